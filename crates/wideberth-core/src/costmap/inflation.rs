@@ -1,0 +1,120 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::bits::{BitGrid, words_of};
+use super::clearance::HAIR;
+use super::components::Components;
+use super::field::DistanceField;
+use super::lattice::Lattice;
+use super::options::CostmapOptions;
+use super::weights::{UNSAFE, WEIGHT, Weights};
+use crate::map::{CellRect, OccupancyGrid};
+use crate::search::Landmarks;
+
+/// The guarantee holds to this many metres, since `0.175 / 0.05` is not 3.5 in floats.
+const TOLERANCE: f64 = 1e-6;
+
+/// The least squared distance, in half cells, at which a lattice point is safe.
+pub(crate) fn threshold(radius: f64, resolution: f64) -> u32 {
+    // Half the tolerance, so that whatever is safe here passes the verifier with room to spare.
+    let half_cells = 2.0 * (radius - TOLERANCE / 2.0).max(0.0) / resolution;
+    ((half_cells * half_cells).ceil() as u32).max(1)
+}
+
+/// The least distance, in cells, that the verifier accepts.
+pub(crate) fn required(radius: f64, resolution: f64) -> f64 {
+    ((radius - 0.75 * TOLERANCE) / resolution).max(HAIR)
+}
+
+/// All that a costmap derives from the distance field for one set of options.
+#[derive(Clone, Debug)]
+pub(crate) struct Inflation {
+    pub(crate) options: CostmapOptions,
+    /// Differs between any two inflations whose contents may differ.
+    pub(crate) id: u64,
+    pub(crate) lattice: Lattice,
+    /// The safe centres and the portals, transposed for scans along columns.
+    pub(crate) columns: [BitGrid; 2],
+    pub(crate) weights: Weights,
+    /// Labelled on first use, so that an update need not touch the whole map.
+    pub(crate) components: OnceLock<Arc<Components>>,
+    pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
+}
+
+fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Inflation {
+    pub(crate) fn new(
+        grid: &OccupancyGrid,
+        field: &DistanceField,
+        options: &CostmapOptions,
+    ) -> Self {
+        let lattice = Lattice::new(field, threshold(options.radius, grid.geometry().resolution()));
+        let mut inflation = Self {
+            options: *options,
+            id: fresh_id(),
+            weights: Weights::new(grid, field, &lattice, options),
+            lattice,
+            columns: std::array::from_fn(|_| BitGrid::new(field.height, field.width)),
+            components: OnceLock::new(),
+            landmarks: OnceLock::new(),
+        };
+        inflation.transpose(&grid.geometry().padded_bounds());
+        inflation
+    }
+
+    /// Follows the field after the padded cells `changed` changed.
+    pub(crate) fn update(
+        &mut self,
+        grid: &OccupancyGrid,
+        field: &DistanceField,
+        changed: &CellRect,
+    ) {
+        // Half-cell nodes and portals depend on distances up to two cells farther out.
+        let window = changed.grown(field.cap + 3, &grid.geometry().padded_bounds());
+        let before = self.landmarks.get().map(|_| self.excerpt(field, &window));
+        self.lattice.update(field, &window);
+        self.weights.update(grid, field, &self.lattice, &window);
+        self.transpose(&window);
+        self.id = fresh_id();
+        self.components.take();
+        if before.is_some_and(|before| !self.excerpt(field, &window).is_no_easier_than(&before)) {
+            self.landmarks.take();
+        }
+    }
+
+    fn transpose(&mut self, window: &CellRect) {
+        self.columns[0].transpose_from(self.lattice.safe(), window);
+        self.columns[1].transpose_from(&self.lattice.portals, window);
+    }
+
+    fn excerpt(&self, field: &DistanceField, window: &CellRect) -> Excerpt {
+        let rows = || window.ys.clone();
+        let weights =
+            rows().flat_map(|y| &self.weights.cells[y * field.width..][window.xs.clone()]);
+        let planes = self.lattice.planes[1..].iter();
+        let half_nodes =
+            planes.flat_map(|plane| rows().flat_map(|y| &plane.row(y)[words_of(&window.xs)]));
+        Excerpt { weights: weights.copied().collect(), half_nodes: half_nodes.copied().collect() }
+    }
+}
+
+/// The graph within a window.
+struct Excerpt {
+    weights: Vec<u16>,
+    half_nodes: Vec<u64>,
+}
+
+impl Excerpt {
+    /// Landmarks stay consistent as long as no step is cheaper and none is new.
+    fn is_no_easier_than(&self, before: &Self) -> bool {
+        let no_cheaper = |(&now, &was): (&u16, &u16)| {
+            now & WEIGHT >= was & WEIGHT && now & UNSAFE >= was & UNSAFE
+        };
+        self.weights.iter().zip(&before.weights).all(no_cheaper)
+            && self.half_nodes.iter().zip(&before.half_nodes).all(|(now, was)| now & !was == 0)
+    }
+}

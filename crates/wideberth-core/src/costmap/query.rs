@@ -1,0 +1,103 @@
+//! What users ask of a costmap, besides a path.
+
+use nalgebra::Point2;
+
+use super::Costmap;
+use super::clearance::{Block, Nearest};
+use super::lattice::Node;
+use crate::map::Spot;
+use crate::{Cell, Occupancy};
+
+/// Where a path or a point comes nearest to an obstacle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Clearance {
+    /// The exact distance, in metres.
+    pub distance: f64,
+    /// The point of the path.
+    pub at: Point2<f64>,
+    /// The point of the obstacle.
+    pub obstacle: Point2<f64>,
+    /// What the obstacle is; `None` for the map's edge.
+    pub kind: Option<Occupancy>,
+}
+
+impl Costmap {
+    /// Where a polyline comes nearest to an obstacle; `None` if there is no obstacle or no point.
+    ///
+    /// A point off the map has no clearance: the answer is that point, at distance 0.
+    pub fn clearance(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Option<Clearance> {
+        let mut spots = Vec::new();
+        for point in path {
+            let spot = self.geometry().spot(point);
+            if !self.geometry().contains(spot) {
+                return Some(Clearance { distance: 0.0, at: point, obstacle: point, kind: None });
+            }
+            spots.push(spot);
+        }
+        self.field().nearest(&spots).map(|nearest| self.describe(&nearest))
+    }
+
+    /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle.
+    pub fn is_safe(&self, path: impl IntoIterator<Item = Point2<f64>>) -> bool {
+        let spots: Vec<Spot> = path.into_iter().map(|point| self.geometry().spot(point)).collect();
+        let mut legs = spots.iter().zip(spots.iter().skip(1).chain(spots.last()));
+        spots.iter().all(|&spot| self.geometry().contains(spot))
+            && legs.all(|(&a, &b)| self.field().is_clear(a, b, self.required()))
+    }
+
+    /// Decides the guarantee; every path passes here before it leaves the crate. Gives the
+    /// least clearance in metres, or `None` on a map without obstacles.
+    pub(crate) fn verify(&self, path: &[Spot]) -> Result<Option<f64>, Unsafe> {
+        if !path.iter().all(|&spot| self.geometry().contains(spot)) {
+            return Err(Unsafe);
+        }
+        match self.field().nearest(path) {
+            Some(nearest) if nearest.distance < self.required() => Err(Unsafe),
+            nearest => Ok(nearest.map(|nearest| nearest.distance * self.geometry().resolution())),
+        }
+    }
+
+    /// Whether the robot fits with its centre on the centre of `cell`.
+    pub fn fits(&self, cell: Cell) -> bool {
+        self.padded(cell).is_some_and(|(x, y)| self.lattice().safe().get(x, y))
+    }
+
+    /// The distance in metres from the centre of `cell` to the nearest obstacle. It is exact up
+    /// to [`CostmapOptions::reach`](crate::CostmapOptions::reach), and past that a lower bound.
+    pub fn distance(&self, cell: Cell) -> f64 {
+        let squared =
+            self.padded(cell).map_or(0, |(x, y)| self.field().squared[y * self.field().width + x]);
+        f64::from(squared).sqrt() / 2.0 * self.geometry().resolution()
+    }
+
+    /// A number that two cells share exactly when the robot can drive from one's centre to the
+    /// other's; `None` where it does not fit.
+    pub fn region(&self, cell: Cell) -> Option<u32> {
+        self.padded(cell).and_then(|(x, y)| self.components().label(Node::centre(x, y)))
+    }
+
+    fn padded(&self, cell: Cell) -> Option<(usize, usize)> {
+        let inside = cell.x < self.geometry().width() && cell.y < self.geometry().height();
+        inside.then(|| (cell.x + 1, cell.y + 1))
+    }
+
+    pub(crate) fn describe(&self, nearest: &Nearest) -> Clearance {
+        Clearance {
+            distance: nearest.distance * self.geometry().resolution(),
+            at: self.geometry().world(nearest.at),
+            obstacle: self.geometry().world(nearest.block.nearest(nearest.at)),
+            kind: self.kind_of(&nearest.block, nearest.at),
+        }
+    }
+
+    /// What the cell of `block` nearest to `spot` holds; `None` for the border.
+    pub(crate) fn kind_of(&self, block: &Block, spot: Spot) -> Option<Occupancy> {
+        let x = (spot.x as usize).clamp(block.xs.start, block.xs.end - 1);
+        let cell = Cell::new(x.checked_sub(1)?, block.y.checked_sub(1)?);
+        self.padded(cell).map(|_| self.grid().get(cell))
+    }
+}
+
+/// A path breaks the guarantee.
+pub(crate) struct Unsafe;

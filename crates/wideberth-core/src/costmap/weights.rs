@@ -1,0 +1,153 @@
+use rayon::prelude::*;
+
+use super::bits::words_of;
+use super::field::DistanceField;
+use super::lattice::Lattice;
+use super::options::{CostmapOptions, Objective, Unknown};
+use crate::map::{CellRect, OccupancyGrid, code};
+
+/// The weight of open floor: half the cost of a straight step, which is 70.
+pub(crate) const FLAT: u16 = 35;
+/// The bits of a cell that hold its weight. Dearer cells are clamped to this, 234 × open floor.
+pub(crate) const WEIGHT: u16 = 0x1fff;
+/// Set on a cell whose centre is not safe.
+pub(crate) const UNSAFE: u16 = 0x8000;
+/// Set on a centre beside a half-cell node.
+pub(crate) const PORTAL: u16 = 0x4000;
+
+/// What it costs to cross each padded cell, with the flags that the search needs beside it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Weights {
+    pub(crate) cells: Vec<u16>,
+    /// The weight and `UNSAFE` for each squared distance.
+    by_distance: Vec<u16>,
+    /// The factor for each cell code, in 256ths.
+    by_code: [u32; 256],
+    /// The largest factor in each padded row, and in all.
+    row_factors: Vec<u32>,
+    dearest_factor: u32,
+}
+
+impl Weights {
+    pub(crate) fn new(
+        grid: &OccupancyGrid,
+        field: &DistanceField,
+        lattice: &Lattice,
+        options: &CostmapOptions,
+    ) -> Self {
+        let resolution = grid.geometry().resolution();
+        let decay =
+            |metres: f64| libm::exp(-options.cost_scaling * (metres - options.radius).max(0.0));
+        let floor = decay(options.reach());
+        let by_distance = (0..=field.ceiling()).map(|squared| {
+            let nearness = match options.objective {
+                Objective::Shortest => 0.0,
+                Objective::Safe => decay(f64::from(squared).sqrt() / 2.0 * resolution) - floor,
+            };
+            let weight = f64::from(FLAT) * (1.0 + options.cost_weight * nearness.max(0.0));
+            weight.round() as u16 | if u32::from(squared) < lattice.threshold { UNSAFE } else { 0 }
+        });
+        let by_code = std::array::from_fn(|stored| {
+            let factor = match stored as u8 {
+                0..code::OCCUPIED => 1.0 + options.terrain_weight * stored as f64 / 100.0,
+                code::UNKNOWN if options.unknown == Unknown::Avoid => options.unknown_cost,
+                _ => 1.0,
+            };
+            (256.0 * factor).round() as u32
+        });
+        let mut weights = Self {
+            cells: vec![0; field.squared.len()],
+            by_distance: by_distance.collect(),
+            by_code,
+            row_factors: vec![256; field.height],
+            dearest_factor: 256,
+        };
+        weights.update(grid, field, lattice, &grid.geometry().padded_bounds());
+        weights
+    }
+
+    /// No cell weighs more than this.
+    pub(crate) fn dearest(&self) -> u16 {
+        scale(self.by_distance[0], self.dearest_factor) & WEIGHT
+    }
+
+    /// Whether every cell weighs `FLAT`.
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.dearest() == FLAT
+    }
+
+    /// Whether terrain or unknown space adds to any weight.
+    pub(crate) fn is_graded(&self) -> bool {
+        self.dearest_factor > 256
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        grid: &OccupancyGrid,
+        field: &DistanceField,
+        lattice: &Lattice,
+        window: &CellRect,
+    ) {
+        let (width, xs) = (field.width, &window.xs);
+        let (by_distance, by_code) = (&self.by_distance, &self.by_code);
+        let level = fearless_simd::Level::new();
+        let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
+        let rows = rows.zip(&mut self.row_factors[window.ys.clone()]).enumerate();
+        rows.with_min_len(128).for_each(|(index, (row, factor))| {
+            let y = window.ys.start + index;
+            let squared = &field.squared[y * width..][xs.clone()];
+            fearless_simd::dispatch!(level, _ => look_up(by_distance, squared, &mut row[xs.clone()]));
+            if y == 0 || y == field.height - 1 {
+                row[xs.clone()].iter_mut().for_each(|cell| *cell |= UNSAFE);
+                return;
+            }
+            row[0] |= UNSAFE;
+            row[width - 1] |= UNSAFE;
+            if words_of(xs).any(|word| lattice.portals.row(y)[word] != 0) {
+                lattice.portals.runs(y, xs.clone()).flatten().for_each(|x| row[x] |= PORTAL);
+            }
+            let codes = grid.row(y - 1);
+            *factor = fearless_simd::dispatch!(level, _ => largest_factor(by_code, codes));
+            if *factor > 256 {
+                for x in xs.start.max(1)..xs.end.min(width - 1) {
+                    row[x] = scale(row[x], by_code[usize::from(codes[x - 1])]);
+                }
+            }
+        });
+        self.dearest_factor = self.row_factors.iter().fold(256, |a, &b| a.max(b));
+    }
+}
+
+#[inline(always)]
+fn scale(cell: u16, factor: u32) -> u16 {
+    let weight = (u32::from(cell & WEIGHT) * factor + 128) >> 8;
+    cell & !WEIGHT | weight.min(WEIGHT.into()) as u16
+}
+
+#[inline(always)]
+fn look_up(table: &[u16], squared: &[u16], out: &mut [u16]) {
+    let (blocks, rest) = squared.as_chunks::<32>();
+    let (out_blocks, out_rest) = out.as_chunks_mut::<32>();
+    for (block, out) in blocks.iter().zip(out_blocks) {
+        // Weights never rise with distance, so equal extremes mean an even block.
+        let least = table[usize::from(block.iter().fold(u16::MAX, |a, &b| a.min(b)))];
+        if least == table[usize::from(block.iter().fold(0, |a, &b| a.max(b)))] {
+            *out = [least; 32];
+        } else {
+            out.iter_mut()
+                .zip(block)
+                .for_each(|(out, &squared)| *out = table[usize::from(squared)]);
+        }
+    }
+    out_rest.iter_mut().zip(rest).for_each(|(out, &squared)| *out = table[usize::from(squared)]);
+}
+
+#[inline(always)]
+fn largest_factor(by_code: &[u32; 256], codes: &[u8]) -> u32 {
+    let (mut terrain, mut any) = (0, 0);
+    for &stored in codes {
+        terrain = terrain.max(if stored < code::OCCUPIED { stored } else { 0 });
+        any = any.max(stored);
+    }
+    by_code[usize::from(terrain)].max(by_code[usize::from(any)])
+}

@@ -1,0 +1,45 @@
+//! Plans paths on an occupancy grid that keep a robot's radius from every obstacle along their
+//! whole length, or says why there is none. No I/O and no ROS.
+//!
+//! ```
+//! use wideberth_core::*;
+//!
+//! // A room of 5 m x 5 m in cells of 5 cm, with a block in the middle.
+//! let mut grid = OccupancyGrid::free(Geometry::new(100, 100, 0.05, Pose::default())?);
+//! grid.fill(&CellRect { xs: 40..60, ys: 40..60 }, Occupancy::Occupied);
+//! let costmap = Costmap::new(grid, &CostmapOptions::for_radius(0.22))?;
+//! let request = Request::new(Pose::new(0.5, 2.5, 0.0), Pose::new(4.5, 2.5, 0.0));
+//! let plan = Planner::new().plan(&costmap, &request)?;
+//! assert!(plan.min_clearance >= Some(0.22));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # The guarantee
+//!
+//! An obstacle is the whole closed square of a blocked cell. Every point of every segment of a
+//! [`Plan`] is at least the radius from every obstacle, to a micrometre; at radius 0 it touches
+//! none. The one exception is explicit: [`Plan::escape_poses`]. Where there is no such path, the
+//! [`Failure`] says what is in the way.
+
+mod choice;
+mod costmap;
+mod error;
+mod live;
+mod map;
+mod plan;
+mod search;
+mod shape;
+
+pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
+pub use error::Error;
+pub use live::{Change, Fleet, LiveMap, Revision};
+pub use map::{Cell, CellRect, Geometry, MAX_CELLS, MAX_SIDE, Occupancy, OccupancyGrid, Pose};
+pub use nalgebra::Point2;
+pub use plan::{
+    Algorithm, Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Shape,
+    Status, plan_batch,
+};
+pub use search::Cancel;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,10 @@
+//! Maps that change, and the routes on them.
+
+mod change;
+mod fleet;
+mod map;
+mod review;
+
+pub use change::Change;
+pub use fleet::{Fleet, Revision};
+pub use map::LiveMap;

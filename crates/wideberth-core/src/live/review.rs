@@ -1,0 +1,98 @@
+//! What a change means for a path that was planned before it.
+
+use super::Change;
+use crate::costmap::lattice::Node;
+use crate::map::Spot;
+use crate::plan::assemble::crosses_unknown;
+use crate::search::graph::{STRAIGHT, octile};
+use crate::shape::Terrain;
+use crate::{CellRect, Costmap, Plan};
+
+impl Plan {
+    /// Whether the path is safe on `costmap`, which may be any later snapshot: it keeps the
+    /// radius, and its escape comes no nearer to an obstacle than its start is.
+    pub fn is_safe_on(&self, costmap: &Costmap) -> bool {
+        let least = |count: usize| {
+            costmap
+                .clearance(self.positions().take(count))
+                .map_or(f64::MAX, |nearest| nearest.distance)
+        };
+        costmap.is_safe(self.positions().skip(self.escape_poses))
+            && (self.escape_poses == 0 || least(self.escape_poses + 1) >= least(1) - 1e-9)
+    }
+
+    /// Says whether the path is still safe on `costmap`, which `change` led to. If so, its
+    /// clearance and cost are brought up to date; its poses never change.
+    pub fn survives(&mut self, costmap: &Costmap, change: &Change) -> bool {
+        let geometry = costmap.geometry();
+        if change.moved || *geometry != self.route.geometry {
+            return false;
+        }
+        let reach = self.min_clearance.unwrap_or(f64::INFINITY).max(costmap.options().reach());
+        let is_near =
+            |path: &[Spot]| touches(path, &change.rects, reach / geometry.resolution() + 2.0);
+        let escape =
+            self.poses.iter().take(if self.escape_poses > 0 { self.escape_poses + 1 } else { 0 });
+        if is_near(&escape.map(|pose| geometry.spot(pose.position)).collect::<Vec<_>>()) {
+            return false;
+        }
+        if !self.route.legs.iter().any(|leg| is_near(&leg.outline)) {
+            return true;
+        }
+        let outline: Vec<Spot> =
+            self.route.legs.iter().flat_map(|leg| &leg.outline).copied().collect();
+        let Ok(min_clearance) = costmap.verify(&outline) else { return false };
+        self.min_clearance = min_clearance;
+        self.cost = Terrain::new(costmap).price_of(&outline) * geometry.resolution();
+        self.crosses_unknown = crosses_unknown(costmap, &outline);
+        true
+    }
+
+    /// Says whether `change` may have made room for a path that is better by more than the
+    /// `replan_margin`. It is quick, and never says no wrongly.
+    pub fn may_improve(&self, costmap: &Costmap, change: &Change) -> bool {
+        let windows = eased_windows(costmap, change);
+        let to_nearest = |spot: Spot| {
+            let node = Node::centre(spot.x as usize, spot.y as usize);
+            let nearest = |rect: &CellRect| {
+                let (x, y) = node.cell();
+                Node::centre(
+                    x.clamp(rect.xs.start, rect.xs.end - 1),
+                    y.clamp(rect.ys.start, rect.ys.end - 1),
+                )
+            };
+            windows.iter().map(|rect| octile(node, nearest(rect))).min()
+        };
+        change.moved || !windows.is_empty() && self.beats_bound(to_nearest)
+    }
+
+    /// A better path must cross where costs fell. `to_eased` bounds the cost from there to a
+    /// leg's end from below, and is `None` where there is no way.
+    pub(crate) fn beats_bound(&self, to_eased: impl Fn(Spot) -> Option<u32>) -> bool {
+        self.route.legs.iter().any(|leg| {
+            let ends = to_eased(leg.outline[0]).zip(to_eased(leg.outline[leg.outline.len() - 1]));
+            let bound = ends.map_or(f64::INFINITY, |(a, b)| {
+                (f64::from(a) + f64::from(b)) / f64::from(STRAIGHT)
+            });
+            leg.moved > 0.0 || bound * (1.0 + self.route.options.replan_margin) < leg.grid_cost
+        })
+    }
+}
+
+/// The padded cells in which a step may be new or cheaper.
+pub(super) fn eased_windows(costmap: &Costmap, change: &Change) -> Vec<CellRect> {
+    let geometry = costmap.geometry();
+    let reach = (costmap.options().reach() / geometry.resolution()) as usize + 3;
+    change.eased.iter().map(|rect| rect.padded().grown(reach, &geometry.padded_bounds())).collect()
+}
+
+/// Whether the bounding box of any piece of `path` comes within `margin` cells of a rectangle.
+fn touches(path: &[Spot], rects: &[CellRect], margin: f64) -> bool {
+    rects.iter().map(CellRect::padded).any(|rect| {
+        let low = Spot::new(rect.xs.start as f64, rect.ys.start as f64).add_scalar(-margin);
+        let high = Spot::new(rect.xs.end as f64, rect.ys.end as f64).add_scalar(margin);
+        let meets = |a: &Spot, b: &Spot| a.sup(b) >= low && a.inf(b) <= high;
+        path.first().is_some_and(|first| meets(first, first))
+            || path.windows(2).any(|leg| meets(&leg[0], &leg[1]))
+    })
+}

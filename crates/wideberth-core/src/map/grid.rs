@@ -1,0 +1,226 @@
+use super::{Cell, CellRect, Geometry, Pose};
+use crate::Error;
+
+/// How a cell is stored. Values under `OCCUPIED` are terrain costs. The obstacles are
+/// consecutive and `UNKNOWN` is last, so one comparison tells whether a cell blocks.
+pub(crate) mod code {
+    pub(crate) const OCCUPIED: u8 = 100;
+    pub(crate) const SENSED: u8 = 101;
+    pub(crate) const KEEP_OUT: u8 = 102;
+    /// Keep-out over unknown space, which stays unknown when the zone is lifted.
+    pub(crate) const KEEP_OUT_UNKNOWN: u8 = 103;
+    pub(crate) const UNKNOWN: u8 = 255;
+}
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Occupancy {
+    /// Free floor.
+    Free,
+    /// Floor that is dearer to cross, graded from 1 to 99.
+    Terrain(u8),
+    /// An obstacle of the map.
+    Occupied,
+    /// An obstacle that only a sensor has seen.
+    Sensed,
+    /// Part of a keep-out zone.
+    KeepOut,
+    /// Not explored.
+    Unknown,
+}
+
+impl Occupancy {
+    fn decode(stored: u8) -> Self {
+        match stored {
+            0 => Self::Free,
+            1..code::OCCUPIED => Self::Terrain(stored),
+            code::OCCUPIED => Self::Occupied,
+            code::SENSED => Self::Sensed,
+            code::UNKNOWN => Self::Unknown,
+            _ => Self::KeepOut,
+        }
+    }
+
+    fn encode(self) -> u8 {
+        match self {
+            Self::Free => 0,
+            Self::Terrain(grade) => grade.min(code::OCCUPIED - 1),
+            Self::Occupied => code::OCCUPIED,
+            Self::Sensed => code::SENSED,
+            Self::KeepOut => code::KEEP_OUT,
+            Self::Unknown => code::UNKNOWN,
+        }
+    }
+
+    /// The value in a `nav_msgs/OccupancyGrid`: -1 unknown, 0 to 99, or 100 for any obstacle.
+    pub fn value(self) -> i8 {
+        match self {
+            Self::Unknown => -1,
+            known => known.encode().min(code::OCCUPIED) as i8,
+        }
+    }
+}
+
+/// A map: a geometry, and what each cell holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OccupancyGrid {
+    geometry: Geometry,
+    pub(crate) codes: Vec<u8>,
+}
+
+impl OccupancyGrid {
+    /// A map that is free everywhere.
+    pub fn free(geometry: Geometry) -> Self {
+        Self { geometry, codes: vec![0; geometry.width() * geometry.height()] }
+    }
+
+    /// A map from the data of a `nav_msgs/OccupancyGrid`, row 0 first: negative is unknown,
+    /// 0 is free, 1 to 99 is terrain, and 100 or more is occupied.
+    pub fn new(geometry: Geometry, values: Vec<i8>) -> Result<Self, Error> {
+        let (width, height) = (geometry.width(), geometry.height());
+        if values.len() != width * height {
+            return Err(Error::DataLength { width, height, length: values.len() });
+        }
+        let encode = |value: i8| if value < 0 { code::UNKNOWN } else { value.min(100) as u8 };
+        Ok(Self { geometry, codes: values.into_iter().map(encode).collect() })
+    }
+
+    /// Its size and place in the world.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// What a cell holds. Off the map that is [`Occupancy::Unknown`].
+    pub fn get(&self, cell: Cell) -> Occupancy {
+        self.index(cell).map_or(Occupancy::Unknown, |index| Occupancy::decode(self.codes[index]))
+    }
+
+    /// Changes a cell. Off the map it does nothing.
+    pub fn set(&mut self, cell: Cell, occupancy: Occupancy) {
+        if let Some(index) = self.index(cell) {
+            self.codes[index] = occupancy.encode();
+        }
+    }
+
+    /// Changes every cell of a rectangle.
+    pub fn fill(&mut self, rect: &CellRect, occupancy: Occupancy) {
+        let on_map = rect.grown(0, &self.geometry.bounds());
+        on_map.cells().for_each(|cell| self.set(cell, occupancy));
+    }
+
+    /// Every cell, row 0 first.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Occupancy> + '_ {
+        self.codes.iter().map(|&stored| Occupancy::decode(stored))
+    }
+
+    /// Replaces each cell by what `change` makes of it.
+    pub fn remap(&mut self, change: impl Fn(Occupancy) -> Occupancy) {
+        let table: [u8; 256] = std::array::from_fn(|stored| {
+            let before = Occupancy::decode(stored as u8);
+            let after = change(before);
+            if after == before { stored as u8 } else { after.encode() }
+        });
+        self.codes.iter_mut().for_each(|stored| *stored = table[usize::from(*stored)]);
+    }
+
+    /// A copy of a rectangle, lying where it does in the world.
+    pub fn crop(&self, rect: &CellRect) -> Result<Self, Error> {
+        let rect = rect.grown(0, &self.geometry.bounds());
+        let position = self.geometry.from_grid([rect.xs.start as f64, rect.ys.start as f64]);
+        let origin = Pose { position, ..self.geometry.origin() };
+        let geometry =
+            Geometry::new(rect.xs.len(), rect.ys.len(), self.geometry.resolution(), origin)?;
+        let rows = rect.ys.clone().flat_map(|y| &self.row(y)[rect.xs.clone()]);
+        Ok(Self { geometry, codes: rows.copied().collect() })
+    }
+
+    /// Copies `patch` in, with its first cell at `corner`. Its own place in the world is ignored.
+    pub fn paste(&mut self, corner: Cell, patch: &Self) -> Result<(), Error> {
+        let rect = self.patch_rect(corner, patch)?;
+        for (y, row) in rect.ys.zip(patch.codes.chunks_exact(rect.xs.len())) {
+            self.row_mut(y)[rect.xs.clone()].copy_from_slice(row);
+        }
+        Ok(())
+    }
+
+    /// Makes a keep-out zone of every cell that an occupied cell of `mask` overlaps.
+    ///
+    /// The mask may have any size, resolution and origin. Obstacles stay what they are.
+    pub fn apply_keep_out(&mut self, mask: &Self) {
+        self.overlay(mask, |under, over| match (under, over) {
+            (code::UNKNOWN, code::OCCUPIED) => code::KEEP_OUT_UNKNOWN,
+            (0..code::OCCUPIED, code::OCCUPIED) => code::KEEP_OUT,
+            _ => under,
+        });
+    }
+
+    /// Raises the terrain cost of the floor to that of `mask`, whose occupied cells count as 99.
+    pub fn apply_costs(&mut self, mask: &Self) {
+        self.overlay(mask, |under, over| match over {
+            0..=code::OCCUPIED => under.max(over.min(code::OCCUPIED - 1)),
+            _ => under,
+        });
+    }
+
+    fn overlay(&mut self, mask: &Self, combine: impl Fn(u8, u8) -> u8) {
+        // Cells that only share an edge with a mask's cell are not under it.
+        const INSET: f64 = 1e-3;
+        let outline = |geometry: &Geometry, [x, y]: [f64; 2], [width, height]: [f64; 2]| {
+            let (xs, ys) = ([x + INSET, x + width - INSET], [y + INSET, y + height - INSET]);
+            [[xs[0], ys[0]], [xs[1], ys[0]], [xs[0], ys[1]], [xs[1], ys[1]]]
+                .map(|corner| geometry.from_grid(corner))
+        };
+        let size = [self.geometry.width() as f64, self.geometry.height() as f64];
+        for cell in mask.geometry.cells_around(outline(&self.geometry, [0.0; 2], size)).cells() {
+            let over = mask.row(cell.y)[cell.x];
+            if over == 0 || over == code::UNKNOWN {
+                continue;
+            }
+            let square = outline(&mask.geometry, [cell.x as f64, cell.y as f64], [1.0; 2]);
+            for under in self.geometry.cells_around(square).cells() {
+                let stored = &mut self.row_mut(under.y)[under.x];
+                *stored = combine(*stored, over);
+            }
+        }
+    }
+
+    /// The map with its keep-out zones lifted.
+    pub(crate) fn without_keep_out(&self) -> Self {
+        let lift = |&stored: &u8| match stored {
+            code::KEEP_OUT => 0,
+            code::KEEP_OUT_UNKNOWN => code::UNKNOWN,
+            other => other,
+        };
+        Self { geometry: self.geometry, codes: self.codes.iter().map(lift).collect() }
+    }
+
+    pub(crate) fn has_keep_out(&self) -> bool {
+        self.codes.contains(&code::KEEP_OUT) || self.codes.contains(&code::KEEP_OUT_UNKNOWN)
+    }
+
+    pub(crate) fn patch_rect(&self, corner: Cell, patch: &Self) -> Result<CellRect, Error> {
+        let (width, height) = (patch.geometry.width(), patch.geometry.height());
+        let rect = CellRect {
+            xs: corner.x..corner.x.saturating_add(width),
+            ys: corner.y..corner.y.saturating_add(height),
+        };
+        if rect.xs.end > self.geometry.width() || rect.ys.end > self.geometry.height() {
+            return Err(Error::PatchOutsideMap { x: corner.x, y: corner.y, width, height });
+        }
+        Ok(rect)
+    }
+
+    pub(crate) fn row(&self, y: usize) -> &[u8] {
+        &self.codes[y * self.geometry.width()..][..self.geometry.width()]
+    }
+
+    pub(crate) fn row_mut(&mut self, y: usize) -> &mut [u8] {
+        &mut self.codes[y * self.geometry.width()..][..self.geometry.width()]
+    }
+
+    fn index(&self, cell: Cell) -> Option<usize> {
+        let inside = cell.x < self.geometry.width() && cell.y < self.geometry.height();
+        inside.then(|| cell.y * self.geometry.width() + cell.x)
+    }
+}

@@ -1,0 +1,89 @@
+//! The one way out of the planner: verifies the legs and turns them into poses.
+
+use std::time::Duration;
+
+use super::result::{Leg, Route};
+use super::{Cause, Failure, Plan, Request, Shape, Status};
+use crate::map::Spot;
+use crate::shape::{Spacing, append_poses, length};
+use crate::{Costmap, Occupancy, Pose};
+
+pub(crate) fn assemble(
+    costmap: &Costmap,
+    request: &Request,
+    escape: &[Spot],
+    legs: Vec<Leg>,
+) -> Result<Plan, Failure> {
+    let (geometry, options) = (costmap.geometry(), &request.options);
+    // Each leg begins where the last one ended, and that joint is not repeated.
+    let mut outline = legs[0].outline.clone();
+    legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
+    let min_clearance = costmap
+        .verify(&outline)
+        .map_err(|_| Failure::new(Status::NoPath, Cause::Unverified, None))?;
+
+    let spacing = match options.shape {
+        Shape::Grid => Spacing::Centres,
+        Shape::AnyAngle if !options.dense => Spacing::Vertices,
+        _ => Spacing::Even,
+    };
+    let cells = length(escape) + length(&outline);
+    let mut poses = Vec::with_capacity(
+        outline.len() + if spacing == Spacing::Vertices { 2 } else { cells as usize },
+    );
+    append_poses(geometry, escape, spacing, &mut poses);
+    let escape_poses = poses.len();
+    append_poses(geometry, &outline, spacing, &mut poses);
+
+    let moved = legs[legs.len() - 1].moved;
+    let arrival = poses.last().map_or(request.start.yaw, |pose| pose.yaw);
+    if let Some(first) = poses.first_mut() {
+        first.position = request.start.position;
+    }
+    poses.push(Pose {
+        position: if moved > 0.0 {
+            geometry.world(outline[outline.len() - 1])
+        } else {
+            request.goal.position
+        },
+        yaw: if options.use_final_approach_orientation { arrival } else { request.goal.yaw },
+    });
+    Ok(Plan {
+        poses,
+        length: cells * geometry.resolution(),
+        cost: legs.iter().map(|leg| leg.price).sum::<f64>() * geometry.resolution(),
+        min_clearance,
+        escape_poses,
+        goal_moved: moved * geometry.resolution(),
+        crosses_unknown: crosses_unknown(costmap, escape) || crosses_unknown(costmap, &outline),
+        expanded: 0,
+        planning_time: Duration::ZERO,
+        search_time: Duration::ZERO,
+        route: Route {
+            costmap: costmap.inflation().id,
+            geometry: *geometry,
+            options: *options,
+            legs,
+        },
+    })
+}
+
+/// Whether a path passes over an unknown cell, looked at every half cell.
+pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[Spot]) -> bool {
+    let geometry = costmap.geometry();
+    let unknown = |spot: Spot| {
+        let (x, y) = (
+            (spot.x as usize - 1).min(geometry.width() - 1),
+            (spot.y as usize - 1).min(geometry.height() - 1),
+        );
+        costmap.grid().get(crate::Cell::new(x, y)) == Occupancy::Unknown
+    };
+    let crosses = |leg: &[Spot]| {
+        let count = (2.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
+        (0..count).any(|i| {
+            unknown(leg[0] + (leg[1] - leg[0]) * ((f64::from(i) + 0.5) / f64::from(count)))
+        })
+    };
+    !costmap.options().unknown_blocks()
+        && (path.iter().any(|&spot| unknown(spot)) || path.windows(2).any(crosses))
+}

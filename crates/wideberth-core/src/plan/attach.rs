@@ -1,0 +1,150 @@
+//! Joins exact positions to the graph.
+
+use crate::Costmap;
+use crate::costmap::components::Components;
+use crate::costmap::field::DistanceField;
+use crate::costmap::lattice::{Lattice, Node};
+use crate::map::{CellRect, Spot};
+
+/// A safe way from a position to a node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attachment {
+    /// A half-cell point to pass, where no node is in plain view.
+    pub(crate) by: Option<Spot>,
+    pub(crate) node: Node,
+    pub(crate) component: u32,
+}
+
+/// A graph, and the clearance that the ways to it must keep.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub(crate) field: &'a DistanceField,
+    pub(crate) lattice: &'a Lattice,
+    pub(crate) components: &'a Components,
+    pub(crate) radius: f64,
+}
+
+impl<'a> Access<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        Self {
+            field: costmap.field(),
+            lattice: costmap.lattice(),
+            components: costmap.components(),
+            radius: costmap.required() + 1e-10,
+        }
+    }
+
+    pub(crate) fn fits(&self, spot: Spot) -> bool {
+        self.sees(spot, spot)
+    }
+
+    pub(crate) fn sees(&self, a: Spot, b: Spot) -> bool {
+        self.field.is_clear(a, b, self.radius)
+    }
+
+    /// The padded cells within `reach` of `spot`.
+    pub(crate) fn window(&self, spot: Spot, reach: f64) -> CellRect {
+        let span = |middle: f64, size: usize| {
+            (middle - reach) as usize..((middle + reach + 1.0) as usize).min(size)
+        };
+        CellRect { xs: span(spot.x, self.field.width), ys: span(spot.y, self.field.height) }
+    }
+
+    /// The ways onto the graph from two safe positions, if they lead into one component.
+    pub(crate) fn connect(&self, start: Spot, goal: Spot) -> Option<[Attachment; 2]> {
+        if let (Some(a), Some(b)) = (self.own_centre(start), self.own_centre(goal))
+            && a.component == b.component
+        {
+            return Some([a, b]);
+        }
+        let goals = self.attachments(goal);
+        let partner =
+            |a: Attachment| Some([a, *goals.iter().find(|b| b.component == a.component)?]);
+        self.attachments(start).into_iter().find_map(partner)
+    }
+
+    fn own_centre(&self, spot: Spot) -> Option<Attachment> {
+        let node = Node::centre(spot.x as usize, spot.y as usize);
+        let component = self.components.label(node)?;
+        self.sees(spot, node.spot()).then_some(Attachment { by: None, node, component })
+    }
+
+    /// The nearest way into each component that a safe position can reach.
+    pub(crate) fn attachments(&self, spot: Spot) -> Vec<Attachment> {
+        // With a cell to spare, all that is near hangs together.
+        if self.field.at_least(spot) > self.radius + 1.5
+            && let Some(only) = self.own_centre(spot)
+        {
+            return vec![only];
+        }
+        let mut nodes: Vec<Node> = self.lattice.nodes(self.window(spot, 2.0), 0..4).collect();
+        let distance = |node: &Node| (node.spot() - spot).norm_squared();
+        nodes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let mut found: Vec<Attachment> = Vec::new();
+        for detour in [false, true] {
+            for &node in &nodes {
+                let Some(component) = self.components.label(node) else { continue };
+                if found.iter().any(|known| known.component == component) {
+                    continue;
+                }
+                if !detour && self.sees(spot, node.spot()) {
+                    found.push(Attachment { by: None, node, component });
+                } else if detour && let Some(by) = self.half_point_between(spot, node.spot()) {
+                    found.push(Attachment { by: Some(by), node, component });
+                }
+            }
+        }
+        found
+    }
+
+    fn half_point_between(&self, spot: Spot, node: Spot) -> Option<Spot> {
+        let nearest = spot.map(|value| (2.0 * value).round() / 2.0);
+        let inside = |by: &Spot| {
+            by.min() > 1.0
+                && by.x < self.field.width as f64 - 1.0
+                && by.y < self.field.height as f64 - 1.0
+        };
+        let around =
+            (0..9).map(|i| nearest + Spot::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * 0.5);
+        around.filter(inside).find(|&by| self.sees(spot, by) && self.sees(by, node))
+    }
+
+    /// The polyline from `start` along `corners` to `goal`.
+    pub(crate) fn thread(
+        &self,
+        start: Spot,
+        ends: [Attachment; 2],
+        corners: &[Node],
+        goal: Spot,
+    ) -> Vec<Spot> {
+        let mut path = Vec::with_capacity(corners.len() + 6);
+        path.push(start);
+        path.extend(ends[0].by);
+        path.extend(corners.iter().map(|node| node.spot()));
+        path.extend(ends[1].by);
+        path.push(goal);
+        for _ in 0..2 {
+            self.ease_last_step(&mut path);
+            path.reverse();
+        }
+        path
+    }
+
+    /// Leaves out the node before the end, where the end lies on it or just behind it.
+    fn ease_last_step(&self, path: &mut Vec<Spot>) {
+        let [.., before, node, end] = path[..] else { return };
+        let (leg, stub, index) = (node - before, end - node, path.len() - 2);
+        if stub.norm() < 1e-6 && self.sees(before, end) {
+            path.remove(index);
+        } else if stub.norm() < 0.5 || stub.dot(&leg) <= 0.0 {
+            let earlier = if leg.amax() > 1.5 { node - leg / leg.amax() } else { before };
+            if !self.sees(earlier, end) {
+                return;
+            }
+            path[index] = earlier;
+            if earlier == before {
+                path.remove(index);
+            }
+        }
+    }
+}

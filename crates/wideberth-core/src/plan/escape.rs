@@ -1,0 +1,186 @@
+//! Leads a start that is too near an obstacle, or inside a keep-out zone, out to safety.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
+use super::attach::Access;
+use crate::costmap::clearance::Block;
+use crate::map::Spot;
+use crate::search::graph::WeightedGrid;
+use crate::search::{Interrupt, Searcher, Stop};
+use crate::shape::{Terrain, shape};
+use crate::{Costmap, CostmapOptions, Objective, Shape};
+
+/// Sixteen headings, as whole numbers so that steps along a wall are exactly parallel to it.
+const HEADINGS: [(f64, f64); 4] = [(1.0, 0.0), (2.0, 1.0), (1.0, 1.0), (1.0, 2.0)];
+
+struct Step {
+    at: Spot,
+    length: f64,
+    parent: usize,
+}
+
+/// A polyline from `start` to a safe position, at most two radii long, along which the
+/// clearance never falls.
+pub(crate) fn from_obstacle(
+    costmap: &Costmap,
+    start: Spot,
+    interrupt: Interrupt<'_>,
+) -> Result<Option<Vec<Spot>>, Stop> {
+    let (access, radius) = (Access::new(costmap), costmap.radius());
+    let stride = (radius / 12.0).max(0.25).min(radius / 2.0);
+    let mut steps = vec![Step { at: start, length: 0.0, parent: 0 }];
+    let mut queue = BinaryHeap::from([(Reverse(0), 0)]);
+    let mut seen = FxHashSet::default();
+    while let Some((_, index)) = queue.pop() {
+        interrupt.check()?;
+        let Step { at, length, .. } = steps[index];
+        let blocks = access.field.blocks_around(at, 2.0 * radius + 2.0 * stride);
+        let (clearance, away) = repulsion(&blocks, at);
+        if clearance == 0.0 {
+            return Ok(None);
+        }
+        if clearance >= radius && !access.attachments(at).is_empty() {
+            return Ok(Some(trace(&steps, index, &blocks_for(&access, start, radius))));
+        }
+        let quarter_turns = |(x, y): (f64, f64)| [(x, y), (-y, x), (-x, -y), (y, -x)];
+        let headings = HEADINGS
+            .into_iter()
+            .flat_map(quarter_turns)
+            .map(|(x, y)| Spot::new(x, y).normalize() * stride);
+        // Straight away from the nearest obstacle, by all that is missing, ends most escapes.
+        let missing = (radius - clearance).max(0.0);
+        let direct =
+            [missing + 1e-6, (missing + 0.5 * stride).max(stride)].map(|reach| away * reach);
+        for (rank, shift) in direct.into_iter().rev().chain(headings).enumerate() {
+            let (next, length) = (at + shift, length + shift.norm());
+            if !costmap.geometry().contains(next) {
+                continue;
+            }
+            let Some(reached) = rising(&blocks, at, next) else { continue };
+            let at_least = length + (radius - reached).max(0.0);
+            let place = (next / (0.7 * stride)).map(|value| value as u32);
+            if at_least <= 2.0 * radius
+                && (seen.insert((place.x, place.y))
+                    || rank < 2 && reached >= radius && clearance < radius)
+            {
+                let key = if reached >= radius && rank == 0 {
+                    0.0
+                } else {
+                    length + 3.0 * (radius - reached).max(0.0)
+                };
+                queue.push((Reverse((key * 1e6) as u64), steps.len()));
+                steps.push(Step { at: next, length, parent: index });
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Every obstacle that an escape from `start` could be nearest to.
+fn blocks_for(access: &Access<'_>, start: Spot, radius: f64) -> Vec<Block> {
+    access.field.blocks_around(start, 4.0 * radius + 2.0)
+}
+
+/// The distance to the nearest of `blocks`, and the unit vector away from it.
+fn repulsion(blocks: &[Block], at: Spot) -> (f64, Spot) {
+    let offsets = blocks.iter().map(|block| at - block.nearest(at));
+    let nearest = offsets.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
+    nearest.map_or((f64::INFINITY, Spot::x()), |offset| {
+        (offset.norm(), offset / offset.norm().max(1e-300))
+    })
+}
+
+/// The clearance at `to`, if it never falls on the way there.
+///
+/// The distance to one block is convex along a segment, so if it does not fall at first it never
+/// does. The least of those distances only rises. Every other block must stay beyond its end.
+fn rising(blocks: &[Block], from: Spot, to: Spot) -> Option<f64> {
+    let recedes = |block: &&Block| (from - block.nearest(from)).dot(&(to - from)) >= -1e-12;
+    let ends = blocks.iter().filter(recedes).map(|block| (to - block.nearest(to)).norm());
+    let reached = ends.fold(f64::INFINITY, f64::min);
+    let mut others = blocks.iter().filter(|block| !recedes(block));
+    others.all(|block| block.distance_to(from, to).0 >= reached - 1e-12).then_some(reached)
+}
+
+/// The way to step `index`, with as few vertices as keep it rising.
+fn trace(steps: &[Step], mut index: usize, blocks: &[Block]) -> Vec<Spot> {
+    let mut path = vec![steps[index].at];
+    while index != 0 {
+        let end = steps[index].at;
+        index = steps[index].parent;
+        while index != 0 && rising(blocks, steps[steps[index].parent].at, end).is_some() {
+            index = steps[index].parent;
+        }
+        path.push(steps[index].at);
+    }
+    path.reverse();
+    path
+}
+
+/// The shortest polyline from inside a keep-out zone to a safe position, which keeps the radius
+/// from every other obstacle. A way out on the side of `goal` is preferred to a dead end.
+pub(crate) fn from_keep_out(
+    costmap: &Costmap,
+    searcher: &mut Searcher,
+    start: Spot,
+    goal: Spot,
+    interrupt: Interrupt<'_>,
+) -> Result<Option<Vec<Spot>>, Stop> {
+    let options = CostmapOptions {
+        objective: Objective::Shortest,
+        terrain_weight: 0.0,
+        ..*costmap.options()
+    };
+    let Ok(open) = Costmap::new(costmap.grid().without_keep_out(), &options) else {
+        return Ok(None);
+    };
+    let (strict, access) = (Access::new(costmap), Access::new(&open));
+    let lead = if access.fits(start) {
+        Some(vec![start])
+    } else {
+        from_obstacle(&open, start, interrupt)?
+    };
+    let Some(mut path) = lead else { return Ok(None) };
+    let from = path.pop().unwrap_or(start);
+    let Some(&entry) = access.attachments(from).first() else { return Ok(None) };
+    let wanted: Vec<u32> = strict.attachments(goal).iter().map(|way| way.component).collect();
+    let mut first_exit = None;
+    let exit = searcher.astar.flood(&open, [entry.node], interrupt, |node| {
+        let label = strict.components.label(node);
+        first_exit = first_exit.or(label.map(|_| node));
+        label.is_some_and(|label| wanted.is_empty() || wanted.contains(&label))
+    })?;
+    let way_to = |exit| {
+        let mut corners = WeightedGrid::new(&open).descend(&searcher.astar.costs, exit).corners;
+        corners.reverse();
+        let ends = [entry, super::attach::Attachment { by: None, node: exit, component: 0 }];
+        shape(
+            &Terrain::new(&open),
+            access.thread(from, ends, &corners, exit.spot()),
+            Shape::AnyAngle,
+        )
+    };
+    let Some(way) =
+        exit.map(way_to).filter(|way| leaves_once(&strict, way)).or(first_exit.map(way_to))
+    else {
+        return Ok(None);
+    };
+    if open.verify(&way).is_err() {
+        return Ok(None);
+    }
+    path.extend(way);
+    Ok(Some(path))
+}
+
+/// Whether a way stays out of keep-out zones once it has left them.
+fn leaves_once(strict: &Access<'_>, way: &[Spot]) -> bool {
+    let samples = way.windows(2).flat_map(|leg| {
+        let count = (4.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
+        (0..count).map(move |i| leg[0].lerp(&leg[1], f64::from(i) / f64::from(count)))
+    });
+    let inside = |spot: &Spot| strict.field.squared_at(*spot) == 0;
+    !samples.skip_while(inside).any(|spot| inside(&spot))
+}

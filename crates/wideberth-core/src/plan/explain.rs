@@ -1,0 +1,181 @@
+//! Works out why two safe positions are not connected. All of it follows the verdict.
+
+use super::attach::Access;
+use super::{Bottleneck, Cause, Failure};
+use crate::costmap::components::Components;
+use crate::costmap::inflation::{required, threshold};
+use crate::costmap::lattice::Lattice;
+use crate::map::{Spot, code};
+use crate::search::{Interrupt, Searcher, Stop};
+use crate::{Algorithm, Costmap, CostmapOptions, Objective, Unknown};
+
+pub(crate) struct Explainer<'a> {
+    pub(crate) costmap: &'a Costmap,
+    pub(crate) searcher: &'a mut Searcher,
+    pub(crate) interrupt: Interrupt<'a>,
+    pub(crate) start: Spot,
+    pub(crate) goal: Spot,
+}
+
+impl Explainer<'_> {
+    /// Fills in the cause. If it is interrupted, what it had found stays.
+    pub(crate) fn explain(&mut self, failure: &mut Failure) -> Result<(), Stop> {
+        if let Some(bottleneck) = self.bottleneck()? {
+            (failure.cause, failure.at) = (Cause::TooNarrow, Some(bottleneck.at));
+            failure.bottleneck = Some(Box::new(bottleneck));
+        }
+        let grid = self.costmap.grid();
+        let zones = grid.has_keep_out();
+        let unknown =
+            self.costmap.options().unknown_blocks() && grid.codes.contains(&code::UNKNOWN);
+        let attempts = [
+            (Cause::KeepOut, zones),
+            (Cause::UnknownSpace, unknown),
+            (Cause::UnknownAndKeepOut, zones && unknown),
+        ];
+        for (cause, _) in attempts.into_iter().filter(|&(_, applies)| applies) {
+            if let Some(at) = self.barred_at(cause)? {
+                (failure.cause, failure.at) = (cause, Some(self.costmap.geometry().world(at)));
+                return Ok(());
+            }
+        }
+        if failure.bottleneck.is_none() {
+            let (cause, at) = self.enclosed_end();
+            (failure.cause, failure.at) = (cause, Some(self.costmap.geometry().world(at)));
+        }
+        Ok(())
+    }
+
+    /// The graph of a smaller robot, on the same distance field.
+    fn graph_for(&self, radius: f64) -> (Lattice, Components) {
+        let geometry = self.costmap.geometry();
+        let lattice = Lattice::new(self.costmap.field(), threshold(radius, geometry.resolution()));
+        let components = Components::new(&lattice, &geometry.padded_bounds());
+        (lattice, components)
+    }
+
+    fn access<'a>(&'a self, graph: &'a (Lattice, Components), radius: f64) -> Access<'a> {
+        let radius = required(radius, self.costmap.geometry().resolution()) + 1e-10;
+        Access { field: self.costmap.field(), lattice: &graph.0, components: &graph.1, radius }
+    }
+
+    /// Bisects on the radius with the planner's own graph, so the answer is one that passes.
+    fn bottleneck(&mut self) -> Result<Option<Bottleneck>, Stop> {
+        let resolution = self.costmap.geometry().resolution();
+        // The graph changes only where the squared radius in half cells passes a whole number.
+        let radius_of = |squared: u32| f64::from(squared).sqrt() / 2.0 * resolution;
+        let passes = |squared: u32| {
+            let radius = radius_of(squared).min(self.costmap.options().radius);
+            self.access(&self.graph_for(radius), radius).connect(self.start, self.goal).is_some()
+        };
+        let (mut fits, mut fails) = (1, self.costmap.lattice().threshold);
+        if fails == 1 || !passes(fits) {
+            return Ok(None);
+        }
+        while fails - fits > 1 {
+            self.interrupt.check()?;
+            let middle = fits.midpoint(fails);
+            *if passes(middle) { &mut fits } else { &mut fails } = middle;
+        }
+        let radius = radius_of(fits);
+        let options = CostmapOptions { radius, ..self.plain_options() };
+        let Ok(small) = Costmap::new(self.costmap.grid().clone(), &options) else {
+            return Ok(None);
+        };
+        let Some(path) = self.way_on(&small)? else { return Ok(None) };
+        let radius_in_cells = radius / resolution;
+        let gaps = half_cell_points(&path).filter_map(|spot| self.gap_at(spot, radius_in_cells));
+        let narrowest = gaps.min_by(|a, b| a.0.total_cmp(&b.0));
+        let (width, at) = narrowest.unwrap_or_else(|| {
+            let nearest = self.costmap.field().nearest(&path);
+            (2.0 * radius_in_cells, nearest.map_or(self.start, |nearest| nearest.at))
+        });
+        Ok(Some(Bottleneck {
+            at: self.costmap.geometry().world(at),
+            width: width * resolution,
+            largest_radius: (radius * 1e3 + 1e-6).floor() / 1e3,
+        }))
+    }
+
+    /// The width and middle of the gap that a robot of `radius` cells is wedged in at `spot`.
+    fn gap_at(&self, spot: Spot, radius: f64) -> Option<(f64, Spot)> {
+        let field = self.costmap.field();
+        if field.at_least(spot) > radius + 1.0 {
+            return None;
+        }
+        let blocks = field.blocks_around(spot, radius + 2.0);
+        let offset = |index: usize| blocks[index].nearest(spot) - spot;
+        let near =
+            (0..blocks.len()).min_by(|&a, &b| offset(a).norm().total_cmp(&offset(b).norm()))?;
+        // Within 120° of the nearest obstacle is the same wall, or the other wall of a corner.
+        let opposite = |&far: &usize| {
+            offset(far).dot(&offset(near)) < -0.5 * offset(far).norm() * offset(near).norm()
+        };
+        let spans = (0..blocks.len()).filter(opposite).map(|far| {
+            let across = blocks[far].nearest(blocks[near].nearest(spot));
+            let back = blocks[near].nearest(across);
+            ((across - back).norm(), (across + back) / 2.0)
+        });
+        spans.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Where the way that `cause` bars first becomes unsafe, if there is such a way.
+    fn barred_at(&mut self, cause: Cause) -> Result<Option<Spot>, Stop> {
+        self.interrupt.check()?;
+        let (mut options, grid) = (self.plain_options(), self.costmap.grid());
+        if cause != Cause::KeepOut {
+            options.unknown = Unknown::Avoid;
+        }
+        let grid =
+            if cause == Cause::UnknownSpace { grid.clone() } else { grid.without_keep_out() };
+        let Ok(open) = Costmap::new(grid, &options) else { return Ok(None) };
+        let Some(path) = self.way_on(&open)? else { return Ok(None) };
+        let nearest = self.costmap.field().nearest(&path).map(|nearest| nearest.at);
+        let inside =
+            half_cell_points(&path).find(|&spot| self.costmap.field().squared_at(spot) == 0);
+        Ok(inside.or(nearest))
+    }
+
+    fn plain_options(&self) -> CostmapOptions {
+        CostmapOptions {
+            objective: Objective::Shortest,
+            terrain_weight: 0.0,
+            ..*self.costmap.options()
+        }
+    }
+
+    fn way_on(&mut self, costmap: &Costmap) -> Result<Option<Vec<Spot>>, Stop> {
+        let access = Access::new(costmap);
+        let Some(ends) = access.connect(self.start, self.goal) else { return Ok(None) };
+        let found = self.searcher.find(
+            costmap,
+            ends.map(|end| end.node),
+            Algorithm::Auto,
+            false,
+            self.interrupt,
+        )?;
+        Ok(found.map(|found| access.thread(self.start, ends, &found.corners, self.goal)))
+    }
+
+    /// The end that lies in the smaller space.
+    fn enclosed_end(&self) -> (Cause, Spot) {
+        let graph = self.graph_for(0.0);
+        let area = |spot: Spot| -> usize {
+            let own = self.access(&graph, 0.0).attachments(spot).first().map(|way| way.component);
+            graph.1.runs().filter(|run| Some(run.2) == own).map(|run| run.1.len()).sum()
+        };
+        if 2 * area(self.start) < area(self.goal) {
+            (Cause::StartWalledIn, self.start)
+        } else {
+            (Cause::GoalWalledIn, self.goal)
+        }
+    }
+}
+
+/// Points along a path on the grid, which include every lattice point that it passes.
+fn half_cell_points(path: &[Spot]) -> impl Iterator<Item = Spot> {
+    path.windows(2).flat_map(|leg| {
+        let count = ((2.0 * (leg[1] - leg[0]).amax()).round() as u32).max(1);
+        (0..=count).map(move |i| leg[0].lerp(&leg[1], f64::from(i) / f64::from(count)))
+    })
+}

@@ -1,0 +1,274 @@
+use std::fmt;
+use std::time::Duration;
+
+use nalgebra::Point2;
+
+use crate::choice::choice;
+use crate::search::Stop;
+use crate::{Clearance, Occupancy};
+
+choice! {
+    /// The verdict on a request that has no path.
+    Status {
+        /// The robot cannot get from the start to the goal.
+        NoPath = "no_path",
+        /// The start is inside an obstacle, or too near one with no way out.
+        StartBlocked = "start_blocked",
+        /// The robot does not fit at the goal, nor within the tolerance of it.
+        GoalBlocked = "goal_blocked",
+        /// The start is not on the map.
+        StartOutsideMap = "start_outside_map",
+        /// The goal is not on the map.
+        GoalOutsideMap = "goal_outside_map",
+        /// Planning was stopped before it had an answer.
+        Timeout = "timeout",
+    }
+}
+
+/// The narrowest place on the widest way from the start to the goal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bottleneck {
+    /// The middle of the gap.
+    pub at: Point2<f64>,
+    /// The distance between the obstacles on either side, in metres.
+    pub width: f64,
+    /// The largest radius with which planning succeeds, rounded down to a millimetre.
+    pub largest_radius: f64,
+}
+
+/// Why a request has no path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The start and the goal are not connected, and explaining was off or ran out of time.
+    Unexplained,
+    /// There is a way, but not for a robot this wide. See [`Failure::bottleneck`].
+    TooNarrow,
+    /// Obstacles enclose the goal.
+    GoalWalledIn,
+    /// Obstacles enclose the start.
+    StartWalledIn,
+    /// The only way crosses unknown space.
+    UnknownSpace,
+    /// The only way crosses a keep-out zone.
+    KeepOut,
+    /// The only way crosses both unknown space and a keep-out zone.
+    UnknownAndKeepOut,
+    /// The robot does not fit there. See [`Failure::obstacle`].
+    Obstacle,
+    /// The pose is off the map, or not a number.
+    OutsideMap,
+    /// The timeout passed.
+    Deadline,
+    /// The request was cancelled.
+    Cancelled,
+    /// The path costs more than 30 million cells of open floor.
+    CostLimit,
+    /// The path failed the final check, and was withheld. This is a bug in Wideberth.
+    Unverified,
+}
+
+impl Cause {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unexplained => "unexplained",
+            Self::TooNarrow => "too_narrow",
+            Self::GoalWalledIn => "goal_walled_in",
+            Self::StartWalledIn => "start_walled_in",
+            Self::UnknownSpace => "unknown_space",
+            Self::KeepOut => "keep_out",
+            Self::UnknownAndKeepOut => "unknown_and_keep_out",
+            Self::Obstacle => "obstacle",
+            Self::OutsideMap => "outside_map",
+            Self::Deadline => "deadline",
+            Self::Cancelled => "cancelled",
+            Self::CostLimit => "cost_limit",
+            Self::Unverified => "unverified",
+        }
+    }
+}
+
+/// A request that has no path, and all that is known of why. Its `Display` is the explanation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The verdict.
+    pub status: Status,
+    /// The reason.
+    pub cause: Cause,
+    /// The place to look at: the pose at fault, the bottleneck, or where the way is barred.
+    pub at: Option<Point2<f64>>,
+    /// For a request with waypoints, the leg that failed, counted from 1.
+    pub leg: Option<usize>,
+    /// The robot's radius, in metres.
+    pub radius: f64,
+    /// Where a smaller robot would pass, if one would.
+    pub bottleneck: Option<Box<Bottleneck>>,
+    /// The obstacle nearest to a blocked start or goal.
+    pub obstacle: Option<Box<Clearance>>,
+    /// The position nearest to a blocked start or goal at which the robot fits.
+    pub nearest_usable: Option<Point2<f64>>,
+    /// The time to the verdict, without that to explain it.
+    pub planning_time: Duration,
+}
+
+impl Failure {
+    pub(crate) fn new(status: Status, cause: Cause, at: Option<Point2<f64>>) -> Self {
+        Self {
+            status,
+            cause,
+            at,
+            leg: None,
+            radius: 0.0,
+            bottleneck: None,
+            obstacle: None,
+            nearest_usable: None,
+            planning_time: Duration::ZERO,
+        }
+    }
+
+    fn write_bottleneck(&self, f: &mut fmt::Formatter<'_>, gap: &Bottleneck) -> fmt::Result {
+        let needed = 2.0 * self.radius;
+        // Two widths that differ must not print alike.
+        let digits = if (needed - gap.width).abs() < 0.01 { 3 } else { 2 };
+        write!(
+            f,
+            "is {:.digits$} m at {}; the robot needs {needed:.digits$} m",
+            gap.width,
+            Place(gap.at)
+        )?;
+        if gap.width >= needed {
+            write!(f, " and up to a cell to spare in a gap like this")?;
+        }
+        write!(f, ", and a radius of {} m would pass", gap.largest_radius)
+    }
+
+    fn write_blocked(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        at: Place,
+        obstacle: &Clearance,
+    ) -> fmt::Result {
+        let is_start = self.status == Status::StartBlocked;
+        let what = match obstacle.kind {
+            None => "the map's edge",
+            Some(Occupancy::Unknown) => "unknown space",
+            Some(Occupancy::KeepOut) => "a keep-out zone",
+            Some(Occupancy::Sensed) => "a sensed obstacle",
+            Some(_) => "an obstacle",
+        };
+        write!(f, "the {} {at} is ", if is_start { "start" } else { "goal" })?;
+        if obstacle.distance == 0.0 {
+            write!(f, "inside {what}")?;
+        } else {
+            let (distance, place) = (obstacle.distance, Place(obstacle.obstacle));
+            write!(
+                f,
+                "{distance:.3} m from {what} at {place}; the robot needs {:.3} m",
+                self.radius
+            )?;
+            if is_start {
+                write!(f, " and has no short way out")?;
+            }
+        }
+        if let Some(usable) = self.nearest_usable {
+            write!(
+                f,
+                "; the nearest usable position is {}, {:.2} m away",
+                Place(usable),
+                (usable - at.0).norm()
+            )?;
+        }
+        match obstacle.kind {
+            None | Some(Occupancy::Unknown) => write!(f, "; {ALLOW_UNKNOWN}"),
+            Some(Occupancy::KeepOut) if is_start => {
+                write!(f, "; set `leave_keep_out` to let the robot drive out")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+const ALLOW_UNKNOWN: &str = "set `unknown` to `avoid` or `free` to allow that";
+
+#[derive(Clone, Copy)]
+struct Place(Point2<f64>);
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.coords.amax() {
+            ..1e12 => write!(f, "({:.2}, {:.2})", self.0.x, self.0.y),
+            _ => write!(f, "({:e}, {:e})", self.0.x, self.0.y),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(leg) = self.leg {
+            write!(f, "leg {leg}: ")?;
+        }
+        let at = Place(self.at.unwrap_or_default());
+        const LIFT_ZONE: &str = "change the `keep_out` mask to allow that";
+        match (self.cause, &self.bottleneck, &self.obstacle) {
+            (Cause::TooNarrow, Some(gap), _) => {
+                write!(f, "the widest way through ")?;
+                return self.write_bottleneck(f, gap);
+            }
+            (Cause::Obstacle, _, Some(obstacle)) => self.write_blocked(f, at, obstacle),
+            (Cause::GoalWalledIn, ..) => {
+                write!(f, "the goal {at} is walled in: no robot of any size can reach it")
+            }
+            (Cause::StartWalledIn, ..) => {
+                write!(f, "the start {at} is walled in: no robot of any size can leave")
+            }
+            (Cause::UnknownSpace, ..) => {
+                write!(f, "the only way crosses unknown space near {at}; {ALLOW_UNKNOWN}")
+            }
+            (Cause::KeepOut, ..) => {
+                write!(f, "the only way crosses a keep-out zone near {at}; {LIFT_ZONE}")
+            }
+            (Cause::UnknownAndKeepOut, ..) => write!(
+                f,
+                "the only way crosses unknown space and a keep-out zone, first near {at}; \
+                 set `unknown` to `avoid` or `free`, and {LIFT_ZONE}"
+            ),
+            (Cause::OutsideMap, ..) => {
+                let which = if self.status == Status::StartOutsideMap { "start" } else { "goal" };
+                match self.at {
+                    Some(_) => write!(f, "the {which} {at} is outside the map"),
+                    None => write!(f, "the {which} holds NaN or an infinity"),
+                }
+            }
+            (Cause::Deadline, ..) => write!(f, "no answer within the time limit; raise `timeout`"),
+            (Cause::Cancelled, ..) => write!(f, "planning was cancelled"),
+            (Cause::CostLimit, ..) => {
+                write!(f, "the path costs more than the limit of 30 million cells of open floor")
+            }
+            (Cause::Unverified, ..) => {
+                write!(f, "the path failed its final safety check; please report this bug")
+            }
+            _ => write!(f, "the goal cannot be reached from the start"),
+        }?;
+        self.bottleneck.as_ref().map_or(Ok(()), |gap| {
+            write!(f, ". The widest other way ")?;
+            self.write_bottleneck(f, gap)
+        })
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        let cause = match stop {
+            Stop::Cancelled => Cause::Cancelled,
+            Stop::Deadline => Cause::Deadline,
+            Stop::Limit(wideberth_search::Limit::Cost) => Cause::CostLimit,
+            Stop::Limit(_) => Cause::Unverified,
+        };
+        Self::new(Status::Timeout, cause, None)
+    }
+}

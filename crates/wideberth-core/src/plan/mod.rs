@@ -1,0 +1,19 @@
+//! From a request to a verified plan, or to a failure that says why there is none.
+
+pub(crate) mod assemble;
+pub(crate) mod attach;
+mod batch;
+mod escape;
+mod explain;
+mod failure;
+mod planner;
+mod rejoin;
+mod relocate;
+mod request;
+mod result;
+
+pub use batch::{PlannerPool, plan_batch};
+pub use failure::{Bottleneck, Cause, Failure, Status};
+pub use planner::Planner;
+pub use request::{Algorithm, PlanOptions, Request, Shape};
+pub use result::Plan;

@@ -1,0 +1,111 @@
+use std::time::Duration;
+
+use crate::choice::choice;
+use crate::{Cancel, Error, Pose};
+
+choice! {
+    /// What a path is made of.
+    Shape {
+        /// The search's own path, optimal on the grid.
+        Grid = "grid",
+        /// Straight legs at any heading, costing no more than the grid path.
+        AnyAngle = "any-angle",
+        /// Any-angle with rounded corners, and about one pose a cell.
+        Smooth = "smooth",
+    }
+}
+
+choice! {
+    /// The search that finds the path on the grid.
+    Algorithm {
+        /// The fastest exact search for the costmap.
+        Auto = "auto",
+        /// A*.
+        AStar = "astar",
+        /// Jump point search. It needs steps that all cost the same; elsewhere A* runs.
+        Jps = "jps",
+    }
+}
+
+/// How to plan, apart from what the costmap fixes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlanOptions {
+    /// Default [`Shape::Smooth`].
+    pub shape: Shape,
+    /// Default [`Algorithm::Auto`].
+    pub algorithm: Algorithm,
+    /// Metres that a blocked or unreachable goal may move. Default 0.
+    pub tolerance: f64,
+    /// End facing the direction of arrival, not the goal's heading. Default false.
+    pub use_final_approach_orientation: bool,
+    /// Let a robot inside a keep-out zone leave it by the shortest way. Default false.
+    pub leave_keep_out: bool,
+    /// Work out why there is no path, which takes a few searches' time. Default true.
+    pub explain: bool,
+    /// The share by which the last route may be dearer than the best before a replan leaves it.
+    /// Default 0.05; 0 is strictly optimal.
+    pub replan_margin: f64,
+    /// Give every shape about one pose a cell, which controllers need. Default false.
+    pub dense: bool,
+    /// Give up after this long. Default never.
+    pub timeout: Option<Duration>,
+}
+
+impl Default for PlanOptions {
+    fn default() -> Self {
+        Self {
+            shape: Shape::Smooth,
+            algorithm: Algorithm::Auto,
+            tolerance: 0.0,
+            use_final_approach_orientation: false,
+            leave_keep_out: false,
+            explain: true,
+            replan_margin: 0.05,
+            dense: false,
+            timeout: None,
+        }
+    }
+}
+
+impl PlanOptions {
+    /// Refuses values that make no sense. A planner takes such a tolerance or margin as 0.
+    pub fn validate(&self) -> Result<(), Error> {
+        Error::check_range("tolerance", self.tolerance, 0.0, 1e6)?;
+        Error::check_range("replan_margin", self.replan_margin, 0.0, 10.0)
+    }
+}
+
+/// A path that is asked for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// Where the robot is.
+    pub start: Pose,
+    /// Poses to pass on the way, in order. Their headings are ignored.
+    pub via: Vec<Pose>,
+    /// Where it should end.
+    pub goal: Pose,
+    /// How to plan.
+    pub options: PlanOptions,
+    /// Ends the plan early, from another thread.
+    pub cancel: Option<Cancel>,
+}
+
+impl Request {
+    /// A request with the default options.
+    pub fn new(start: Pose, goal: Pose) -> Self {
+        Self { start, via: Vec::new(), goal, options: PlanOptions::default(), cancel: None }
+    }
+
+    /// The same request with other options.
+    #[must_use]
+    pub fn with_options(self, options: PlanOptions) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Where each leg should end.
+    pub(crate) fn stops(&self) -> impl Iterator<Item = &Pose> {
+        self.via.iter().chain([&self.goal])
+    }
+}

@@ -1,0 +1,79 @@
+use std::time::Duration;
+
+use nalgebra::Point2;
+
+use super::PlanOptions;
+use crate::map::Spot;
+use crate::{Geometry, Pose};
+
+/// A path that keeps the robot's radius from every obstacle.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// From the exact start to the exact goal, or to where the goal was moved.
+    pub poses: Vec<Pose>,
+    /// In metres.
+    pub length: f64,
+    /// What the objective charges for the path after its escape, in metres of open floor.
+    pub cost: f64,
+    /// The exact least distance to an obstacle after the escape, in metres; `None` on a map
+    /// without obstacles.
+    pub min_clearance: Option<f64>,
+    /// How many poses lead a start that was too near an obstacle out to safety. The guarantee
+    /// holds for `poses[escape_poses..]`.
+    pub escape_poses: usize,
+    /// How far the goal was moved within the tolerance, in metres.
+    pub goal_moved: f64,
+    /// Whether the robot's centre passes over unknown cells.
+    pub crosses_unknown: bool,
+    /// How many nodes the search expanded.
+    pub expanded: usize,
+    /// The time for search, shaping and verification.
+    pub planning_time: Duration,
+    /// The part of `planning_time` that the search took.
+    pub search_time: Duration,
+    pub(crate) route: Route,
+}
+
+impl Plan {
+    /// The positions of its poses.
+    pub fn positions(&self) -> impl Iterator<Item = Point2<f64>> + Clone + '_ {
+        self.poses.iter().map(|pose| pose.position)
+    }
+
+    /// The total change of heading along the path, in radians, without the turn at the goal.
+    pub fn turning(&self) -> f64 {
+        let turn =
+            |pair: &[Pose]| libm::remainder(pair[1].yaw - pair[0].yaw, std::f64::consts::TAU).abs();
+        self.poses[..self.poses.len().saturating_sub(1)]
+            .windows(2)
+            .map(turn)
+            .fold(0.0, |sum, turn| sum + turn)
+    }
+}
+
+/// What a later plan needs of this one.
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    pub(crate) costmap: u64,
+    pub(crate) geometry: Geometry,
+    pub(crate) options: PlanOptions,
+    pub(crate) legs: Vec<Leg>,
+}
+
+/// The path to one waypoint, or to the goal.
+#[derive(Clone, Debug)]
+pub(crate) struct Leg {
+    /// Where it was asked to end.
+    pub(crate) asked: Point2<f64>,
+    /// Its vertices, without the poses between them.
+    pub(crate) outline: Vec<Spot>,
+    /// Cells by which its end was moved.
+    pub(crate) moved: f64,
+    /// Its price, in cells of open floor.
+    pub(crate) price: f64,
+    /// At most how much of that a fresh plan would save.
+    pub(crate) excess: f64,
+    /// The cost of the grid path that it was shaped from, in cells; else its price.
+    pub(crate) grid_cost: f64,
+}

@@ -1,0 +1,124 @@
+use wideberth_search::queue::Buckets;
+use wideberth_search::{Queue, Search};
+
+use super::costs::{COST_LIMIT, Costs};
+use super::graph::{WeightedGrid, octile};
+use super::{Found, Interrupt, Stop};
+use crate::Costmap;
+use crate::costmap::lattice::Node;
+
+/// A* on the weighted grid. It runs from the goal to the start, so that what it has settled
+/// stays true for the next start.
+#[derive(Default)]
+pub(crate) struct AStar {
+    pub(crate) costs: Costs,
+    queue: Buckets<Node>,
+    /// The costmap and the goal of the search that `costs` and `queue` hold.
+    held: Option<(u64, Node)>,
+    /// The open nodes while they are ranked for a new start, or the last start until then.
+    open: Vec<(Node, u32)>,
+}
+
+impl AStar {
+    pub(crate) fn find(
+        &mut self,
+        costmap: &Costmap,
+        start: Node,
+        goal: Node,
+        resume: bool,
+        interrupt: Interrupt<'_>,
+    ) -> Result<Option<Found>, Stop> {
+        match costmap.inflation().landmarks.get() {
+            Some(landmarks) => {
+                let guide = landmarks.guide(start, goal);
+                let estimate = |node| octile(node, start).max(guide.bound(node));
+                self.find_with(costmap, [start, goal], resume, interrupt, estimate)
+            }
+            None => self
+                .find_with(costmap, [start, goal], resume, interrupt, |node| octile(node, start)),
+        }
+    }
+
+    fn find_with(
+        &mut self,
+        costmap: &Costmap,
+        [start, goal]: [Node; 2],
+        resume: bool,
+        interrupt: Interrupt<'_>,
+        estimate: impl Fn(Node) -> u32,
+    ) -> Result<Option<Found>, Stop> {
+        let grid = WeightedGrid::new(costmap);
+        let key = (costmap.inflation().id, goal);
+        let resumed =
+            self.held.take() == Some(key) && resume && self.rank_again(&grid, start, &estimate)?;
+        if !resumed {
+            self.reset(costmap, &grid, estimate(goal));
+        }
+        // Costs and estimates are each under 2^31, so their sum fits.
+        let rank = |node, cost: u32| Some(cost + estimate(node));
+        let mut unobserved = ();
+        let mut search =
+            Search::new(&grid, &mut self.costs, &mut self.queue, rank, &mut unobserved);
+        search.seed(goal)?;
+        let Some(reached) = interrupt.finish(&mut search, |node| node == start)? else {
+            return Ok(None);
+        };
+        let expanded = search.expanded();
+        self.held = Some(key);
+        self.open.clear();
+        self.open.push(reached);
+        Ok(Some(Found { expanded, ..grid.descend(&self.costs, start) }))
+    }
+
+    /// Ranks the open nodes for a new start. Says whether their keys fit the ring.
+    fn rank_again(
+        &mut self,
+        grid: &WeightedGrid<'_>,
+        start: Node,
+        estimate: &impl Fn(Node) -> u32,
+    ) -> Result<bool, Stop> {
+        let Self { costs, queue, open, .. } = self;
+        queue.drain(|node, cost| open.extend((costs.get(node) == cost).then_some((node, cost))));
+        // A start that is already settled ends the search as soon as it leaves the queue.
+        open.extend(Some((start, costs.get(start))).filter(|&(_, cost)| cost < COST_LIMIT));
+        let keys = open.iter().map(|&(node, cost)| cost + estimate(node));
+        let (least, most) =
+            keys.fold((u32::MAX, 0), |(least, most), key| (least.min(key), most.max(key)));
+        let Ok(spread) = u16::try_from((most - least).max(2 * grid.dearest_step)) else {
+            return Ok(false);
+        };
+        queue.reset(least, spread);
+        open.iter().try_for_each(|&(node, cost)| queue.push(cost + estimate(node), node, cost))?;
+        Ok(true)
+    }
+
+    /// Dijkstra's search from all of `sources`, until `stop` says so of a node.
+    /// Gives that node. The costs stay in `self.costs`.
+    pub(crate) fn flood(
+        &mut self,
+        costmap: &Costmap,
+        sources: impl IntoIterator<Item = Node>,
+        interrupt: Interrupt<'_>,
+        stop: impl FnMut(Node) -> bool,
+    ) -> Result<Option<Node>, Stop> {
+        let grid = WeightedGrid::new(costmap);
+        self.reset(costmap, &grid, 0);
+        let mut unobserved = ();
+        let mut search = Search::new(
+            &grid,
+            &mut self.costs,
+            &mut self.queue,
+            |_, cost| Some(cost),
+            &mut unobserved,
+        );
+        sources.into_iter().try_for_each(|node| search.seed(node))?;
+        Ok(interrupt.finish(&mut search, stop)?.map(|(node, _)| node))
+    }
+
+    fn reset(&mut self, costmap: &Costmap, grid: &WeightedGrid<'_>, first_key: u32) {
+        self.held = None;
+        self.costs.reset(costmap.field().width, costmap.field().height);
+        // With a consistent estimate, a key rises by at most twice a step.
+        self.queue.reset(first_key, (2 * grid.dearest_step) as u16);
+    }
+}

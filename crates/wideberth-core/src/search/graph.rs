@@ -1,0 +1,211 @@
+//! The one graph that components, heuristics and every search share.
+
+use wideberth_search::{Expand, Limit, Visited};
+
+use super::Found;
+use super::costs::{COST_LIMIT, Costs};
+use crate::Costmap;
+use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
+use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
+
+/// The cost of a straight step across open floor. A diagonal one costs 99.
+pub(crate) const STRAIGHT: u32 = 70;
+
+/// The cost of a diagonal step whose straight twin costs `straight`, rounded up.
+#[inline(always)]
+fn diagonal(straight: u32) -> u32 {
+    (straight * 362 + 255) >> 8
+}
+
+/// The cost of the best path between two nodes across open floor.
+#[inline(always)]
+pub(crate) fn octile(a: Node, b: Node) -> u32 {
+    let (dx, dy) = ((a.0 & 0xffff).abs_diff(b.0 & 0xffff), (a.0 >> 16).abs_diff(b.0 >> 16));
+    (STRAIGHT * dx.max(dy) + 29 * dx.min(dy)) / 2
+}
+
+/// The signs of the way from one node to another.
+#[inline]
+pub(crate) fn direction(from: Node, to: Node) -> (i32, i32) {
+    let ((ax, ay), (bx, by)) = (from.halves(), to.halves());
+    ((bx as i32 - ax as i32).signum(), (by as i32 - ay as i32).signum())
+}
+
+/// A costmap's nodes and weighted steps. A step costs the same both ways.
+#[derive(Clone, Copy)]
+pub(crate) struct WeightedGrid<'a> {
+    weights: &'a [u16],
+    lattice: &'a Lattice,
+    width: usize,
+    /// No step costs more.
+    pub(crate) dearest_step: u32,
+    /// How far each direction is in `weights`, and as a `Node`.
+    offsets: [(usize, u32); 8],
+}
+
+impl<'a> WeightedGrid<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        let (weights, width) = (&costmap.inflation().weights, costmap.field().width);
+        Self {
+            weights: &weights.cells,
+            lattice: costmap.lattice(),
+            width,
+            dearest_step: diagonal(2 * u32::from(weights.dearest())),
+            offsets: DIRECTIONS.map(|(dx, dy)| {
+                (
+                    (dy as isize * width as isize + dx as isize) as usize,
+                    Node(0).offset(2 * dx, 2 * dy).0,
+                )
+            }),
+        }
+    }
+
+    /// The cost of the step from a centre in each direction, and a bit for each allowed step.
+    #[inline(always)]
+    fn steps(&self, index: usize) -> ([u32; 8], u32) {
+        let around = neighbourhood(self.weights, index, self.width).map(u32::from);
+        let own = u32::from(self.weights[index] & WEIGHT);
+        let (mut costs, mut blocked) = ([0; 8], 0);
+        for i in 0..8 {
+            let straight = own + (around[i] & u32::from(WEIGHT));
+            costs[i] = if i < 4 { straight } else { diagonal(straight) };
+            blocked |= (around[i] / u32::from(UNSAFE)) << i;
+        }
+        // Diagonal 4 + i lies between the straight directions i and i + 1.
+        let sides = blocked & 15;
+        (costs, !(blocked | (sides | sides >> 1 | sides << 3) << 4) & 255)
+    }
+
+    /// A half-cell node weighs as much as the dearest centre around it.
+    fn weight(&self, node: Node) -> u32 {
+        let (half_x, half_y) = node.halves();
+        let at = |x: usize, y: usize| self.weights[y / 2 * self.width + x / 2] & WEIGHT;
+        let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| at(half_x + dx, half_y + dy));
+        around.into_iter().max().unwrap_or(0).into()
+    }
+
+    /// The steps of half a cell from a half-cell node or a portal.
+    #[cold]
+    pub(crate) fn half_steps(&self, node: Node, edge: &mut dyn FnMut(Node, u32)) {
+        let has = |dx, dy| self.lattice.has(node.offset(dx, dy));
+        for (dx, dy) in DIRECTIONS {
+            if has(dx, dy) && has(dx, 0) && has(0, dy) {
+                let next = node.offset(dx, dy);
+                let whole = self.weight(node) + self.weight(next);
+                edge(next, if dx * dy == 0 { whole } else { diagonal(whole) }.div_ceil(2));
+            }
+        }
+    }
+
+    /// Every step from a node.
+    pub(crate) fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
+        let (x, y) = node.cell();
+        let index = y * self.width + x;
+        if node.is_centre() {
+            let (costs, allowed) = self.steps(index);
+            for i in (0..8).filter(|i| allowed >> i & 1 == 1) {
+                edge(Node(node.0.wrapping_add(self.offsets[i].1)), costs[i]);
+            }
+        }
+        if !node.is_centre() || self.weights[index] & PORTAL != 0 {
+            self.half_steps(node, &mut edge);
+        }
+    }
+
+    /// The path from `node` down to where the search began. Of equal steps it takes the one
+    /// straight on, which leaves the fewest corners.
+    pub(crate) fn descend(&self, costs: &Costs, mut node: Node) -> Found {
+        let mut cost = costs.get(node);
+        let mut found = Found { corners: vec![node], cost, expanded: 0 };
+        let mut heading = 0;
+        while cost > 0 {
+            let (x, y) = node.cell();
+            let index = y * self.width + x;
+            let mut downhill = 0;
+            if node.is_centre() {
+                let (steps, allowed) = self.steps(index);
+                let around = neighbourhood(&costs.cells, index, self.width);
+                for i in 0..8 {
+                    let known = around[i].wrapping_sub(costs.base).saturating_add(steps[i]);
+                    downhill |= (u32::from(known == cost) << i) & allowed;
+                }
+            }
+            if downhill == 0 {
+                found.extend_to(node);
+                self.half_steps(node, &mut |next, step| {
+                    if costs.get(next).saturating_add(step) == cost {
+                        node = next;
+                    }
+                });
+                assert!(costs.get(node) < cost, "every reached node has a predecessor");
+                found.extend_to(node);
+            } else {
+                if downhill >> heading & 1 == 0 {
+                    found.extend_to(node);
+                    heading = downhill.trailing_zeros() as usize;
+                }
+                node = Node(node.0.wrapping_add(self.offsets[heading].1));
+            }
+            cost = costs.get(node);
+        }
+        found.extend_to(node);
+        found
+    }
+}
+
+/// The eight cells around `index`, in the order of `DIRECTIONS`.
+#[inline(always)]
+fn neighbourhood<T: Copy>(cells: &[T], index: usize, width: usize) -> [T; 8] {
+    let row = |middle: usize| &cells[middle - 1..middle + 2];
+    let (below, own, above) = (row(index - width), row(index), row(index + width));
+    [own[2], above[1], own[0], below[1], above[2], above[0], below[0], below[2]]
+}
+
+impl Expand<Costs> for WeightedGrid<'_> {
+    /// Compares all eight neighbours without a branch, since those branches cannot be predicted.
+    #[inline(always)]
+    fn expand(
+        &self,
+        node: Node,
+        cost: u32,
+        costs: &mut Costs,
+        mut opened: impl FnMut(Node, u32),
+    ) -> Result<(), Limit> {
+        if cost >= COST_LIMIT {
+            return Err(Limit::Cost);
+        }
+        costs.highest = costs.highest.max(cost + self.dearest_step);
+        let (x, y) = node.cell();
+        let index = y * self.width + x;
+        if node.is_centre() {
+            let (steps, allowed) = self.steps(index);
+            let known = neighbourhood(&costs.cells, index, self.width);
+            let mut better = 0;
+            for i in 0..8 {
+                better |= u32::from(cost + steps[i] < known[i].wrapping_sub(costs.base)) << i;
+            }
+            better &= allowed;
+            while better != 0 {
+                let i = better.trailing_zeros() as usize & 7;
+                better &= better - 1;
+                let (total, (cell_offset, node_offset)) = (cost + steps[i], self.offsets[i]);
+                costs.cells[index.wrapping_add(cell_offset)] = costs.base + total;
+                opened(Node(node.0.wrapping_add(node_offset)), total);
+            }
+            if self.weights[index] & PORTAL == 0 {
+                return Ok(());
+            }
+        }
+        let (mut halves, mut count) = ([(node, 0); 8], 0);
+        self.half_steps(node, &mut |next, step| {
+            halves[count] = (next, cost + step);
+            count += 1;
+        });
+        for &(next, total) in &halves[..count] {
+            if costs.improve(next, total, None) {
+                opened(next, total);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Lower bounds from exact costs to a few far-apart nodes: by the triangle inequality, no path
+//! between two nodes costs less than the difference of their costs to any landmark.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::astar::AStar;
+use super::{Cancel, Interrupt, Stop};
+use crate::Costmap;
+use crate::costmap::lattice::Node;
+
+/// More tables than this no longer pay for the time that they take to build.
+const MOST_TABLES: usize = 32;
+/// The tables that one query reads.
+const ACTIVE: usize = 4;
+
+/// The cost from every node to the landmark of its own component, plus one.
+#[derive(Debug)]
+struct Table {
+    cells: Vec<u32>,
+    half_nodes: FxHashMap<Node, u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Landmarks {
+    tables: Vec<Table>,
+    width: usize,
+}
+
+impl Costmap {
+    /// Builds tables that make later weighted searches several times faster, in at most
+    /// `budget` bytes. Each takes four bytes a cell and one search of the whole map.
+    ///
+    /// Call it on a thread of its own: plans on this costmap and its clones never wait for it,
+    /// and use the tables once they are there. They may then choose another of several equally
+    /// good paths. Where all steps cost the same, there is nothing to build.
+    pub fn prepare(&self, budget: usize, cancel: &Cancel) {
+        let count = (budget / (4 * self.field().squared.len())).min(MOST_TABLES);
+        if count > 0 && !self.is_prepared() {
+            let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
+            if let Ok(landmarks) = Landmarks::new(self, count, interrupt) {
+                self.inflation().landmarks.get_or_init(|| Arc::new(landmarks));
+            }
+        }
+    }
+
+    /// Whether [`Costmap::prepare`] has nothing left to do.
+    pub fn is_prepared(&self) -> bool {
+        self.inflation().weights.is_uniform() || self.inflation().landmarks.get().is_some()
+    }
+}
+
+impl Landmarks {
+    /// Places each landmark as far as can be from the earlier ones of its component.
+    fn new(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<Self, Stop> {
+        let (components, width) = (costmap.components(), costmap.field().width);
+        let mut tables: Vec<Table> = Vec::new();
+        let mut to_nearest: Vec<u32> = Vec::new();
+        to_nearest.resize(components.runs().map(|(_, xs, _)| xs.len()).sum(), u32::MAX);
+        while tables.len() < count {
+            let mut farthest: Vec<Option<(u32, Node)>> = vec![None; components.count];
+            let mut distances = to_nearest.iter_mut();
+            for (y, xs, label) in components.runs() {
+                for (x, distance) in xs.zip(&mut distances) {
+                    if let Some(last) = tables.last() {
+                        *distance = last.cells[y * width + x].min(*distance);
+                    }
+                    let best = &mut farthest[label as usize];
+                    if best.is_none_or(|(most, _)| *distance > most) {
+                        *best = Some((*distance, Node::centre(x, y)));
+                    }
+                }
+            }
+            let mut search = AStar::default();
+            let sources = farthest.into_iter().flatten().map(|(_, node)| node);
+            search.flood(costmap, sources, interrupt, |_| false)?;
+            interrupt.check()?;
+            let (cells, mut half_nodes) = (search.costs.cells, search.costs.half_nodes);
+            half_nodes.values_mut().for_each(|cost| *cost += search.costs.base);
+            tables.push(Table { cells, half_nodes });
+        }
+        Ok(Self { tables, width })
+    }
+
+    /// Bounds on the cost to `target`, from the tables that say the most about `source`.
+    pub(crate) fn guide(&self, target: Node, source: Node) -> Guide<'_> {
+        let read = |table: &Table, node| table.get(node, self.width);
+        let mut ranked = [(0, 0); MOST_TABLES];
+        for (index, table) in self.tables.iter().enumerate() {
+            ranked[index] = (!read(table, target).abs_diff(read(table, source)), index);
+        }
+        let ranked = &mut ranked[..self.tables.len()];
+        ranked.sort_unstable();
+        let tables: [&Table; ACTIVE] =
+            std::array::from_fn(|i| &self.tables[ranked[i % ranked.len()].1]);
+        Guide {
+            cells: tables.map(|table| &table.cells[..]),
+            at_target: tables.map(|table| read(table, target)),
+            tables,
+            width: self.width,
+        }
+    }
+}
+
+impl Table {
+    fn get(&self, node: Node, width: usize) -> u32 {
+        if node.is_centre() {
+            let (x, y) = node.cell();
+            self.cells[y * width + x]
+        } else {
+            self.half_nodes.get(&node).copied().unwrap_or(0)
+        }
+    }
+}
+
+pub(crate) struct Guide<'a> {
+    tables: [&'a Table; ACTIVE],
+    cells: [&'a [u32]; ACTIVE],
+    at_target: [u32; ACTIVE],
+    width: usize,
+}
+
+impl Guide<'_> {
+    #[inline(always)]
+    pub(crate) fn bound(&self, node: Node) -> u32 {
+        let (x, y) = node.cell();
+        let here = if node.is_centre() {
+            self.cells.map(|cells| cells[y * self.width + x])
+        } else {
+            self.tables.map(|table| table.get(node, self.width))
+        };
+        (0..ACTIVE).fold(0, |most, i| most.max(here[i].abs_diff(self.at_target[i])))
+    }
+}

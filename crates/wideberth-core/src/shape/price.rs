@@ -1,0 +1,95 @@
+use crate::costmap::field::DistanceField;
+use crate::costmap::weights::{FLAT, WEIGHT};
+use crate::map::Spot;
+use crate::{Costmap, Geometry};
+
+/// Prices and tests segments at any angle.
+pub(crate) struct Terrain<'a> {
+    field: &'a DistanceField,
+    geometry: &'a Geometry,
+    weights: &'a [u16],
+    pub(crate) uniform: bool,
+    /// The clearance, in cells, past which every weight is flat; infinite on graded terrain.
+    flat_beyond: f64,
+    /// Cells between samples. Terrain has edges, while the cost of nearness is smooth.
+    spacing: f64,
+    /// The clearance, in cells, that new segments keep.
+    pub(crate) radius: f64,
+}
+
+impl<'a> Terrain<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        let weights = &costmap.inflation().weights;
+        let reach = costmap.options().reach() / costmap.geometry().resolution();
+        Self {
+            field: costmap.field(),
+            geometry: costmap.geometry(),
+            weights: &weights.cells,
+            uniform: weights.is_uniform(),
+            // A sample mixes in centres up to √2 away.
+            flat_beyond: if weights.is_graded() { f64::INFINITY } else { reach + 1.42 },
+            spacing: if weights.is_graded() { 0.5 } else { 1.5 },
+            // At radius 0 a path still keeps a visible gap, which rounding cannot close.
+            radius: costmap.radius().max(0.01),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_clear(&self, a: Spot, b: Spot) -> bool {
+        self.field.is_clear(a, b, self.radius)
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, spot: Spot) -> bool {
+        // Just inside, since the far edges belong to no cell.
+        self.geometry.contains(spot.add_scalar(0.01))
+            && self.geometry.contains(spot.add_scalar(-0.01))
+    }
+
+    /// The cost of a segment in cells of open floor: its length times its mean weight.
+    #[inline]
+    pub(crate) fn price(&self, a: Spot, b: Spot) -> f64 {
+        let length = (b - a).norm();
+        if self.uniform {
+            return length;
+        }
+        let samples = (length / self.spacing) as u32 + 1;
+        let stride = length / f64::from(samples);
+        // Fixed point with 32 bits of fraction, measured from the centre of the first cell.
+        let fixed = |value: f64| (value * 4_294_967_296.0) as i64;
+        let step = (b - a) / f64::from(samples);
+        let first = (a + step * 0.5).add_scalar(-0.5);
+        let (first, step) = ([fixed(first.x), fixed(first.y)], [fixed(step.x), fixed(step.y)]);
+        let (mut excess, mut sample) = (0u64, 0);
+        while sample < samples {
+            let [x, y] = [0, 1].map(|axis| (first[axis] + step[axis] * i64::from(sample)) as u64);
+            let here = self.excess(x, y);
+            excess += u64::from(here);
+            sample += 1;
+            if here == 0 {
+                let squared =
+                    self.field.squared[(y >> 32) as usize * self.field.width + (x >> 32) as usize];
+                let room = f64::from(squared).sqrt() * 0.5 - 1.42 - self.flat_beyond;
+                sample = sample.saturating_add((room / self.spacing) as u32);
+            }
+        }
+        length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0)
+    }
+
+    /// The interpolated weight above open floor, times 65,536.
+    #[inline(always)]
+    fn excess(&self, x: u64, y: u64) -> u32 {
+        let index = (y >> 32) as usize * self.field.width + (x >> 32) as usize;
+        let (right, up) = (x as u32 >> 24, y as u32 >> 24);
+        let mix = |pair: &[u16]| {
+            u32::from(pair[0] & WEIGHT) * (256 - right) + u32::from(pair[1] & WEIGHT) * right
+        };
+        let (lower, upper) =
+            (&self.weights[index..index + 2], &self.weights[index + self.field.width..][..2]);
+        mix(lower) * (256 - up) + mix(upper) * up - (u32::from(FLAT) << 16)
+    }
+
+    pub(crate) fn price_of(&self, path: &[Spot]) -> f64 {
+        path.windows(2).map(|leg| self.price(leg[0], leg[1])).sum()
+    }
+}

@@ -1,0 +1,120 @@
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::{random_grid, random_options, scribble};
+use crate::costmap::lattice::Node;
+use crate::search::graph::{WeightedGrid, direction};
+use crate::search::{Found, Interrupt, Searcher};
+use crate::*;
+
+fn edges(costmap: &Costmap, node: Node) -> Vec<(Node, u32)> {
+    let mut edges = Vec::new();
+    WeightedGrid::new(costmap).edges(node, |next, step| edges.push((next, step)));
+    edges
+}
+
+fn dijkstra(costmap: &Costmap, from: Node) -> HashMap<Node, u32> {
+    let reached = pathfinding::prelude::dijkstra_all(&from, |&node| edges(costmap, node));
+    reached.into_iter().map(|(node, (_, cost))| (node, cost)).chain([(from, 0)]).collect()
+}
+
+/// The cheapest way to walk each straight stretch of a path by the graph's own edges.
+fn walk(costmap: &Costmap, found: &Found) -> u32 {
+    let stretch = |pair: &[Node]| {
+        let onward = |&node: &Node| {
+            let straight_on =
+                |&(next, _): &(Node, u32)| direction(node, next) == direction(pair[0], pair[1]);
+            edges(costmap, node).into_iter().filter(straight_on).collect::<Vec<_>>()
+        };
+        pathfinding::prelude::dijkstra(&pair[0], onward, |&node| node == pair[1])
+            .expect("a stretch follows edges")
+            .1
+    };
+    found.corners.windows(2).map(stretch).sum()
+}
+
+/// Plans from several starts to one goal, and gives how many were connected.
+fn agree_with_dijkstra(
+    rng: &mut Rng,
+    searcher: &mut Searcher,
+    costmap: &Costmap,
+    seed: u64,
+) -> usize {
+    let nodes: Vec<Node> =
+        costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
+    let Some(&goal) = rng.choice(&nodes) else { return 0 };
+    let exact = dijkstra(costmap, goal);
+    let mut connected = 0;
+    for _ in 0..8 {
+        let start = nodes[rng.usize(..nodes.len())];
+        let components = costmap.components();
+        assert_eq!(
+            components.label(start) == components.label(goal),
+            exact.contains_key(&start),
+            "seed {seed}"
+        );
+        let Some(&cost) = exact.get(&start) else { continue };
+        for algorithm in [Algorithm::Auto, Algorithm::AStar] {
+            let resume = rng.u8(..4) > 0;
+            let found = searcher
+                .find(costmap, [start, goal], algorithm, resume, Interrupt::default())
+                .unwrap()
+                .unwrap();
+            assert_eq!(
+                (found.cost, walk(costmap, &found)),
+                (cost, cost),
+                "seed {seed}, {algorithm}"
+            );
+            assert_eq!((found.corners.first(), found.corners.last()), (Some(&start), Some(&goal)));
+        }
+        connected += 1;
+    }
+    connected
+}
+
+#[test]
+fn jump_points_and_resumed_searches_give_dijkstras_cost() {
+    let (mut searcher, mut connected) = (Searcher::default(), 0);
+    for seed in 0..1500 {
+        let (rng, graded) = (&mut Rng::with_seed(seed), seed % 3 == 0);
+        let costmap = Costmap::new(random_grid(rng, graded), &random_options(rng, graded)).unwrap();
+        connected += agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
+    }
+    assert!(connected > 5000);
+}
+
+#[test]
+fn landmarks_give_dijkstras_cost_also_after_changes() {
+    let (mut searcher, mut kept, mut dropped) = (Searcher::default(), 0, 0);
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut grid = random_grid(rng, true);
+        let options = CostmapOptions { objective: Objective::Safe, ..random_options(rng, true) };
+        let mut live = LiveMap::new(grid.clone(), &[options]).unwrap();
+        for _ in 0..6 {
+            let before = live.costmap(&options).unwrap();
+            before.prepare(rng.usize(30_000..200_000), &Cancel::default());
+            agree_with_dijkstra(rng, &mut searcher, &before, seed);
+            scribble(rng, &mut grid, true);
+            if !live.replace(grid.clone()).unwrap().is_empty() {
+                let after = live.costmap(&options).unwrap();
+                *if after.is_prepared() { &mut kept } else { &mut dropped } += 1;
+                agree_with_dijkstra(rng, &mut searcher, &after, seed);
+            }
+        }
+    }
+    assert!(kept > 100 && dropped > 100, "{kept} kept, {dropped} dropped");
+}
+
+#[test]
+fn costs_are_forgotten_when_their_base_wraps() {
+    let rng = &mut Rng::with_seed(1);
+    let grid = OccupancyGrid::free(Geometry::new(30, 30, 1.0, Pose::default()).unwrap());
+    let costmap = Costmap::new(grid, &CostmapOptions::for_radius(1.0)).unwrap();
+    let mut searcher = Searcher::default();
+    for highest in [0, (1 << 31) - 9000, 1 << 31, 1 << 30, 1 << 30] {
+        searcher.astar.costs.highest = searcher.astar.costs.highest.max(highest);
+        assert_eq!(agree_with_dijkstra(rng, &mut searcher, &costmap, 1), 8);
+    }
+}
