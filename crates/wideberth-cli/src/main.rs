@@ -1,2 +1,74 @@
-//! x
-fn main() {}
+//! The command line: plans, tests and explains paths on map files, without ROS.
+
+mod batch;
+mod options;
+mod plan;
+mod progress;
+mod report;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  wideberth plan office.yaml --start 2,2 --goal 21,13 --picture path.png
+  wideberth batch office.yaml routes.csv --radius 0.3 --json
+
+Exit code: 0 if all was found or passed, 1 if some was not, 2 on bad input or usage.";
+
+/// Plans robot paths that keep their radius from every obstacle, or says why there is none.
+#[derive(Parser)]
+#[command(name = "wideberth", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Plan(plan::Arguments),
+    Batch(batch::Arguments),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  wideberth completions bash > ~/.local/share/bash-completion/completions/wideberth"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Says whether all was found, or passed.
+fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
+    let passed = match command {
+        Command::Plan(arguments) => plan::run(&arguments, out)?,
+        Command::Batch(arguments) => batch::run(&arguments, out)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wideberth", &mut script);
+            out.write_all(&script)?;
+            true
+        }
+    };
+    out.flush()?;
+    Ok(passed)
+}
+
+fn main() -> ExitCode {
+    let outcome = run(Cli::parse().command, &mut io::BufWriter::new(io::stdout()));
+    match outcome {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

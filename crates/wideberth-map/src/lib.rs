@@ -1,1 +1,32 @@
-//! x
+//! Map and query files in, pictures out.
+//!
+//! ```no_run
+//! use wideberth_core::*;
+//!
+//! let map = wideberth_map::read_map("office.yaml")?;
+//! let costmap = Costmap::new(map.grid, &CostmapOptions::for_radius(0.22))?;
+//! let request = Request::new(Pose::new(2.0, 2.0, 0.0), Pose::new(20.0, 12.0, 0.0));
+//! let result = Planner::new().plan(&costmap, &request);
+//! wideberth_map::Picture::new(&costmap).outcome(&request, &result).save("path.png")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod ascii;
+mod error;
+mod file;
+mod map;
+mod map_image;
+mod map_server;
+mod moving_ai;
+mod picture;
+mod queries;
+mod table;
+mod yaml;
+
+pub use ascii::AsciiMap;
+pub use error::Error;
+pub use file::{read_text, write_atomically};
+pub use map::{MapFile, MapKind, read_map};
+pub use picture::{Colour, Picture, escape_markup};
+pub use queries::{Query, read_path, read_queries};
+pub use yaml::{parse_yaml, read_yaml};

@@ -85,7 +85,11 @@ impl Explainer<'_> {
         let Some(path) = self.way_on(&small)? else { return Ok(None) };
         let radius_in_cells = radius / resolution;
         let gaps = half_cell_points(&path).filter_map(|spot| self.gap_at(spot, radius_in_cells));
-        let narrowest = gaps.min_by(|a, b| a.0.total_cmp(&b.0));
+        // The lattice loses under a cell of width. A wider gap is not the pinch, which then lies
+        // between an obstacle and the map's open edge.
+        let narrowest = gaps
+            .filter(|gap| gap.0 < 2.0 * radius_in_cells + 0.99)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
         let (width, at) = narrowest.unwrap_or_else(|| {
             let nearest = self.costmap.field().nearest(&path);
             (2.0 * radius_in_cells, nearest.map_or(self.start, |nearest| nearest.at))

@@ -1,0 +1,98 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use wideberth_core::{Planner, Request};
+use wideberth_map::{AsciiMap, MapKind};
+
+use crate::options::{Place, PlanFlags, RobotFlags, Setup, picture_name};
+use crate::report::{self, Record};
+
+/// Plan one path, or learn why there is none
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wideberth plan office.yaml --start 2,2 --goal 21,13,1.57 --picture path.png
+  wideberth plan office.yaml --start 2,2 --via 12,8 --goal 21,13 --params nav2_params.yaml --json")]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    trip: Trip,
+    /// A place to pass on the way; repeat it for several
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    via: Vec<Place>,
+    /// Draw the map and the path, or the failure, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = picture_name)]
+    picture: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    robot: RobotFlags,
+    #[command(flatten)]
+    planning: PlanFlags,
+}
+
+/// A map, and a start and a goal on it.
+#[derive(clap::Args)]
+pub(crate) struct Trip {
+    /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
+    pub(crate) map: PathBuf,
+    /// Where the robot is [default: the S of ASCII art]
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true)]
+    start: Option<Place>,
+    /// Where it should end [default: the G of ASCII art]
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true)]
+    goal: Option<Place>,
+}
+
+impl Trip {
+    pub(crate) fn request(&self, setup: &Setup) -> Result<Request> {
+        let start = self
+            .start
+            .map(|place| place.pose)
+            .or(setup.map.start)
+            .context("--start X,Y is needed")?;
+        let marked_goal = setup.map.goal.map(|pose| Place { pose, has_yaw: false });
+        Ok(self
+            .goal
+            .or(marked_goal)
+            .context("--goal X,Y is needed")?
+            .request_from(start, setup.plan))
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
+    let setup = Setup::load(&arguments.trip.map, &arguments.robot, &arguments.planning)?;
+    let mut request = arguments.trip.request(&setup)?;
+    request.via = arguments.via.iter().map(|place| place.pose).collect();
+    let costmap = setup.build_costmap()?;
+    let outcome = Planner::new().plan(&costmap, &request);
+    if arguments.json {
+        report::json_line(out, &Record::new(&outcome, &setup.settings))?;
+    } else {
+        if let (Ok(plan), MapKind::Ascii) = (&outcome, setup.map.kind) {
+            write!(
+                out,
+                "{}",
+                AsciiMap::draw(costmap.grid(), &plan.positions().collect::<Vec<_>>())
+            )?;
+        }
+        writeln!(out, "{}", report::summary(&outcome, &setup.settings, setup.unit()))?;
+    }
+    if let Some(path) = &arguments.picture {
+        let picture = setup.picture(&costmap).outcome(&request, &outcome);
+        let caption = |plan| {
+            format!(
+                "radius {:.2} {}: {}",
+                setup.costmap.radius,
+                setup.unit(),
+                report::figures(plan, setup.unit())
+            )
+        };
+        outcome
+            .iter()
+            .map(caption)
+            .fold(picture, |picture, text| picture.caption(text))
+            .save(path)?;
+    }
+    Ok(outcome.is_ok())
+}

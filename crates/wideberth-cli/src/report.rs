@@ -1,0 +1,180 @@
+//! A result as JSON and as text. Other programs depend on the JSON's names.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use wideberth_core::{Clearance, Failure, Occupancy, Plan, Point2};
+use wideberth_ros::settings::Settings;
+
+pub(crate) type Outcome = Result<Plan, Failure>;
+
+#[derive(Serialize)]
+pub(crate) struct Record<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) id: Option<&'a str>,
+    status: &'static str,
+    #[serde(flatten)]
+    detail: Detail,
+    planning_ms: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) change: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Detail {
+    Found {
+        path: Vec<[f64; 3]>,
+        length: f64,
+        min_clearance: Option<f64>,
+        escape_poses: usize,
+        goal_moved: f64,
+        crosses_unknown: bool,
+        cost: f64,
+        expanded: usize,
+    },
+    Failed {
+        message: String,
+        cause: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at: Option<[f64; 2]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        leg: Option<usize>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        bottleneck: Option<Gap>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        obstacle: Option<Obstacle>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        nearest_usable: Option<[f64; 2]>,
+    },
+}
+
+#[derive(Serialize)]
+struct Gap {
+    at: [f64; 2],
+    width: f64,
+    largest_radius: f64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Obstacle {
+    at: [f64; 2],
+    distance: f64,
+    kind: &'static str,
+}
+
+impl From<&Clearance> for Obstacle {
+    fn from(nearest: &Clearance) -> Self {
+        let kind = match nearest.kind {
+            None => "edge",
+            Some(Occupancy::Unknown) => "unknown",
+            Some(Occupancy::KeepOut) => "keep_out",
+            Some(Occupancy::Sensed) => "sensed",
+            Some(_) => "occupied",
+        };
+        Self { at: nearest.obstacle.into(), distance: nearest.distance, kind }
+    }
+}
+
+pub(crate) fn status(outcome: &Outcome) -> &'static str {
+    outcome.as_ref().map_or_else(|failure| failure.status.name(), |_| "ok")
+}
+
+impl Record<'_> {
+    pub(crate) fn new(outcome: &Outcome, settings: &Settings) -> Self {
+        let (detail, time) = match outcome {
+            Ok(plan) => (
+                Detail::Found {
+                    path: plan
+                        .poses
+                        .iter()
+                        .map(|pose| [pose.position.x, pose.position.y, pose.yaw])
+                        .collect(),
+                    length: plan.length,
+                    min_clearance: plan.min_clearance,
+                    escape_poses: plan.escape_poses,
+                    goal_moved: plan.goal_moved,
+                    crosses_unknown: plan.crosses_unknown,
+                    cost: plan.cost,
+                    expanded: plan.expanded,
+                },
+                plan.planning_time,
+            ),
+            Err(failure) => (
+                Detail::Failed {
+                    message: settings.explain(failure),
+                    cause: failure.cause.name(),
+                    at: failure.at.map(Into::into),
+                    leg: failure.leg,
+                    bottleneck: failure.bottleneck.as_ref().map(|gap| Gap {
+                        at: gap.at.into(),
+                        width: gap.width,
+                        largest_radius: gap.largest_radius,
+                    }),
+                    obstacle: failure.obstacle.as_deref().map(Obstacle::from),
+                    nearest_usable: failure.nearest_usable.map(Into::into),
+                },
+                failure.planning_time,
+            ),
+        };
+        Self {
+            id: None,
+            status: status(outcome),
+            detail,
+            planning_ms: time.as_nanos() as f64 / 1e6,
+            change: None,
+        }
+    }
+}
+
+/// Writes one line of JSON.
+pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+pub(crate) fn place(point: Point2<f64>) -> String {
+    format!("({:.2}, {:.2})", point.x, point.y)
+}
+
+/// `count` and its noun, in the plural if need be.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A plan's figures, without its time.
+pub(crate) fn figures(plan: &Plan, unit: &str) -> String {
+    let clearance = plan
+        .min_clearance
+        .map_or("no obstacles".into(), |least| format!("clearance {least:.3} {unit}"));
+    let mut text = format!(
+        "length {:.2} {unit}, {clearance}, {}",
+        plan.length,
+        counted(plan.poses.len(), "pose")
+    );
+    if plan.escape_poses > 0 {
+        text += &format!(
+            "; the start is too near an obstacle, and is led out over {}",
+            counted(plan.escape_poses, "pose")
+        );
+    }
+    if plan.goal_moved > 0.0 {
+        text += &format!("; the goal moved {:.2} {unit}", plan.goal_moved);
+    }
+    if plan.crosses_unknown {
+        text += "; it crosses unknown space";
+    }
+    text
+}
+
+/// A result in one line.
+pub(crate) fn summary(outcome: &Outcome, settings: &Settings, unit: &str) -> String {
+    match outcome {
+        Ok(plan) => format!(
+            "ok: {}; planned in {:.2} ms",
+            figures(plan, unit),
+            plan.planning_time.as_secs_f64() * 1e3
+        ),
+        Err(failure) => format!("{}: {}", failure.status, settings.explain(failure)),
+    }
+}

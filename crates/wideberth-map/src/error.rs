@@ -1,0 +1,42 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A file that cannot be read or written: which, where in it, and why.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct Error {
+    /// The file.
+    pub path: PathBuf,
+    /// The line, from 1, where one is to blame.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl Error {
+    /// An error about a whole file.
+    pub fn new(path: &Path, cause: impl fmt::Display) -> Self {
+        Self { path: path.into(), line: None, cause: cause.to_string() }
+    }
+
+    /// An error about one line.
+    pub fn at(path: &Path, line: usize, cause: impl fmt::Display) -> Self {
+        Self { line: Some(line), ..Self::new(path, cause) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}, line {line}: {}", self.path.display(), self.cause),
+            None => write!(f, "{}: {}", self.path.display(), self.cause),
+        }
+    }
+}
+
+/// Users' text for a message: in backticks, short, and on one line.
+pub(crate) fn quote(text: &str) -> String {
+    let shown: String =
+        text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
+}

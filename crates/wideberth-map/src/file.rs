@@ -1,0 +1,67 @@
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::Error;
+
+/// Reads a text file of at most `limit_mib` MiB, however it was saved: UTF-8 with or without
+/// a byte order mark, UTF-16 or Windows-1252, with any line ends. The result has `\n` alone.
+pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
+    let unreadable = |error| Error::new(path, format!("cannot be read: {error}"));
+    let too_large = || Error::new(path, format!("is larger than the limit of {limit_mib} MiB"));
+    let (file, limit) = (File::open(path).map_err(unreadable)?, limit_mib << 20);
+    if file.metadata().map_err(unreadable)?.len() > limit {
+        return Err(too_large());
+    }
+    // A pipe has no length to check.
+    let mut bytes = Vec::new();
+    if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
+        return Err(too_large());
+    }
+    let text = decode(bytes);
+    if text.contains('\0') {
+        return Err(Error::new(path, "is not a text file"));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+fn decode(bytes: Vec<u8>) -> String {
+    let encoding = match (Encoding::for_bom(&bytes), &bytes[..]) {
+        (Some((encoding, _)), _) => encoding,
+        (None, [1..=255, 0, 1..=255, 0, ..]) => UTF_16LE,
+        (None, [0, 1..=255, 0, 1..=255, ..]) => UTF_16BE,
+        _ => {
+            return String::from_utf8(bytes)
+                .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into());
+        }
+    };
+    encoding.decode(&bytes).0.into()
+}
+
+/// Writes a file whole or not at all, and makes its folder if need be.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    let write = || -> std::io::Result<()> {
+        // Renaming over a device or a pipe would replace it, and over a link would cut it.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let existing = target.metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, contents);
+        }
+        let folder = target
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let create = |path: &Path| File::create_new(path);
+        let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+        draft.write_all(contents)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| Error::new(path, format!("cannot be written: {error}")))
+}

@@ -1,0 +1,99 @@
+use std::path::Path;
+
+use serde::Deserialize;
+use wideberth_core::{Point2, Pose};
+
+use crate::map::extension;
+use crate::table::{Row, Table};
+use crate::{Error, moving_ai, read_text};
+
+const LIMIT_MIB: u64 = 64;
+
+/// One row of a query file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Query {
+    /// Its `id`, or else its number from 1.
+    pub id: String,
+    /// Its line in the file.
+    pub line: usize,
+    /// Where the path starts.
+    pub start: Pose,
+    /// Where it ends.
+    pub goal: Pose,
+    /// Whether the file gives the goal's heading.
+    pub has_goal_yaw: bool,
+    /// The robot's radius for this row alone.
+    pub radius: Option<f64>,
+    /// The published length, in a Moving AI scenario.
+    pub optimal_length: Option<f64>,
+}
+
+/// Reads a Moving AI `.scen`, or a CSV with the columns `id,start_x,start_y,goal_x,goal_y` and
+/// optionally `start_yaw`, `goal_yaw` and `radius`. A file without queries is an error.
+pub fn read_queries(path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
+    let path = path.as_ref();
+    let text = read_text(path, LIMIT_MIB)?;
+    let queries = if extension(path) == "scen" {
+        moving_ai::parse_scenarios(path, &text)?
+    } else {
+        let table = Table::find(path, &text, &["start_x", "start_y", "goal_x", "goal_y"])?;
+        (1..)
+            .zip(table.rows())
+            .map(|(number, row)| query(&row?, number))
+            .collect::<Result<_, _>>()?
+    };
+    if queries.is_empty() { Err(Error::new(path, "holds no query")) } else { Ok(queries) }
+}
+
+fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
+    let (goal_yaw, radius) = (row.optional("goal_yaw")?, row.optional("radius")?);
+    wideberth_core::CostmapOptions::for_radius(radius.unwrap_or(0.0))
+        .validate()
+        .map_err(|error| row.error(error))?;
+    Ok(Query {
+        id: row.text("id")?.map_or_else(|| number.to_string(), str::to_owned),
+        line: row.line,
+        start: Pose::new(
+            row.number("start_x")?,
+            row.number("start_y")?,
+            row.optional("start_yaw")?.unwrap_or(0.0),
+        ),
+        goal: Pose::new(row.number("goal_x")?, row.number("goal_y")?, goal_yaw.unwrap_or(0.0)),
+        has_goal_yaw: goal_yaw.is_some(),
+        radius,
+        optimal_length: None,
+    })
+}
+
+/// Reads the points of one path: the JSON of `wideberth plan`, or a CSV with the columns `x`
+/// and `y`, whose header may be left out.
+pub fn read_path(path: impl AsRef<Path>) -> Result<Vec<Point2<f64>>, Error> {
+    let path = path.as_ref();
+    let text = read_text(path, LIMIT_MIB)?;
+    let points = if text.trim_start().starts_with('{') {
+        json_points(path, &text)?
+    } else {
+        let table = Table::without_header(path, &text, &["x", "y"])
+            .map_or_else(|| Table::find(path, &text, &["x", "y"]), Ok)?;
+        let point = |row: Row<'_>| Ok(Point2::new(row.number("x")?, row.number("y")?));
+        table.rows().map(|row| point(row?)).collect::<Result<_, Error>>()?
+    };
+    if points.is_empty() { Err(Error::new(path, "holds no path")) } else { Ok(points) }
+}
+
+fn json_points(path: &Path, text: &str) -> Result<Vec<Point2<f64>>, Error> {
+    #[derive(Deserialize)]
+    struct Result {
+        #[serde(default)]
+        path: Vec<Vec<f64>>,
+    }
+    let result: Result = serde_json::from_str(text).map_err(|error| {
+        Error::at(path, error.line(), format!("is not the JSON of one path: {error}"))
+    })?;
+    let point = |(index, pose): (usize, &Vec<f64>)| match pose[..] {
+        [x, y, ..] => Ok(Point2::new(x, y)),
+        _ => Err(Error::new(path, format!("pose {} has no x and y", index + 1))),
+    };
+    result.path.iter().enumerate().map(point).collect()
+}

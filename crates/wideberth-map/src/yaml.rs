@@ -1,0 +1,65 @@
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_saphyr::{Budget, DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
+
+use crate::{Error, read_text};
+
+const LIMIT_MIB: u64 = 32;
+const MOST_NODES: usize = 4_000_000;
+const DEEPEST: usize = 32;
+
+/// Reads a YAML file. An error gives the line, and for a misspelt key the one that was meant.
+pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    parse_yaml(path, &read_text(path, LIMIT_MIB)?, false)
+}
+
+/// Parses the YAML `text` of the file `path`. With `last_wins` a key may be repeated, as ROS
+/// allows in parameter files.
+pub fn parse_yaml<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    last_wins: bool,
+) -> Result<T, Error> {
+    if text.trim().is_empty() {
+        return Err(Error::new(path, "is empty"));
+    }
+    let mut budget = Budget::default();
+    (budget.max_nodes, budget.max_events, budget.max_depth) = (MOST_NODES, 2 * MOST_NODES, DEEPEST);
+    let mut options = Options::default();
+    (options.budget, options.with_snippet) = (Some(budget), false);
+    // Otherwise `y`, `n` and `on` stop being names.
+    options.strict_booleans = true;
+    options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
+    if last_wins {
+        options.duplicate_keys = DuplicateKeyPolicy::LastWins;
+    }
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let line = error.location().map(|place| place.line() as usize).filter(|&line| line > 0);
+        let message = error.to_string();
+        let cause = match error.budget_breach() {
+            Some(_) => format!("is past the limits of {MOST_NODES} values, {DEEPEST} levels, or their use through aliases"),
+            None => with_suggestion(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
+        };
+        Error { path: path.into(), line, cause }
+    })
+}
+
+fn with_suggestion(message: &str) -> String {
+    let suggest = || {
+        let (key, expected) =
+            message.strip_prefix("unknown field `")?.split_once("`, expected ")?;
+        let known: Vec<&str> = expected
+            .trim_start_matches("one of ")
+            .split(", ")
+            .map(|name| name.trim_matches('`'))
+            .collect();
+        let likeness = |name: &&str| strsim::jaro_winkler(&key.to_lowercase(), name);
+        let best = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+        Some(match likeness(&best) > 0.8 {
+            true => format!("unknown key `{key}`; did you mean `{best}`?"),
+            false => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
+        })
+    };
+    suggest().unwrap_or_else(|| message.into())
+}
