@@ -1,2 +1,98 @@
-//! x
-fn main() {}
+//! Runs Wideberth and its peers on the same maps and queries in one run, checks that their
+//! answers agree, and prints ratios. `scripts/bench` installs the Python peers and calls this.
+
+mod cases;
+mod generate;
+mod peers;
+mod planning;
+mod scaling;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// The search alone, beside its peers
+    Search,
+    /// Whole plans with default options, and replans
+    Plans,
+    /// Building and updating a costmap, and its memory
+    Costmap,
+    /// Many routes: threads, and a pallet that comes and goes
+    Fleet,
+}
+
+/// Times Wideberth beside its peers. Without folders, it generates its own maps.
+#[derive(Parser)]
+struct Arguments {
+    /// Folders of NAME.yaml with NAME.csv, or NAME.map with NAME.map.scen
+    folders: Vec<PathBuf>,
+    /// Run these parts alone
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Run on the maps whose name holds this
+    #[arg(long, default_value = "")]
+    map: String,
+    /// A Python with OpenCV and pyastar2d; without it those peers are left out
+    #[arg(long)]
+    python: Option<PathBuf>,
+    /// Print the peak memory of one costmap and one planner on a map this wide
+    #[arg(long, hide = true)]
+    memory_of: Option<usize>,
+}
+
+/// The least of several timings. On a shared machine that is the one least disturbed.
+pub(crate) fn best_of(rounds: usize, mut timing: impl FnMut() -> Duration) -> f64 {
+    (0..rounds).map(|_| timing().as_secs_f64()).fold(f64::MAX, f64::min)
+}
+
+pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let began = Instant::now();
+    let result = std::hint::black_box(work());
+    let elapsed = began.elapsed();
+    drop(result);
+    elapsed
+}
+
+pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .expect("threads can start")
+        .install(work)
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if let Some(side) = arguments.memory_of {
+        return scaling::print_peak_memory(side);
+    }
+    let wanted = |part| arguments.only.is_empty() || arguments.only.contains(&part);
+    let python = arguments.python.as_deref();
+    let mut suites = Vec::new();
+    for folder in &arguments.folders {
+        suites.push((folder.display().to_string(), cases::from_folder(folder, &arguments.map)?));
+    }
+    if suites.is_empty() {
+        suites.push(("generated maps".into(), cases::generated(&arguments.map)?));
+    }
+    for (name, cases) in &suites {
+        println!("\n## {name}");
+        on_threads(1, || {
+            planning::report(cases, wanted(Part::Search), wanted(Part::Plans), python)
+        })?;
+    }
+    if wanted(Part::Costmap) {
+        on_threads(1, || scaling::costmaps(python))?;
+    }
+    let all = || suites.iter().flat_map(|(_, cases)| cases);
+    if let Some(case) =
+        all().find(|case| case.name == "warehouse").or(all().next()).filter(|_| wanted(Part::Fleet))
+    {
+        scaling::fleet(case)?;
+    }
+    Ok(())
+}
