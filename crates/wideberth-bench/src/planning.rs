@@ -109,7 +109,7 @@ fn search_alone(
             request
         };
         for query in queries {
-            check_length(geometry, query, &planner.plan(costmap, &request(query))?)?;
+            check_length(costmap, query, &planner.plan(costmap, &request(query))?)?;
         }
         let mut search_time =
             |query| planner.plan(costmap, &request(query)).map(|plan| plan.search_time);
@@ -154,14 +154,22 @@ fn search_alone(
 }
 
 /// Our length equals the peer's, unless ours goes through a door that cell centres miss.
-fn check_length(geometry: &Geometry, query: &Solvable<'_>, plan: &Plan) -> Result<()> {
+fn check_length(costmap: &Costmap, query: &Solvable<'_>, plan: &Plan) -> Result<()> {
+    let geometry = costmap.geometry();
     let (ours, theirs) = (plan.length / geometry.resolution(), f64::from(query.cost) / 70.0);
     let off_centre = plan
         .positions()
         .any(|point| geometry.to_grid(point).iter().any(|value| (value.fract() - 0.5).abs() > 0.1));
+    let cuts_in = |leg: &[Pose]| {
+        geometry
+            .cells_around([leg[0].position, leg[1].position])
+            .cells()
+            .any(|cell| !costmap.fits(cell))
+    };
+    let is_tight = off_centre || plan.poses.windows(2).any(cuts_in);
     let same = |other: f64| (ours - other).abs() <= 1e-4 * other;
     ensure!(
-        same(theirs) || off_centre && ours < theirs,
+        same(theirs) || is_tight && ours < theirs,
         "{:?}: our length is {ours}, pathfinding's {theirs}",
         query.cells
     );

@@ -81,12 +81,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     if let Some(path) = &arguments.picture {
         let picture = setup.picture(&costmap).outcome(&request, &outcome);
         let caption = |plan| {
-            format!(
-                "radius {:.2} {}: {}",
-                setup.costmap.radius,
-                setup.unit(),
-                report::figures(plan, setup.unit())
-            )
+            report::in_unit(&format!("radius {:.2} m: {plan}", setup.costmap.radius), setup.unit())
         };
         outcome
             .iter()

@@ -142,39 +142,22 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A plan's figures, without its time.
-pub(crate) fn figures(plan: &Plan, unit: &str) -> String {
-    let clearance = plan
-        .min_clearance
-        .map_or("no obstacles".into(), |least| format!("clearance {least:.3} {unit}"));
-    let mut text = format!(
-        "length {:.2} {unit}, {clearance}, {}",
-        plan.length,
-        counted(plan.poses.len(), "pose")
-    );
-    if plan.escape_poses > 0 {
-        text += &format!(
-            "; the start is too near an obstacle, and is led out over {}",
-            counted(plan.escape_poses, "pose")
-        );
-    }
-    if plan.goal_moved > 0.0 {
-        text += &format!("; the goal moved {:.2} {unit}", plan.goal_moved);
-    }
-    if plan.crosses_unknown {
-        text += "; it crosses unknown space";
-    }
-    text
+/// The library's messages speak of metres. On a map whose unit is the cell, they say so.
+pub(crate) fn in_unit(message: &str, unit: &str) -> String {
+    let words = message.split(' ').map(|word| match word.strip_prefix('m') {
+        Some(rest @ ("" | "," | ";")) => format!("{unit}{rest}"),
+        _ => word.into(),
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// A result in one line.
 pub(crate) fn summary(outcome: &Outcome, settings: &Settings, unit: &str) -> String {
-    match outcome {
-        Ok(plan) => format!(
-            "ok: {}; planned in {:.2} ms",
-            figures(plan, unit),
-            plan.planning_time.as_secs_f64() * 1e3
-        ),
+    let text = match outcome {
+        Ok(plan) => {
+            format!("ok: {plan}; planned in {:.2} ms", plan.planning_time.as_secs_f64() * 1e3)
+        }
         Err(failure) => format!("{}: {}", failure.status, settings.explain(failure)),
-    }
+    };
+    in_unit(&text, unit)
 }

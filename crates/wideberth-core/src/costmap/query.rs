@@ -5,7 +5,7 @@ use nalgebra::Point2;
 use super::Costmap;
 use super::clearance::{Block, Nearest};
 use super::lattice::Node;
-use crate::map::Spot;
+use crate::map::{Spot, code};
 use crate::{Cell, Occupancy};
 
 /// Where a path or a point comes nearest to an obstacle.
@@ -75,6 +75,34 @@ impl Costmap {
     /// other's; `None` where it does not fit.
     pub fn region(&self, cell: Cell) -> Option<u32> {
         self.padded(cell).and_then(|(x, y)| self.components().label(Node::centre(x, y)))
+    }
+
+    /// Every cell's cost as Nav2 writes it, row 0 first: 255 unknown, 254 an obstacle, 253 where
+    /// the robot would touch one, and below that the costs of nearness and terrain.
+    pub fn nav2_costs(&self) -> Vec<u8> {
+        let (field, options) = (self.field(), self.options());
+        let cost_at = |squared: u16| {
+            let metres = f64::from(squared).sqrt() / 2.0 * self.geometry().resolution();
+            match squared {
+                0 => 254,
+                _ if u32::from(squared) < self.lattice().threshold => 253,
+                _ if metres > options.reach() => 0,
+                _ => (252.0 * libm::exp(-options.cost_scaling * (metres - options.radius))) as u8,
+            }
+        };
+        let by_distance: Vec<u8> = (0..=field.ceiling()).map(cost_at).collect();
+        let mut costs = Vec::with_capacity(self.grid().codes.len());
+        for y in 0..self.geometry().height() {
+            let squared = &field.squared[(y + 1) * field.width + 1..];
+            costs.extend(self.grid().row(y).iter().zip(squared).map(|(&stored, &squared)| {
+                match stored {
+                    code::UNKNOWN => 255,
+                    _ => by_distance[usize::from(squared)]
+                        .max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
+                }
+            }));
+        }
+        costs
     }
 
     fn padded(&self, cell: Cell) -> Option<(usize, usize)> {

@@ -63,7 +63,11 @@ impl Plan {
             };
             windows.iter().map(|rect| octile(node, nearest(rect))).min()
         };
-        change.moved || !windows.is_empty() && self.beats_bound(to_nearest)
+        // A path that bent round what has gone can be straightened, however little that saves.
+        let beside = 1.5 * costmap.options().reach() / costmap.geometry().resolution() + 3.0;
+        let passes_beside =
+            || self.route.legs.iter().any(|leg| touches(&leg.outline, &change.eased, beside));
+        change.moved || !windows.is_empty() && (self.beats_bound(to_nearest) || passes_beside())
     }
 
     /// A better path must cross where costs fell. `to_eased` bounds the cost from there to a

@@ -191,9 +191,17 @@ impl<'a> Job<'a> {
             && kept.price <= (1.0 + margin) * fresh.price
             && self.costmap.verify(&kept.outline).is_ok()
         {
+            let kept = self.straighten(kept);
             return Ok(Leg { excess: (kept.price - fresh.price).max(0.0), ..kept });
         }
         Ok(fresh)
+    }
+
+    /// Takes out the bends round obstacles that have gone, which the margin alone would keep.
+    fn straighten(&self, leg: Leg) -> Leg {
+        let outline = shape(&self.terrain, leg.outline.clone(), self.request.options.shape);
+        let price = self.terrain.price_of(&outline);
+        if price < leg.price - 0.5 { Leg { outline, price, ..leg } } else { leg }
     }
 
     fn kept_leg(&self, from: Spot, asked: Point2<f64>) -> Option<Leg> {

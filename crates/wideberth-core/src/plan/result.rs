@@ -1,3 +1,4 @@
+use std::fmt;
 use std::time::Duration;
 
 use nalgebra::Point2;
@@ -49,6 +50,31 @@ impl Plan {
             .windows(2)
             .map(turn)
             .fold(0.0, |sum, turn| sum + turn)
+    }
+}
+
+/// Its figures in a line, without its time.
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let poses = |count: usize| format!("{count} pose{}", if count == 1 { "" } else { "s" });
+        let clearance = self
+            .min_clearance
+            .map_or("no obstacles".into(), |least| format!("clearance {least:.3} m"));
+        write!(f, "length {:.2} m, {clearance}, {}", self.length, poses(self.poses.len()))?;
+        if self.escape_poses > 0 {
+            write!(
+                f,
+                "; the start is too near an obstacle, and is led out over {}",
+                poses(self.escape_poses)
+            )?;
+        }
+        if self.goal_moved > 0.0 {
+            write!(f, "; the goal moved {:.2} m", self.goal_moved)?;
+        }
+        if self.crosses_unknown {
+            write!(f, "; it crosses unknown space")?;
+        }
+        Ok(())
     }
 }
 

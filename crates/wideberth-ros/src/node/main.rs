@@ -1,2 +1,42 @@
-//! x
-fn main() {}
+//! The ROS 2 node: a thin driver around the planner service.
+//!
+//! Two threads spin ROS and only decode. One task runs the service and only decides. Maps and
+//! plans are worked on elsewhere, so no request waits for them to be accepted.
+
+mod convert;
+mod costmaps;
+mod driver;
+mod listener;
+mod markers;
+#[cfg(nav2)]
+mod nav2;
+mod parameters;
+mod publishers;
+mod startup;
+mod subscriptions;
+mod workers;
+
+use std::process::ExitCode;
+
+/// A build without Nav2's interfaces refuses `nav2: true`, and says why.
+#[cfg(not(nav2))]
+#[path = "nav2/absent.rs"]
+mod nav2;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    if std::env::args().any(|argument| argument == "--help" || argument == "-h") {
+        println!(
+            "Usage: wideberth-node [--ros-args --params-file FILE -p NAME:=VALUE -r FROM:=TO ...]"
+        );
+        println!("The parameters are described in config/wideberth.yaml.");
+        return ExitCode::SUCCESS;
+    }
+    match startup::run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use parameters::{ParameterFile, Parameters, Value};
-use wideberth_core::{Cause, CostmapOptions, Failure, Occupancy, OccupancyGrid, PlanOptions};
+use wideberth_core::{
+    Cause, CostmapOptions, Failure, Geometry, Occupancy, OccupancyGrid, PlanOptions,
+};
 
 /// A parameter that cannot be used, and why.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,6 +52,13 @@ pub struct Robot {
     pub frame: String,
     /// How its paths are planned.
     pub profile: Profile,
+}
+
+impl Robot {
+    /// The name of one of its topics.
+    pub fn topic(&self, name: &str) -> String {
+        if self.name.is_empty() { name.into() } else { format!("{}/{name}", self.name) }
+    }
 }
 
 /// A topic with scans or point clouds.
@@ -232,6 +241,17 @@ impl Settings {
     /// The options of every costmap that is needed.
     pub(crate) fn costmaps(&self) -> Vec<CostmapOptions> {
         let profiles = self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile));
-        profiles.map(|profile| profile.costmap).collect()
+        let mut distinct = Vec::new();
+        for profile in profiles {
+            if !distinct.contains(&profile.costmap) {
+                distinct.push(profile.costmap);
+            }
+        }
+        distinct
+    }
+
+    /// Refuses a map on which some radius spans too many cells.
+    pub(crate) fn fit(&self, geometry: &Geometry) -> Result<(), wideberth_core::Error> {
+        self.costmaps().iter().try_for_each(|options| options.validate_for(geometry.resolution()))
     }
 }

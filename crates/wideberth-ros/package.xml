@@ -1,0 +1,31 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>wideberth</name>
+  <version>0.1.0</version>
+  <description>A global path planner whose paths keep the robot's radius from every obstacle</description>
+  <maintainer email="wideberth@example.invalid">The Wideberth project</maintainer>
+  <license>MIT OR Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <build_depend>libclang-dev</build_depend>
+
+  <depend>rcl</depend>
+  <depend>rcl_action</depend>
+  <depend>diagnostic_msgs</depend>
+  <depend>geometry_msgs</depend>
+  <depend>lifecycle_msgs</depend>
+  <depend>map_msgs</depend>
+  <depend>nav_msgs</depend>
+  <depend>rosgraph_msgs</depend>
+  <depend>sensor_msgs</depend>
+  <depend>tf2_msgs</depend>
+  <depend>visualization_msgs</depend>
+  <!-- nav2_msgs and bond are optional: the Nav2 mode is built where they are installed. -->
+
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,62 @@
+//! Between r2r's messages and the service's types.
+
+use std::time::Duration;
+
+use r2r::geometry_msgs::msg::{Point, Pose as PoseMessage, PoseStamped, Quaternion};
+use r2r::nav_msgs::msg::{MapMetaData, OccupancyGrid, Path};
+use r2r::std_msgs::msg::Header;
+use wideberth_core::{Geometry, Point2, Pose};
+use wideberth_ros::service::{Answer, Stamped};
+use wideberth_ros::wire;
+
+pub(crate) fn header(frame: &str, stamp: Duration) -> Header {
+    Header { stamp: r2r::Clock::to_builtin_time(&stamp), frame_id: frame.replace('\0', "") }
+}
+
+pub(crate) fn point(position: Point2<f64>) -> Point {
+    Point { x: position.x, y: position.y, z: 0.0 }
+}
+
+pub(crate) fn pose(pose: Pose) -> PoseMessage {
+    let (z, w) = (pose.yaw / 2.0).sin_cos();
+    PoseMessage { position: point(pose.position), orientation: Quaternion { x: 0.0, y: 0.0, z, w } }
+}
+
+pub(crate) fn stamped(message: &PoseStamped) -> Stamped {
+    stamped_in(&message.header, &message.pose)
+}
+
+pub(crate) fn stamped_in(
+    header: &Header,
+    PoseMessage { position: p, orientation: q }: &PoseMessage,
+) -> Stamped {
+    Stamped::new(
+        &header.frame_id,
+        wire::time(header.stamp.sec, header.stamp.nanosec),
+        [p.x, p.y, p.z],
+        [q.x, q.y, q.z, q.w],
+    )
+}
+
+/// The answer's path; an empty one if it has none.
+pub(crate) fn path(stamp: Duration, answer: &Answer) -> Path {
+    let header = header(&answer.frame, stamp);
+    let poses = answer.result.iter().flat_map(|plan| &plan.poses);
+    Path {
+        poses: poses
+            .map(|&each| PoseStamped { header: header.clone(), pose: pose(each) })
+            .collect(),
+        header,
+    }
+}
+
+pub(crate) fn grid(header: Header, geometry: &Geometry, data: Vec<i8>) -> OccupancyGrid {
+    let info = MapMetaData {
+        map_load_time: header.stamp.clone(),
+        resolution: geometry.resolution() as f32,
+        width: geometry.width() as u32,
+        height: geometry.height() as u32,
+        origin: pose(geometry.origin()),
+    };
+    OccupancyGrid { header, info, data }
+}

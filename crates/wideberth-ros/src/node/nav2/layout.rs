@@ -1,0 +1,119 @@
+//! The one seam between Nav2's releases: every field that differs among them is named only here.
+//! `build.rs` sets `cfg(nav2 = ...)` from the definitions that are installed.
+
+use r2r::WrappedActionTypeSupport;
+use r2r::builtin_interfaces::msg::Duration;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
+use r2r::nav2_msgs::srv::IsPathValid;
+use wideberth_ros::service::Ask;
+
+use super::goals::Ending;
+use crate::convert;
+
+pub(super) type ToPose = ComputePathToPose::Action;
+pub(super) type ThroughPoses = ComputePathThroughPoses::Action;
+
+/// One of the two planning actions.
+pub(super) trait PlanAction: WrappedActionTypeSupport + 'static {
+    const NAME: &'static str;
+    /// Its place in `Nav2::goals`.
+    const INDEX: usize;
+    fn ask(goal: &Self::Goal) -> Ask;
+    fn result(ending: &Ending) -> Self::Result;
+}
+
+fn ask<'a>(
+    use_start: bool,
+    start: &PoseStamped,
+    goals: impl Iterator<Item = &'a PoseStamped>,
+    planner_id: &str,
+) -> Ask {
+    Ask {
+        start: use_start.then(|| convert::stamped(start)),
+        goals: goals.map(convert::stamped).collect(),
+        profile: Some(planner_id.into()),
+        tolerance: None,
+    }
+}
+
+fn planning_time(ending: &Ending) -> Duration {
+    Duration { sec: ending.time.as_secs() as i32, nanosec: ending.time.subsec_nanos() }
+}
+
+impl PlanAction for ToPose {
+    const NAME: &'static str = "compute_path_to_pose";
+    const INDEX: usize = 0;
+
+    fn ask(goal: &Self::Goal) -> Ask {
+        let stops = std::iter::once(&goal.goal);
+        #[cfg(nav2 = "lyrical")]
+        let stops = goal.viapoints.iter().chain(stops);
+        ask(goal.use_start, &goal.start, stops, &goal.planner_id)
+    }
+
+    fn result(ending: &Ending) -> Self::Result {
+        ComputePathToPose::Result {
+            path: ending.path.clone(),
+            planning_time: planning_time(ending),
+            #[cfg(not(nav2 = "humble"))]
+            error_code: ending.error.as_ref().map_or(0, |error| 200 + error.0),
+            #[cfg(not(nav2 = "humble"))]
+            error_msg: ending.error.clone().unwrap_or_default().1,
+        }
+    }
+}
+
+impl PlanAction for ThroughPoses {
+    const NAME: &'static str = "compute_path_through_poses";
+    const INDEX: usize = 1;
+
+    fn ask(goal: &Self::Goal) -> Ask {
+        let stops = &goal.goals;
+        #[cfg(nav2 = "lyrical")]
+        let stops = &stops.goals;
+        ask(goal.use_start, &goal.start, stops.iter(), &goal.planner_id)
+    }
+
+    fn result(ending: &Ending) -> Self::Result {
+        ComputePathThroughPoses::Result {
+            path: ending.path.clone(),
+            planning_time: planning_time(ending),
+            // -1 is ALL_GOALS: a path is never partial.
+            #[cfg(nav2 = "lyrical")]
+            last_reached_index: -1,
+            #[cfg(not(nav2 = "humble"))]
+            error_code: ending.error.as_ref().map_or(0, |error| 300 + error.0),
+            #[cfg(not(nav2 = "humble"))]
+            error_msg: ending.error.clone().unwrap_or_default().1,
+        }
+    }
+}
+
+/// From the first pose that is not safe, or `None` if the path could not be checked.
+pub(super) fn validity(first_unsafe: Option<Option<usize>>) -> IsPathValid::Response {
+    IsPathValid::Response {
+        #[cfg(nav2 = "lyrical")]
+        success: first_unsafe.is_some(),
+        is_valid: first_unsafe == Some(None),
+        invalid_pose_indices: first_unsafe
+            .flatten()
+            .map(|index| index as i32)
+            .into_iter()
+            .collect(),
+    }
+}
+
+/// The response of one of the clearing services.
+macro_rules! cleared {
+    ($service:ident, $success:expr) => {{
+        let _success: bool = $success;
+        $service::Response {
+            #[cfg(nav2 = "lyrical")]
+            success: _success,
+            #[cfg(not(nav2 = "lyrical"))]
+            response: Default::default(),
+        }
+    }};
+}
+pub(super) use cleared;

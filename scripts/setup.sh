@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each `need_*` installs what is missing, or prints the command that would.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${WIDEBERTH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wideberth}
+target=${CARGO_TARGET_DIR:-$root/target}
+export target
+
+step() { printf '\n== %s\n' "$*" >&2; }
+
+give_up() {
+  printf '%s\nRun this, then try again:\n  %s\n' "$1" "$2" >&2
+  exit 2
+}
+
+need_rust() {
+  command -v cargo >/dev/null || PATH="$HOME/.cargo/bin:$PATH"
+  command -v cargo >/dev/null ||
+    give_up "Rust is not installed." "curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y"
+  command -v cc >/dev/null || need_packages build-essential
+}
+
+need_packages() {
+  local missing=() package as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. Going on as if it had what Debian calls: ${missing[*]}" >&2
+    return 0
+  fi
+  [ "$(id -u)" = 0 ] || as_root=(sudo -n)
+  step "installing ${missing[*]}"
+  { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  } >/dev/null || give_up "Some packages are missing." "sudo apt-get install -y ${missing[*]}"
+}
+
+# need_venv NAME: a Python environment in $cache/NAME with the packages of scripts/requirements/NAME.txt.
+need_venv() {
+  local wanted="$root/scripts/requirements/$1.txt" venv="$cache/$1"
+  cmp -s "$wanted" "$venv/installed.txt" && return 0
+  step "installing the Python packages for $1"
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  python3 -m venv --clear "$venv"
+  PYTHONPATH='' "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$wanted"
+  cp "$wanted" "$venv/installed.txt"
+}
+
+# need_ros [PACKAGE...]: the sourced ROS 2, or else a small Jazzy of our own, with these interface packages.
+need_ros() {
+  need_packages cmake g++ make clang libclang-dev
+  if [ -z "${ROS_DISTRO:-}" ]; then
+    if [ ! -f "$cache/jazzy/env.sh" ]; then
+      PYTHON=$(for python in python3 python3.11; do
+        "$python" -c 'import sys; assert sys.version_info[:2] == (3, 11); print(sys.executable)' 2>/dev/null && break
+      done) || give_up "No ROS 2 is sourced, and the stand-in for it needs Python 3.11." \
+        "source /opt/ros/jazzy/setup.bash    # or install Python 3.11 with its headers"
+      [ "$(dirname "$PYTHON")" != /usr/bin ] || need_packages python3.11-dev python3.11-venv
+      step "installing a small ROS 2 Jazzy in $cache"
+      PYTHON=$PYTHON "$root/scripts/ros/local-jazzy" "$cache/jazzy"
+    fi
+    # shellcheck source=/dev/null
+    . "$cache/jazzy/env.sh"
+  fi
+  local package
+  for package in "$@"; do
+    python3 -c "import $package.msg" 2>/dev/null && continue
+    "$root/scripts/ros/build-interfaces" "$root/scripts/ros/interfaces/$package" "$cache/interfaces/$ROS_DISTRO/$package"
+    # shellcheck source=/dev/null
+    . "$cache/interfaces/$ROS_DISTRO/$package/env.sh"
+  done
+  export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST PYTHONDONTWRITEBYTECODE=1
+  [ "$ROS_DISTRO" != humble ] || export ROS_LOCALHOST_ONLY=1
+}
+
+# Rust ships no `core` for AVR, so Cargo builds it from the source of this very compiler.
+need_rust_source() {
+  [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ] && return 0
+  local version source
+  version=$(rustc --version | cut -d' ' -f2)
+  source="$cache/rust-src-$version"
+  if [ ! -d "$source/lib/rustlib/src/rust/library" ]; then
+    step "installing the source of Rust's core library"
+    timeout 120 rustup component add rust-src >/dev/null 2>&1 && return 0
+    micromamba create -q -y -p "$source" -c conda-forge "rust-src=$version" >/dev/null ||
+      give_up "The source of Rust's core library is missing." "rustup component add rust-src"
+  fi
+  export __CARGO_TESTS_ONLY_SRC_ROOT="$source/lib/rustlib/src/rust/library"
+}
