@@ -1,6 +1,10 @@
 //! The command line: plans, tests and explains paths on map files, without ROS.
 
 mod batch;
+mod check;
+mod inspect;
+mod replay;
+mod scenario;
 mod options;
 mod plan;
 mod progress;
@@ -15,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   wideberth plan office.yaml --start 2,2 --goal 21,13 --picture path.png
   wideberth batch office.yaml routes.csv --radius 0.3 --json
+  wideberth test scenarios/
 
 Exit code: 0 if all was found or passed, 1 if some was not, 2 on bad input or usage.";
 
@@ -30,6 +35,10 @@ struct Cli {
 enum Command {
     Plan(plan::Arguments),
     Batch(batch::Arguments),
+    Test(scenario::Arguments),
+    Inspect(inspect::Arguments),
+    Check(check::Arguments),
+    Replay(replay::Arguments),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  wideberth completions bash > ~/.local/share/bash-completion/completions/wideberth"
@@ -44,6 +53,10 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
     let passed = match command {
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,
+        Command::Test(arguments) => scenario::run(&arguments, out)?,
+        Command::Inspect(arguments) => inspect::run(&arguments, out)?,
+        Command::Check(arguments) => check::run(&arguments, out)?,
+        Command::Replay(arguments) => replay::run(&arguments, out)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wideberth", &mut script);

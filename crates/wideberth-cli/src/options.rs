@@ -199,6 +199,15 @@ impl Setup {
         self.dress(self.map.grid.clone())
     }
 
+    /// The same map and masks under further flags.
+    pub(crate) fn with(&self, robot: &RobotFlags, planning: &PlanFlags) -> Result<(CostmapOptions, PlanOptions)> {
+        let (mut costmap, mut plan) = (self.costmap, self.plan);
+        robot.apply(&mut costmap);
+        planning.apply(&mut plan)?;
+        costmap.validate_for(self.map.grid.geometry().resolution())?;
+        Ok((costmap, plan))
+    }
+
     pub(crate) fn build_costmap(&self) -> Result<Costmap> {
         Ok(Costmap::new(self.grid(), &self.costmap)?)
     }

@@ -26,6 +26,7 @@ mod costmap;
 mod error;
 mod live;
 mod map;
+mod pages;
 mod plan;
 mod search;
 mod shape;

@@ -27,6 +27,7 @@ pub use ascii::AsciiMap;
 pub use error::Error;
 pub use file::{read_text, write_atomically};
 pub use map::{MapFile, MapKind, read_map};
+pub use map_server::write_map;
 pub use picture::{Colour, Picture, escape_markup};
 pub use queries::{Query, read_path, read_queries};
 pub use yaml::{parse_yaml, read_yaml};

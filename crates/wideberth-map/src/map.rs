@@ -35,25 +35,31 @@ pub struct MapFile {
     pub goal: Option<Pose>,
 }
 
+impl MapFile {
+    /// A map that was not read from a file, and has no warnings or marks.
+    pub fn new(grid: OccupancyGrid, kind: MapKind) -> Self {
+        Self { grid, kind, warnings: Vec::new(), start: None, goal: None }
+    }
+}
+
 /// Reads a map_server YAML, a Moving AI `.map`, or ASCII art in a `.txt`.
 pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
     let path = path.as_ref();
-    let plain = |grid, kind| MapFile { grid, kind, warnings: Vec::new(), start: None, goal: None };
     match extension(path).as_str() {
-        "map" => Ok(plain(
+        "map" => Ok(MapFile::new(
             moving_ai::parse_map(path, &read_text(path, TEXT_LIMIT_MIB)?)?,
             MapKind::MovingAi,
         )),
         "txt" => {
             let art = AsciiMap::in_cells(path, &read_text(path, TEXT_LIMIT_MIB)?)?;
-            Ok(MapFile { start: art.start, goal: art.goal, ..plain(art.grid, MapKind::Ascii) })
+            Ok(MapFile { start: art.start, goal: art.goal, ..MapFile::new(art.grid, MapKind::Ascii) })
         }
         "pgm" | "png" | "bmp" => {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))
         }
         _ => {
             let (grid, warnings) = map_server::read(path)?;
-            Ok(MapFile { warnings, ..plain(grid, MapKind::MapServer) })
+            Ok(MapFile { warnings, ..MapFile::new(grid, MapKind::MapServer) })
         }
     }
 }

@@ -9,7 +9,7 @@ use wideberth_core::{Geometry, OccupancyGrid, Pose};
 
 use crate::error::quote;
 use crate::map_image::{MapImage, Pixel};
-use crate::{Error, parse_yaml, read_text};
+use crate::{Error, parse_yaml, read_text, write_atomically};
 
 /// The grey in which map savers write unknown space.
 const SAVED_UNKNOWN: u8 = 205;
@@ -207,4 +207,20 @@ pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
         OccupancyGrid::new(geometry, values).map_err(|error| in_image(error.to_string()))?,
         warnings,
     ))
+}
+
+/// Writes a map_server YAML, and beside it a PGM of the same name that keeps every cell's value.
+pub fn write_map(path: &Path, grid: &OccupancyGrid) -> Result<(), Error> {
+    let (geometry, image) = (grid.geometry(), path.with_extension("pgm"));
+    let values: Vec<u8> = grid.cells().map(|cell| cell.value() as u8).collect();
+    let mut pgm = format!("P5\n{} {}\n255\n", geometry.width(), geometry.height()).into_bytes();
+    values.chunks(geometry.width()).rev().for_each(|row| pgm.extend(row));
+    write_atomically(&image, &pgm)?;
+    let (name, origin) = (Value::from(image.file_name().unwrap_or_default().to_string_lossy()), geometry.origin());
+    let yaml = format!(
+        "image: {name}\nmode: raw\nresolution: {:?}\norigin: {:?}\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
+        geometry.resolution(),
+        [origin.position.x, origin.position.y, origin.yaw]
+    );
+    write_atomically(path, yaml.as_bytes())
 }

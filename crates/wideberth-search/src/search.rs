@@ -89,7 +89,7 @@ where
     }
 
     /// Expands at most `budget` nodes. A goal leaves the queue, but its edges are not followed.
-    #[inline]
+    #[inline(always)]
     pub fn run(
         &mut self,
         mut is_goal: impl FnMut(V::Node) -> bool,
@@ -110,7 +110,7 @@ where
                 return Ok(Progress::Found(node, cost));
             }
             let mut queued = Ok(());
-            graph.expand(node, cost, visited, |next, total| {
+            graph.expand(node, cost, visited, #[inline(always)] |next, total| {
                 let pushed = rank(next, total).ok_or(Limit::Cost).and_then(|key| {
                     observer.opened(next, Some(node), total, key);
                     queue.push(key, next, total)

@@ -57,7 +57,7 @@ impl DistanceField {
             cap,
             width,
             height,
-            squared: vec![0; width * height],
+            squared: crate::pages::zeroed(width * height),
             obstacles: BitGrid::new(width, height),
             tiles: BitGrid::new(width.div_ceil(64), height.div_ceil(64)),
         };

@@ -48,6 +48,12 @@ impl Node {
         Self(self.0.wrapping_add_signed(dy * 0x1_0000 + dx))
     }
 
+    /// The point a whole cell away in one of `DIRECTIONS`.
+    #[inline]
+    pub(crate) fn step(self, direction: usize) -> Self {
+        self.offset(2 * DIRECTIONS[direction].0, 2 * DIRECTIONS[direction].1)
+    }
+
     #[inline]
     pub(crate) fn spot(self) -> Spot {
         let (half_x, half_y) = self.halves();

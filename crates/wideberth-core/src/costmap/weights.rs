@@ -56,7 +56,8 @@ impl Weights {
             (256.0 * factor).round() as u32
         });
         let mut weights = Self {
-            cells: vec![0; field.squared.len()],
+            // The search reads rows four cells at a time, which can be one past the last.
+            cells: crate::pages::zeroed(field.squared.len() + 1),
             by_distance: by_distance.collect(),
             by_code,
             row_factors: vec![256; field.height],

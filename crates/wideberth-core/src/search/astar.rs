@@ -1,8 +1,10 @@
+use fearless_simd::{Level, dispatch};
 use wideberth_search::queue::Buckets;
 use wideberth_search::{Queue, Search};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{WeightedGrid, octile};
+use super::relax::Relaxer;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::lattice::Node;
@@ -13,6 +15,8 @@ use crate::costmap::lattice::Node;
 pub(crate) struct AStar {
     pub(crate) costs: Costs,
     queue: Buckets<Node>,
+    /// The vector instructions to use; `None` for the best.
+    pub(crate) level: Option<Level>,
     /// The costmap and the goal of the search that `costs` and `queue` hold.
     held: Option<(u64, Node)>,
     /// The open nodes while they are ranked for a new start, or the last start until then.
@@ -31,8 +35,7 @@ impl AStar {
         match costmap.inflation().landmarks.get() {
             Some(landmarks) => {
                 let guide = landmarks.guide(start, goal);
-                let estimate = |node| octile(node, start).max(guide.bound(node));
-                self.find_with(costmap, [start, goal], resume, interrupt, estimate)
+                self.find_with(costmap, [start, goal], resume, interrupt, #[inline(always)] |node| octile(node, start).max(guide.bound(node)))
             }
             None => self
                 .find_with(costmap, [start, goal], resume, interrupt, |node| octile(node, start)),
@@ -55,15 +58,8 @@ impl AStar {
             self.reset(costmap, &grid, estimate(goal));
         }
         // Costs and estimates are each under 2^31, so their sum fits.
-        let rank = |node, cost: u32| Some(cost + estimate(node));
-        let mut unobserved = ();
-        let mut search =
-            Search::new(&grid, &mut self.costs, &mut self.queue, rank, &mut unobserved);
-        search.seed(goal)?;
-        let Some(reached) = interrupt.finish(&mut search, |node| node == start)? else {
-            return Ok(None);
-        };
-        let expanded = search.expanded();
+        let (reached, expanded) = self.run(grid, [goal], #[inline(always)] |node, cost| Some(cost + estimate(node)), interrupt, |node| node == start)?;
+        let Some(reached) = reached else { return Ok(None) };
         self.held = Some(key);
         self.open.clear();
         self.open.push(reached);
@@ -103,16 +99,27 @@ impl AStar {
     ) -> Result<Option<Node>, Stop> {
         let grid = WeightedGrid::new(costmap);
         self.reset(costmap, &grid, 0);
-        let mut unobserved = ();
-        let mut search = Search::new(
-            &grid,
-            &mut self.costs,
-            &mut self.queue,
-            |_, cost| Some(cost),
-            &mut unobserved,
-        );
-        sources.into_iter().try_for_each(|node| search.seed(node))?;
-        Ok(interrupt.finish(&mut search, stop)?.map(|(node, _)| node))
+        let (reached, _) = self.run(grid, sources, |_, cost| Some(cost), interrupt, stop)?;
+        Ok(reached.map(|(node, _)| node))
+    }
+
+    /// The loop, compiled for the best vector instructions at hand. Gives the goal with its
+    /// cost, and the number of nodes expanded.
+    fn run(
+        &mut self,
+        grid: WeightedGrid<'_>,
+        sources: impl IntoIterator<Item = Node>,
+        rank: impl Fn(Node, u32) -> Option<u32>,
+        interrupt: Interrupt<'_>,
+        is_goal: impl FnMut(Node) -> bool,
+    ) -> Result<(Option<(Node, u32)>, usize), Stop> {
+        let Self { costs, queue, level, .. } = self;
+        dispatch!(level.unwrap_or_else(Level::new), simd => {
+            let (relaxer, mut unobserved) = (Relaxer::new(simd, grid), ());
+            let mut search = Search::new(&relaxer, costs, queue, rank, &mut unobserved);
+            sources.into_iter().try_for_each(|node| search.seed(node))?;
+            Ok((interrupt.finish(&mut search, is_goal)?, search.expanded()))
+        })
     }
 
     fn reset(&mut self, costmap: &Costmap, grid: &WeightedGrid<'_>, first_key: u32) {

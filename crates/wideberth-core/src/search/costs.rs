@@ -25,8 +25,9 @@ impl Costs {
     /// Forgets the last search, for one on a padded grid.
     pub(crate) fn reset(&mut self, width: usize, height: usize) {
         let base = self.base.saturating_add(self.highest).saturating_add(1);
-        if self.cells.len() < width * height {
-            (self.cells, self.base) = (vec![0; width * height], 1);
+        // The search reads rows four cells at a time, which can be one past the last.
+        if self.cells.len() <= width * height {
+            (self.cells, self.base) = (crate::pages::zeroed(width * height + 1), 1);
         } else if base >= 1 << 31 {
             self.cells.fill(0);
             self.base = 1;
@@ -38,7 +39,7 @@ impl Costs {
     }
 
     /// The cost of a node; more than `COST_LIMIT` if it was not reached.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, node: Node) -> u32 {
         if node.is_centre() {
             let (x, y) = node.cell();
@@ -65,7 +66,7 @@ impl Visited for Costs {
         better
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, node: Node, cost: u32) -> bool {
         self.get(node) == cost
     }

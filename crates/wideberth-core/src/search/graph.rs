@@ -1,9 +1,7 @@
 //! The one graph that components, heuristics and every search share.
 
-use wideberth_search::{Expand, Limit, Visited};
-
 use super::Found;
-use super::costs::{COST_LIMIT, Costs};
+use super::costs::Costs;
 use crate::Costmap;
 use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
 use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
@@ -11,10 +9,13 @@ use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
 /// The cost of a straight step across open floor. A diagonal one costs 99.
 pub(crate) const STRAIGHT: u32 = 70;
 
+/// √2 in 256ths.
+pub(super) const ROOT_TWO: u32 = 362;
+
 /// The cost of a diagonal step whose straight twin costs `straight`, rounded up.
 #[inline(always)]
 fn diagonal(straight: u32) -> u32 {
-    (straight * 362 + 255) >> 8
+    (straight * ROOT_TWO + 255) >> 8
 }
 
 /// The cost of the best path between two nodes across open floor.
@@ -34,14 +35,12 @@ pub(crate) fn direction(from: Node, to: Node) -> (i32, i32) {
 /// A costmap's nodes and weighted steps. A step costs the same both ways.
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedGrid<'a> {
-    weights: &'a [u16],
+    pub(super) weights: &'a [u16],
     lattice: &'a Lattice,
-    width: usize,
+    pub(super) width: usize,
     /// No step costs more.
     pub(crate) dearest_step: u32,
-    /// How far each direction is in `weights`, and as a `Node`.
-    offsets: [(usize, u32); 8],
-}
+    }
 
 impl<'a> WeightedGrid<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
@@ -51,12 +50,6 @@ impl<'a> WeightedGrid<'a> {
             lattice: costmap.lattice(),
             width,
             dearest_step: diagonal(2 * u32::from(weights.dearest())),
-            offsets: DIRECTIONS.map(|(dx, dy)| {
-                (
-                    (dy as isize * width as isize + dx as isize) as usize,
-                    Node(0).offset(2 * dx, 2 * dy).0,
-                )
-            }),
         }
     }
 
@@ -104,7 +97,7 @@ impl<'a> WeightedGrid<'a> {
         if node.is_centre() {
             let (costs, allowed) = self.steps(index);
             for i in (0..8).filter(|i| allowed >> i & 1 == 1) {
-                edge(Node(node.0.wrapping_add(self.offsets[i].1)), costs[i]);
+                edge(node.step(i), costs[i]);
             }
         }
         if !node.is_centre() || self.weights[index] & PORTAL != 0 {
@@ -144,7 +137,7 @@ impl<'a> WeightedGrid<'a> {
                     found.extend_to(node);
                     heading = downhill.trailing_zeros() as usize;
                 }
-                node = Node(node.0.wrapping_add(self.offsets[heading].1));
+                node = node.step(heading);
             }
             cost = costs.get(node);
         }
@@ -161,51 +154,3 @@ fn neighbourhood<T: Copy>(cells: &[T], index: usize, width: usize) -> [T; 8] {
     [own[2], above[1], own[0], below[1], above[2], above[0], below[0], below[2]]
 }
 
-impl Expand<Costs> for WeightedGrid<'_> {
-    /// Compares all eight neighbours without a branch, since those branches cannot be predicted.
-    #[inline(always)]
-    fn expand(
-        &self,
-        node: Node,
-        cost: u32,
-        costs: &mut Costs,
-        mut opened: impl FnMut(Node, u32),
-    ) -> Result<(), Limit> {
-        if cost >= COST_LIMIT {
-            return Err(Limit::Cost);
-        }
-        costs.highest = costs.highest.max(cost + self.dearest_step);
-        let (x, y) = node.cell();
-        let index = y * self.width + x;
-        if node.is_centre() {
-            let (steps, allowed) = self.steps(index);
-            let known = neighbourhood(&costs.cells, index, self.width);
-            let mut better = 0;
-            for i in 0..8 {
-                better |= u32::from(cost + steps[i] < known[i].wrapping_sub(costs.base)) << i;
-            }
-            better &= allowed;
-            while better != 0 {
-                let i = better.trailing_zeros() as usize & 7;
-                better &= better - 1;
-                let (total, (cell_offset, node_offset)) = (cost + steps[i], self.offsets[i]);
-                costs.cells[index.wrapping_add(cell_offset)] = costs.base + total;
-                opened(Node(node.0.wrapping_add(node_offset)), total);
-            }
-            if self.weights[index] & PORTAL == 0 {
-                return Ok(());
-            }
-        }
-        let (mut halves, mut count) = ([(node, 0); 8], 0);
-        self.half_steps(node, &mut |next, step| {
-            halves[count] = (next, cost + step);
-            count += 1;
-        });
-        for &(next, total) in &halves[..count] {
-            if costs.improve(next, total, None) {
-                opened(next, total);
-            }
-        }
-        Ok(())
-    }
-}

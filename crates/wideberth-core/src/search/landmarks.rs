@@ -11,7 +11,7 @@ use crate::Costmap;
 use crate::costmap::lattice::Node;
 
 /// More tables than this no longer pay for the time that they take to build.
-const MOST_TABLES: usize = 32;
+const MOST_TABLES: usize = 64;
 /// The tables that one query reads.
 const ACTIVE: usize = 4;
 

@@ -6,6 +6,7 @@ pub(crate) mod graph;
 mod jps;
 mod landmarks;
 mod links;
+mod relax;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -66,7 +67,7 @@ impl Interrupt<'_> {
     }
 
     /// Runs a search to its end, looking up every so many nodes. Gives the goal and its cost.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish<G, V, Q, R, O>(
         &self,
         search: &mut Search<'_, G, V, Q, R, O>,

@@ -22,7 +22,10 @@ pub(crate) fn shape(terrain: &Terrain<'_>, path: Vec<Spot>, shape: Shape) -> Vec
     match shape {
         Shape::Grid => path,
         Shape::AnyAngle => taut::pull(terrain, path),
-        Shape::Smooth => smooth::round(terrain, &taut::pull(terrain, path)),
+        Shape::Smooth => {
+            let terrain = terrain.with_toll();
+            smooth::round(&terrain, &taut::pull(&terrain, path))
+        }
     }
 }
 

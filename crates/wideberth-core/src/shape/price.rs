@@ -3,7 +3,13 @@ use crate::costmap::weights::{FLAT, WEIGHT};
 use crate::map::Spot;
 use crate::{Costmap, Geometry};
 
+/// The toll on length inside the inflated band, as a share of the weight of open floor.
+const TOLL: f64 = 1.5;
+/// It sets in this many times as steeply as the weight rises, so that prices have no cliff.
+const TOLL_RAMP: u32 = 8;
+
 /// Prices and tests segments at any angle.
+#[derive(Clone, Copy)]
 pub(crate) struct Terrain<'a> {
     field: &'a DistanceField,
     geometry: &'a Geometry,
@@ -13,6 +19,8 @@ pub(crate) struct Terrain<'a> {
     flat_beyond: f64,
     /// Cells between samples. Terrain has edges, while the cost of nearness is smooth.
     spacing: f64,
+    /// What is added to every weight that is well above open floor, times 65,536.
+    toll: u32,
     /// The clearance, in cells, that new segments keep.
     pub(crate) radius: f64,
 }
@@ -26,12 +34,19 @@ impl<'a> Terrain<'a> {
             geometry: costmap.geometry(),
             weights: &weights.cells,
             uniform: weights.is_uniform(),
+            toll: 0,
             // A sample mixes in centres up to √2 away.
             flat_beyond: if weights.is_graded() { f64::INFINITY } else { reach + 1.42 },
-            spacing: if weights.is_graded() { 0.5 } else { 1.5 },
+            spacing: if weights.is_graded() { 0.5 } else { 2.0 },
             // At radius 0 a path still keeps a visible gap, which rounding cannot close.
             radius: costmap.radius().max(0.01),
         }
+    }
+
+    /// The same terrain, with a toll on length wherever obstacles are near. Shaped on that, a path
+    /// keeps out of the inflated band where it can, and where it cannot it does not weave.
+    pub(super) fn with_toll(&self) -> Self {
+        Self { toll: (TOLL * f64::from(FLAT) * 65_536.0) as u32, ..*self }
     }
 
     #[inline]
@@ -64,7 +79,7 @@ impl<'a> Terrain<'a> {
         while sample < samples {
             let [x, y] = [0, 1].map(|axis| (first[axis] + step[axis] * i64::from(sample)) as u64);
             let here = self.excess(x, y);
-            excess += u64::from(here);
+            excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
             sample += 1;
             if here == 0 {
                 let squared =

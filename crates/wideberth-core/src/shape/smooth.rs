@@ -6,7 +6,7 @@ use crate::map::Spot;
 /// A corner that turns less than this many radians needs no rounding.
 const SLIGHT: f64 = 0.05;
 /// A curve may cost this share more than the corner it replaces, so it cannot drift to a wall.
-const BARELY: f64 = 0.01;
+const BARELY: f64 = 0.02;
 /// A curve begins at most this many cells before its corner, plus three radii.
 const LONGEST: f64 = 4.0;
 

@@ -7,7 +7,9 @@ use crate::map::Spot;
 const SHARP: f64 = 0.3;
 /// What a straighter path may cost, in cells, for each vertex it saves. It is paid out of what
 /// earlier steps gained, so the total never rises above that of the path given.
-const VERTEX_PRICE: f64 = 0.04;
+const VERTEX_PRICE: f64 = 0.15;
+/// Cutting a corner must save this much, in cells.
+const WORTH_A_CUT: f64 = 0.04;
 /// A vertex has found its place when a move would shift the path less than this, in cells.
 const SETTLED: f64 = 0.12;
 
@@ -85,7 +87,11 @@ impl Rope<'_> {
         let price = self.terrain.price(from, next.at);
         let gain = vertex.price + next.price - price;
         let stub = (vertex.at - from).norm_squared().min((next.at - vertex.at).norm_squared());
-        let allowance = if stub < SHORTEST_LEG * SHORTEST_LEG { 0.5 } else { VERTEX_PRICE };
+        let allowance = match stub < SHORTEST_LEG * SHORTEST_LEG {
+            true => 0.5,
+            false if self.terrain.uniform => 0.0,
+            false => VERTEX_PRICE,
+        };
         if gain < -allowance.min(self.gained) - 1e-12 || !self.terrain.is_clear(from, next.at) {
             return None;
         }
@@ -181,7 +187,7 @@ impl Rope<'_> {
             });
             let gain =
                 vertex.price + after.price - new.iter().map(|vertex| vertex.price).sum::<f64>();
-            if gain > VERTEX_PRICE && self.terrain.is_clear(first, second) {
+            if gain > WORTH_A_CUT && self.terrain.is_clear(first, second) {
                 self.gained += gain;
                 return Some(new);
             }

@@ -79,6 +79,7 @@ fn jump_points_and_resumed_searches_give_dijkstras_cost() {
     for seed in 0..1500 {
         let (rng, graded) = (&mut Rng::with_seed(seed), seed % 3 == 0);
         let costmap = Costmap::new(random_grid(rng, graded), &random_options(rng, graded)).unwrap();
+        searcher.astar.level = (seed % 2 == 0).then(fearless_simd::Level::fallback);
         connected += agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
     }
     assert!(connected > 5000);

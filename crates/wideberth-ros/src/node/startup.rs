@@ -107,14 +107,6 @@ fn load_files(settings: &Settings, logger: &str) -> Result<(Vec<Event>, Option<O
     };
     let wiring = &settings.wiring;
     let map = load(wiring.map_file.as_deref())?;
-    let events = [
-        load(wiring.keep_out.as_deref())?.map(|mask| Event::KeepOut {
-            source: usize::MAX,
-            frame: String::new(),
-            mask,
-        }),
-        load(wiring.cost_mask.as_deref())?.map(Event::CostMask),
-        map.clone().map(|grid| Event::Map { frame: String::new(), grid }),
-    ];
-    Ok((events.into_iter().flatten().collect(), map))
+    let (keep_out, cost_mask) = (load(wiring.keep_out.as_deref())?, load(wiring.cost_mask.as_deref())?);
+    Ok((Event::of_files(map.clone(), keep_out, cost_mask), map))
 }

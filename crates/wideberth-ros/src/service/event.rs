@@ -66,6 +66,15 @@ pub enum Event {
     Tick,
 }
 
+impl Event {
+    /// The events for the files that the parameters `map_file`, `keep_out` and `cost_mask` name.
+    pub fn of_files(map: Option<OccupancyGrid>, keep_out: Option<OccupancyGrid>, cost_mask: Option<OccupancyGrid>) -> Vec<Self> {
+        let keep_out = keep_out.map(|mask| Self::KeepOut { source: usize::MAX, frame: String::new(), mask });
+        let map = map.map(|grid| Self::Map { frame: String::new(), grid });
+        [keep_out, cost_mask.map(Self::CostMask), map].into_iter().flatten().collect()
+    }
+}
+
 /// Why a request has no path.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {

@@ -22,6 +22,7 @@ pub use health::Health;
 pub use job::{Finished, Job, Lane};
 pub use sensed::{Area, Observation};
 pub use transforms::Stamped;
+pub use validity::first_unsafe;
 use wideberth_core::{Costmap, Pose};
 
 use self::health::{Logger, Statistics};

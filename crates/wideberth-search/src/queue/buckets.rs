@@ -45,7 +45,7 @@ impl<N> Buckets<N> {
 }
 
 impl<N> Queue<N, u32> for Buckets<N> {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, key: u32, node: N, cost: u32) -> Result<(), Limit> {
         if key.wrapping_sub(self.least) > self.mask {
             return Err(Limit::Queue);
@@ -55,7 +55,7 @@ impl<N> Queue<N, u32> for Buckets<N> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<(N, u32)> {
         self.len = self.len.checked_sub(1)?;
         loop {

@@ -1,0 +1,9 @@
+//! Queries and paths.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let csv = wideberth_fuzz::file("a.csv", data);
+    let _ = wideberth_map::read_queries(&csv);
+    let _ = wideberth_map::read_path(&csv);
+    let _ = wideberth_map::read_queries(wideberth_fuzz::file("a.scen", data));
+});

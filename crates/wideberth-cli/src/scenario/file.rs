@@ -1,0 +1,214 @@
+//! A scenario file as it is written, and its cases with their places looked up.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_saphyr::Spanned;
+use wideberth_core::{Algorithm, Objective, Shape, Status, Unknown};
+use wideberth_map::{Error, read_yaml};
+
+/// The newest format that this program reads, and the one it writes.
+pub(crate) const VERSION: u32 = 1;
+const MOST_CASES: usize = 200_000;
+
+/// Two opposite corners in the map's frame: `[x0, y0, x1, y1]`.
+pub(crate) type Area = [f64; 4];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "the keys of a scenario, such as `version`, `map` and `cases`")]
+pub(crate) struct File {
+    version: Spanned<u32>,
+    pub(crate) map: Option<Spanned<PathBuf>>,
+    pub(crate) ascii: Option<Spanned<String>>,
+    pub(crate) resolution: Option<f64>,
+    pub(crate) params: Option<PathBuf>,
+    pub(crate) keep_out: Option<PathBuf>,
+    pub(crate) cost_mask: Option<PathBuf>,
+    #[serde(default)]
+    pub(crate) robot: Robot,
+    #[serde(default)]
+    places: BTreeMap<String, Spanned<Value>>,
+    #[serde(default)]
+    pub(crate) baseline_tolerance: Tolerance,
+    #[serde(default)]
+    cases: Vec<Spanned<Written>>,
+}
+
+/// The command line's options of the same names.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Robot {
+    pub(crate) radius: Option<f64>,
+    pub(crate) objective: Option<Objective>,
+    pub(crate) unknown: Option<Unknown>,
+    pub(crate) inflation_radius: Option<f64>,
+    pub(crate) cost_scaling: Option<f64>,
+    pub(crate) cost_weight: Option<f64>,
+    pub(crate) terrain_weight: Option<f64>,
+    pub(crate) unknown_cost: Option<f64>,
+    pub(crate) shape: Option<Shape>,
+    pub(crate) algorithm: Option<Algorithm>,
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) leave_keep_out: Option<bool>,
+}
+
+/// How far a result may be from its baseline.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Tolerance {
+    /// A share of the old length.
+    pub(crate) length: f64,
+    pub(crate) clearance: f64,
+    /// The greatest distance between the two paths.
+    pub(crate) shift: f64,
+}
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self { length: 0.02, clearance: 0.02, shift: 0.25 }
+    }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Written {
+    name: Option<String>,
+    from: Option<Value>,
+    to: Option<Value>,
+    via: Vec<Value>,
+    all_pairs: Option<Value>,
+    pub(crate) robot: Robot,
+    pub(crate) add_obstacles: Vec<Area>,
+    pub(crate) remove_obstacles: Vec<Area>,
+    expect: Option<String>,
+    pub(crate) cause: Option<String>,
+    pub(crate) min_length: Option<f64>,
+    pub(crate) max_length: Option<f64>,
+    pub(crate) min_clearance: Option<f64>,
+    pub(crate) max_turning: Option<f64>,
+    pub(crate) through: Vec<Area>,
+    pub(crate) avoid: Vec<Area>,
+}
+
+/// One trip to plan and judge.
+pub(crate) struct Case<'a> {
+    pub(crate) name: String,
+    pub(crate) line: usize,
+    /// The start, the waypoints and the goal: x, y and perhaps a yaw.
+    pub(crate) stops: Vec<Vec<f64>>,
+    /// The failure that is expected, if any.
+    pub(crate) expect: Option<Status>,
+    pub(crate) written: &'a Written,
+}
+
+pub(crate) fn line_of<T>(value: &Spanned<T>) -> usize {
+    value.referenced.line() as usize
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn position(value: &Value) -> Result<Vec<f64>, String> {
+    let numbers: Option<Vec<f64>> = value.as_array().and_then(|items| items.iter().map(Value::as_f64).collect());
+    numbers.filter(|numbers| (2..=3).contains(&numbers.len())).ok_or_else(|| format!("{value} is not [x, y] or [x, y, yaw] in finite numbers"))
+}
+
+impl File {
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Spanned<u32>,
+        }
+        let check = |version: &Spanned<u32>| match version.value {
+            VERSION => Ok(()),
+            other => Err(Error::at(path, line_of(version), format!("the format is version {other}, and this Wideberth reads version {VERSION}"))),
+        };
+        // A newer format's keys are not spelling mistakes, so its version is the thing to report.
+        let newer = |error| read_yaml(path).ok().and_then(|file: Versioned| check(&file.version).err()).unwrap_or(error);
+        let file: Self = read_yaml(path).map_err(newer)?;
+        check(&file.version)?;
+        let Tolerance { length, clearance, shift } = file.baseline_tolerance;
+        if ![length, clearance, shift].iter().all(|bound| *bound >= 0.0) {
+            return Err(Error::new(path, "each part of baseline_tolerance must be a number from 0 up"));
+        }
+        Ok(file)
+    }
+
+    /// The cases, with `all_pairs` written out.
+    pub(crate) fn cases(&self, path: &Path) -> Result<Vec<Case<'_>>, Error> {
+        for (name, place) in &self.places {
+            position(&place.value).map_err(|cause| Error::at(path, line_of(place), format!("the place `{name}`: {cause}")))?;
+        }
+        let (mut cases, mut names) = (Vec::new(), HashSet::new());
+        for entry in &self.cases {
+            let (line, written) = (line_of(entry), &entry.value);
+            let error = |cause: String| Error::at(path, line, cause);
+            let expect = written.expectation().map_err(error)?;
+            for stops in self.trips(written, MOST_CASES - cases.len()).map_err(error)? {
+                let route = stops.iter().map(text).collect::<Vec<_>>().join(" -> ");
+                let name = match &written.name {
+                    Some(name) if written.all_pairs.is_some() => format!("{name}: {route}"),
+                    name => name.clone().unwrap_or(route),
+                };
+                if !names.insert(name.clone()) {
+                    return Err(error(format!("there is already a case `{name}`; give this one another `name`")));
+                }
+                let stops = stops.iter().map(|stop| self.look_up(stop)).collect::<Result<_, _>>().map_err(error)?;
+                cases.push(Case { name, line, stops, expect, written });
+            }
+        }
+        Ok(cases)
+    }
+
+    fn trips(&self, written: &Written, room: usize) -> Result<Vec<Vec<Value>>, String> {
+        let too_many = || format!("the file is past the limit of {MOST_CASES} cases");
+        let places: Vec<Value> = match (&written.from, &written.to, &written.all_pairs) {
+            (Some(_), Some(_), None) if room == 0 => return Err(too_many()),
+            (Some(from), Some(to), None) => return Ok(vec![[from].into_iter().chain(&written.via).chain([to]).cloned().collect()]),
+            (None, None, Some(Value::Array(names))) if written.via.is_empty() => names.clone(),
+            (None, None, Some(Value::Bool(true))) if written.via.is_empty() => self.places.keys().cloned().map(Value::String).collect(),
+            _ => return Err("a case needs `from` and `to`, or else `all_pairs` with `true` or a list of places".into()),
+        };
+        match places.len() {
+            0 | 1 => return Err("all_pairs needs at least two places".into()),
+            count if count * (count - 1) > room => return Err(too_many()),
+            _ => {}
+        }
+        let pairs = places.iter().flat_map(|from| places.iter().filter(move |to| *to != from).map(move |to| vec![from.clone(), to.clone()]));
+        Ok(pairs.collect())
+    }
+
+    fn look_up(&self, stop: &Value) -> Result<Vec<f64>, String> {
+        if stop.is_array() {
+            return position(stop);
+        }
+        let name = text(stop);
+        self.places.get(&name).map(|place| position(&place.value)).unwrap_or_else(|| {
+            let likeness = |known: &&String| strsim::jaro_winkler(&name, known);
+            let best = self.places.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.8);
+            Err(format!("there is no place `{name}`{}", best.map_or(String::new(), |best| format!("; did you mean `{best}`?"))))
+        })
+    }
+}
+
+impl Written {
+    /// Also refuses checks that could never fail.
+    fn expectation(&self) -> Result<Option<Status>, String> {
+        let bounds = [self.min_length, self.max_length, self.min_clearance, self.max_turning];
+        let areas = [&self.add_obstacles, &self.remove_obstacles, &self.through, &self.avoid];
+        if !bounds.iter().flatten().chain(areas.into_iter().flatten().flatten()).all(|number| number.is_finite()) {
+            return Err("a bound or an area holds NaN or an infinity".into());
+        }
+        let word = self.expect.as_deref().filter(|word| !word.eq_ignore_ascii_case("ok"));
+        let status = word.map(|word| word.parse().map_err(|_| format!("expect is `{word}`, not ok or one of: {}", Status::NAMES.join(", "))));
+        let about_a_path = bounds.iter().any(Option::is_some) || !self.through.is_empty() || !self.avoid.is_empty();
+        match status.transpose()? {
+            Some(_) if about_a_path => Err("a case that expects a failure has no path to bound".into()),
+            None if self.cause.is_some() => Err("`cause` needs a failure in `expect`".into()),
+            status => Ok(status),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The files of a run: JUnit XML, one HTML page, and a picture of each failure.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use wideberth_map::{Picture, escape_markup, write_atomically};
+
+use super::suite::Verdict;
+
+/// Each file's verdicts.
+pub(super) type Run<'a> = [(&'a Path, Vec<Verdict>)];
+
+pub(super) fn failures<'a>(run: &'a Run<'a>) -> impl Iterator<Item = (&'a Path, &'a Verdict)> {
+    let all = run.iter().flat_map(|(path, verdicts)| verdicts.iter().map(move |verdict| (*path, verdict)));
+    all.filter(|(_, verdict)| !verdict.faults.is_empty())
+}
+
+/// The picture of the failure with this number, from 1.
+pub(super) fn picture_path(folder: &Path, number: usize) -> PathBuf {
+    folder.join(format!("failure-{number}.png"))
+}
+
+pub(super) fn write(folder: &Path, run: &Run<'_>, summary: &str) -> Result<()> {
+    write_atomically(&folder.join("junit.xml"), junit(run)?.as_bytes())?;
+    write_atomically(&folder.join("index.html"), html(run, summary).as_bytes())?;
+    let mut number = 1;
+    for svg in failures(run).filter_map(|(_, verdict)| verdict.picture.as_ref()) {
+        Picture::save_svg(svg, &picture_path(folder, number))?;
+        number += 1;
+    }
+    // Those of an earlier run would look like failures of this one.
+    while std::fs::remove_file(picture_path(folder, number)).is_ok() {
+        number += 1;
+    }
+    Ok(())
+}
+
+fn junit(run: &Run<'_>) -> Result<String> {
+    let mut report = Report::new("wideberth");
+    for (path, verdicts) in run {
+        let mut suite = TestSuite::new(path.display().to_string());
+        for verdict in verdicts {
+            let mut status = TestCaseStatus::success();
+            if let Some(first) = verdict.faults.first() {
+                status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                status.set_message(first).set_description(format!("line {}:\n{}", verdict.line, verdict.faults.join("\n")));
+            }
+            let mut case = TestCase::new(&verdict.name, status);
+            case.set_classname(path.display().to_string()).set_time(verdict.time);
+            suite.add_test_case(case);
+        }
+        report.add_test_suite(suite);
+    }
+    Ok(report.to_string()?)
+}
+
+fn html(run: &Run<'_>, summary: &str) -> String {
+    let name_of = |path: &Path| escape_markup(&path.display().to_string());
+    let mut body = format!("<h1 class=\"{}\">{}</h1>\n", if failures(run).next().is_some() { "failed" } else { "ok" }, escape_markup(summary));
+    for (path, verdict) in failures(run) {
+        let faults: String = verdict.faults.iter().map(|fault| format!("<li>{}</li>", escape_markup(fault))).collect();
+        let (name, picture) = (escape_markup(&verdict.name), verdict.picture.as_deref().unwrap_or_default());
+        body += &format!("<section><h2>{name}</h2><p>{}, line {}</p><ul>{faults}</ul>\n{picture}</section>\n", name_of(path), verdict.line);
+    }
+    for (path, verdicts) in run {
+        let passed = verdicts.iter().filter(|verdict| verdict.faults.is_empty()).count();
+        let open = if verdicts.len() <= 100 { " open" } else { "" };
+        body += &format!("<details{open}><summary>{}: {passed} of {} passed</summary><table>\n", name_of(path), verdicts.len());
+        for Verdict { name, faults, summary, .. } in verdicts {
+            let word = if faults.is_empty() { "ok" } else { "failed" };
+            body += &format!("<tr><td class=\"{word}\">{word}</td><td>{}</td><td>{}</td></tr>\n", escape_markup(name), escape_markup(summary));
+        }
+        body += "</table></details>\n";
+    }
+    include_str!("report.html").replace("<!-- body -->", &body)
+}

@@ -1,0 +1,28 @@
+//! Large arrays on huge pages. This is the crate's only `unsafe`.
+//!
+//! With small pages, faulting a fresh costmap in takes as long as computing it, and each row
+//! that a search touches needs its own entry in the address cache.
+#![allow(unsafe_code)]
+
+/// A vector of zeros, whose memory the system hands over only as it is touched.
+pub(crate) fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
+    let mut cells = vec![T::default(); length];
+    prefer_huge_pages(&mut cells);
+    cells
+}
+
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(cells: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, bytes) = (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells));
+    let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+    let whole_pages = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole_pages > 0 {
+        // SAFETY: the range lies inside `cells`, which is borrowed exclusively. MADV_HUGEPAGE
+        // changes neither its contents nor its protection, and if it fails nothing changes.
+        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_: &mut [T]) {}
