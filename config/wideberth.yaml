@@ -34,6 +34,14 @@
     terrain_weight: 10.0       # a value V costs 1 + terrain_weight * V / 100 times as much as floor
     footprint_clearing: true   # forget sensed obstacles under the robot
 
+    # --- The textbook's choices, for watching searches; any but these defaults plans more slowly
+    neighbours: 8              # or 4
+    heuristic: auto            # or manhattan, euclidean, octile, chebyshev, none
+    heuristic_weight: 2.0      # for weighted-astar
+    step_costs: exact          # or 10/14
+    ties: last                 # or first
+    publish_explored: false    # publish the cells that each search expands; every plan is then made afresh
+
     # --- Time and memory
     transform_tolerance: 0.3   # how long a goal or a scan waits for its transform
     max_transform_age: 5.0     # an older robot pose is refused as stale; 0 accepts any

@@ -13,7 +13,13 @@ from typing import Any
 import yaml
 from ament_index_python.packages import get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction, RegisterEventHandler
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    RegisterEventHandler,
+)
 from launch.event_handlers import OnShutdown
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node, PushRosNamespace
@@ -65,7 +71,10 @@ def remappings(server: str, distro: str) -> list[tuple[str, str]]:
 def filled_in(value: Any, given: dict[str, Any]) -> Any:
     """The file's contents with the placeholders that launch is expected to fill in."""
     if isinstance(value, dict):
-        return {key: given[key] if key in ("use_sim_time", "autostart") else filled_in(inner, given) for key, inner in value.items()}
+        return {
+            key: given[key] if key in ("use_sim_time", "autostart") else filled_in(inner, given)
+            for key, inner in value.items()
+        }
     if value in ("KEEPOUT_ZONE_ENABLED", "SPEED_ZONE_ENABLED"):
         return given["use_keepout_zones" if value.startswith("KEEPOUT") else "use_speed_zones"]
     if isinstance(value, str):
@@ -103,7 +112,14 @@ def stack(context: LaunchContext) -> list[Action]:
 
     def node(package: str, executable: str, own: dict[str, Any], **more: Any) -> Node:
         parameters = [ParameterFile(str(rooted), allow_substs=True), {"use_sim_time": given["use_sim_time"], **own}]
-        return Node(package=package, executable=executable, namespace=namespace or None, parameters=parameters, output="screen", **more)
+        return Node(
+            package=package,
+            executable=executable,
+            namespace=namespace or None,
+            parameters=parameters,
+            output="screen",
+            **more,
+        )
 
     def server(name: str) -> Node:
         if name == "planner_server":
@@ -111,7 +127,13 @@ def stack(context: LaunchContext) -> list[Action]:
         package = PACKAGES[name]
         # A new name would reach the costmap node inside the controller too.
         renamed = {} if name == "controller_server" else {"name": name}
-        return node(package, package if package.startswith("opennav") else name, {}, remappings=remappings(name, distro), **renamed)
+        return node(
+            package,
+            package if package.startswith("opennav") else name,
+            {},
+            remappings=remappings(name, distro),
+            **renamed,
+        )
 
     managed = {"autostart": given["autostart"], "node_names": servers}
     manager = node("nav2_lifecycle_manager", "lifecycle_manager", managed, name="lifecycle_manager_navigation")

@@ -40,10 +40,7 @@ def astar(grid: NDArray[np.uint8], queries: list[list[int]]) -> dict[str, object
     weights = np.where(grid == 1, 1, np.inf).astype(np.float32)
 
     def steps() -> list[int]:
-        paths = (
-            pyastar2d.astar_path(weights, (y0, x0), (y1, x1), allow_diagonal=True)
-            for x0, y0, x1, y1 in queries
-        )
+        paths = (pyastar2d.astar_path(weights, (y0, x0), (y1, x1), allow_diagonal=True) for x0, y0, x1, y1 in queries)
         return [-1 if path is None else len(path) - 1 for path in paths]
 
     return {"seconds": best_of(2, steps), "answers": steps()}

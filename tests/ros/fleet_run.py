@@ -6,6 +6,7 @@ scripts/ros/python tests/ros/fleet_run.py 600
 import random
 import sys
 import time
+from contextlib import closing
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
@@ -25,7 +26,9 @@ def run(graph, seconds):
     planner = graph.start(robots=ROBOTS, **{name: {"radius": radius} for name, radius in RADII.items()})
     paths, goals, requests, memory, pallets = {}, {}, [], [], []
     for name in ROBOTS:
-        graph.node.create_subscription(Path, f"{name}/plan", lambda path, name=name: paths.update({name: path}), LATCHED)
+        graph.node.create_subscription(
+            Path, f"{name}/plan", lambda path, name=name: paths.update({name: path}), LATCHED
+        )
     graph.connect([f"{name}/goal_pose" for name in ROBOTS], PoseStamped)
     graph.connect(["map_updates"], OccupancyGridUpdate, 100)
     graph.publish("map", floor.message(), LATCHED)
@@ -33,7 +36,9 @@ def run(graph, seconds):
     starts = {name: (1.0, 1 + 13 * rng.random()) for name in ROBOTS}
 
     def locate():
-        graph.publish("tf", TFMessage(transforms=[graph.transform(f"{name}/base_link", *starts[name]) for name in ROBOTS]))
+        graph.publish(
+            "tf", TFMessage(transforms=[graph.transform(f"{name}/base_link", *starts[name]) for name in ROBOTS])
+        )
 
     def send_goal(name):
         assert name not in goals or graph.until(lambda: name in paths and ends_at(paths[name], *goals[name]))
@@ -53,7 +58,9 @@ def run(graph, seconds):
         pallets.append((x, y, x + 0.6, y + 0.6))
         graph.publish("map_updates", floor.paint(pallets[-1]))
         send_goal(ROBOTS[tick % len(ROBOTS)])
-        requests.append(graph.client("get_plan", GetPlan).call_async(GetPlan.Request(start=pose(1, 1), goal=pose(19, 14))))
+        requests.append(
+            graph.client("get_plan", GetPlan).call_async(GetPlan.Request(start=pose(1, 1), goal=pose(19, 14)))
+        )
         asked += 2
         while requests and requests[0].done():
             assert requests.pop(0).result().plan.poses
@@ -65,16 +72,18 @@ def run(graph, seconds):
     assert all(graph.result(request).plan.poses for request in requests)
     for name in ROBOTS:
         graph.until(
-            lambda name=name: locate() or graph.spin(0.01) or ends_at(paths[name], *goals[name]) and floor.is_safe(paths[name], RADII[name])
+            lambda name=name: (
+                locate()
+                or graph.spin(0.01)
+                or ends_at(paths[name], *goals[name])
+                and floor.is_safe(paths[name], RADII[name])
+            )
         )
     return memory, asked, took
 
 
 if __name__ == "__main__":
-    graph = Graph()
-    try:
+    with closing(Graph()) as graph:
         memory, asked, took = run(graph, float(sys.argv[1]))
-    finally:
-        graph.close()
     tenths = [f"{part.mean():.1f}" for part in np.array_split(np.array(memory), 10)]
     print(f"{asked} goals and requests in {took:.0f} s, all answered; MB in each tenth of the run: {' '.join(tenths)}")

@@ -121,9 +121,9 @@ class Planner:
 
 
 class Graph:
-    def __init__(self):
+    def __init__(self, domain=None):
         assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-        self.domain = 1 + next(_domains) % 100
+        self.domain = domain or 1 + next(_domains) % 100
         self.context = rclpy.Context()
         rclpy.init(context=self.context, domain_id=self.domain)
         self.node = rclpy.create_node("tester", context=self.context)
@@ -139,7 +139,8 @@ class Graph:
         self.context.try_shutdown()
         self.folder.cleanup()
         for planner in self.planners:
-            print(planner.log[-4000:])
+            if "PYTEST_CURRENT_TEST" in os.environ:
+                print(planner.log[-4000:])
             assert "panicked" not in planner.log
         assert not any(codes)
 
@@ -192,7 +193,9 @@ class Graph:
         return self.until(newest)
 
     def connect(self, topics, kind, qos=10):
-        fresh = {topic: self.node.create_publisher(kind, topic, qos) for topic in topics if topic not in self.publishers}
+        fresh = {
+            topic: self.node.create_publisher(kind, topic, qos) for topic in topics if topic not in self.publishers
+        }
         if fresh:
             self.publishers |= fresh
             self.until(lambda: all(publisher.get_subscription_count() for publisher in fresh.values()))

@@ -28,7 +28,10 @@ class Stack:
         contents["planner_server"]["ros__parameters"] |= own
         self.graph = graph
         self.planner = graph.start("--params-file", graph.write(contents), "-p", "nav2:=true")
-        deep = {"goal_service_qos_profile": QoSProfile(depth=2000), "result_service_qos_profile": QoSProfile(depth=2000)}
+        deep = {
+            "goal_service_qos_profile": QoSProfile(depth=2000),
+            "result_service_qos_profile": QoSProfile(depth=2000),
+        }
         self.to_pose = ActionClient(graph.node, ComputePathToPose, "compute_path_to_pose", **deep)
         self.through = ActionClient(graph.node, ComputePathThroughPoses, "compute_path_through_poses")
         assert self.to_pose.wait_for_server(20) and self.through.wait_for_server(20)

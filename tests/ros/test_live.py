@@ -47,7 +47,9 @@ def test_a_cloud_marks_within_its_heights(graph):
     graph.place("camera", 1, 3, z=0.5, static=True)
 
     def send(*xyz):
-        fields = [PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")]
+        fields = [
+            PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")
+        ]
         cloud = PointCloud2(height=1, width=len(xyz), fields=fields, point_step=12, data=np.float32(xyz).tobytes())
         cloud.header.frame_id = "camera"
         graph.publish("points", cloud, BEST_EFFORT)

@@ -15,7 +15,13 @@ from harness import LATCHED, Floor, ends_at, length, points, pose, scan
 from lifecycle_msgs.msg import TransitionEvent
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from nav2_msgs.msg import Costmap, CostmapFilterInfo
-from nav2_msgs.srv import ClearCostmapAroundPose, ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap, GetCostmap
+from nav2_msgs.srv import (
+    ClearCostmapAroundPose,
+    ClearCostmapAroundRobot,
+    ClearCostmapExceptRegion,
+    ClearEntireCostmap,
+    GetCostmap,
+)
 from nav2_stack import ACTIVATE, CLEANUP, CONFIGURE, DEACTIVATE, SHUTDOWN, Stack, maze
 from nav_msgs.msg import Path
 from rcl_interfaces.srv import GetParameters
@@ -40,7 +46,10 @@ def test_the_types_are_those_of_upstream():
 
 def test_a_whole_navigation_in_the_order_of_the_lifecycle_manager_and_the_default_tree(graph):
     stack, floor = Stack(graph), Floor(walls=[PILLAR])
-    bonds, events = graph.listen("bond", Status, 100), graph.listen("planner_server/transition_event", TransitionEvent, 20)
+    bonds, events = (
+        graph.listen("bond", Status, 100),
+        graph.listen("planner_server/transition_event", TransitionEvent, 20),
+    )
     plans = graph.listen("plan", Path, 10)
     graph.publish("map", floor.message(), LATCHED)
     assert stack.state() == "unconfigured" and stack.change(ACTIVATE) is None
@@ -121,7 +130,12 @@ def test_ends_blocked_by_sensed_obstacles_keep_the_recoveries_and_clearing_frees
         ("entirely", ClearEntireCostmap, None, {}),
         ("around", ClearCostmapAroundRobot, {"reset_distance": 3.0}, {"reset_distance": 5.0}),
         ("except", ClearCostmapExceptRegion, {"reset_distance": 5.0}, {"reset_distance": 3.0}),
-        ("around_pose", ClearCostmapAroundPose, {"pose": pose(8, 3), "reset_distance": 2.0}, {"pose": goal, "reset_distance": 2.0}),
+        (
+            "around_pose",
+            ClearCostmapAroundPose,
+            {"pose": pose(8, 3), "reset_distance": 2.0},
+            {"pose": goal, "reset_distance": 2.0},
+        ),
     ]:
         graph.publish("/scan", scan([2.02] * 9))
         result = graph.until(lambda: (result := stack.plan(goal, planner_id="Direct")).error_code and result)
@@ -152,7 +166,11 @@ def test_waypoints_profiles_and_preemption(graph):
     floor = Floor(walls=[PILLAR])
     stack = Stack(graph, {"transform_tolerance": 30.0}).bring_up(floor)
     path = stack.plan([pose(5, 5), pose(9, 3), pose(5, 1)]).path
-    assert floor.is_safe(path, 0.23) and ends_at(path, 5, 1) and np.linalg.norm(np.diff(points(path), axis=0), axis=1).min() > 0.01
+    assert (
+        floor.is_safe(path, 0.23)
+        and ends_at(path, 5, 1)
+        and np.linalg.norm(np.diff(points(path), axis=0), axis=1).min() > 0.01
+    )
     assert "leg 2" in stack.plan([pose(5, 5), pose(20, 3)]).error_msg
     assert length(stack.plan(pose(9, 3), planner_id="Direct").path) < length(stack.plan(pose(9, 3)).path) - 0.1
     waiting = stack.accepted(pose(1, 1, frame="late"))
@@ -170,7 +188,9 @@ def test_the_costmap_and_the_footprint_reach_the_other_servers(graph):
     assert graph.call("global_costmap/get_costmap", GetCostmap).map.data == raw.data
     assert graph.node.count_publishers("global_costmap/costmap") == 1
     footprint = graph.latest(graph.listen("global_costmap/published_footprint", PolygonStamped, 10), bool)
-    assert [math.hypot(corner.x - 1, corner.y - 3) for corner in footprint.polygon.points] == pytest.approx([0.23] * 16, abs=1e-5)
+    assert [math.hypot(corner.x - 1, corner.y - 3) for corner in footprint.polygon.points] == pytest.approx(
+        [0.23] * 16, abs=1e-5
+    )
 
 
 def test_a_footprint_is_its_enclosing_disc_and_can_change(graph):
@@ -194,7 +214,11 @@ def test_a_keep_out_filter_is_followed_and_an_unusable_layer_is_loud(graph):
     }
     stack, mask = Stack(graph, layers).bring_up(Floor()), Floor(walls=[PILLAR])
     log = stack.planner.log
-    assert log.count("`sonar` (nav2_costmap_2d::RangeSensorLayer) cannot be used") == log.count("`update_frequency` is not honoured") == 1
+    assert (
+        log.count("`sonar` (nav2_costmap_2d::RangeSensorLayer) cannot be used")
+        == log.count("`update_frequency` is not honoured")
+        == 1
+    )
     graph.publish("/zone_info", CostmapFilterInfo(filter_mask_topic="/zone_mask"), LATCHED)
     graph.publish("/zone_mask", mask.message(), LATCHED)
     graph.until(lambda: mask.is_safe(stack.plan(pose(9, 3)).path))

@@ -149,7 +149,8 @@ def test_the_costmap_lies_on_a_rotated_map(graph):
 
 
 @pytest.mark.parametrize(
-    "parameters, cause", [({"radius": -1.0}, "radius is -1.0"), ({"map_file": "missing.yaml"}, "missing.yaml: cannot be read")]
+    "parameters, cause",
+    [({"radius": -1.0}, "radius is -1.0"), ({"map_file": "missing.yaml"}, "missing.yaml: cannot be read")],
 )
 def test_a_bad_start_ends_with_its_cause(graph, parameters, cause):
     planner = graph.start(**parameters)

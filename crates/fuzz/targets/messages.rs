@@ -8,7 +8,8 @@ use wideberth_ros::wire::{self, Topic::*};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&kind, body)) = data.split_first() else { return };
-    let topics = [Map, MapUpdate, KeepOut(0), Scan(0), Cloud(0), Tf, Goal(0), InitialPose(0), Footprint];
+    let topics =
+        [Map, MapUpdate, KeepOut(0), Scan(0), Cloud(0), Tf, Goal(0), InitialPose(0), Footprint];
     let message = [&[0, 1, 0, 0], body].concat();
     let _ = (wire::path(&message), wire::mask_topic(&message));
     let event = wire::decode(topics[usize::from(kind) % topics.len()], &message);
@@ -20,13 +21,20 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut service = Service::new(Settings::new(own.into(), Default::default()).unwrap());
     let grid = OccupancyGrid::free(Geometry::new(24, 24, 0.1, Pose::new(-1.0, -1.0, 0.0)).unwrap());
     let at = |x| Stamped::flat("", Pose::new(x, 0.0, 0.0));
-    let mut events = vec![Event::Tick, event, Event::Goal { robot: 0, pose: at(1.0) }, Event::InitialPose { robot: 0, pose: at(-0.5) }];
+    let mut events = vec![
+        Event::Tick,
+        event,
+        Event::Goal { robot: 0, pose: at(1.0) },
+        Event::InitialPose { robot: 0, pose: at(-0.5) },
+    ];
     events.push(Event::Map { frame: String::new(), grid });
     while let Some(event) = events.pop() {
         for effect in service.handle(Now::default(), event) {
             match effect {
                 Effect::Work(job) if job.lane() != Lane::Background => events.extend(job.run()),
-                Effect::Route { answer, .. } => assert!(!matches!(answer.result, Err(Refusal::Crashed))),
+                Effect::Route { answer, .. } => {
+                    assert!(!matches!(answer.result, Err(Refusal::Crashed)))
+                }
                 _ => {}
             }
         }

@@ -232,7 +232,11 @@ fn whole_plans(
         ("× NavFn", navfn / first),
         ("preparing, s", preparing.as_secs_f64()),
         ("prepared, ms", 1e3 * prepared / queries.len() as f64),
-        ("nodes expanded", prepared_plans.iter().map(|plan| plan.expanded as f64).sum::<f64>() / queries.len() as f64),
+        (
+            "nodes expanded",
+            prepared_plans.iter().map(|plan| plan.expanded as f64).sum::<f64>()
+                / queries.len() as f64,
+        ),
         ("of that searching, %", 100.0 * searching / planning),
         ("× NavFn", navfn / prepared),
         ("replan, ms", 1e3 * replans / queries.len() as f64),

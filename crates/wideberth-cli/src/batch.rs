@@ -5,9 +5,10 @@ use anyhow::{Context, Result};
 use wideberth_core::{CostmapOptions, Fleet, Request, Revision};
 use wideberth_map::{Query, read_queries};
 
-use crate::options::{Place, PlanFlags, RobotFlags, Setup, Threads, load_map};
+use crate::options::{Place, PlanFlags, RobotFlags, Threads};
 use crate::progress;
 use crate::report::{self, Outcome, Record};
+use crate::setup::{Setup, load_map};
 
 /// Queries are planned and printed in groups of at most this many, with this many radii, which
 /// bounds the memory.
@@ -51,7 +52,10 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         arguments.then.as_deref().map(load_map).transpose()?.map(|map| setup.dress(map.grid));
     for query in &queries {
         for grid in changed.iter().chain([&setup.map.grid]) {
-            let fits = route(&setup, query).0.validate_for(grid.geometry().resolution());
+            let options = route(&setup, query).0;
+            let fits = options
+                .validate_for(grid.geometry().resolution())
+                .and(setup.plan.search.validate_for(options.radius));
             fits.with_context(|| format!("{}, line {}", arguments.queries.display(), query.line))?;
         }
     }
@@ -86,7 +90,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
                         out,
                         "{}: {change}{}",
                         query.id.escape_debug(),
-                        report::summary(outcome, &setup.settings, setup.unit())
+                        report::summary(outcome, &setup)
                     )?;
                 }
             }

@@ -2,13 +2,17 @@
 
 mod batch;
 mod check;
+mod compare;
+mod graph;
 mod inspect;
-mod replay;
-mod scenario;
 mod options;
 mod plan;
 mod progress;
+mod replay;
 mod report;
+mod scenario;
+mod setup;
+mod trace;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -39,6 +43,9 @@ enum Command {
     Inspect(inspect::Arguments),
     Check(check::Arguments),
     Replay(replay::Arguments),
+    Compare(compare::Arguments),
+    Trace(trace::Arguments),
+    Graph(graph::Arguments),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  wideberth completions bash > ~/.local/share/bash-completion/completions/wideberth"
@@ -57,6 +64,9 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,
         Command::Replay(arguments) => replay::run(&arguments, out)?,
+        Command::Compare(arguments) => compare::run(&arguments, out)?,
+        Command::Trace(arguments) => trace::run(&arguments, out)?,
+        Command::Graph(arguments) => graph::run(&arguments, out)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wideberth", &mut script);

@@ -1,17 +1,16 @@
 //! The flags that commands share, checked once before any work.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wideberth_core::{
-    Algorithm, Costmap, CostmapOptions, Error, Objective, OccupancyGrid, PlanOptions, Pose,
-    Request, Shape, Unknown,
+    Algorithm, CostmapOptions, Error, Heuristic, Neighbours, Objective, PlanOptions, Pose, Request,
+    SearchOptions, Shape, StepCosts, Ties, Unknown,
 };
-use wideberth_map::{MapFile, MapKind, Picture, read_map};
-use wideberth_ros::settings::{Level, Settings};
+use wideberth_map::Picture;
 
 /// A parser for a flag that takes one of `names`.
 pub(crate) fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -123,102 +122,41 @@ pub(crate) struct PlanFlags {
     /// Give up on a path after this many seconds [default: never]
     #[arg(long, value_name = "S")]
     pub(crate) timeout: Option<f64>,
+    /// The cells that a step can reach [default: 8]
+    #[arg(long, alias = "neighbors", help_heading = TEXTBOOK, value_parser = choice::<Neighbours>(Neighbours::NAMES))]
+    pub(crate) neighbours: Option<Neighbours>,
+    /// What a straight and a diagonal step cost [default: exact]
+    #[arg(long, help_heading = TEXTBOOK, ignore_case = true, value_parser = choice::<StepCosts>(StepCosts::NAMES))]
+    pub(crate) step_costs: Option<StepCosts>,
+    /// Let diagonal steps touch a corner; at radius 0 only, and OUTSIDE THE GUARANTEE
+    #[arg(long, help_heading = TEXTBOOK)]
+    pub(crate) corner_cutting: bool,
+    #[command(flatten)]
+    pub(crate) ranking: RankFlags,
 }
 
-/// A map with its masks, and the options that the flags come to.
-#[derive(Clone)]
-pub(crate) struct Setup {
-    pub(crate) map: MapFile,
-    pub(crate) costmap: CostmapOptions,
-    pub(crate) plan: PlanOptions,
-    pub(crate) settings: Settings,
-    keep_out: Option<OccupancyGrid>,
-    cost_mask: Option<OccupancyGrid>,
+const TEXTBOOK: &str = "The textbook's choices";
+
+/// How a classic search ranks its open nodes.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = TEXTBOOK)]
+pub(crate) struct RankFlags {
+    /// The estimate of the rest of the way [default: auto, the best that never overestimates]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = choice::<Heuristic>(Heuristic::NAMES))]
+    pub(crate) heuristic: Option<Heuristic>,
+    /// What weighted-astar multiplies that estimate by [default: 2]
+    #[arg(long, value_name = "W")]
+    pub(crate) heuristic_weight: Option<f64>,
+    /// Of equal ranks, take the one seen first or last [default: last]
+    #[arg(long, ignore_case = true, value_parser = choice::<Ties>(Ties::NAMES))]
+    pub(crate) ties: Option<Ties>,
 }
 
-pub(crate) fn load_map(path: &Path) -> Result<MapFile> {
-    let map = read_map(path)?;
-    map.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(map)
-}
-
-pub(crate) fn load_settings(path: Option<&Path>) -> Result<Settings> {
-    let Some(path) = path else { return Ok(Settings::default()) };
-    let settings = Settings::from_file(path)?;
-    for (level, notice) in &settings.notices {
-        eprintln!(
-            "{}: {}: {notice}",
-            if *level == Level::Info { "note" } else { "warning" },
-            path.display()
-        );
-    }
-    Ok(settings)
-}
-
-impl Setup {
-    pub(crate) fn load(map: &Path, robot: &RobotFlags, planning: &PlanFlags) -> Result<Self> {
-        Self::new(load_map(map)?, robot, planning)
-    }
-
-    pub(crate) fn new(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> Result<Self> {
-        let settings = load_settings(robot.params.as_deref())?;
-        let (mut costmap, mut plan) = (CostmapOptions::default(), PlanOptions::default());
-        if robot.params.is_some() {
-            (costmap, plan) = (settings.profiles[0].costmap, settings.profiles[0].plan);
-            // A deadline would make results depend on the machine.
-            (plan.timeout, plan.dense) = (None, false);
-        } else if map.kind != MapKind::MapServer {
-            (costmap.radius, costmap.objective, plan.shape) =
-                (0.0, Objective::Shortest, Shape::Grid);
-        }
-        robot.apply(&mut costmap);
-        planning.apply(&mut plan)?;
-        costmap.validate_for(map.grid.geometry().resolution())?;
-        let mask = |flag: &Option<PathBuf>, parameter: &Option<PathBuf>| {
-            flag.as_ref()
-                .or(parameter.as_ref())
-                .map(|path| anyhow::Ok(read_map(path)?.grid))
-                .transpose()
-        };
-        let (keep_out, cost_mask) = (
-            mask(&robot.keep_out, &settings.wiring.keep_out)?,
-            mask(&robot.cost_mask, &settings.wiring.cost_mask)?,
-        );
-        Ok(Self { map, costmap, plan, settings, keep_out, cost_mask })
-    }
-
-    /// A map as the planner should see it: with thresholds and masks applied.
-    pub(crate) fn dress(&self, mut grid: OccupancyGrid) -> OccupancyGrid {
-        self.settings.interpret(&mut grid);
-        self.cost_mask.iter().for_each(|mask| grid.apply_costs(mask));
-        self.keep_out.iter().for_each(|mask| grid.apply_keep_out(mask));
-        grid
-    }
-
-    pub(crate) fn grid(&self) -> OccupancyGrid {
-        self.dress(self.map.grid.clone())
-    }
-
-    /// The same map and masks under further flags.
-    pub(crate) fn with(&self, robot: &RobotFlags, planning: &PlanFlags) -> Result<(CostmapOptions, PlanOptions)> {
-        let (mut costmap, mut plan) = (self.costmap, self.plan);
-        robot.apply(&mut costmap);
-        planning.apply(&mut plan)?;
-        costmap.validate_for(self.map.grid.geometry().resolution())?;
-        Ok((costmap, plan))
-    }
-
-    pub(crate) fn build_costmap(&self) -> Result<Costmap> {
-        Ok(Costmap::new(self.grid(), &self.costmap)?)
-    }
-
-    pub(crate) fn picture<'a>(&self, costmap: &'a Costmap) -> Picture<'a> {
-        Picture::new(costmap).rows_down(self.map.kind != MapKind::MapServer)
-    }
-
-    /// The name of the map's unit of length.
-    pub(crate) fn unit(&self) -> &'static str {
-        if self.map.kind == MapKind::MapServer { "m" } else { "cells" }
+impl RankFlags {
+    pub(crate) fn apply(&self, options: &mut SearchOptions) {
+        options.heuristic = self.heuristic.unwrap_or(options.heuristic);
+        options.heuristic_weight = self.heuristic_weight.unwrap_or(options.heuristic_weight);
+        options.ties = self.ties.unwrap_or(options.ties);
     }
 }
 
@@ -243,6 +181,10 @@ impl PlanFlags {
         options.use_final_approach_orientation |= self.use_final_approach_orientation;
         options.leave_keep_out |= self.leave_keep_out;
         options.explain &= !self.no_explain;
+        options.search.neighbours = self.neighbours.unwrap_or(options.search.neighbours);
+        options.search.step_costs = self.step_costs.unwrap_or(options.search.step_costs);
+        options.search.corner_cutting |= self.corner_cutting;
+        self.ranking.apply(&mut options.search);
         if let Some(seconds) = self.timeout {
             Error::check_range("timeout", seconds, 0.0, 1e6)?;
             options.timeout = (seconds > 0.0).then(|| Duration::from_secs_f64(seconds));

@@ -1,12 +1,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use wideberth_core::{Planner, Request};
-use wideberth_map::{AsciiMap, MapKind};
+use anyhow::{Context, Result, ensure};
+use wideberth_core::{Planner, Request, Shape};
 
-use crate::options::{Place, PlanFlags, RobotFlags, Setup, picture_name};
+use crate::options::{Place, PlanFlags, RobotFlags, picture_name};
 use crate::report::{self, Record};
+use crate::setup::Setup;
+
+const MOST_WATCHED: usize = 4096 * 4096;
 
 /// Plan one path, or learn why there is none
 #[derive(clap::Args)]
@@ -45,7 +47,25 @@ pub(crate) struct Trip {
 }
 
 impl Trip {
-    pub(crate) fn request(&self, setup: &Setup) -> Result<Request> {
+    /// For watching searches, whose paths stay as the grid has them unless a shape is given.
+    pub(crate) fn load_to_watch(
+        &self,
+        robot: &RobotFlags,
+        mut planning: PlanFlags,
+    ) -> Result<(Setup, Request)> {
+        planning.shape.get_or_insert(Shape::Grid);
+        let setup = Setup::load(&self.map, robot, &planning)?;
+        let cells = setup.map.grid.cells().len();
+        ensure!(
+            cells <= MOST_WATCHED,
+            "{}: {cells} cells are past the limit of {MOST_WATCHED} for watching a search",
+            self.map.display()
+        );
+        let request = self.request(&setup)?;
+        Ok((setup, request))
+    }
+
+    fn request(&self, setup: &Setup) -> Result<Request> {
         let start = self
             .start
             .map(|place| place.pose)
@@ -69,25 +89,10 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     if arguments.json {
         report::json_line(out, &Record::new(&outcome, &setup.settings))?;
     } else {
-        if let (Ok(plan), MapKind::Ascii) = (&outcome, setup.map.kind) {
-            write!(
-                out,
-                "{}",
-                AsciiMap::draw(costmap.grid(), &plan.positions().collect::<Vec<_>>())
-            )?;
-        }
-        writeln!(out, "{}", report::summary(&outcome, &setup.settings, setup.unit()))?;
+        report::text(out, &setup, &costmap, &outcome)?;
     }
     if let Some(path) = &arguments.picture {
-        let picture = setup.picture(&costmap).outcome(&request, &outcome);
-        let caption = |plan| {
-            report::in_unit(&format!("radius {:.2} m: {plan}", setup.costmap.radius), setup.unit())
-        };
-        outcome
-            .iter()
-            .map(caption)
-            .fold(picture, |picture, text| picture.caption(text))
-            .save(path)?;
+        report::illustrate(setup.picture(&costmap), &setup, &request, &outcome).save(path)?;
     }
     Ok(outcome.is_ok())
 }

@@ -3,8 +3,13 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wideberth_core::{Clearance, Failure, Occupancy, Plan, Point2};
+use wideberth_core::{
+    Algorithm, Clearance, Costmap, Failure, Occupancy, Plan, Point2, Request, SearchOptions,
+};
+use wideberth_map::{AsciiMap, MapKind, Picture, figure};
 use wideberth_ros::settings::Settings;
+
+use crate::setup::Setup;
 
 pub(crate) type Outcome = Result<Plan, Failure>;
 
@@ -31,6 +36,10 @@ enum Detail {
         goal_moved: f64,
         crosses_unknown: bool,
         cost: f64,
+        grid_cost: f64,
+        algorithm: Algorithm,
+        optimal: bool,
+        guaranteed: bool,
         expanded: usize,
     },
     Failed {
@@ -96,6 +105,10 @@ impl Record<'_> {
                     goal_moved: plan.goal_moved,
                     crosses_unknown: plan.crosses_unknown,
                     cost: plan.cost,
+                    grid_cost: plan.grid_cost,
+                    algorithm: plan.algorithm,
+                    optimal: plan.optimal,
+                    guaranteed: plan.guaranteed,
                     expanded: plan.expanded,
                 },
                 plan.planning_time,
@@ -151,13 +164,54 @@ pub(crate) fn in_unit(message: &str, unit: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// A path's figures, and the search's own cost where that is what the user is after.
+fn figures(plan: &Plan, setup: &Setup) -> String {
+    let is_classic =
+        setup.plan.algorithm != Algorithm::Auto || setup.plan.search != SearchOptions::default();
+    match is_classic || setup.map.kind == MapKind::Ascii {
+        true => format!("cost {}, {plan}", figure(plan.grid_cost, 3)),
+        false => plan.to_string(),
+    }
+}
+
 /// A result in one line.
-pub(crate) fn summary(outcome: &Outcome, settings: &Settings, unit: &str) -> String {
+pub(crate) fn summary(outcome: &Outcome, setup: &Setup) -> String {
     let text = match outcome {
-        Ok(plan) => {
-            format!("ok: {plan}; planned in {:.2} ms", plan.planning_time.as_secs_f64() * 1e3)
-        }
-        Err(failure) => format!("{}: {}", failure.status, settings.explain(failure)),
+        Ok(plan) => format!(
+            "ok: {}; planned in {:.2} ms",
+            figures(plan, setup),
+            plan.planning_time.as_secs_f64() * 1e3
+        ),
+        Err(failure) => format!("{}: {}", failure.status, setup.settings.explain(failure)),
     };
-    in_unit(&text, unit)
+    in_unit(&text, setup.unit())
+}
+
+/// That line, and above it the path on the map if that is ASCII art.
+pub(crate) fn text(
+    out: &mut impl Write,
+    setup: &Setup,
+    costmap: &Costmap,
+    outcome: &Outcome,
+) -> io::Result<()> {
+    if let (Ok(plan), MapKind::Ascii) = (outcome, setup.map.kind) {
+        write!(out, "{}", AsciiMap::draw(costmap.grid(), &plan.positions().collect::<Vec<_>>()))?;
+    }
+    writeln!(out, "{}", summary(outcome, setup))
+}
+
+/// Adds a path and its figures to a picture, or a failure and its explanation.
+pub(crate) fn illustrate<'a>(
+    picture: Picture<'a>,
+    setup: &Setup,
+    request: &Request,
+    outcome: &Outcome,
+) -> Picture<'a> {
+    let caption = |plan| {
+        in_unit(
+            &format!("radius {:.2} m: {}", setup.costmap.radius, figures(plan, setup)),
+            setup.unit(),
+        )
+    };
+    outcome.iter().map(caption).fold(picture.outcome(request, outcome), Picture::caption)
 }

@@ -18,10 +18,12 @@
 //!
 //! An obstacle is the whole closed square of a blocked cell. Every point of every segment of a
 //! [`Plan`] is at least the radius from every obstacle, to a micrometre; at radius 0 it touches
-//! none. The one exception is explicit: [`Plan::escape_poses`]. Where there is no such path, the
-//! [`Failure`] says what is in the way.
+//! none. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
+//! [`SearchOptions`] offers for teaching. Where there is no such path, the [`Failure`] says what
+//! is in the way.
 
 mod choice;
+mod classic;
 mod costmap;
 mod error;
 mod live;
@@ -31,14 +33,17 @@ mod plan;
 mod search;
 mod shape;
 
+pub use classic::{
+    Algorithm, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts, Ties,
+};
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
 pub use error::Error;
 pub use live::{Change, Fleet, LiveMap, Revision};
 pub use map::{Cell, CellRect, Geometry, MAX_CELLS, MAX_SIDE, Occupancy, OccupancyGrid, Pose};
 pub use nalgebra::Point2;
 pub use plan::{
-    Algorithm, Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Shape,
-    Status, plan_batch,
+    Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Shape, Status,
+    plan_batch,
 };
 pub use search::Cancel;
 

@@ -20,7 +20,9 @@ fn prefer_huge_pages<T>(cells: &mut [T]) {
     if whole_pages > 0 {
         // SAFETY: the range lies inside `cells`, which is borrowed exclusively. MADV_HUGEPAGE
         // changes neither its contents nor its protection, and if it fails nothing changes.
-        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(start.wrapping_add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

@@ -40,3 +40,15 @@ pub(crate) fn quote(text: &str) -> String {
         text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
     format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
 }
+
+/// The end of a message that suggests the `known` name most like `word`; empty if none is like it.
+pub fn did_you_mean(word: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
+    let rated = known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&start(word), &start(name.as_ref())), name));
+    match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((0.8.., name)) => format!("; did you mean `{}`?", name.as_ref()),
+        _ => String::new(),
+    }
+}

@@ -14,6 +14,7 @@
 mod ascii;
 mod error;
 mod file;
+mod graph;
 mod map;
 mod map_image;
 mod map_server;
@@ -24,10 +25,11 @@ mod table;
 mod yaml;
 
 pub use ascii::AsciiMap;
-pub use error::Error;
+pub use error::{Error, did_you_mean};
 pub use file::{read_text, write_atomically};
+pub use graph::{GraphFile, read_graph};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
-pub use picture::{Colour, Picture, escape_markup};
+pub use picture::{Colour, Picture, escape_markup, figure};
 pub use queries::{Query, read_path, read_queries};
 pub use yaml::{parse_yaml, read_yaml};

@@ -52,7 +52,11 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
         )),
         "txt" => {
             let art = AsciiMap::in_cells(path, &read_text(path, TEXT_LIMIT_MIB)?)?;
-            Ok(MapFile { start: art.start, goal: art.goal, ..MapFile::new(art.grid, MapKind::Ascii) })
+            Ok(MapFile {
+                start: art.start,
+                goal: art.goal,
+                ..MapFile::new(art.grid, MapKind::Ascii)
+            })
         }
         "pgm" | "png" | "bmp" => {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))

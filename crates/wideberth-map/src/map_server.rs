@@ -216,7 +216,8 @@ pub fn write_map(path: &Path, grid: &OccupancyGrid) -> Result<(), Error> {
     let mut pgm = format!("P5\n{} {}\n255\n", geometry.width(), geometry.height()).into_bytes();
     values.chunks(geometry.width()).rev().for_each(|row| pgm.extend(row));
     write_atomically(&image, &pgm)?;
-    let (name, origin) = (Value::from(image.file_name().unwrap_or_default().to_string_lossy()), geometry.origin());
+    let (name, origin) =
+        (Value::from(image.file_name().unwrap_or_default().to_string_lossy()), geometry.origin());
     let yaml = format!(
         "image: {name}\nmode: raw\nresolution: {:?}\norigin: {:?}\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
         geometry.resolution(),

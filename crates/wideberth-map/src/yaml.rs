@@ -3,7 +3,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Budget, DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
 
-use crate::{Error, read_text};
+use crate::{Error, did_you_mean, read_text};
 
 const LIMIT_MIB: u64 = 32;
 const MOST_NODES: usize = 4_000_000;
@@ -54,11 +54,11 @@ fn with_suggestion(message: &str) -> String {
             .split(", ")
             .map(|name| name.trim_matches('`'))
             .collect();
-        let likeness = |name: &&str| strsim::jaro_winkler(&key.to_lowercase(), name);
-        let best = known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-        Some(match likeness(&best) > 0.8 {
-            true => format!("unknown key `{key}`; did you mean `{best}`?"),
-            false => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
+        Some(match did_you_mean(key, &known) {
+            hint if hint.is_empty() => {
+                format!("unknown key `{key}`; the keys here are {}", known.join(", "))
+            }
+            hint => format!("unknown key `{key}`{hint}"),
         })
     };
     suggest().unwrap_or_else(|| message.into())

@@ -5,7 +5,14 @@ use crate::Limit;
 #[cfg(feature = "alloc")]
 mod buckets;
 #[cfg(feature = "alloc")]
+mod heap;
+mod list;
+
+#[cfg(feature = "alloc")]
 pub use buckets::Buckets;
+#[cfg(feature = "alloc")]
+pub use heap::Heap;
+pub use list::{Entry, List};
 
 /// Open nodes. A node may be in it more than once; the search skips the outdated entries.
 pub trait Queue<N, C> {

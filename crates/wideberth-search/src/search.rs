@@ -8,6 +8,8 @@ pub enum Limit {
     Cost,
     /// The queue is full.
     Queue,
+    /// A node has no room among the records.
+    Nodes,
 }
 
 impl core::fmt::Display for Limit {
@@ -15,6 +17,7 @@ impl core::fmt::Display for Limit {
         f.write_str(match self {
             Self::Cost => "a path's cost does not fit its integer type",
             Self::Queue => "the search's queue is full",
+            Self::Nodes => "the search has no room for a node of the graph",
         })
     }
 }
@@ -110,15 +113,21 @@ where
                 return Ok(Progress::Found(node, cost));
             }
             let mut queued = Ok(());
-            graph.expand(node, cost, visited, #[inline(always)] |next, total| {
-                let pushed = rank(next, total).ok_or(Limit::Cost).and_then(|key| {
-                    observer.opened(next, Some(node), total, key);
-                    queue.push(key, next, total)
-                });
-                if pushed.is_err() {
-                    queued = pushed;
-                }
-            })?;
+            graph.expand(
+                node,
+                cost,
+                visited,
+                #[inline(always)]
+                |next, total| {
+                    let pushed = rank(next, total).ok_or(Limit::Cost).and_then(|key| {
+                        observer.opened(next, Some(node), total, key);
+                        queue.push(key, next, total)
+                    });
+                    if pushed.is_err() {
+                        queued = pushed;
+                    }
+                },
+            )?;
             queued?;
         }
         Ok(Progress::Paused)

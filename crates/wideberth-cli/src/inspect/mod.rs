@@ -12,12 +12,15 @@ use wideberth_core::{Cell, Costmap, MAX_RADIUS_CELLS, Objective, Occupancy};
 use wideberth_map::{MapKind, Picture, read_map};
 
 use self::passages::Passage;
-use crate::options::{Place, PlanFlags, RobotFlags, Setup, picture_name};
+use crate::options::{Place, PlanFlags, RobotFlags, picture_name};
 use crate::report::{self, counted, place};
+use crate::setup::Setup;
 
 /// Describe a map: what the robot can reach, its tightest passages, and likely mistakes
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wideberth inspect office.yaml --radius 0.3 --picture clearance.png")]
+#[command(
+    after_help = "Example:\n  wideberth inspect office.yaml --radius 0.3 --picture clearance.png"
+)]
 pub(crate) struct Arguments {
     /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
     map: PathBuf,
@@ -80,7 +83,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = Setup::new(read_map(&arguments.map)?, &arguments.robot, &PlanFlags::default())?;
     // Distances must be exact well past the radius, for passages to stand out.
     let (options, resolution) = (&mut setup.costmap, setup.map.grid.geometry().resolution());
-    let reach = (options.radius + (20.0 * resolution).max(2.0 * options.radius)).min((MAX_RADIUS_CELLS as f64 - 0.5) * resolution);
+    let reach = (options.radius + (20.0 * resolution).max(2.0 * options.radius))
+        .min((MAX_RADIUS_CELLS as f64 - 0.5) * resolution);
     (options.objective, options.inflation_radius) = (Objective::Safe, Some(reach));
     let costmap = setup.build_costmap()?;
     let findings = examine(&setup, &costmap, arguments.start)?;
@@ -107,7 +111,12 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
             _ => &mut cells.occupied,
         } += 1;
         if let Some(label) = costmap.region(cell) {
-            let region = regions.entry(label).or_insert(Region { area: 0.0, at: [0.0; 2], label, room: 0.0 });
+            let region = regions.entry(label).or_insert(Region {
+                area: 0.0,
+                at: [0.0; 2],
+                label,
+                room: 0.0,
+            });
             region.area += geometry.resolution().powi(2);
             if costmap.distance(cell) > region.room {
                 (region.at, region.room) = (geometry.centre(cell).into(), costmap.distance(cell));
@@ -117,11 +126,18 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
     let mut unreachable: Vec<Region> = regions.into_values().collect();
     unreachable.sort_by(|a, b| b.area.total_cmp(&a.area));
     let own = match start.map(|start| start.pose.position) {
-        Some(at) => Some(geometry.cell_at(at).and_then(|cell| costmap.region(cell)).with_context(|| format!("the robot does not fit at --start {}", place(at)))?),
+        Some(at) => Some(
+            geometry
+                .cell_at(at)
+                .and_then(|cell| costmap.region(cell))
+                .with_context(|| format!("the robot does not fit at --start {}", place(at)))?,
+        ),
         None => unreachable.first().map(|largest| largest.label),
     };
     let reachable = unreachable.extract_if(.., |region| Some(region.label) == own).next();
-    let (tightest, mut too_narrow): (Vec<_>, Vec<_>) = passages::find(costmap).into_iter().partition(|passage| passage.width >= 2.0 * radius - 1e-6);
+    let (tightest, mut too_narrow): (Vec<_>, Vec<_>) = passages::find(costmap)
+        .into_iter()
+        .partition(|passage| passage.width >= 2.0 * radius - 1e-6);
     too_narrow.reverse();
     let origin = geometry.origin();
     Ok(Findings {
@@ -142,34 +158,77 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
 fn warnings(setup: &Setup, cells: &Counts, fits: bool) -> Vec<String> {
     let (geometry, in_metres) = (setup.map.grid.geometry(), setup.map.kind == MapKind::MapServer);
     let usual = [
-        (!fits, "the robot fits nowhere; check the radius, `resolution`, `negate` and the thresholds"),
+        (
+            !fits,
+            "the robot fits nowhere; check the radius, `resolution`, `negate` and the thresholds",
+        ),
         (cells.occupied == 0, "no cell is occupied; check `occupied_thresh` and `mode`"),
-        (in_metres && cells.occupied > cells.free + cells.terrain, "more cells are occupied than free; `negate` may be the wrong way round"),
-        (cells.terrain > cells.occupied, "many cells are graded, and can be driven over at a cost; if they are walls, use `mode: trinary`"),
-        (geometry.origin().yaw != 0.0, "the origin has a yaw, which Wideberth honours and Nav2's costmaps ignore"),
-        (in_metres && geometry.resolution() > setup.costmap.radius && setup.costmap.radius > 0.0, "a cell is wider than the robot's radius; is `resolution` in metres?"),
+        (
+            in_metres && cells.occupied > cells.free + cells.terrain,
+            "more cells are occupied than free; `negate` may be the wrong way round",
+        ),
+        (
+            cells.terrain > cells.occupied,
+            "many cells are graded, and can be driven over at a cost; if they are walls, use `mode: trinary`",
+        ),
+        (
+            geometry.origin().yaw != 0.0,
+            "the origin has a yaw, which Wideberth honours and Nav2's costmaps ignore",
+        ),
+        (
+            in_metres && geometry.resolution() > setup.costmap.radius && setup.costmap.radius > 0.0,
+            "a cell is wider than the robot's radius; is `resolution` in metres?",
+        ),
     ];
-    let found = usual.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into());
+    let found =
+        usual.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.into());
     setup.map.warnings.iter().cloned().chain(found).collect()
 }
 
 fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) -> Result<()> {
     let Findings { width, height, resolution, origin, cells, radius, .. } = findings;
     let [across, up] = [width, height].map(|cells| *cells as f64 * resolution);
-    writeln!(out, "{width} x {height} cells of {resolution}: {across:.2} x {up:.2} {unit}, origin {origin:?}")?;
-    let rare = [(cells.terrain, "terrain"), (cells.keep_out, "keep-out")].into_iter().filter(|kind| kind.0 > 0);
+    writeln!(
+        out,
+        "{width} x {height} cells of {resolution}: {across:.2} x {up:.2} {unit}, origin {origin:?}"
+    )?;
+    let rare = [(cells.terrain, "terrain"), (cells.keep_out, "keep-out")]
+        .into_iter()
+        .filter(|kind| kind.0 > 0);
     let rare: String = rare.map(|(count, name)| format!(", {count} {name}")).collect();
-    writeln!(out, "{} free, {} occupied, {} unknown{rare}", cells.free, cells.occupied, cells.unknown)?;
-    let region = |region: &Region| format!("{:.2} {unit}² around {}", region.area, place(region.at.into()));
-    writeln!(out, "\nThe centre of a robot of radius {radius} {unit} reaches {}", findings.reachable.as_ref().map_or("nothing".into(), region))?;
+    writeln!(
+        out,
+        "{} free, {} occupied, {} unknown{rare}",
+        cells.free, cells.occupied, cells.unknown
+    )?;
+    let region =
+        |region: &Region| format!("{:.2} {unit}² around {}", region.area, place(region.at.into()));
+    writeln!(
+        out,
+        "\nThe centre of a robot of radius {radius} {unit} reaches {}",
+        findings.reachable.as_ref().map_or("nothing".into(), region)
+    )?;
     if !findings.unreachable.is_empty() {
-        writeln!(out, "It fits in, but cannot reach, {}:", counted(findings.unreachable.len(), "area"))?;
-        findings.unreachable.iter().take(most).try_for_each(|each| writeln!(out, "  {}", region(each)))?;
+        writeln!(
+            out,
+            "It fits in, but cannot reach, {}:",
+            counted(findings.unreachable.len(), "area")
+        )?;
+        findings
+            .unreachable
+            .iter()
+            .take(most)
+            .try_for_each(|each| writeln!(out, "  {}", region(each)))?;
     }
-    for (title, passages) in [("The tightest passages that it fits", &findings.tightest), ("The widest that it does not", &findings.too_narrow)] {
+    for (title, passages) in [
+        ("The tightest passages that it fits", &findings.tightest),
+        ("The widest that it does not", &findings.too_narrow),
+    ] {
         if !passages.is_empty() {
             writeln!(out, "{title}:")?;
-            passages.iter().take(most).try_for_each(|passage| writeln!(out, "  {:.2} {unit} at {}", passage.width, place(passage.at.into())))?;
+            passages.iter().take(most).try_for_each(|passage| {
+                writeln!(out, "  {:.2} {unit} at {}", passage.width, place(passage.at.into()))
+            })?;
         }
     }
     Ok(findings.warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}"))?)
@@ -178,13 +237,22 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
 fn draw<'a>(setup: &Setup, costmap: &'a Costmap, findings: &Findings, most: usize) -> Picture<'a> {
     let (own, options) = (findings.reachable.map(|region| region.label), *costmap.options());
     let shade = move |cell: Cell| {
-        let room = ((costmap.distance(cell) - options.radius) / (options.reach() - options.radius)).clamp(0.0, 1.0);
-        let darkest = if Some(costmap.region(cell)?) == own { [60.0, 150.0, 220.0] } else { [200.0, 110.0, 200.0] };
+        let room = ((costmap.distance(cell) - options.radius) / (options.reach() - options.radius))
+            .clamp(0.0, 1.0);
+        let darkest = if Some(costmap.region(cell)?) == own {
+            [60.0, 150.0, 220.0]
+        } else {
+            [200.0, 110.0, 200.0]
+        };
         Some(darkest.map(|channel| (250.0 - (250.0 - channel) * (0.15 + 0.85 * room)) as u8))
     };
-    let mut picture = setup.picture(costmap).tint(shade).caption("darker is roomier; blue: reachable; violet: not reachable; amber: too near an obstacle");
+    let mut picture = setup.picture(costmap).tint(shade).caption(
+        "darker is roomier; blue: reachable; violet: not reachable; amber: too near an obstacle",
+    );
     for passage in findings.tightest.iter().take(most) {
         picture = picture.robot(passage.at.into(), Picture::GREEN, format!("{:.2}", passage.width));
     }
-    findings.too_narrow.iter().take(most).fold(picture, |picture, passage| picture.ring(passage.at.into(), format!("{:.2}", passage.width)))
+    findings.too_narrow.iter().take(most).fold(picture, |picture, passage| {
+        picture.ring(passage.at.into(), format!("{:.2}", passage.width))
+    })
 }

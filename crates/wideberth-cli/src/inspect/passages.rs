@@ -34,7 +34,9 @@ pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
     let (geometry, radius) = (costmap.geometry(), costmap.options().radius);
     let (width, height, dip) = (geometry.width(), geometry.height(), 1.5 * geometry.resolution());
     let cell_of = |index: u32| Cell::new(index as usize % width, index as usize / width);
-    let mut order: Vec<u32> = (0..(width * height) as u32).filter(|&index| costmap.distance(cell_of(index)) > 0.0).collect();
+    let mut order: Vec<u32> = (0..(width * height) as u32)
+        .filter(|&index| costmap.distance(cell_of(index)) > 0.0)
+        .collect();
     order.sort_by_cached_key(|&index| Reverse((costmap.distance(cell_of(index)) as f32).to_bits()));
 
     let (mut labels, mut on_border) = (vec![UNSEEN; width * height], vec![false; width * height]);
@@ -42,12 +44,14 @@ pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
     for index in order {
         let (cell @ Cell { x, y }, index) = (cell_of(index), index as usize);
         let level = costmap.distance(cell);
-        let around = (y.saturating_sub(1)..(y + 2).min(height)).flat_map(|y| (x.saturating_sub(1)..(x + 2).min(width)).map(move |x| y * width + x));
+        let around = (y.saturating_sub(1)..(y + 2).min(height))
+            .flat_map(|y| (x.saturating_sub(1)..(x + 2).min(width)).map(move |x| y * width + x));
         let (mut own, mut meets): (Option<usize>, _) = (None, false);
         for label in around.clone().map(|near| labels[near]).filter(|&label| label != UNSEEN) {
             let other = root(&mut basins, label);
             let first = *own.get_or_insert(other);
-            let (low, high) = if basins[first].top < basins[other].top { (first, other) } else { (other, first) };
+            let (low, high) =
+                if basins[first].top < basins[other].top { (first, other) } else { (other, first) };
             if basins[low].top < radius.max(level + dip) {
                 (basins[low].parent, own) = (high as u32, Some(high));
             } else {

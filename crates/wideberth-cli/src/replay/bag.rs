@@ -29,7 +29,12 @@ impl Message<'_> {
     pub(super) fn bytes(&self) -> Cow<'_, [u8]> {
         let unpack = || {
             let mut bytes = Vec::new();
-            zstd::Decoder::new(self.stored).ok()?.take(LARGEST as u64).read_to_end(&mut bytes).ok().map(|_| bytes)
+            zstd::Decoder::new(self.stored)
+                .ok()?
+                .take(LARGEST as u64)
+                .read_to_end(&mut bytes)
+                .ok()
+                .map(|_| bytes)
         };
         self.stored.starts_with(&ZSTD).then(unpack).flatten().map_or(self.stored.into(), Cow::Owned)
     }
@@ -42,8 +47,13 @@ type Damage = Option<String>;
 /// Calls `visit` with each message, in the order recorded. A damaged file gives a warning.
 pub(super) fn read(bag: &Path, visit: &mut Visit<'_>) -> Result<()> {
     for path in files_of(bag)? {
-        if let Some(damage) = read_file(&path, true, visit).with_context(|| path.display().to_string())? {
-            eprintln!("warning: {} is truncated or damaged ({damage}); what came before was replayed", path.display());
+        if let Some(damage) =
+            read_file(&path, true, visit).with_context(|| path.display().to_string())?
+        {
+            eprintln!(
+                "warning: {} is truncated or damaged ({damage}); what came before was replayed",
+                path.display()
+            );
         }
     }
     Ok(())
@@ -54,10 +64,17 @@ fn files_of(bag: &Path) -> Result<Vec<PathBuf>> {
     if !bag.is_dir() {
         return Ok(vec![bag.into()]);
     }
-    let is_storage = |path: &PathBuf| [".mcap", ".db3"].iter().any(|end| path.to_string_lossy().trim_end_matches(".zstd").ends_with(end));
-    let mut files: Vec<PathBuf> = bag.read_dir()?.flatten().map(|entry| entry.path()).filter(is_storage).collect();
+    let is_storage = |path: &PathBuf| {
+        [".mcap", ".db3"]
+            .iter()
+            .any(|end| path.to_string_lossy().trim_end_matches(".zstd").ends_with(end))
+    };
+    let mut files: Vec<PathBuf> =
+        bag.read_dir()?.flatten().map(|entry| entry.path()).filter(is_storage).collect();
     // Playing a compressed bag leaves the unpacked file beside it.
-    files.retain(|path| path.extension().is_none_or(|end| end != "zstd") || !path.with_extension("").exists());
+    files.retain(|path| {
+        path.extension().is_none_or(|end| end != "zstd") || !path.with_extension("").exists()
+    });
     ensure!(!files.is_empty(), "{}: holds no .mcap or .db3 file", bag.display());
     // Shorter first, so that part 10 comes after part 9.
     files.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
@@ -74,7 +91,9 @@ fn read_file(path: &Path, may_unpack: bool, visit: &mut Visit<'_>) -> Result<Dam
         read_sqlite(path, visit)
     } else if magic.starts_with(&ZSTD) && may_unpack {
         let mut unpacked = tempfile::NamedTempFile::new()?;
-        let damage = io::copy(&mut zstd::Decoder::new(file)?, &mut unpacked).err().map(|error| error.to_string());
+        let damage = io::copy(&mut zstd::Decoder::new(file)?, &mut unpacked)
+            .err()
+            .map(|error| error.to_string());
         Ok(read_file(unpacked.path(), false, visit)?.or(damage))
     } else {
         bail!("is not a rosbag2 recording in MCAP or SQLite")
@@ -82,7 +101,9 @@ fn read_file(path: &Path, may_unpack: bool, visit: &mut Visit<'_>) -> Result<Dam
 }
 
 fn read_mcap(mut file: File, visit: &mut Visit<'_>) -> Result<Damage> {
-    let mut reader = LinearReader::new_with_options(LinearReaderOptions::default().with_record_length_limit(LARGEST));
+    let mut reader = LinearReader::new_with_options(
+        LinearReaderOptions::default().with_record_length_limit(LARGEST),
+    );
     let (mut schemas, mut channels) = (HashMap::new(), HashMap::new());
     while let Some(event) = reader.next_event() {
         let record = match event {
@@ -100,7 +121,12 @@ fn read_mcap(mut file: File, visit: &mut Visit<'_>) -> Result<Damage> {
             Ok(Record::Message { header, data }) => {
                 let Some(channel) = channels.get(&header.channel_id) else { continue };
                 let kind = schemas.get(&channel.schema_id).map_or("", String::as_str);
-                visit(Message { topic: &channel.topic, kind, time: Duration::from_nanos(header.log_time), stored: &data })?;
+                visit(Message {
+                    topic: &channel.topic,
+                    kind,
+                    time: Duration::from_nanos(header.log_time),
+                    stored: &data,
+                })?;
             }
             Ok(_) => {}
             Err(error) => return Ok(Some(error.to_string())),
@@ -123,13 +149,17 @@ fn read_sqlite(path: &Path, visit: &mut Visit<'_>) -> Result<Damage> {
             Ok(None) => break,
             Err(error) => return Ok(Some(error.to_string())),
         };
-        let (topic, kind, stored) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?, row.get_ref(3)?.as_blob());
-        let (Ok(time), Ok(stored)) = (row.get::<_, i64>(2), stored) else { return Ok(Some("a row is incomplete".into())) };
+        let (topic, kind, stored) =
+            (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?, row.get_ref(3)?.as_blob());
+        let (Ok(time), Ok(stored)) = (row.get::<_, i64>(2), stored) else {
+            return Ok(Some("a row is incomplete".into()));
+        };
         visit(Message { topic, kind, time: Duration::from_nanos(time.max(0) as u64), stored })?;
     }
     // The header holds the size of a page and their number.
     let mut header = [0; 32];
     File::open(path)?.read_exact(&mut header)?;
-    let promised = u64::from(u16::from_be_bytes([header[16], header[17]])) * u64::from(u32::from_be_bytes([header[28], header[29], header[30], header[31]]));
+    let promised = u64::from(u16::from_be_bytes([header[16], header[17]]))
+        * u64::from(u32::from_be_bytes([header[28], header[29], header[30], header[31]]));
     Ok((path.metadata()?.len() < promised).then(|| "its end is missing".into()))
 }

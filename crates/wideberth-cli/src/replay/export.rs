@@ -9,8 +9,17 @@ use wideberth_ros::service::Answer;
 use crate::scenario::file::{Robot, VERSION};
 
 /// Writes a scenario that expects this answer, and beside it the map as the planner saw it.
-pub(super) fn write_scenario(path: &Path, number: usize, costmap: &Costmap, plan: &PlanOptions, answer: &Answer) -> Result<()> {
-    let [start, goal] = answer.ends.context("the goal was never planned")?.map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
+pub(super) fn write_scenario(
+    path: &Path,
+    number: usize,
+    costmap: &Costmap,
+    plan: &PlanOptions,
+    answer: &Answer,
+) -> Result<()> {
+    let [start, goal] = answer
+        .ends
+        .context("the goal was never planned")?
+        .map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
     let (map, options) = (path.with_extension("map.yaml"), costmap.options());
     write_map(&map, costmap.grid())?;
     let robot = Robot {

@@ -75,23 +75,55 @@ struct Replay<'a, W> {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     // Without the node's parameters it is not known whether stamps were in simulated time.
-    let defaults = [("observation_sources".into(), "scan".into()), ("max_transform_age".into(), Value::Float(0.0))];
+    let defaults = [
+        ("observation_sources".into(), "scan".into()),
+        ("max_transform_age".into(), Value::Float(0.0)),
+    ];
     let mut settings = match &arguments.params {
         Some(path) => Settings::from_file(path)?,
         None => Settings::new(defaults.into(), Parameters::new())?,
     };
-    let unstamped = settings.wiring.use_sim_time.then(|| ("max_transform_age".into(), Value::Float(0.0)));
-    settings = settings.changed(arguments.radius.map(|radius| ("radius".into(), Value::Float(radius))).into_iter().chain(unstamped))?;
+    let unstamped =
+        settings.wiring.use_sim_time.then(|| ("max_transform_age".into(), Value::Float(0.0)));
+    settings = settings.changed(
+        arguments
+            .radius
+            .map(|radius| ("radius".into(), Value::Float(radius)))
+            .into_iter()
+            .chain(unstamped),
+    )?;
     let mut inputs = wire::inputs(&settings);
-    inputs.extend(settings.wiring.nav2.then(|| Input { name: "goal_pose".into(), topic: Topic::Goal(0) }));
+    inputs.extend(
+        settings.wiring.nav2.then(|| Input { name: "goal_pose".into(), topic: Topic::Goal(0) }),
+    );
     inputs.iter_mut().for_each(|input| input.name = arguments.resolve(&input.name));
-    let load = |path: &Option<PathBuf>| path.as_ref().map(|path| read_map(path).map(|map| map.grid)).transpose();
-    let files = Event::of_files(load(&settings.wiring.map_file)?, load(&settings.wiring.keep_out)?, load(&settings.wiring.cost_mask)?);
+    let load = |path: &Option<PathBuf>| {
+        path.as_ref().map(|path| read_map(path).map(|map| map.grid)).transpose()
+    };
+    let files = Event::of_files(
+        load(&settings.wiring.map_file)?,
+        load(&settings.wiring.keep_out)?,
+        load(&settings.wiring.cost_mask)?,
+    );
 
     let current = vec![0; settings.robots.len()];
     let (began, ticked, now, topics) = Default::default();
     let service = Service::new(settings);
-    let mut replay = Replay { arguments, out, service, inputs, began, ticked, now, topics, goals: 0, current, exported: false, plans: [0; 2], recorded_paths: [0; 2] };
+    let mut replay = Replay {
+        arguments,
+        out,
+        service,
+        inputs,
+        began,
+        ticked,
+        now,
+        topics,
+        goals: 0,
+        current,
+        exported: false,
+        plans: [0; 2],
+        recorded_paths: [0; 2],
+    };
     files.into_iter().try_for_each(|event| replay.handle(event))?;
     bag::read(&arguments.bag, &mut |message| replay.take(&message))?;
     replay.finish()
@@ -99,22 +131,37 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 
 impl Arguments {
     fn resolve(&self, name: &str) -> String {
-        let full = |name: &str| if name.starts_with('/') { name.into() } else { format!("/{}/{name}", self.namespace.trim_matches('/')).replace("//", "/") };
-        self.remap.iter().find(|(from, _)| full(from) == full(name)).map_or(full(name), |(_, to)| full(to))
+        let full = |name: &str| {
+            if name.starts_with('/') {
+                name.into()
+            } else {
+                format!("/{}/{name}", self.namespace.trim_matches('/')).replace("//", "/")
+            }
+        };
+        self.remap
+            .iter()
+            .find(|(from, _)| full(from) == full(name))
+            .map_or(full(name), |(_, to)| full(to))
     }
 }
 
 impl<W: Write> Replay<'_, W> {
     fn take(&mut self, message: &bag::Message<'_>) -> Result<()> {
-        let steady = message.time.saturating_sub(*self.began.get_or_insert(message.time)).max(self.now.steady);
+        let steady = message
+            .time
+            .saturating_sub(*self.began.get_or_insert(message.time))
+            .max(self.now.steady);
         self.now = Now { ros: message.time.max(self.now.ros), steady };
         if steady >= self.ticked + TICK {
             self.ticked = steady;
             self.handle(Event::Tick)?;
         }
         let name = format!("/{}", message.topic.trim_start_matches('/'));
-        let is_wanted = |input: &&Input| input.name == name && input.topic.message_type() == message.kind;
-        for topic in self.inputs.iter().filter(is_wanted).map(|input| input.topic).collect::<Vec<_>>() {
+        let is_wanted =
+            |input: &&Input| input.name == name && input.topic.message_type() == message.kind;
+        for topic in
+            self.inputs.iter().filter(is_wanted).map(|input| input.topic).collect::<Vec<_>>()
+        {
             if let Topic::Goal(robot) = topic {
                 self.goals += 1;
                 self.current[robot] = self.goals;
@@ -136,7 +183,9 @@ impl<W: Write> Replay<'_, W> {
                 match effect {
                     Effect::Work(job) if job.lane() != Lane::Background => events.extend(job.run()),
                     Effect::Route { robot, answer } => self.report_plan(robot, &answer)?,
-                    Effect::Log(level, text) if level > Level::Info && !text.contains("no path: ") => {
+                    Effect::Log(level, text)
+                        if level > Level::Info && !text.contains("no path: ") =>
+                    {
                         eprintln!("warning: at {:.2} s: {text}", self.now.steady.as_secs_f64());
                     }
                     _ => {}
@@ -147,25 +196,43 @@ impl<W: Write> Replay<'_, W> {
     }
 
     fn report_plan(&mut self, robot: usize, answer: &Answer) -> Result<()> {
-        let (time, goal, settings) = (self.now.steady.as_secs_f64(), self.current[robot], self.service.settings());
+        let (time, goal, settings) =
+            (self.now.steady.as_secs_f64(), self.current[robot], self.service.settings());
         self.plans[usize::from(answer.result.is_err())] += 1;
-        if let (Some(path), Some(costmap)) = (&self.arguments.scenario, self.service.robot_costmap(robot))
+        if let (Some(path), Some(costmap)) =
+            (&self.arguments.scenario, self.service.robot_costmap(robot))
             && self.arguments.goal == Some(goal)
             && answer.ends.is_some()
             && !self.exported
         {
-            export::write_scenario(path, goal, costmap, &settings.robots[robot].profile.plan, answer)?;
+            export::write_scenario(
+                path,
+                goal,
+                costmap,
+                &settings.robots[robot].profile.plan,
+                answer,
+            )?;
             self.exported = true;
         }
         if !self.arguments.json {
-            return Ok(writeln!(self.out, "{time:8.2} s  goal {goal}: {}{}", if answer.result.is_ok() { "ok: " } else { "" }, answer.message)?);
+            return Ok(writeln!(
+                self.out,
+                "{time:8.2} s  goal {goal}: {}{}",
+                if answer.result.is_ok() { "ok: " } else { "" },
+                answer.message
+            )?);
         }
         let mut record = match &answer.result {
             Ok(plan) => json!(Record::new(&Ok((**plan).clone()), settings)),
             Err(Refusal::Failed(failure)) => json!(Record::new(&Err(failure.clone()), settings)),
             Err(refusal) => json!({ "status": refusal.name(), "message": answer.message }),
         };
-        for (key, value) in [("kind", json!("plan")), ("time", json!(time)), ("goal", json!(goal)), ("robot", json!(settings.robots[robot].name))] {
+        for (key, value) in [
+            ("kind", json!("plan")),
+            ("time", json!(time)),
+            ("goal", json!(goal)),
+            ("robot", json!(settings.robots[robot].name)),
+        ] {
             record[key] = value;
         }
         Ok(report::json_line(self.out, &record)?)
@@ -174,9 +241,15 @@ impl<W: Write> Replay<'_, W> {
     /// Checks a path against the map of the moment when it was recorded.
     fn check_recorded(&mut self, topic: &str, bytes: &[u8]) -> Result<()> {
         let (time, robots) = (self.now.steady.as_secs_f64(), &self.service.settings().robots);
-        let robot = robots.iter().position(|robot| topic.starts_with(&self.arguments.resolve(&robot.topic("")))).unwrap_or(0);
+        let robot = robots
+            .iter()
+            .position(|robot| topic.starts_with(&self.arguments.resolve(&robot.topic(""))))
+            .unwrap_or(0);
         let checked = wire::path(bytes).and_then(|poses| {
-            let points = poses.iter().map(|pose| Ok(self.service.place(pose)?.position)).collect::<Result<Vec<_>, Refusal>>();
+            let points = poses
+                .iter()
+                .map(|pose| Ok(self.service.place(pose)?.position))
+                .collect::<Result<Vec<_>, Refusal>>();
             let costmap = self.service.robot_costmap(robot).ok_or(Refusal::NoMap);
             points.and_then(|points| Ok((points, costmap?))).map_err(|refusal| refusal.to_string())
         });
@@ -188,16 +261,29 @@ impl<W: Write> Replay<'_, W> {
                 return Ok(());
             }
         };
-        let safe = wideberth_ros::service::first_unsafe(costmap, &points, robots[robot].profile.plan.leave_keep_out).is_none();
+        let safe = wideberth_ros::service::first_unsafe(
+            costmap,
+            &points,
+            robots[robot].profile.plan.leave_keep_out,
+        )
+        .is_none();
         let nearest = costmap.clearance(points);
         self.recorded_paths[usize::from(!safe)] += 1;
         if self.arguments.json {
-            let (distance, at) = nearest.map(|nearest| (nearest.distance, [nearest.at.x, nearest.at.y])).unzip();
+            let (distance, at) =
+                nearest.map(|nearest| (nearest.distance, [nearest.at.x, nearest.at.y])).unzip();
             let record = json!({ "kind": "recorded_path", "time": time, "topic": topic, "safe": safe, "min_clearance": distance, "at": at });
             return Ok(report::json_line(self.out, &record)?);
         }
-        let worst = nearest.map_or("no obstacles".into(), |nearest| format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at)));
-        Ok(writeln!(self.out, "{time:8.2} s  recorded on {}: {}, {worst}", topic.escape_debug(), if safe { "safe" } else { "NOT SAFE" })?)
+        let worst = nearest.map_or("no obstacles".into(), |nearest| {
+            format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at))
+        });
+        Ok(writeln!(
+            self.out,
+            "{time:8.2} s  recorded on {}: {}, {worst}",
+            topic.escape_debug(),
+            if safe { "safe" } else { "NOT SAFE" }
+        )?)
     }
 
     fn finish(mut self) -> Result<bool> {
@@ -206,11 +292,25 @@ impl<W: Write> Replay<'_, W> {
         self.handle(Event::Tick)?;
         let [plans, paths] = [self.plans, self.recorded_paths].map(|[good, bad]| good + bad);
         let topics = self.topics.into_iter().collect::<Vec<_>>().join(", ");
-        ensure!(plans + paths > 0, "{}: holds no goal to plan and no path to check; see --namespace and --remap. Its topics: {topics}", self.arguments.bag.display());
-        ensure!(self.exported || self.arguments.goal.is_none(), "that goal was never planned; the bag holds {}", counted(self.goals, "goal"));
+        ensure!(
+            plans + paths > 0,
+            "{}: holds no goal to plan and no path to check; see --namespace and --remap. Its topics: {topics}",
+            self.arguments.bag.display()
+        );
+        ensure!(
+            self.exported || self.arguments.goal.is_none(),
+            "that goal was never planned; the bag holds {}",
+            counted(self.goals, "goal")
+        );
         if !self.arguments.json {
-            let [goals, plans, paths] = [(self.goals, "goal"), (plans, "plan"), (paths, "recorded path")].map(|(count, noun)| counted(count, noun));
-            writeln!(self.out, "{goals}; {plans}, {} failed; {paths}, {} not safe", self.plans[1], self.recorded_paths[1])?;
+            let [goals, plans, paths] =
+                [(self.goals, "goal"), (plans, "plan"), (paths, "recorded path")]
+                    .map(|(count, noun)| counted(count, noun));
+            writeln!(
+                self.out,
+                "{goals}; {plans}, {} failed; {paths}, {} not safe",
+                self.plans[1], self.recorded_paths[1]
+            )?;
         }
         Ok(self.plans[1] + self.recorded_paths[1] == 0)
     }

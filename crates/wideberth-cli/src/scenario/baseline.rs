@@ -40,17 +40,35 @@ impl Baseline {
         if !path.exists() {
             return Ok(None);
         }
-        let (text, damaged) = (read_text(path, 512)?, |error: serde_json::Error| Error::at(path, error.line(), format!("is not a baseline: {error}")));
+        let (text, damaged) = (read_text(path, 512)?, |error: serde_json::Error| {
+            Error::at(path, error.line(), format!("is not a baseline: {error}"))
+        });
         match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.version {
             VERSION => serde_json::from_str(&text).map(Some).map_err(damaged),
-            other => Err(Error::new(path, format!("the format is version {other}, and this Wideberth reads version {VERSION}"))),
+            other => Err(Error::new(
+                path,
+                format!(
+                    "the format is version {other}, and this Wideberth reads version {VERSION}"
+                ),
+            )),
         }
     }
 
     /// One case to a line, so that a diff shows which routes changed.
-    pub(super) fn write<'a>(path: &Path, cases: impl Iterator<Item = (&'a str, &'a Recorded)>) -> Result<(), Error> {
-        let lines: Vec<String> = cases.map(|(name, result)| format!("{}: {}", serde_json::json!(name), serde_json::json!(result))).collect();
-        write_atomically(path, format!("{{\"version\": {VERSION}, \"cases\": {{\n{}\n}}}}\n", lines.join(",\n")).as_bytes())
+    pub(super) fn write<'a>(
+        path: &Path,
+        cases: impl Iterator<Item = (&'a str, &'a Recorded)>,
+    ) -> Result<(), Error> {
+        let lines: Vec<String> = cases
+            .map(|(name, result)| {
+                format!("{}: {}", serde_json::json!(name), serde_json::json!(result))
+            })
+            .collect();
+        write_atomically(
+            path,
+            format!("{{\"version\": {VERSION}, \"cases\": {{\n{}\n}}}}\n", lines.join(",\n"))
+                .as_bytes(),
+        )
     }
 }
 
@@ -58,12 +76,17 @@ impl Recorded {
     pub(super) fn new(outcome: &Outcome) -> Self {
         let (plan, round) = (outcome.as_ref().ok(), |value: f64| (value * 1e3).round() / 1e3);
         let poses = plan.map_or(&[][..], |plan| &plan.poses);
-        let is_vertex = |index: &usize| *index == 0 || index + 1 == poses.len() || poses[index - 1].yaw != poses[*index].yaw;
+        let is_vertex = |index: &usize| {
+            *index == 0 || index + 1 == poses.len() || poses[index - 1].yaw != poses[*index].yaw
+        };
         Self {
             status: report::status(outcome).into(),
             length: plan.map(|plan| round(plan.length)),
             min_clearance: plan.and_then(|plan| plan.min_clearance).map(round),
-            path: (0..poses.len()).filter(is_vertex).map(|index| poses[index].position.map(round).into()).collect(),
+            path: (0..poses.len())
+                .filter(is_vertex)
+                .map(|index| poses[index].position.map(round).into())
+                .collect(),
         }
     }
 
@@ -74,7 +97,10 @@ impl Recorded {
     /// Each way in which this differs from `old` by more than is tolerated.
     pub(super) fn changes_from(&self, old: &Self, tolerance: Tolerance) -> Vec<String> {
         if self.status != old.status {
-            return vec![format!("the status changed from {} in the baseline to {}", old.status, self.status)];
+            return vec![format!(
+                "the status changed from {} in the baseline to {}",
+                old.status, self.status
+            )];
         }
         let figures = [
             ("length", old.length, self.length, tolerance.length * old.length.unwrap_or(0.0)),
@@ -82,10 +108,20 @@ impl Recorded {
         ];
         let changed = figures.into_iter().filter_map(|(what, old, new, allowed)| {
             let [old, new] = [old, new].map(|value| value.unwrap_or(f64::INFINITY));
-            ((old - new).abs() > allowed + 1e-9).then(|| format!("the {what} changed from {old} in the baseline to {new}"))
+            ((old - new).abs() > allowed + 1e-9)
+                .then(|| format!("the {what} changed from {old} in the baseline to {new}"))
         });
-        let shift = if self.path == old.path { 0.0 } else { self.farthest_from(old).max(old.farthest_from(self)) };
-        changed.chain((shift > tolerance.shift).then(|| format!("the path moved by up to {shift:.2} from the baseline"))).collect()
+        let shift = if self.path == old.path {
+            0.0
+        } else {
+            self.farthest_from(old).max(old.farthest_from(self))
+        };
+        changed
+            .chain(
+                (shift > tolerance.shift)
+                    .then(|| format!("the path moved by up to {shift:.2} from the baseline")),
+            )
+            .collect()
     }
 
     fn farthest_from(&self, other: &Self) -> f64 {
@@ -94,6 +130,8 @@ impl Recorded {
             (a.lerp(&b, share.clamp(0.0, 1.0)) - point).norm()
         };
         let legs = other.points().zip(other.points().skip(1).chain(other.points().last()));
-        self.points().map(|point| legs.clone().map(|leg| to_leg(point, leg)).fold(f64::MAX, f64::min)).fold(0.0, f64::max)
+        self.points()
+            .map(|point| legs.clone().map(|leg| to_leg(point, leg)).fold(f64::MAX, f64::min))
+            .fold(0.0, f64::max)
     }
 }

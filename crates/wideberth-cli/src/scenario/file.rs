@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use wideberth_core::{Algorithm, Objective, Shape, Status, Unknown};
-use wideberth_map::{Error, read_yaml};
+use wideberth_map::{Error, did_you_mean, read_yaml};
 
 /// The newest format that this program reads, and the one it writes.
 pub(crate) const VERSION: u32 = 1;
@@ -17,7 +17,10 @@ const MOST_CASES: usize = 200_000;
 pub(crate) type Area = [f64; 4];
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "the keys of a scenario, such as `version`, `map` and `cases`")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "the keys of a scenario, such as `version`, `map` and `cases`"
+)]
 pub(crate) struct File {
     version: Spanned<u32>,
     pub(crate) map: Option<Spanned<PathBuf>>,
@@ -112,8 +115,11 @@ fn text(value: &Value) -> String {
 }
 
 fn position(value: &Value) -> Result<Vec<f64>, String> {
-    let numbers: Option<Vec<f64>> = value.as_array().and_then(|items| items.iter().map(Value::as_f64).collect());
-    numbers.filter(|numbers| (2..=3).contains(&numbers.len())).ok_or_else(|| format!("{value} is not [x, y] or [x, y, yaw] in finite numbers"))
+    let numbers: Option<Vec<f64>> =
+        value.as_array().and_then(|items| items.iter().map(Value::as_f64).collect());
+    numbers
+        .filter(|numbers| (2..=3).contains(&numbers.len()))
+        .ok_or_else(|| format!("{value} is not [x, y] or [x, y, yaw] in finite numbers"))
 }
 
 impl File {
@@ -124,15 +130,29 @@ impl File {
         }
         let check = |version: &Spanned<u32>| match version.value {
             VERSION => Ok(()),
-            other => Err(Error::at(path, line_of(version), format!("the format is version {other}, and this Wideberth reads version {VERSION}"))),
+            other => Err(Error::at(
+                path,
+                line_of(version),
+                format!(
+                    "the format is version {other}, and this Wideberth reads version {VERSION}"
+                ),
+            )),
         };
         // A newer format's keys are not spelling mistakes, so its version is the thing to report.
-        let newer = |error| read_yaml(path).ok().and_then(|file: Versioned| check(&file.version).err()).unwrap_or(error);
+        let newer = |error| {
+            read_yaml(path)
+                .ok()
+                .and_then(|file: Versioned| check(&file.version).err())
+                .unwrap_or(error)
+        };
         let file: Self = read_yaml(path).map_err(newer)?;
         check(&file.version)?;
         let Tolerance { length, clearance, shift } = file.baseline_tolerance;
         if ![length, clearance, shift].iter().all(|bound| *bound >= 0.0) {
-            return Err(Error::new(path, "each part of baseline_tolerance must be a number from 0 up"));
+            return Err(Error::new(
+                path,
+                "each part of baseline_tolerance must be a number from 0 up",
+            ));
         }
         Ok(file)
     }
@@ -140,7 +160,9 @@ impl File {
     /// The cases, with `all_pairs` written out.
     pub(crate) fn cases(&self, path: &Path) -> Result<Vec<Case<'_>>, Error> {
         for (name, place) in &self.places {
-            position(&place.value).map_err(|cause| Error::at(path, line_of(place), format!("the place `{name}`: {cause}")))?;
+            position(&place.value).map_err(|cause| {
+                Error::at(path, line_of(place), format!("the place `{name}`: {cause}"))
+            })?;
         }
         let (mut cases, mut names) = (Vec::new(), HashSet::new());
         for entry in &self.cases {
@@ -154,9 +176,15 @@ impl File {
                     name => name.clone().unwrap_or(route),
                 };
                 if !names.insert(name.clone()) {
-                    return Err(error(format!("there is already a case `{name}`; give this one another `name`")));
+                    return Err(error(format!(
+                        "there is already a case `{name}`; give this one another `name`"
+                    )));
                 }
-                let stops = stops.iter().map(|stop| self.look_up(stop)).collect::<Result<_, _>>().map_err(error)?;
+                let stops = stops
+                    .iter()
+                    .map(|stop| self.look_up(stop))
+                    .collect::<Result<_, _>>()
+                    .map_err(error)?;
                 cases.push(Case { name, line, stops, expect, written });
             }
         }
@@ -167,17 +195,31 @@ impl File {
         let too_many = || format!("the file is past the limit of {MOST_CASES} cases");
         let places: Vec<Value> = match (&written.from, &written.to, &written.all_pairs) {
             (Some(_), Some(_), None) if room == 0 => return Err(too_many()),
-            (Some(from), Some(to), None) => return Ok(vec![[from].into_iter().chain(&written.via).chain([to]).cloned().collect()]),
+            (Some(from), Some(to), None) => {
+                return Ok(vec![
+                    [from].into_iter().chain(&written.via).chain([to]).cloned().collect(),
+                ]);
+            }
             (None, None, Some(Value::Array(names))) if written.via.is_empty() => names.clone(),
-            (None, None, Some(Value::Bool(true))) if written.via.is_empty() => self.places.keys().cloned().map(Value::String).collect(),
-            _ => return Err("a case needs `from` and `to`, or else `all_pairs` with `true` or a list of places".into()),
+            (None, None, Some(Value::Bool(true))) if written.via.is_empty() => {
+                self.places.keys().cloned().map(Value::String).collect()
+            }
+            _ => return Err(
+                "a case needs `from` and `to`, or else `all_pairs` with `true` or a list of places"
+                    .into(),
+            ),
         };
         match places.len() {
             0 | 1 => return Err("all_pairs needs at least two places".into()),
             count if count * (count - 1) > room => return Err(too_many()),
             _ => {}
         }
-        let pairs = places.iter().flat_map(|from| places.iter().filter(move |to| *to != from).map(move |to| vec![from.clone(), to.clone()]));
+        let pairs = places.iter().flat_map(|from| {
+            places
+                .iter()
+                .filter(move |to| *to != from)
+                .map(move |to| vec![from.clone(), to.clone()])
+        });
         Ok(pairs.collect())
     }
 
@@ -187,9 +229,7 @@ impl File {
         }
         let name = text(stop);
         self.places.get(&name).map(|place| position(&place.value)).unwrap_or_else(|| {
-            let likeness = |known: &&String| strsim::jaro_winkler(&name, known);
-            let best = self.places.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|best| likeness(best) > 0.8);
-            Err(format!("there is no place `{name}`{}", best.map_or(String::new(), |best| format!("; did you mean `{best}`?"))))
+            Err(format!("there is no place `{name}`{}", did_you_mean(&name, self.places.keys())))
         })
     }
 }
@@ -199,14 +239,27 @@ impl Written {
     fn expectation(&self) -> Result<Option<Status>, String> {
         let bounds = [self.min_length, self.max_length, self.min_clearance, self.max_turning];
         let areas = [&self.add_obstacles, &self.remove_obstacles, &self.through, &self.avoid];
-        if !bounds.iter().flatten().chain(areas.into_iter().flatten().flatten()).all(|number| number.is_finite()) {
+        if !bounds
+            .iter()
+            .flatten()
+            .chain(areas.into_iter().flatten().flatten())
+            .all(|number| number.is_finite())
+        {
             return Err("a bound or an area holds NaN or an infinity".into());
         }
         let word = self.expect.as_deref().filter(|word| !word.eq_ignore_ascii_case("ok"));
-        let status = word.map(|word| word.parse().map_err(|_| format!("expect is `{word}`, not ok or one of: {}", Status::NAMES.join(", "))));
-        let about_a_path = bounds.iter().any(Option::is_some) || !self.through.is_empty() || !self.avoid.is_empty();
+        let status = word.map(|word| {
+            word.parse().map_err(|_| {
+                format!("expect is `{word}`, not ok or one of: {}", Status::NAMES.join(", "))
+            })
+        });
+        let about_a_path = bounds.iter().any(Option::is_some)
+            || !self.through.is_empty()
+            || !self.avoid.is_empty();
         match status.transpose()? {
-            Some(_) if about_a_path => Err("a case that expects a failure has no path to bound".into()),
+            Some(_) if about_a_path => {
+                Err("a case that expects a failure has no path to bound".into())
+            }
             None if self.cause.is_some() => Err("`cause` needs a failure in `expect`".into()),
             status => Ok(status),
         }

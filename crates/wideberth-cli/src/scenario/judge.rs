@@ -9,14 +9,27 @@ use crate::report::{self, Outcome};
 pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
     match (case.expect, outcome) {
         (None, Ok(plan)) => path_faults(case, plan),
-        (None, Err(failure)) => vec![format!("expected a path, but got {}: {failure}", failure.status)],
+        (None, Err(failure)) => {
+            vec![format!("expected a path, but got {}: {failure}", failure.status)]
+        }
         (Some(status), Ok(plan)) => vec![format!("expected {status}, but got a path: {plan}")],
         (Some(status), Err(failure)) if status != failure.status => {
             vec![format!("expected {status}, but got {}: {failure}", report::status(outcome))]
         }
         (Some(_), Err(failure)) => {
-            let other = case.written.cause.iter().filter(|cause| !cause.eq_ignore_ascii_case(failure.cause.name()));
-            other.map(|cause| format!("expected the cause {cause}, but it is {}: {failure}", failure.cause.name())).collect()
+            let other = case
+                .written
+                .cause
+                .iter()
+                .filter(|cause| !cause.eq_ignore_ascii_case(failure.cause.name()));
+            other
+                .map(|cause| {
+                    format!(
+                        "expected the cause {cause}, but it is {}: {failure}",
+                        failure.cause.name()
+                    )
+                })
+                .collect()
         }
     }
 }
@@ -24,16 +37,48 @@ pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
 fn path_faults(case: &Case<'_>, plan: &Plan) -> Vec<String> {
     let (written, clearance) = (case.written, plan.min_clearance.unwrap_or(f64::INFINITY));
     let bounds = [
-        ("length", plan.length, "under min_length", written.min_length.filter(|least| plan.length < least - 1e-6)),
-        ("length", plan.length, "over max_length", written.max_length.filter(|most| plan.length > most + 1e-6)),
-        ("clearance", clearance, "under min_clearance", written.min_clearance.filter(|least| clearance < least - 1e-6)),
-        ("turning", plan.turning(), "over max_turning", written.max_turning.filter(|most| plan.turning() > most + 1e-6)),
+        (
+            "length",
+            plan.length,
+            "under min_length",
+            written.min_length.filter(|least| plan.length < least - 1e-6),
+        ),
+        (
+            "length",
+            plan.length,
+            "over max_length",
+            written.max_length.filter(|most| plan.length > most + 1e-6),
+        ),
+        (
+            "clearance",
+            clearance,
+            "under min_clearance",
+            written.min_clearance.filter(|least| clearance < least - 1e-6),
+        ),
+        (
+            "turning",
+            plan.turning(),
+            "over max_turning",
+            written.max_turning.filter(|most| plan.turning() > most + 1e-6),
+        ),
     ];
-    let broken = bounds.into_iter().filter_map(|(what, value, how, bound)| Some(format!("the {what} is {value:.3}, {how} {}", bound?)));
+    let broken = bounds.into_iter().filter_map(|(what, value, how, bound)| {
+        Some(format!("the {what} is {value:.3}, {how} {}", bound?))
+    });
     let points: Vec<Point2<f64>> = plan.positions().collect();
-    let enters = |area: &&Area| points.iter().zip(points.iter().skip(1).chain(points.last())).any(|(&a, &b)| crosses(area, a, b));
-    let missed = written.through.iter().filter(|area| !enters(area)).map(|area| format!("the path does not go through {area:?}"));
-    let entered = written.avoid.iter().filter(enters).map(|area| format!("the path does not avoid {area:?}"));
+    let enters = |area: &&Area| {
+        points
+            .iter()
+            .zip(points.iter().skip(1).chain(points.last()))
+            .any(|(&a, &b)| crosses(area, a, b))
+    };
+    let missed = written
+        .through
+        .iter()
+        .filter(|area| !enters(area))
+        .map(|area| format!("the path does not go through {area:?}"));
+    let entered =
+        written.avoid.iter().filter(enters).map(|area| format!("the path does not avoid {area:?}"));
     broken.chain(missed).chain(entered).collect()
 }
 
@@ -42,9 +87,14 @@ fn span(area: &Area, axis: usize) -> (f64, f64) {
 }
 
 fn crosses(area: &Area, a: Point2<f64>, b: Point2<f64>) -> bool {
-    let overlaps = |axis: usize| a[axis].max(b[axis]) >= span(area, axis).0 && a[axis].min(b[axis]) <= span(area, axis).1;
+    let overlaps = |axis: usize| {
+        a[axis].max(b[axis]) >= span(area, axis).0 && a[axis].min(b[axis]) <= span(area, axis).1
+    };
     let sides = outline(area).map(|corner| (b - a).perp(&(corner - a)));
-    overlaps(0) && overlaps(1) && sides.iter().any(|side| *side >= 0.0) && sides.iter().any(|side| *side <= 0.0)
+    overlaps(0)
+        && overlaps(1)
+        && sides.iter().any(|side| *side >= 0.0)
+        && sides.iter().any(|side| *side <= 0.0)
 }
 
 /// The corners of an area, and the first again.
@@ -53,15 +103,26 @@ pub(super) fn outline(&[x0, y0, x1, y1]: &Area) -> [Point2<f64>; 5] {
 }
 
 /// The cells that an area overlaps.
-pub(super) fn cells_in<'a>(grid: &OccupancyGrid, area: &'a Area) -> impl Iterator<Item = Cell> + use<'a> {
+pub(super) fn cells_in<'a>(
+    grid: &OccupancyGrid,
+    area: &'a Area,
+) -> impl Iterator<Item = Cell> + use<'a> {
     let (geometry, reach) = (*grid.geometry(), 0.499 * grid.geometry().resolution());
-    let inside = move |cell: &Cell| (0..2).all(|axis| (span(area, axis).0 - reach..=span(area, axis).1 + reach).contains(&geometry.centre(*cell)[axis]));
+    let inside = move |cell: &Cell| {
+        (0..2).all(|axis| {
+            (span(area, axis).0 - reach..=span(area, axis).1 + reach)
+                .contains(&geometry.centre(*cell)[axis])
+        })
+    };
     geometry.cells_around(outline(area)).cells().filter(inside)
 }
 
 /// Takes the case's obstacles away, then adds its own.
 pub(super) fn edit(grid: &mut OccupancyGrid, case: &Case<'_>) {
-    for (areas, occupancy) in [(&case.written.remove_obstacles, Occupancy::Free), (&case.written.add_obstacles, Occupancy::Occupied)] {
+    for (areas, occupancy) in [
+        (&case.written.remove_obstacles, Occupancy::Free),
+        (&case.written.add_obstacles, Occupancy::Occupied),
+    ] {
         for area in areas {
             cells_in(grid, area).for_each(|cell| grid.set(cell, occupancy));
         }

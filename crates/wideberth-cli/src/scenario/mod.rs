@@ -50,7 +50,11 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     }
     let files = paths.iter().map(|path| File::read(path)).collect::<Result<Vec<_>, _>>()?;
     let filter = arguments.filter.as_deref().unwrap_or_default();
-    let suites = paths.iter().zip(&files).map(|(path, file)| Suite::load(path, file, filter, !arguments.record)).collect::<Result<Vec<_>>>()?;
+    let suites = paths
+        .iter()
+        .zip(&files)
+        .map(|(path, file)| Suite::load(path, file, filter, !arguments.record))
+        .collect::<Result<Vec<_>>>()?;
     let total: usize = suites.iter().map(Suite::len).sum();
     ensure!(total > 0, "no case was found, so nothing was tested");
 
@@ -65,24 +69,50 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let summary = format!("{} passed, {failed} failed", total - failed);
     reports::write(&arguments.report, &run, &summary)?;
     for (path, verdicts) in &run {
-        let (baseline, all_passed) = (baseline::path_for(path), verdicts.iter().all(|verdict| verdict.faults.is_empty()));
+        let (baseline, all_passed) =
+            (baseline::path_for(path), verdicts.iter().all(|verdict| verdict.faults.is_empty()));
         if arguments.record && all_passed {
-            Baseline::write(&baseline, verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded)))?;
+            Baseline::write(
+                &baseline,
+                verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded)),
+            )?;
         }
         writeln!(out, "{}", path.display())?;
         for verdict in verdicts {
-            writeln!(out, "  {} {}", if verdict.faults.is_empty() { "ok    " } else { "FAILED" }, verdict.name.replace(char::is_control, " "))?;
+            writeln!(
+                out,
+                "  {} {}",
+                if verdict.faults.is_empty() { "ok    " } else { "FAILED" },
+                verdict.name.replace(char::is_control, " ")
+            )?;
         }
         if arguments.record {
-            writeln!(out, "  {} {}", if all_passed { "recorded" } else { "cases failed, so left as it was:" }, baseline.display())?;
+            writeln!(
+                out,
+                "  {} {}",
+                if all_passed { "recorded" } else { "cases failed, so left as it was:" },
+                baseline.display()
+            )?;
         }
     }
     for (number, (path, verdict)) in (1..).zip(reports::failures(&run)) {
-        writeln!(out, "\nFAILED {} ({}, line {})", verdict.name.replace(char::is_control, " "), path.display(), verdict.line)?;
+        writeln!(
+            out,
+            "\nFAILED {} ({}, line {})",
+            verdict.name.replace(char::is_control, " "),
+            path.display(),
+            verdict.line
+        )?;
         verdict.faults.iter().try_for_each(|fault| writeln!(out, "  {fault}"))?;
         match verdict.picture {
-            Some(_) => writeln!(out, "  picture: {}", reports::picture_path(&arguments.report, number).display())?,
-            None => writeln!(out, "  no picture past the first {MOST_PICTURES} failures; use --filter")?,
+            Some(_) => writeln!(
+                out,
+                "  picture: {}",
+                reports::picture_path(&arguments.report, number).display()
+            )?,
+            None => {
+                writeln!(out, "  no picture past the first {MOST_PICTURES} failures; use --filter")?
+            }
         }
     }
     writeln!(out, "\nreport: {}\n{summary}", arguments.report.join("index.html").display())?;
@@ -93,14 +123,25 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 /// reported rather than passed over.
 fn find_scenarios(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut paths: Vec<PathBuf> = entries.with_context(|| format!("{}: cannot be read", folder.display()))?.iter().map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> = entries
+        .with_context(|| format!("{}: cannot be read", folder.display()))?
+        .iter()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
-    for path in paths.into_iter().filter(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.')) {
-        let is_yaml = path.extension().is_some_and(|extension| ["yaml", "yml"].iter().any(|yaml| extension.eq_ignore_ascii_case(yaml)));
+    for path in paths
+        .into_iter()
+        .filter(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.'))
+    {
+        let is_yaml = path.extension().is_some_and(|extension| {
+            ["yaml", "yml"].iter().any(|yaml| extension.eq_ignore_ascii_case(yaml))
+        });
         if path.is_dir() && !path.is_symlink() {
             find_scenarios(&path, found)?;
         } else if is_yaml {
-            let is_other = |line: &str| line.starts_with("image:") || line.trim_start().starts_with("ros__parameters:");
+            let is_other = |line: &str| {
+                line.starts_with("image:") || line.trim_start().starts_with("ros__parameters:")
+            };
             if !wideberth_map::read_text(&path, 32)?.lines().any(is_other) {
                 found.push(path);
             }

@@ -12,7 +12,9 @@ use super::suite::Verdict;
 pub(super) type Run<'a> = [(&'a Path, Vec<Verdict>)];
 
 pub(super) fn failures<'a>(run: &'a Run<'a>) -> impl Iterator<Item = (&'a Path, &'a Verdict)> {
-    let all = run.iter().flat_map(|(path, verdicts)| verdicts.iter().map(move |verdict| (*path, verdict)));
+    let all = run
+        .iter()
+        .flat_map(|(path, verdicts)| verdicts.iter().map(move |verdict| (*path, verdict)));
     all.filter(|(_, verdict)| !verdict.faults.is_empty())
 }
 
@@ -44,7 +46,11 @@ fn junit(run: &Run<'_>) -> Result<String> {
             let mut status = TestCaseStatus::success();
             if let Some(first) = verdict.faults.first() {
                 status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                status.set_message(first).set_description(format!("line {}:\n{}", verdict.line, verdict.faults.join("\n")));
+                status.set_message(first).set_description(format!(
+                    "line {}:\n{}",
+                    verdict.line,
+                    verdict.faults.join("\n")
+                ));
             }
             let mut case = TestCase::new(&verdict.name, status);
             case.set_classname(path.display().to_string()).set_time(verdict.time);
@@ -57,19 +63,40 @@ fn junit(run: &Run<'_>) -> Result<String> {
 
 fn html(run: &Run<'_>, summary: &str) -> String {
     let name_of = |path: &Path| escape_markup(&path.display().to_string());
-    let mut body = format!("<h1 class=\"{}\">{}</h1>\n", if failures(run).next().is_some() { "failed" } else { "ok" }, escape_markup(summary));
+    let mut body = format!(
+        "<h1 class=\"{}\">{}</h1>\n",
+        if failures(run).next().is_some() { "failed" } else { "ok" },
+        escape_markup(summary)
+    );
     for (path, verdict) in failures(run) {
-        let faults: String = verdict.faults.iter().map(|fault| format!("<li>{}</li>", escape_markup(fault))).collect();
-        let (name, picture) = (escape_markup(&verdict.name), verdict.picture.as_deref().unwrap_or_default());
-        body += &format!("<section><h2>{name}</h2><p>{}, line {}</p><ul>{faults}</ul>\n{picture}</section>\n", name_of(path), verdict.line);
+        let faults: String = verdict
+            .faults
+            .iter()
+            .map(|fault| format!("<li>{}</li>", escape_markup(fault)))
+            .collect();
+        let (name, picture) =
+            (escape_markup(&verdict.name), verdict.picture.as_deref().unwrap_or_default());
+        body += &format!(
+            "<section><h2>{name}</h2><p>{}, line {}</p><ul>{faults}</ul>\n{picture}</section>\n",
+            name_of(path),
+            verdict.line
+        );
     }
     for (path, verdicts) in run {
         let passed = verdicts.iter().filter(|verdict| verdict.faults.is_empty()).count();
         let open = if verdicts.len() <= 100 { " open" } else { "" };
-        body += &format!("<details{open}><summary>{}: {passed} of {} passed</summary><table>\n", name_of(path), verdicts.len());
+        body += &format!(
+            "<details{open}><summary>{}: {passed} of {} passed</summary><table>\n",
+            name_of(path),
+            verdicts.len()
+        );
         for Verdict { name, faults, summary, .. } in verdicts {
             let word = if faults.is_empty() { "ok" } else { "failed" };
-            body += &format!("<tr><td class=\"{word}\">{word}</td><td>{}</td><td>{}</td></tr>\n", escape_markup(name), escape_markup(summary));
+            body += &format!(
+                "<tr><td class=\"{word}\">{word}</td><td>{}</td><td>{}</td></tr>\n",
+                escape_markup(name),
+                escape_markup(summary)
+            );
         }
         body += "</table></details>\n";
     }

@@ -12,8 +12,9 @@ use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture};
 use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File, Robot, line_of};
 use super::judge;
-use crate::options::{Place, PlanFlags, RobotFlags, Setup, load_map};
+use crate::options::{Place, PlanFlags, RobotFlags};
 use crate::report;
+use crate::setup::{Setup, load_map};
 
 /// The side of a cell of ASCII art, in metres, unless the file says.
 const ASCII_RESOLUTION: f64 = 0.1;
@@ -46,26 +47,67 @@ pub(super) struct Suite<'a> {
 }
 
 fn flags(robot: &Robot) -> (RobotFlags, PlanFlags) {
-    let Robot { radius, objective, unknown, inflation_radius, cost_scaling, cost_weight, terrain_weight, unknown_cost, shape, algorithm, tolerance, .. } = *robot;
+    let Robot {
+        radius,
+        objective,
+        unknown,
+        inflation_radius,
+        cost_scaling,
+        cost_weight,
+        terrain_weight,
+        unknown_cost,
+        shape,
+        algorithm,
+        tolerance,
+        ..
+    } = *robot;
     (
-        RobotFlags { radius, objective, unknown, inflation_radius, cost_scaling, cost_weight, terrain_weight, unknown_cost, ..Default::default() },
-        PlanFlags { shape, algorithm, tolerance, leave_keep_out: robot.leave_keep_out == Some(true), ..Default::default() },
+        RobotFlags {
+            radius,
+            objective,
+            unknown,
+            inflation_radius,
+            cost_scaling,
+            cost_weight,
+            terrain_weight,
+            unknown_cost,
+            ..Default::default()
+        },
+        PlanFlags {
+            shape,
+            algorithm,
+            tolerance,
+            leave_keep_out: robot.leave_keep_out == Some(true),
+            ..Default::default()
+        },
     )
 }
 
 fn load_setup(path: &Path, file: &File) -> Result<Setup> {
-    let beside = |name: &Path| path.parent().unwrap_or(Path::new("")).join(name.to_string_lossy().replace('\\', "/"));
+    let beside = |name: &Path| {
+        path.parent().unwrap_or(Path::new("")).join(name.to_string_lossy().replace('\\', "/"))
+    };
     let map = match (&file.map, &file.ascii) {
         (Some(name), None) if file.resolution.is_none() => load_map(&beside(&name.value))?,
         (None, Some(art)) => {
-            let in_file = |error: Error| anyhow::anyhow!("ascii (from line {}), row {}: {}", line_of(art), error.line.unwrap_or(1), error.cause);
-            let art = AsciiMap::in_metres(path, &art.value, file.resolution.unwrap_or(ASCII_RESOLUTION)).map_err(in_file)?;
+            let in_file = |error: Error| {
+                anyhow::anyhow!(
+                    "ascii (from line {}), row {}: {}",
+                    line_of(art),
+                    error.line.unwrap_or(1),
+                    error.cause
+                )
+            };
+            let art =
+                AsciiMap::in_metres(path, &art.value, file.resolution.unwrap_or(ASCII_RESOLUTION))
+                    .map_err(in_file)?;
             MapFile::new(art.grid, MapKind::MapServer)
         }
         _ => bail!("a scenario needs either `map`, or `ascii` and perhaps its `resolution`"),
     };
     let (mut robot, planning) = flags(&file.robot);
-    [robot.params, robot.keep_out, robot.cost_mask] = [&file.params, &file.keep_out, &file.cost_mask].map(|name| name.as_deref().map(beside));
+    [robot.params, robot.keep_out, robot.cost_mask] =
+        [&file.params, &file.keep_out, &file.cost_mask].map(|name| name.as_deref().map(beside));
     Setup::new(map, &robot, &planning)
 }
 
@@ -73,8 +115,17 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
     let (robot, planning) = flags(&case.written.robot);
     let (options, mut plan) = setup.with(&robot, &planning)?;
     plan.leave_keep_out = case.written.robot.leave_keep_out.unwrap_or(plan.leave_keep_out);
-    for area in case.written.add_obstacles.iter().chain(&case.written.remove_obstacles).chain(&case.written.avoid) {
-        ensure!(judge::cells_in(&setup.map.grid, area).next().is_some(), "the area {area:?} covers no cell of the map");
+    for area in case
+        .written
+        .add_obstacles
+        .iter()
+        .chain(&case.written.remove_obstacles)
+        .chain(&case.written.avoid)
+    {
+        ensure!(
+            judge::cells_in(&setup.map.grid, area).next().is_some(),
+            "the area {area:?} covers no cell of the map"
+        );
     }
     let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop)).collect();
     let [start, via @ .., goal] = &stops[..] else { bail!("a case needs a start and a goal") };
@@ -85,7 +136,12 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
 
 impl<'a> Suite<'a> {
     /// Checks all that can be wrong with the file, before anything is planned.
-    pub(super) fn load(path: &'a Path, file: &'a File, filter: &str, use_baseline: bool) -> Result<Self> {
+    pub(super) fn load(
+        path: &'a Path,
+        file: &'a File,
+        filter: &str,
+        use_baseline: bool,
+    ) -> Result<Self> {
         let cases = file.cases(path)?;
         ensure!(!cases.is_empty(), "{}: holds no case", path.display());
         let setup = load_setup(path, file).with_context(|| path.display().to_string())?;
@@ -93,7 +149,11 @@ impl<'a> Suite<'a> {
             let line = case.line;
             trip(&setup, case).with_context(|| format!("{}, line {line}", path.display()))
         };
-        let trips = cases.into_iter().filter(|case| case.name.contains(filter)).map(checked).collect::<Result<_>>()?;
+        let trips = cases
+            .into_iter()
+            .filter(|case| case.name.contains(filter))
+            .map(checked)
+            .collect::<Result<_>>()?;
         let baseline = if use_baseline { Baseline::read(&baseline::path_for(path))? } else { None };
         Ok(Self { path, file, setup, trips, baseline })
     }
@@ -112,22 +172,35 @@ impl<'a> Suite<'a> {
     pub(super) fn run(&self, pictures: usize, done: impl Fn() + Sync) -> Result<Vec<Verdict>> {
         let mut sharing_a_costmap: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (index, Trip { case, options, .. }) in self.trips.iter().enumerate() {
-            let key = format!("{options:?} {:?} {:?}", case.written.add_obstacles, case.written.remove_obstacles);
+            let key = format!(
+                "{options:?} {:?} {:?}",
+                case.written.add_obstacles, case.written.remove_obstacles
+            );
             sharing_a_costmap.entry(key).or_default().push(index);
         }
-        let (groups, planners): (Vec<Vec<usize>>, _) = (sharing_a_costmap.into_values().collect(), PlannerPool::default());
+        let (groups, planners): (Vec<Vec<usize>>, _) =
+            (sharing_a_costmap.into_values().collect(), PlannerPool::default());
         let run_group = |indices: &Vec<usize>| {
             let costmap = self.costmap(&self.trips[indices[0]])?;
-            let verdicts = indices.par_iter().with_max_len(1).map(|&index| (index, self.judge(&self.trips[index], &costmap, &planners)));
+            let verdicts = indices
+                .par_iter()
+                .with_max_len(1)
+                .map(|&index| (index, self.judge(&self.trips[index], &costmap, &planners)));
             Ok(verdicts.inspect(|_| done()).collect::<Vec<_>>())
         };
         let mut verdicts = Vec::with_capacity(self.trips.len());
         // A few groups at a time, since each holds a costmap.
         for some in groups.chunks(2 * rayon::current_num_threads()) {
-            verdicts.extend(some.par_iter().map(run_group).collect::<Result<Vec<_>>>()?.into_iter().flatten());
+            verdicts.extend(
+                some.par_iter().map(run_group).collect::<Result<Vec<_>>>()?.into_iter().flatten(),
+            );
         }
         verdicts.sort_by_key(|(index, _)| *index);
-        let mut failures: Vec<_> = verdicts.iter_mut().filter(|(_, verdict)| !verdict.faults.is_empty()).take(pictures).collect();
+        let mut failures: Vec<_> = verdicts
+            .iter_mut()
+            .filter(|(_, verdict)| !verdict.faults.is_empty())
+            .take(pictures)
+            .collect();
         failures.par_iter_mut().try_for_each(|(index, verdict)| {
             verdict.picture = Some(self.draw(&self.trips[*index], verdict, &planners)?);
             anyhow::Ok(())
@@ -136,11 +209,16 @@ impl<'a> Suite<'a> {
     }
 
     fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Verdict {
-        let (case, outcome) = (&trip.case, planners.with(|planner| planner.plan(costmap, &trip.request)));
+        let (case, outcome) =
+            (&trip.case, planners.with(|planner| planner.plan(costmap, &trip.request)));
         let (mut faults, recorded) = (judge::faults(case, &outcome), Recorded::new(&outcome));
         match self.baseline.as_ref().map(|baseline| baseline.cases.get(&case.name)) {
-            Some(Some(old)) => faults.extend(recorded.changes_from(old, self.file.baseline_tolerance)),
-            Some(None) => faults.push("the baseline does not hold this case; run with --record".into()),
+            Some(Some(old)) => {
+                faults.extend(recorded.changes_from(old, self.file.baseline_tolerance))
+            }
+            Some(None) => {
+                faults.push("the baseline does not hold this case; run with --record".into())
+            }
             None => {}
         }
         let (summary, time) = match &outcome {
@@ -148,19 +226,37 @@ impl<'a> Suite<'a> {
             Err(failure) => (format!("{}: {failure}", failure.status), failure.planning_time),
         };
         let summary = report::in_unit(&summary, self.setup.unit());
-        Verdict { name: case.name.clone(), line: case.line, faults, summary, time, recorded, picture: None }
+        Verdict {
+            name: case.name.clone(),
+            line: case.line,
+            faults,
+            summary,
+            time,
+            recorded,
+            picture: None,
+        }
     }
 
     fn draw(&self, trip: &Trip<'_>, verdict: &Verdict, planners: &PlannerPool) -> Result<String> {
         let (costmap, written) = (self.costmap(trip)?, trip.case.written);
         let mut picture = self.setup.picture(&costmap).size(900).caption(&verdict.name);
-        for (areas, colour) in [(&written.through, Picture::GREEN), (&written.avoid, Picture::RED)] {
-            picture = areas.iter().fold(picture, |picture, area| picture.path(judge::outline(area), colour, false));
+        for (areas, colour) in [(&written.through, Picture::GREEN), (&written.avoid, Picture::RED)]
+        {
+            picture = areas
+                .iter()
+                .fold(picture, |picture, area| picture.path(judge::outline(area), colour, false));
         }
-        if let Some(old) = self.baseline.as_ref().and_then(|baseline| baseline.cases.get(&verdict.name)) {
-            picture = picture.path(old.points(), Picture::ORANGE, true).caption("orange: the baseline; blue: now");
+        if let Some(old) =
+            self.baseline.as_ref().and_then(|baseline| baseline.cases.get(&verdict.name))
+        {
+            picture = picture
+                .path(old.points(), Picture::ORANGE, true)
+                .caption("orange: the baseline; blue: now");
         }
-        picture = picture.outcome(&trip.request, &planners.with(|planner| planner.plan(&costmap, &trip.request)));
+        picture = picture.outcome(
+            &trip.request,
+            &planners.with(|planner| planner.plan(&costmap, &trip.request)),
+        );
         Ok(verdict.faults.iter().fold(picture, |picture, fault| picture.caption(fault)).svg())
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::result::{Leg, Route};
 use super::{Cause, Failure, Plan, Request, Shape, Status};
+use crate::classic::Exercise;
 use crate::map::Spot;
 use crate::shape::{Spacing, append_poses, length};
 use crate::{Costmap, Occupancy, Pose};
@@ -18,9 +19,12 @@ pub(crate) fn assemble(
     // Each leg begins where the last one ended, and that joint is not repeated.
     let mut outline = legs[0].outline.clone();
     legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
-    let min_clearance = costmap
-        .verify(&outline)
-        .map_err(|_| Failure::new(Status::NoPath, Cause::Unverified, None))?;
+    let exercise = Exercise::new(costmap, options);
+    let min_clearance = match costmap.verify(&outline) {
+        Ok(least) => least,
+        Err(_) if exercise.options.corner_cutting => Some(0.0),
+        Err(_) => return Err(Failure::new(Status::NoPath, Cause::Unverified, None)),
+    };
 
     let spacing = match options.shape {
         Shape::Grid => Spacing::Centres,
@@ -52,6 +56,10 @@ pub(crate) fn assemble(
         poses,
         length: cells * geometry.resolution(),
         cost: legs.iter().map(|leg| leg.price).sum::<f64>() * geometry.resolution(),
+        grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * exercise.unit(),
+        algorithm: exercise.algorithm,
+        optimal: exercise.is_optimal(),
+        guaranteed: !exercise.options.corner_cutting,
         min_clearance,
         escape_poses,
         goal_moved: moved * geometry.resolution(),

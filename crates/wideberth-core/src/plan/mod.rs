@@ -15,5 +15,5 @@ mod result;
 pub use batch::{PlannerPool, plan_batch};
 pub use failure::{Bottleneck, Cause, Failure, Status};
 pub use planner::Planner;
-pub use request::{Algorithm, PlanOptions, Request, Shape};
+pub use request::{PlanOptions, Request, Shape};
 pub use result::Plan;

@@ -8,12 +8,13 @@ use super::attach::Access;
 use super::explain::Explainer;
 use super::rejoin::rejoin;
 use super::result::{Leg, Route};
-use super::{Algorithm, Cause, Failure, Plan, Request, Shape, Status, escape, relocate};
+use super::{Cause, Failure, Plan, Request, Shape, Status, escape, relocate};
+use crate::classic::{Exercise, Watcher};
 use crate::map::Spot;
 use crate::search::graph::STRAIGHT;
 use crate::search::{Interrupt, Searcher};
 use crate::shape::{Terrain, shape};
-use crate::{Costmap, Occupancy, Pose};
+use crate::{Algorithm, Costmap, Occupancy, Pose, Step};
 
 /// Plans paths. It owns the searches' memory, so keep one for each thread and reuse it.
 #[derive(Default)]
@@ -51,6 +52,19 @@ impl Planner {
     ) -> Result<Plan, Failure> {
         Job::new(self, costmap, request, Some(&previous.route)).run()
     }
+
+    /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
+    ///
+    /// The search runs as the textbook has it: from the start, and even where the planner
+    /// knows that there is no path. So it is slower, and may find another path of equal cost.
+    pub fn trace(
+        &mut self,
+        costmap: &Costmap,
+        request: &Request,
+        mut watcher: impl FnMut(Step),
+    ) -> Result<Plan, Failure> {
+        Job { watcher: Some(&mut watcher), ..Job::new(self, costmap, request, None) }.run()
+    }
 }
 
 /// One request on its way through the planner.
@@ -59,6 +73,8 @@ struct Job<'a> {
     costmap: &'a Costmap,
     request: &'a Request,
     previous: Option<&'a Route>,
+    exercise: Exercise<'a>,
+    watcher: Watcher<'a>,
     began: Instant,
     interrupt: Interrupt<'a>,
     terrain: Terrain<'a>,
@@ -82,6 +98,8 @@ impl<'a> Job<'a> {
             costmap,
             request,
             previous,
+            exercise: Exercise::new(costmap, &request.options),
+            watcher: None,
             began,
             interrupt: Interrupt { cancel: request.cancel.as_ref(), deadline },
             terrain: Terrain::new(costmap),
@@ -207,7 +225,7 @@ impl<'a> Job<'a> {
     fn kept_leg(&self, from: Spot, asked: Point2<f64>) -> Option<Leg> {
         let (route, options, geometry) =
             (self.previous?, &self.request.options, self.costmap.geometry());
-        let same = |a: &super::PlanOptions| (a.shape, a.algorithm, a.tolerance);
+        let same = |a: &super::PlanOptions| (a.shape, a.algorithm, a.search, a.tolerance);
         if same(&route.options) != same(options) {
             return None;
         }
@@ -274,10 +292,15 @@ impl<'a> Job<'a> {
             return Ok(leg(&self.terrain, vec![from], None));
         }
         let searching = Instant::now();
-        let ends = access.connect(from, goal);
+        let is_routine = self.exercise.is_routine && self.watcher.is_none();
+        let nearest = |spot| access.attachments(spot).first().copied();
+        let ends = access
+            .connect(from, goal)
+            .or_else(|| self.watcher.as_ref().and_then(|_| Some([nearest(from)?, nearest(goal)?])));
         // Nothing beats a straight line across open floor.
         let unbeatable = || {
             let free_to_skip = ends.is_some()
+                && is_routine
                 && options.shape != Shape::Grid
                 && options.algorithm == Algorithm::Auto;
             free_to_skip
@@ -289,15 +312,20 @@ impl<'a> Job<'a> {
         }
         let Some(ends) = ends else { return Ok(None) };
         let (nodes, resume) = (ends.map(|end| end.node), self.previous.is_some());
-        let Some(found) =
+        let found = if is_routine {
             self.searcher.find(self.costmap, nodes, options.algorithm, resume, self.interrupt)?
-        else {
-            return Ok(None);
+        } else {
+            self.exercise.find(nodes, self.interrupt, &mut self.watcher)?
         };
+        let Some(found) = found else { return Ok(None) };
         self.search_time += searching.elapsed();
         self.expanded += found.expanded;
-        let outline =
-            shape(&self.terrain, access.thread(from, ends, &found.corners, goal), options.shape);
+        let mut outline = access.thread(from, ends, &found.corners, goal);
+        if self.exercise.options.corner_cutting {
+            outline.dedup_by(|a, b| (*a - *b).norm() < 1e-6);
+        } else {
+            outline = shape(&self.terrain, outline, options.shape);
+        }
         Ok(leg(&self.terrain, outline, Some(f64::from(found.cost) / f64::from(STRAIGHT))))
     }
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use crate::choice::choice;
-use crate::{Cancel, Error, Pose};
+use crate::{Algorithm, Cancel, Error, Pose, SearchOptions};
 
 choice! {
     /// What a path is made of.
@@ -15,18 +15,6 @@ choice! {
     }
 }
 
-choice! {
-    /// The search that finds the path on the grid.
-    Algorithm {
-        /// The fastest exact search for the costmap.
-        Auto = "auto",
-        /// A*.
-        AStar = "astar",
-        /// Jump point search. It needs steps that all cost the same; elsewhere A* runs.
-        Jps = "jps",
-    }
-}
-
 /// How to plan, apart from what the costmap fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -35,6 +23,8 @@ pub struct PlanOptions {
     pub shape: Shape,
     /// Default [`Algorithm::Auto`].
     pub algorithm: Algorithm,
+    /// The textbook's choices for that search.
+    pub search: SearchOptions,
     /// Metres that a blocked or unreachable goal may move. Default 0.
     pub tolerance: f64,
     /// End facing the direction of arrival, not the goal's heading. Default false.
@@ -57,6 +47,7 @@ impl Default for PlanOptions {
         Self {
             shape: Shape::Smooth,
             algorithm: Algorithm::Auto,
+            search: SearchOptions::default(),
             tolerance: 0.0,
             use_final_approach_orientation: false,
             leave_keep_out: false,

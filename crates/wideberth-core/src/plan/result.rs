@@ -5,7 +5,7 @@ use nalgebra::Point2;
 
 use super::PlanOptions;
 use crate::map::Spot;
-use crate::{Geometry, Pose};
+use crate::{Algorithm, Geometry, Pose};
 
 /// A path that keeps the robot's radius from every obstacle.
 #[derive(Clone, Debug)]
@@ -17,6 +17,15 @@ pub struct Plan {
     pub length: f64,
     /// What the objective charges for the path after its escape, in metres of open floor.
     pub cost: f64,
+    /// What the search paid for its path before shaping, where a straight step across open
+    /// floor costs 1, or 10 under [`StepCosts::TenFourteen`](crate::StepCosts::TenFourteen).
+    pub grid_cost: f64,
+    /// The search that the options come to on this costmap.
+    pub algorithm: Algorithm,
+    /// Whether that search and its options are sure to find the cheapest path on the grid.
+    pub optimal: bool,
+    /// Whether the guarantee of clearance holds. It does unless corner cutting was asked for.
+    pub guaranteed: bool,
     /// The exact least distance to an obstacle after the escape, in metres; `None` on a map
     /// without obstacles.
     pub min_clearance: Option<f64>,
@@ -73,6 +82,12 @@ impl fmt::Display for Plan {
         }
         if self.crosses_unknown {
             write!(f, "; it crosses unknown space")?;
+        }
+        if !self.optimal {
+            write!(f, "; not guaranteed optimal")?;
+        }
+        if !self.guaranteed {
+            write!(f, "; it may cut corners, which is outside the guarantee of clearance")?;
         }
         Ok(())
     }

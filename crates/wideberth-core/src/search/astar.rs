@@ -35,7 +35,14 @@ impl AStar {
         match costmap.inflation().landmarks.get() {
             Some(landmarks) => {
                 let guide = landmarks.guide(start, goal);
-                self.find_with(costmap, [start, goal], resume, interrupt, #[inline(always)] |node| octile(node, start).max(guide.bound(node)))
+                self.find_with(
+                    costmap,
+                    [start, goal],
+                    resume,
+                    interrupt,
+                    #[inline(always)]
+                    |node| octile(node, start).max(guide.bound(node)),
+                )
             }
             None => self
                 .find_with(costmap, [start, goal], resume, interrupt, |node| octile(node, start)),
@@ -58,7 +65,14 @@ impl AStar {
             self.reset(costmap, &grid, estimate(goal));
         }
         // Costs and estimates are each under 2^31, so their sum fits.
-        let (reached, expanded) = self.run(grid, [goal], #[inline(always)] |node, cost| Some(cost + estimate(node)), interrupt, |node| node == start)?;
+        let (reached, expanded) = self.run(
+            grid,
+            [goal],
+            #[inline(always)]
+            |node, cost| Some(cost + estimate(node)),
+            interrupt,
+            |node| node == start,
+        )?;
         let Some(reached) = reached else { return Ok(None) };
         self.held = Some(key);
         self.open.clear();

@@ -40,7 +40,7 @@ pub(crate) struct WeightedGrid<'a> {
     pub(super) width: usize,
     /// No step costs more.
     pub(crate) dearest_step: u32,
-    }
+}
 
 impl<'a> WeightedGrid<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
@@ -70,7 +70,7 @@ impl<'a> WeightedGrid<'a> {
     }
 
     /// A half-cell node weighs as much as the dearest centre around it.
-    fn weight(&self, node: Node) -> u32 {
+    pub(crate) fn weight(&self, node: Node) -> u32 {
         let (half_x, half_y) = node.halves();
         let at = |x: usize, y: usize| self.weights[y / 2 * self.width + x / 2] & WEIGHT;
         let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| at(half_x + dx, half_y + dy));
@@ -90,13 +90,19 @@ impl<'a> WeightedGrid<'a> {
         }
     }
 
-    /// Every step from a node.
-    pub(crate) fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
+    /// Every step from a node. With `cut_corners`, a diagonal one needs just one safe side.
+    pub(crate) fn edges(&self, node: Node, cut_corners: bool, mut edge: impl FnMut(Node, u32)) {
         let (x, y) = node.cell();
         let index = y * self.width + x;
         if node.is_centre() {
             let (costs, allowed) = self.steps(index);
-            for i in (0..8).filter(|i| allowed >> i & 1 == 1) {
+            let is_allowed = |i: usize| allowed >> i & 1 == 1;
+            let cuts = |i: usize| {
+                i >= 4
+                    && (is_allowed(i - 4) || is_allowed((i + 1) % 4))
+                    && self.lattice.has(node.step(i))
+            };
+            for i in (0..8).filter(|&i| is_allowed(i) || cut_corners && cuts(i)) {
                 edge(node.step(i), costs[i]);
             }
         }
@@ -153,4 +159,3 @@ fn neighbourhood<T: Copy>(cells: &[T], index: usize, width: usize) -> [T; 8] {
     let (below, own, above) = (row(index - width), row(index), row(index + width));
     [own[2], above[1], own[0], below[1], above[2], above[0], below[0], below[2]]
 }
-

@@ -3,7 +3,7 @@
 mod astar;
 pub(crate) mod costs;
 pub(crate) mod graph;
-mod jps;
+pub(crate) mod jps;
 mod landmarks;
 mod links;
 mod relax;

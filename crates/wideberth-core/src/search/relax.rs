@@ -15,7 +15,8 @@ use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
 const VERTICAL: u64 = 0x202;
 const HORIZONTAL: u64 = 0x050;
 /// What each lane's step multiplies its two weights by, in 256ths.
-const LENGTHS: [u32; 16] = [ROOT_TWO, 256, ROOT_TWO, 0, 256, 0, 256, 0, ROOT_TWO, 256, ROOT_TWO, 0, 0, 0, 0, 0];
+const LENGTHS: [u32; 16] =
+    [ROOT_TWO, 256, ROOT_TWO, 0, 256, 0, 256, 0, ROOT_TWO, 256, ROOT_TWO, 0, 0, 0, 0, 0];
 
 pub(super) struct Relaxer<'a, S> {
     simd: S,
@@ -39,7 +40,8 @@ impl<'a, S: Simd> Relaxer<'a, S> {
         let (simd, width) = (self.simd, self.grid.width);
         let block = index - width - 1..index + width + 3;
         let (weights, known) = (&self.grid.weights[block.clone()], &costs.cells[block]);
-        let (below, own, above) = (pack(weights), pack(&weights[width..]), pack(&weights[2 * width..]));
+        let (below, own, above) =
+            (pack(weights), pack(&weights[width..]), pack(&weights[2 * width..]));
         let lower: u16x8<S> = u64x2::from_slice(simd, &[below, own]).bitcast();
         let upper: u16x8<S> = u64x2::from_slice(simd, &[above, 0]).bitcast();
         let (low, high) = lower.combine(upper).widen();
@@ -72,7 +74,13 @@ fn pack(weights: &[u16]) -> u64 {
 
 impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
     #[inline(always)]
-    fn expand(&self, node: Node, cost: u32, costs: &mut Costs, mut opened: impl FnMut(Node, u32)) -> Result<(), Limit> {
+    fn expand(
+        &self,
+        node: Node,
+        cost: u32,
+        costs: &mut Costs,
+        mut opened: impl FnMut(Node, u32),
+    ) -> Result<(), Limit> {
         if cost >= COST_LIMIT {
             return Err(Limit::Cost);
         }
@@ -80,7 +88,8 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
         let (x, y) = node.cell();
         let index = y * self.grid.width + x;
         let (mut halves, mut count) = (None, 0);
-        let (totals, mut better) = if node.is_centre() { self.compare(index, cost, costs) } else { ([0; 16], 0) };
+        let (totals, mut better) =
+            if node.is_centre() { self.compare(index, cost, costs) } else { ([0; 16], 0) };
         if !node.is_centre() || self.grid.weights[index] & PORTAL != 0 {
             let halves = halves.insert([(node, 0); 8]);
             self.grid.half_steps(node, &mut |next, step| {
@@ -96,7 +105,8 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
                 let lane = better.trailing_zeros() as usize % 16;
                 better &= better - 1;
                 let (cell_offset, node_offset) = self.offsets[lane];
-                costs.cells[(index as u32).wrapping_add(cell_offset) as usize] = costs.base + totals[lane];
+                costs.cells[(index as u32).wrapping_add(cell_offset) as usize] =
+                    costs.base + totals[lane];
                 (Node(node.0.wrapping_add(node_offset)), totals[lane])
             } else if let (Some(halves), 1..) = (&halves, count) {
                 count -= 1;

@@ -10,7 +10,7 @@ use crate::*;
 
 fn edges(costmap: &Costmap, node: Node) -> Vec<(Node, u32)> {
     let mut edges = Vec::new();
-    WeightedGrid::new(costmap).edges(node, |next, step| edges.push((next, step)));
+    WeightedGrid::new(costmap).edges(node, false, |next, step| edges.push((next, step)));
     edges
 }
 

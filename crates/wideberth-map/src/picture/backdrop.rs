@@ -39,6 +39,7 @@ impl Picture<'_> {
         let marked = self.marks.iter().flat_map(|mark| match mark {
             Mark::Path { points, .. } => &points[..],
             Mark::Robot { at, .. } | Mark::Ring { at, .. } => std::slice::from_ref(at),
+            Mark::Step(step) => std::slice::from_ref(&step.at),
         });
         let cells = known.chain(marked.filter_map(|&point| geometry.cell_at(point)));
         let around = cells

@@ -6,8 +6,8 @@ mod svg;
 
 use std::path::Path;
 
-pub use svg::escape_markup;
-use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Request};
+pub use svg::{escape_markup, figure};
+use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Request, Step};
 
 use crate::Error;
 
@@ -21,6 +21,8 @@ enum Mark {
     Robot { at: Point2<f64>, colour: Colour, label: String },
     /// A ring that says "look here".
     Ring { at: Point2<f64>, label: String },
+    /// A cell's parent and costs in a search.
+    Step(Step),
 }
 
 type Tint<'a> = Box<dyn Fn(Cell) -> Option<Colour> + 'a>;
@@ -120,16 +122,29 @@ impl<'a> Picture<'a> {
         self
     }
 
+    /// Adds an arrow to a cell's parent, and its costs, as far as the cell has room for them.
+    #[must_use]
+    pub fn step(mut self, step: &Step) -> Self {
+        self.marks.push(Mark::Step(*step));
+        self
+    }
+
     /// Adds a request's start and goal, and its path or the explanation of its failure.
     #[must_use]
     pub fn outcome(self, request: &Request, result: &Result<Plan, Failure>) -> Self {
-        let picture = match result {
+        match result {
             Ok(plan) => self.plan(plan),
             Err(failure) => self.failure(failure),
-        };
+        }
+        .ends(request)
+    }
+
+    /// Adds a request's start, waypoints and goal.
+    #[must_use]
+    pub fn ends(self, request: &Request) -> Self {
         let stops = (1..).zip(&request.via);
         stops
-            .fold(picture, |picture, (number, via)| {
+            .fold(self, |picture, (number, via)| {
                 picture.robot(via.position, Self::PURPLE, format!("{number}"))
             })
             .robot(request.start.position, Self::GREEN, "start")

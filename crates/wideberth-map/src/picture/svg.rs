@@ -1,5 +1,5 @@
 use base64::Engine;
-use wideberth_core::{CellRect, Point2};
+use wideberth_core::{CellRect, Point2, Step};
 
 use super::{Colour, Mark, Picture};
 
@@ -9,6 +9,10 @@ const LINE_HEIGHT: f64 = 19.0;
 const CHARACTER: f64 = 8.5;
 /// A panel is at least this wide, so that a caption fits under a narrow map.
 const NARROWEST: f64 = 300.0;
+
+/// The pixels that a cell needs for its outline and an arrow, and for its costs.
+const ROOM_FOR_ARROW: f64 = 14.0;
+const ROOM_FOR_COSTS: f64 = 56.0;
 
 /// Makes `text` safe to put in SVG, XML or HTML, between tags or in a quoted attribute.
 pub fn escape_markup(text: &str) -> String {
@@ -22,6 +26,12 @@ pub fn escape_markup(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A number with at most this many decimals, and no zeros at the end of them.
+pub fn figure(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
 fn hex([red, green, blue]: Colour) -> String {
@@ -91,6 +101,14 @@ impl<'a> Panel<'a> {
              preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" \
              href=\"data:image/png;base64,{png}\"/>\n"
         );
+        if self.scale >= ROOM_FOR_ARROW {
+            let at = |line: usize| line as f64 * self.scale;
+            let columns = (1..self.cells.xs.len()).map(|x| format!("M{} 0V{height}", at(x)));
+            let lines: String = columns
+                .chain((1..self.cells.ys.len()).map(|y| format!("M0 {}H{width}", at(y))))
+                .collect();
+            out += &format!("<path d=\"{lines}\" stroke=\"#888\" stroke-opacity=\"0.3\"/>\n");
+        }
         out.extend(self.picture.marks.iter().map(|mark| self.mark(mark)));
         out += &format!(
             "</svg>\n<rect width=\"{width:.1}\" height=\"{height:.1}\" fill=\"none\" stroke=\"#888\"/>\n"
@@ -134,6 +152,18 @@ impl<'a> Panel<'a> {
                 };
                 if *swept { line(2.0 * radius, 0.25) + &line(2.0, 1.0) } else { line(2.0, 1.0) }
             }
+            // A label would hide a cell's costs, so there it shrinks to a letter in the corner.
+            Mark::Robot { at, colour, label } if self.shows_costs() => {
+                let ((x, y), half) = (self.pixel(*at), self.scale / 2.0);
+                let letter: String = label.chars().take(1).flat_map(char::to_uppercase).collect();
+                format!(
+                    "<text x=\"{:.0}\" y=\"{:.0}\" font-size=\"18\" fill=\"{}\">{}</text>\n",
+                    x - half + 4.0,
+                    y + 6.0,
+                    hex(*colour),
+                    escape_markup(&letter)
+                )
+            }
             Mark::Robot { at, colour, label } => {
                 circle(
                     *at,
@@ -142,6 +172,7 @@ impl<'a> Panel<'a> {
                 ) + &circle(*at, 4.0, format!("fill=\"{}\"", hex(*colour)))
                     + &self.label(*at, radius.max(4.0), *colour, label)
             }
+            Mark::Step(step) => self.step(step),
             Mark::Ring { at, label } => {
                 let size = (1.5 * radius).max(14.0);
                 circle(
@@ -151,6 +182,36 @@ impl<'a> Panel<'a> {
                 ) + &self.label(*at, size, Picture::RED, label)
             }
         }
+    }
+
+    fn shows_costs(&self) -> bool {
+        self.scale >= ROOM_FOR_COSTS
+            && self.picture.marks.iter().any(|mark| matches!(mark, Mark::Step(_)))
+    }
+
+    fn step(&self, step: &Step) -> String {
+        let ((x, y), half) = (self.pixel(step.at), self.scale / 2.0);
+        let mut out = String::new();
+        if let Some(parent) = step.parent.filter(|_| self.scale >= ROOM_FOR_ARROW) {
+            let (to_x, to_y) = self.pixel(parent);
+            let (degrees, tip) = ((to_y - y).atan2(to_x - x).to_degrees(), (0.6 * half).min(10.0));
+            out += &format!(
+                "<path transform=\"translate({x:.0} {y:.0}) rotate({degrees:.0})\" d=\"M-{tip:.0} 0H{tip:.0}m-4 -3l4 3l-4 3\" \
+                 fill=\"none\" stroke=\"#555\"/>\n"
+            );
+        }
+        if self.scale >= ROOM_FOR_COSTS {
+            let costs = [
+                (step.g + step.h, "middle", x, y - half + 13.0),
+                (step.g, "start", x - half + 3.0, y + half - 4.0),
+                (step.h, "end", x + half - 3.0, y + half - 4.0),
+            ];
+            out.extend(costs.map(|(cost, anchor, x, y)| {
+                let cost = figure(cost, usize::from(cost < 100.0));
+                format!("<text x=\"{x:.0}\" y=\"{y:.0}\" font-size=\"11\" text-anchor=\"{anchor}\">{cost}</text>\n")
+            }));
+        }
+        out
     }
 
     /// Text above a mark, or below it at the top edge, kept inside the picture.

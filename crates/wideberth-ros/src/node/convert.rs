@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use r2r::geometry_msgs::msg::{Point, Pose as PoseMessage, PoseStamped, Quaternion};
-use r2r::nav_msgs::msg::{MapMetaData, OccupancyGrid, Path};
+use r2r::nav_msgs::msg::{GridCells, MapMetaData, OccupancyGrid, Path};
 use r2r::std_msgs::msg::Header;
 use wideberth_core::{Geometry, Point2, Pose};
 use wideberth_ros::service::{Answer, Stamped};
@@ -59,4 +59,9 @@ pub(crate) fn grid(header: Header, geometry: &Geometry, data: Vec<i8>) -> Occupa
         origin: pose(geometry.origin()),
     };
     OccupancyGrid { header, info, data }
+}
+
+pub(crate) fn cells(header: Header, size: f64, centres: Vec<Point2<f64>>) -> GridCells {
+    let cells = centres.into_iter().map(point).collect();
+    GridCells { header, cell_width: size as f32, cell_height: size as f32, cells }
 }

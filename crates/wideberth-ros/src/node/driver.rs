@@ -126,6 +126,10 @@ impl Driver {
                 Effect::Costmap { frame, costmap } => {
                     self.publishers.costmaps.publish(convert::header(&frame, now.ros), costmap)
                 }
+                Effect::Explored { frame, size, cells } => self
+                    .publishers
+                    .explored
+                    .send(&convert::cells(convert::header(&frame, now.ros), size, cells)),
                 Effect::Log(level, message) => log(&self.logger, level, &message),
             }
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
-use r2r::nav_msgs::msg::{OccupancyGrid, Path};
+use r2r::nav_msgs::msg::{GridCells, OccupancyGrid, Path};
 use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Node, Publisher, QosProfile, WrappedTypesupport};
 use wideberth_core::Occupancy;
@@ -47,6 +47,7 @@ struct RobotOutlets {
 
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
+    pub(crate) explored: Outlet<GridCells>,
     robots: Vec<RobotOutlets>,
     diagnostics: Outlet<DiagnosticArray>,
     node_name: String,
@@ -81,6 +82,7 @@ impl Publishers {
         }
         Ok(Self {
             costmaps: Costmaps::new(node, settings)?,
+            explored: Outlet::new(node, "explored", LATCHED)?,
             robots,
             diagnostics: Outlet::new(node, "/diagnostics", QosProfile::default())?,
             node_name: node.fully_qualified_name()?,

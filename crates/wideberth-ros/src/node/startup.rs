@@ -107,6 +107,7 @@ fn load_files(settings: &Settings, logger: &str) -> Result<(Vec<Event>, Option<O
     };
     let wiring = &settings.wiring;
     let map = load(wiring.map_file.as_deref())?;
-    let (keep_out, cost_mask) = (load(wiring.keep_out.as_deref())?, load(wiring.cost_mask.as_deref())?);
+    let (keep_out, cost_mask) =
+        (load(wiring.keep_out.as_deref())?, load(wiring.cost_mask.as_deref())?);
     Ok((Event::of_files(map.clone(), keep_out, cost_mask), map))
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_core::{Cause, Cell, Costmap, Failure, Occupancy, OccupancyGrid, Plan, Pose, Status};
+use wideberth_core::{
+    Cause, Cell, Costmap, Failure, Occupancy, OccupancyGrid, Plan, Point2, Pose, Status,
+};
 
 use super::{Area, Finished, Job, Observation, Stamped};
 use crate::settings::Level;
@@ -68,8 +70,13 @@ pub enum Event {
 
 impl Event {
     /// The events for the files that the parameters `map_file`, `keep_out` and `cost_mask` name.
-    pub fn of_files(map: Option<OccupancyGrid>, keep_out: Option<OccupancyGrid>, cost_mask: Option<OccupancyGrid>) -> Vec<Self> {
-        let keep_out = keep_out.map(|mask| Self::KeepOut { source: usize::MAX, frame: String::new(), mask });
+    pub fn of_files(
+        map: Option<OccupancyGrid>,
+        keep_out: Option<OccupancyGrid>,
+        cost_mask: Option<OccupancyGrid>,
+    ) -> Vec<Self> {
+        let keep_out =
+            keep_out.map(|mask| Self::KeepOut { source: usize::MAX, frame: String::new(), mask });
         let map = map.map(|grid| Self::Map { frame: String::new(), grid });
         [keep_out, cost_mask.map(Self::CostMask), map].into_iter().flatten().collect()
     }
@@ -174,6 +181,8 @@ pub enum Effect {
     Reply { id: u64, answer: Answer },
     /// Publish the costmap.
     Costmap { frame: String, costmap: Costmap },
+    /// Publish the centres of the cells that a search expanded, each `size` wide.
+    Explored { frame: String, size: f64, cells: Vec<Point2<f64>> },
     /// Tell the user.
     Log(Level, String),
 }

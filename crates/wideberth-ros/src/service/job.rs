@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use wideberth_core::{Cancel, Costmap, Plan, PlannerPool, Request};
+use wideberth_core::{Cancel, Costmap, Plan, PlannerPool, Point2, Request};
 
 use super::layers::{Applied, Edit, Layers};
 use super::{Event, Refusal};
@@ -35,6 +35,8 @@ pub(super) enum Work {
         request: Box<Request>,
         previous: Option<Arc<Plan>>,
         planners: Arc<PlannerPool>,
+        /// Whether to note the cells that the search expands.
+        watch: bool,
     },
     Prepare {
         costmaps: Vec<Costmap>,
@@ -50,7 +52,7 @@ pub struct Finished(pub(super) Done);
 
 pub(super) enum Done {
     Map(Box<Layers>, Applied),
-    Plan(u64, Box<Result<Plan, Refusal>>),
+    Plan(u64, Box<Result<Plan, Refusal>>, Option<Vec<Point2<f64>>>),
 }
 
 impl Job {
@@ -70,9 +72,15 @@ impl Job {
                 let applied = layers.apply(edits, &settings);
                 Done::Map(layers, applied)
             }
-            Work::Plan { serial, costmap, request, previous, planners } => {
+            Work::Plan { serial, costmap, request, previous, planners, watch } => {
+                let mut explored = Sample::default();
                 let plan = || {
                     planners.with(|planner| match &previous {
+                        _ if watch => planner.trace(&costmap, &request, |step| {
+                            if step.closed {
+                                explored.offer(step.at);
+                            }
+                        }),
                         Some(previous) => planner.replan(&costmap, &request, previous),
                         None => planner.plan(&costmap, &request),
                     })
@@ -82,6 +90,7 @@ impl Job {
                 Done::Plan(
                     serial,
                     Box::new(result.and_then(|result| result.map_err(Refusal::Failed))),
+                    watch.then_some(explored.kept),
                 )
             }
             Work::Prepare { costmaps, budget, cancel } => {
@@ -94,5 +103,28 @@ impl Job {
             }
         };
         Some(Event::Finished(Finished(done)))
+    }
+}
+
+/// Evenly thinned positions, few enough for RViz.
+#[derive(Default)]
+struct Sample {
+    kept: Vec<Point2<f64>>,
+    offered: usize,
+    halvings: u32,
+}
+
+impl Sample {
+    const MOST: usize = 200_000;
+
+    fn offer(&mut self, at: Point2<f64>) {
+        if self.kept.len() == Self::MOST {
+            self.kept = self.kept.iter().copied().step_by(2).collect();
+            self.halvings += 1;
+        }
+        if self.offered.trailing_zeros() >= self.halvings {
+            self.kept.push(at);
+        }
+        self.offered += 1;
     }
 }

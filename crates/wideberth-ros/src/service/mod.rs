@@ -110,7 +110,10 @@ impl Service {
             Event::Finished(Finished(Done::Map(layers, applied))) => {
                 self.finish_map(layers, applied)
             }
-            Event::Finished(Finished(Done::Plan(serial, result))) => {
+            Event::Finished(Finished(Done::Plan(serial, result, explored))) => {
+                let size = self.maps.geometry.map_or(0.0, |geometry| geometry.resolution());
+                let frame = self.frame().into();
+                self.effects.extend(explored.map(|cells| Effect::Explored { frame, size, cells }));
                 self.finish_plan(serial, *result)
             }
             Event::Tick => self.follow_robots(),

@@ -199,6 +199,7 @@ impl Service {
             request: Box::new(request),
             previous,
             planners,
+            watch: self.settings.publish_explored,
         })));
     }
 

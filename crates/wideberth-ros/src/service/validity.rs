@@ -34,7 +34,11 @@ impl Service {
 /// The index of the first point from which a path is not safe.
 ///
 /// A path may begin as the planner's own do: with an escape from an obstacle or a keep-out zone.
-pub fn first_unsafe(costmap: &Costmap, path: &[Point2<f64>], leave_keep_out: bool) -> Option<usize> {
+pub fn first_unsafe(
+    costmap: &Costmap,
+    path: &[Point2<f64>],
+    leave_keep_out: bool,
+) -> Option<usize> {
     let Some(first_safe) = path.iter().position(|&point| costmap.is_safe([point])) else {
         return Some(0);
     };

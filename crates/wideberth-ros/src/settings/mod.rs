@@ -131,6 +131,7 @@ pub struct Settings {
     pub(crate) lethal_threshold: u8,
     pub(crate) graded: bool,
     pub(crate) footprint_clearing: bool,
+    pub(crate) publish_explored: bool,
     pub(crate) transform_tolerance: Duration,
     pub(crate) max_transform_age: Option<Duration>,
     pub(crate) replan_period: Option<Duration>,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use wideberth_core::{CostmapOptions, PlanOptions, Unknown};
+use wideberth_core::{CostmapOptions, Neighbours, PlanOptions, Unknown};
 
 use super::reader::Reader;
 use super::{
@@ -71,6 +71,7 @@ pub(super) fn settings(given: [Parameters; 2]) -> Read<Settings> {
         lethal_threshold: if wiring.external_costmap { 100 } else { lethal_threshold },
         graded: reader.flag("graded", true)? && !wiring.external_costmap,
         footprint_clearing: reader.flag("footprint_clearing", true)?,
+        publish_explored: reader.flag("publish_explored", false)?,
         transform_tolerance: seconds(&reader, "transform_tolerance", 0.3)?.unwrap_or_default(),
         max_transform_age: seconds(&reader, "max_transform_age", 5.0)?,
         replan_period: seconds(&reader, "replan_period", 1.0)?,
@@ -89,25 +90,16 @@ pub(super) fn settings(given: [Parameters; 2]) -> Read<Settings> {
     for name in unread.into_iter().filter(|name| !name.starts_with("qos_overrides.")) {
         settings.notices.push(match nav2::planner_note(name).filter(|_| is_nav2) {
             Some(note) => (Level::Info, note),
-            None => (
-                Level::Warn,
-                format!("{}; it is ignored", unknown_parameter(name, &settings.in_effect)),
-            ),
+            None => {
+                (Level::Warn, format!("ignored: {}", unknown_parameter(name, &settings.in_effect)))
+            }
         });
     }
     Ok(settings)
 }
 
 pub(super) fn unknown_parameter(name: &str, known: &Parameters) -> String {
-    let likeness = |other: &&String| strsim::jaro_winkler(name, other);
-    match known
-        .keys()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-        .filter(|best| likeness(best) > 0.8)
-    {
-        Some(best) => format!("there is no parameter `{name}` (did you mean `{best}`?)"),
-        None => format!("there is no parameter `{name}`"),
-    }
+    format!("there is no parameter `{name}`{}", wideberth_map::did_you_mean(name, known.keys()))
 }
 
 /// A time, where 0 switches the thing off.
@@ -145,6 +137,22 @@ fn profile(reader: &Reader<'_>, name: &str, base: &Profile) -> Read<Profile> {
     costmap.unknown_cost = reader.number(&key("unknown_cost"), costmap.unknown_cost, 1.0, 100.0)?;
     plan.shape = reader.choice(&key("shape"), plan.shape)?;
     plan.algorithm = reader.choice(&key("algorithm"), plan.algorithm)?;
+    let search = &mut plan.search;
+    let neighbours = reader.number(
+        &key("neighbours"),
+        if search.neighbours == Neighbours::Four { 4.0 } else { 8.0 },
+        4.0,
+        8.0,
+    )?;
+    search.neighbours = neighbours
+        .to_string()
+        .parse()
+        .map_err(|error| SettingsError(format!("{}: {error}", key("neighbours"))))?;
+    search.heuristic = reader.choice(&key("heuristic"), search.heuristic)?;
+    search.heuristic_weight =
+        reader.number(&key("heuristic_weight"), search.heuristic_weight, 1.0, 100.0)?;
+    search.step_costs = reader.choice(&key("step_costs"), search.step_costs)?;
+    search.ties = reader.choice(&key("ties"), search.ties)?;
     plan.tolerance = reader.number(&key("tolerance"), plan.tolerance, 0.0, LARGE)?;
     plan.use_final_approach_orientation =
         reader.flag(&key("use_final_approach_orientation"), plan.use_final_approach_orientation)?;

@@ -1,0 +1,102 @@
+//! Queries, paths and graphs as people save them.
+
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+use wideberth_core::{Algorithm, Point2, Pose, SearchOptions};
+use wideberth_map::{read_graph, read_path, read_queries};
+
+fn in_file<T>(name: &str, text: &str, read: impl Fn(PathBuf) -> T) -> T {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    read(folder.path().join(name))
+}
+
+#[test]
+fn queries_from_spreadsheets_read_like_clean_ones() {
+    for text in [
+        "id,start_x,start_y,goal_x,goal_y\na,-1.5,2,3,4\n",
+        "\u{feff}id,start_x,start_y,goal_x,goal_y\r\n\r\na, -1.5, 2, 3, 4\r\n,,,,\r\n",
+        "Routes, second floor\n\nID;Start X (m);Start Y (m);Goal X (m);Goal Y (m)\na;-1,5;2;3;4",
+        "sep=\t\ngoal_y\tgoal_x\tnote\tstartY\tstartX\tid\n4\t3\t\"one, two\"\t2\t\u{2212}1.5\ta\n",
+        "\"id\",\"start_x\",\"start_y\",\"goal_x\",\"goal_y\",radius\r# a comment\r\"a\",\"-1,5\",2,3,4e0,\r",
+    ] {
+        let queries = in_file("a.csv", text, read_queries).unwrap();
+        let [query] = &queries[..] else { panic!("{text:?} gives {queries:?}") };
+        assert_eq!(
+            (&*query.id, query.start, query.goal, query.radius),
+            ("a", Pose::new(-1.5, 2.0, 0.0), Pose::new(3.0, 4.0, 0.0), None)
+        );
+    }
+}
+
+#[test]
+fn a_bad_query_names_its_line_and_cause() {
+    for (rows, message) in [
+        ("", "holds no query"),
+        ("\n\na,1,2,3", "line 4: goal_y is missing"),
+        ("a,1,NaN,3,4", "line 2: start_y is `NaN`"),
+        ("a,1,5,2,3,4", "line 2: the row has 6 fields"),
+        ("a,\"1,500\",2,3,4", "could mark decimals or thousands"),
+        ("\"a,1,2,3,4\nb,1,2,3,4", "line 2: a quote is not closed"),
+    ] {
+        let error =
+            in_file("a.csv", &format!("id,start_x,start_y,goal_x,goal_y\n{rows}"), read_queries)
+                .unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+    let error = in_file("a.csv", "id,start_x,start_y,goal_x\n", read_queries).unwrap_err();
+    assert_eq!(error.cause, "the header lacks the column goal_y");
+}
+
+#[test]
+fn a_scenario_of_moving_ai_and_a_path_in_each_form() {
+    let queries =
+        in_file("a.scen", "version 1\n3\tmy maps/a.map\t9\t9\t1\t2\t3\t4\t2.83\n", read_queries)
+            .unwrap();
+    assert_eq!(
+        (queries[0].goal, queries[0].optimal_length),
+        (Pose::new(3.0, 4.0, 0.0), Some(2.83))
+    );
+    for text in [
+        "x,y\n1.5,2\n3,4",
+        "1.5 2 0\n3 4 0\n",
+        "1,5;2\n3;4",
+        "t,Y,X\n0,2,1.5\n1,4,3",
+        "{\"path\": [[1.5, 2, 0], [3, 4, 0]]}",
+    ] {
+        assert_eq!(
+            in_file("a", text, read_path).unwrap(),
+            [Point2::new(1.5, 2.0), Point2::new(3.0, 4.0)],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn polygons_are_joined_by_an_edge_but_not_by_a_corner() {
+    let text = "version: 1\npolygons:\n  a: [[0, 0], [2, 0], [2, 2], [0, 2]]\n  b: [[2, 1], [4, 1], [4, 3], [2, 3]]\n  c: [[4, 3], [5, 3], [5, 4]]";
+    let graph = in_file("a.yaml", text, read_graph).unwrap();
+    let search =
+        |to| graph.roadmap.search(0, to, Algorithm::AStar, &SearchOptions::default()).unwrap();
+    assert!((search(1).unwrap().cost - 5_f64.sqrt()).abs() < 1e-6 && search(2).is_none());
+}
+
+#[test]
+fn a_bad_graph_names_its_line_and_cause() {
+    for (rest, message) in [
+        ("lanes: [{from: dock, to: dok}]", "line 3: there is no place `dok`; did you mean `dock`?"),
+        ("lanes: [{from: dock, to: dock, cost: -1}]", "line 3: cost is -1"),
+        ("lanes: [{from: dock, to: dock, oneway: true}]", "did you mean `one_way`?"),
+        ("polygons: {hall: [[0, 0], [1, 1]]}", "line 3: a polygon needs 3 corners"),
+        ("polygons: {dock: [[0, 0], [1, 1], [1, 0]]}", "both a waypoint and a polygon"),
+    ] {
+        let error = in_file(
+            "a.yaml",
+            &format!("version: 1\nwaypoints: {{dock: [0, 0]}}\n{rest}"),
+            read_graph,
+        )
+        .unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+}

@@ -1,0 +1,42 @@
+"""The manual's offline commands run, its links lead somewhere, and it names every flag."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def without_times(text):
+    return re.sub(r"[\d.]+ ms|\"planning_ms\":[\d.e-]+| +\d+\.\d\d(?=  (yes|no))", "", text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page(cli, page):
+    """In a `console` block, what follows a command must be part of its output."""
+    text = page.read_text()
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    for name, contents in re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", text, re.S):
+        cli.write(name, contents)
+    for block in re.findall(r"```console\n(.*?)```", text, re.S):
+        for command, shown in re.findall(r"^\$ wideberth (.*)\n((?:[^$].*\n|\n)*)", block, re.M):
+            command, _, saved = command.partition(" > ")
+            output = cli(*shlex.split(command, comments=True), code=int("# exits with 1" in command)).stdout
+            if saved:
+                cli.write(saved, output)
+            for line in shown.splitlines():
+                assert without_times(line.removesuffix("…")) in without_times(output), output
+
+
+def test_every_command_has_an_example_and_every_flag_is_in_the_manual(cli):
+    manual = "".join(page.read_text() for page in PAGES)
+    commands = re.findall(r"^  (\w+)  ", cli("--help").stdout.split("Options:")[0], re.M)
+    assert len(commands) > 10
+    for command in set(commands) - {"help"}:
+        usage = cli(command, "--help").stdout
+        assert f"  wideberth {command} " in usage and f"wideberth {command}" in manual
+        assert not [flag for flag in re.findall(r"^ +(--[\w-]+)", usage, re.M) if not re.search(flag + r"\b", manual)]
