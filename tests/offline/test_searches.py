@@ -71,7 +71,7 @@ def test_a_trace_in_json_and_text(cli):
 
 
 def test_a_long_trace_is_thinned_and_loses_no_cell(cli):
-    trip = ("config/maps/office.yaml", "--start", "1.5,1.5", "--goal", "8,3")
+    trip = ("config/maps/office.yaml", "--start", "1.5,1.5", "--goal", "7,4")
     *steps, result = cli.json("trace", *trip, "--frames", 7, "--gif", "a.gif")
     assert len(steps) == 7 == Image.open(cli.folder / "a.gif").n_frames
     assert sum(len(step["expanded"]) for step in steps) == result["expanded"] > 1000

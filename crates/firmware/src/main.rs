@@ -15,7 +15,7 @@ use crate::grid::{Grid, SIDE};
 
 const CELLS: usize = SIDE as usize * SIDE as usize;
 /// Each closed cell adds at most two to the open ones, so at most two thirds are ever open.
-const MOST_OPEN: usize = (2 * CELLS + 2) / 3;
+const MOST_OPEN: usize = (2 * CELLS).div_ceil(3);
 
 static MAPS: [Grid; 4] = [
     Grid::parse(include_bytes!("../../../samples/searches/empty.txt")),
@@ -37,7 +37,9 @@ extern "C" fn main() -> ! {
 /// Not inlined, so that its buffers lie in the RAM that `board::start` painted.
 #[inline(never)]
 fn plan(grid: &Grid) {
-    let (mut records, mut open) = ([Record::UNSEEN; CELLS], [Entry::default(); MOST_OPEN]);
+    // Built in a tuple, each would lie on the stack twice, which overflows it.
+    let mut records = [Record::UNSEEN; CELLS];
+    let mut open = [Entry::default(); MOST_OPEN];
     let (strategy, estimate) = (Strategy::new(Method::AStar), |cell| grid.estimate(cell));
     let mut search =
         Classic::within(strategy, grid, estimate, [grid.start, grid.goal], &mut records, &mut open);

@@ -158,7 +158,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// The library's messages speak of metres. On a map whose unit is the cell, they say so.
 pub(crate) fn in_unit(message: &str, unit: &str) -> String {
     let words = message.split(' ').map(|word| match word.strip_prefix('m') {
-        Some(rest @ ("" | "," | ";")) => format!("{unit}{rest}"),
+        Some(rest @ ("" | "," | ";" | ":")) => format!("{unit}{rest}"),
         _ => word.into(),
     });
     words.collect::<Vec<_>>().join(" ")

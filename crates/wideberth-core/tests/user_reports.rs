@@ -417,3 +417,19 @@ fn bad_maps_and_options_name_their_cause() {
     }
     assert!(geometry(16_384, 16_384, 0.05, 0.0).is_ok());
 }
+
+#[test]
+fn shaping_keeps_a_safe_path_from_the_corner_on_coarse_cells() {
+    for resolution in [0.25, 0.5] {
+        let mut grid =
+            OccupancyGrid::free(Geometry::new(14, 9, resolution, Pose::default()).unwrap());
+        grid.fill(&CellRect { xs: 0..10, ys: 0..5 }, Occupancy::Occupied);
+        let request =
+            trip((2.0 * resolution, 7.0 * resolution), (12.0 * resolution, 2.0 * resolution));
+        let [on_grid, any_angle, smooth] = SHAPES.map(|shape| {
+            let request = set(request.clone(), |options| options.shape = shape);
+            plan(&default(&grid), &request).unwrap().min_clearance.unwrap()
+        });
+        assert!(any_angle.min(smooth) >= 0.89 * on_grid, "{on_grid} {any_angle} {smooth}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use wideberth_core::{Algorithm, Objective, Shape, Status, Unknown};
@@ -29,14 +29,21 @@ pub(crate) struct File {
     pub(crate) params: Option<PathBuf>,
     pub(crate) keep_out: Option<PathBuf>,
     pub(crate) cost_mask: Option<PathBuf>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub(crate) robot: Robot,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     places: BTreeMap<String, Spanned<Value>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub(crate) baseline_tolerance: Tolerance,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     cases: Vec<Spanned<Written>>,
+}
+
+/// A key with nothing under it is as good as none.
+fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 /// The command line's options of the same names.

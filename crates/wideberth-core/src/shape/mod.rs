@@ -21,9 +21,9 @@ const SHORTEST_LEG: f64 = 0.6;
 pub(crate) fn shape(terrain: &Terrain<'_>, path: Vec<Spot>, shape: Shape) -> Vec<Spot> {
     match shape {
         Shape::Grid => path,
-        Shape::AnyAngle => taut::pull(terrain, path),
+        Shape::AnyAngle => taut::pull(&terrain.around(&path), path),
         Shape::Smooth => {
-            let terrain = terrain.with_toll();
+            let terrain = terrain.around(&path).with_toll();
             smooth::round(&terrain, &taut::pull(&terrain, path))
         }
     }

@@ -7,6 +7,8 @@ use crate::{Costmap, Geometry};
 const TOLL: f64 = 1.5;
 /// It sets in this many times as steeply as the weight rises, so that prices have no cliff.
 const TOLL_RAMP: u32 = 8;
+/// An inflated band of fewer cells than this is too coarse to price nearness between centres.
+const COARSE_BAND: f64 = 4.0;
 
 /// Prices and tests segments at any angle.
 #[derive(Clone, Copy)]
@@ -15,6 +17,8 @@ pub(crate) struct Terrain<'a> {
     geometry: &'a Geometry,
     weights: &'a [u16],
     pub(crate) uniform: bool,
+    /// The clearance, in cells, past which nearness costs nothing.
+    reach: f64,
     /// The clearance, in cells, past which every weight is flat; infinite on graded terrain.
     flat_beyond: f64,
     /// Cells between samples. Terrain has edges, while the cost of nearness is smooth.
@@ -35,12 +39,22 @@ impl<'a> Terrain<'a> {
             weights: &weights.cells,
             uniform: weights.is_uniform(),
             toll: 0,
+            reach,
             // A sample mixes in centres up to √2 away.
             flat_beyond: if weights.is_graded() { f64::INFINITY } else { reach + 1.42 },
             spacing: if weights.is_graded() { 0.5 } else { 2.0 },
             // At radius 0 a path still keeps a visible gap, which rounding cannot close.
             radius: costmap.radius().max(0.01),
         }
+    }
+
+    /// The same terrain, for shaping `path`. Where prices are too coarse to keep it from the
+    /// walls, most of the clearance that it has is kept instead.
+    pub(super) fn around(&self, path: &[Spot]) -> Self {
+        let is_coarse = !self.uniform && self.reach - self.radius < COARSE_BAND;
+        let nearest = is_coarse.then(|| self.field.nearest(path)).flatten();
+        let kept = nearest.map_or(0.0, |nearest| self.reach.min(0.9 * nearest.distance));
+        Self { radius: self.radius.max(kept), ..*self }
     }
 
     /// The same terrain, with a toll on length wherever obstacles are near. Shaped on that, a path
