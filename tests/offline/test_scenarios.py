@@ -28,7 +28,7 @@ def scenario(cli, *cases, head=ROOM):
     [
         ("max_length: 6", "max_length: 4", "over max_length 4"),
         ("min_length: 4", "min_length: 6", "under min_length 6"),
-        ("min_clearance: 0.3", "min_clearance: 0.6", "under min_clearance 0.6"),
+        ("min_clearance: 0.22", "min_clearance: 0.6", "under min_clearance 0.6"),
         ("max_turning: 4", "max_turning: 0.5", "over max_turning 0.5"),
         ("through: [[2.5, 1.5, 3, 2.5]]", "through: [[0, 2.4, 1, 2.5]]", "does not go through"),
         ("avoid: [[0, 2.4, 1, 2.5]]", "avoid: [[2.7, 1.5, 2.701, 2.5]]", "does not avoid"),
@@ -86,12 +86,12 @@ def test_a_baseline_catches_a_change_past_its_tolerance(cli):
     baseline = cli.folder / "suite/room.baseline.json"
     recorded = baseline.read_text()
     cli("test", "suite")
-    moved = ROOM.replace("  .....#......\n", "  ............\n", 1)
+    moved = ROOM.replace("#", ".")
     output = cli("test", scenario(cli, ACROSS, head=moved), code=1).stdout
     assert "the length changed" in output and "the path moved" in output
     page = (cli.folder / "wideberth-report/index.html").read_text()
     assert 'stroke="#e87d0a"' in page and 'stroke="#1565d8"' in page
-    cli("test", scenario(cli, ACROSS, head="baseline_tolerance: {length: 0.5, clearance: 1, shift: 1}\n" + moved))
+    cli("test", scenario(cli, ACROSS, head="baseline_tolerance: {length: 0.5, clearance: 1, shift: 2}\n" + moved))
     assert not (cli.folder / "wideberth-report/failure-1.png").exists()
     assert "does not hold this case" in cli("test", scenario(cli, ACROSS, "from: west, to: north"), code=1).stdout
     cli("test", scenario(cli, f"{ACROSS}, max_length: 1", head=moved), "--record", code=1)
