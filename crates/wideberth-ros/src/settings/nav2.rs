@@ -59,6 +59,7 @@ pub(super) fn planner_note(name: &str) -> Option<String> {
         "costmap_update_timeout",
         "allow_partial_planning",
         "introspection_mode",
+        "service_introspection_mode",
         "autostart",
     ];
     (name.contains('.') || known.contains(&name))
