@@ -1,4 +1,4 @@
-//! Large arrays on huge pages. This is the crate's only `unsafe`.
+//! Hints to the memory system about large arrays. This is the crate's only `unsafe`.
 //!
 //! With small pages, faulting a fresh costmap in takes as long as computing it, and each row
 //! that a search touches needs its own entry in the address cache.
@@ -28,3 +28,17 @@ fn prefer_huge_pages<T>(cells: &mut [T]) {
 
 #[cfg(not(target_os = "linux"))]
 fn prefer_huge_pages<T>(_: &mut [T]) {}
+
+/// Starts to load the cells two rows above and below `index`, which the step after next reads.
+#[inline(always)]
+pub(crate) fn prefetch_rows<T>(cells: &[T], index: usize, width: usize) {
+    for row in [index + 2 * width, index.wrapping_sub(2 * width)] {
+        let _address = cells.as_ptr().wrapping_add(row);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing and never faults.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+        }
+    }
+}

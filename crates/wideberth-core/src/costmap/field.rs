@@ -183,7 +183,9 @@ impl Pass<'_> {
             let near = &columns[index * BLOCK..][..BLOCK + 2 * self.cap];
             let mut best = [0u16; BLOCK];
             best.copy_from_slice(&near[self.cap..][..BLOCK]);
-            let largest = best.iter().fold(0, |a, &b| a.max(b));
+            // Over `best` itself, the compiler unrolls this and no longer vectorises it.
+            let own = &columns[index * BLOCK + self.cap..][..std::hint::black_box(BLOCK)];
+            let largest = own.iter().fold(0, |a, &b| a.max(b));
             // Wholly open and wholly blocked stretches need no look at their neighbours.
             let least = near.iter().fold(u16::MAX, |a, &b| a.min(b));
             for k in 1..=self.cap {
@@ -208,20 +210,16 @@ impl Pass<'_> {
     }
 }
 
-/// Bit `i` says whether byte `i` of the first 64 is zero.
+/// Bit `i` says whether byte `i` of the first 64 is zero. No byte may be above 128.
 #[inline(always)]
 fn zero_bytes(bytes: &[u8]) -> u64 {
-    let mut flags = [0u8; BLOCK];
-    for (flag, &byte) in flags.iter_mut().zip(&bytes[..BLOCK]) {
-        *flag = u8::from(byte == 0);
-    }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather =
-        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags
-        .as_chunks::<8>()
-        .0
-        .iter()
-        .enumerate()
-        .fold(0, |word, (i, eight)| word | gather(eight) << (8 * i))
+    const ONES: u64 = u64::MAX / 255;
+    let gather = |eight: &[u8; 8]| {
+        // Adding 127 leaves a byte's top bit clear only if it was zero. The product gathers those
+        // eight bits in its top byte.
+        let flags = !(u64::from_le_bytes(*eight) + 127 * ONES) >> 7 & ONES;
+        flags.wrapping_mul(0x0102_0408_1020_4080) >> 56
+    };
+    let eights = bytes[..BLOCK].as_chunks::<8>().0.iter().enumerate();
+    eights.fold(0, |word, (i, eight)| word | gather(eight) << (8 * i))
 }

@@ -216,16 +216,19 @@ fn fill_band(field: &DistanceField, threshold: u32, band: &CellRect, out: [&mut 
 #[inline(always)]
 fn keep_tight([centre, right, above, corner]: [Sheet; 4]) -> [Sheet; 5] {
     let up = centre.stride;
-    let tight = centre.map(|i| {
-        let (a, b) = (centre.words[i], centre.right(i));
-        let (c, d) = (centre.words[i + up], centre.right(i + up));
-        let lone_midpoint = right.words[i] & !(a | b)
-            | right.words[i + up] & !(c | d)
-            | above.words[i] & !(a | c)
-            | above.right(i) & !(b | d);
-        let lone_middle = corner.words[i] & (!(b | c) & !(a ^ d) | !(a | d) & b & c);
-        lone_midpoint | lone_middle
-    });
+    let tight = centre.map(
+        #[inline(always)]
+        |i| {
+            let (a, b) = (centre.words[i], centre.right(i));
+            let (c, d) = (centre.words[i + up], centre.right(i + up));
+            let lone_midpoint = right.words[i] & !(a | b)
+                | right.words[i + up] & !(c | d)
+                | above.words[i] & !(a | c)
+                | above.right(i) & !(b | d);
+            let lone_middle = corner.words[i] & (!(b | c) & !(a ^ d) | !(a | d) & b & c);
+            lone_midpoint | lone_middle
+        },
+    );
     let right = right.map(|i| right.words[i] & (tight.words[i] | tight.words[i - up]));
     let above = above.map(|i| above.words[i] & (tight.words[i] | tight.left(i)));
     let corner = corner.map(|i| corner.words[i] & tight.words[i]);

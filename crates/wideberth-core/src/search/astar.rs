@@ -1,6 +1,6 @@
 use fearless_simd::{Level, dispatch};
 use wideberth_search::queue::Buckets;
-use wideberth_search::{Queue, Search};
+use wideberth_search::{Observer, Queue, Search};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{WeightedGrid, octile};
@@ -10,7 +10,7 @@ use crate::Costmap;
 use crate::costmap::lattice::Node;
 
 /// A* on the weighted grid. It runs from the goal to the start, so that what it has settled
-/// stays true for the next start.
+/// stays true for the next start, unless landmarks make the other way much the quicker.
 #[derive(Default)]
 pub(crate) struct AStar {
     pub(crate) costs: Costs,
@@ -32,21 +32,27 @@ impl AStar {
         resume: bool,
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        match costmap.inflation().landmarks.get() {
-            Some(landmarks) => {
-                let guide = landmarks.guide(start, goal);
-                self.find_with(
-                    costmap,
-                    [start, goal],
-                    resume,
-                    interrupt,
-                    #[inline(always)]
-                    |node| octile(node, start).max(guide.bound(node)),
-                )
-            }
-            None => self
-                .find_with(costmap, [start, goal], resume, interrupt, |node| octile(node, start)),
+        let resume = resume && self.held == Some((costmap.inflation().id, goal));
+        let Some(landmarks) = costmap.inflation().landmarks.get() else {
+            let estimate = |node| octile(node, start);
+            return self.find_with(costmap, [start, goal], resume, interrupt, estimate, ());
+        };
+        let guide = landmarks.guide([start, goal], resume);
+        let target = guide.target;
+        let ends = [target, if target == start { goal } else { start }];
+        let mut found = self.find_with(
+            costmap,
+            ends,
+            resume,
+            interrupt,
+            #[inline(always)]
+            |node| octile(node, target).max(guide.bound(node)),
+            &guide,
+        )?;
+        if let Some(found) = found.as_mut().filter(|_| target != start) {
+            found.corners.reverse();
         }
+        Ok(found)
     }
 
     fn find_with(
@@ -56,11 +62,11 @@ impl AStar {
         resume: bool,
         interrupt: Interrupt<'_>,
         estimate: impl Fn(Node) -> u32,
+        observer: impl Observer<Node, u32>,
     ) -> Result<Option<Found>, Stop> {
         let grid = WeightedGrid::new(costmap);
-        let key = (costmap.inflation().id, goal);
-        let resumed =
-            self.held.take() == Some(key) && resume && self.rank_again(&grid, start, &estimate)?;
+        self.held = None;
+        let resumed = resume && self.rank_again(&grid, start, &estimate)?;
         if !resumed {
             self.reset(costmap, &grid, estimate(goal));
         }
@@ -70,11 +76,12 @@ impl AStar {
             [goal],
             #[inline(always)]
             |node, cost| Some(cost + estimate(node)),
+            observer,
             interrupt,
             |node| node == start,
         )?;
         let Some(reached) = reached else { return Ok(None) };
-        self.held = Some(key);
+        self.held = Some((costmap.inflation().id, goal));
         self.open.clear();
         self.open.push(reached);
         Ok(Some(Found { expanded, ..grid.descend(&self.costs, start) }))
@@ -113,7 +120,7 @@ impl AStar {
     ) -> Result<Option<Node>, Stop> {
         let grid = WeightedGrid::new(costmap);
         self.reset(costmap, &grid, 0);
-        let (reached, _) = self.run(grid, sources, |_, cost| Some(cost), interrupt, stop)?;
+        let (reached, _) = self.run(grid, sources, |_, cost| Some(cost), (), interrupt, stop)?;
         Ok(reached.map(|(node, _)| node))
     }
 
@@ -124,13 +131,14 @@ impl AStar {
         grid: WeightedGrid<'_>,
         sources: impl IntoIterator<Item = Node>,
         rank: impl Fn(Node, u32) -> Option<u32>,
+        mut observer: impl Observer<Node, u32>,
         interrupt: Interrupt<'_>,
         is_goal: impl FnMut(Node) -> bool,
     ) -> Result<(Option<(Node, u32)>, usize), Stop> {
         let Self { costs, queue, level, .. } = self;
         dispatch!(level.unwrap_or_else(Level::new), simd => {
-            let (relaxer, mut unobserved) = (Relaxer::new(simd, grid), ());
-            let mut search = Search::new(&relaxer, costs, queue, rank, &mut unobserved);
+            let relaxer = Relaxer::new(simd, grid);
+            let mut search = Search::new(&relaxer, costs, queue, rank, &mut observer);
             sources.into_iter().try_for_each(|node| search.seed(node))?;
             Ok((interrupt.finish(&mut search, is_goal)?, search.expanded()))
         })

@@ -4,16 +4,18 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use wideberth_search::Observer;
 
 use super::astar::AStar;
 use super::{Cancel, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::lattice::Node;
+use crate::pages::prefetch_rows;
 
 /// More tables than this no longer pay for the time that they take to build.
 const MOST_TABLES: usize = 64;
 /// The tables that one query reads.
-const ACTIVE: usize = 4;
+const ACTIVE: usize = 3;
 
 /// The cost from every node to the landmark of its own component, plus one.
 #[derive(Debug)]
@@ -83,18 +85,28 @@ impl Landmarks {
         Ok(Self { tables, width })
     }
 
-    /// Bounds on the cost to `target`, from the tables that say the most about `source`.
-    pub(crate) fn guide(&self, target: Node, source: Node) -> Guide<'_> {
+    /// The bounds for a search between two nodes, and the end that it should run to.
+    ///
+    /// A landmark behind a search's target keeps it in a narrow corridor, while one behind its
+    /// source leaves a wide fan open. So unless `to_start` insists, the search runs towards the
+    /// landmark that says the most. The best from behind its source then trim the corridor.
+    pub(crate) fn guide(&self, [start, goal]: [Node; 2], to_start: bool) -> Guide<'_> {
         let read = |table: &Table, node| table.get(node, self.width);
         let mut ranked = [(0, 0); MOST_TABLES];
         for (index, table) in self.tables.iter().enumerate() {
-            ranked[index] = (!read(table, target).abs_diff(read(table, source)), index);
+            ranked[index] = (i64::from(read(table, start)) - i64::from(read(table, goal)), index);
         }
         let ranked = &mut ranked[..self.tables.len()];
         ranked.sort_unstable();
-        let tables: [&Table; ACTIVE] =
-            std::array::from_fn(|i| &self.tables[ranked[i % ranked.len()].1]);
+        let (last, mut target) = (ranked.len() - 1, start);
+        if !to_start && ranked[last].0 > -ranked[0].0 {
+            ranked.reverse();
+            target = goal;
+        }
+        let place = |i: usize| if i == 0 { 0 } else { last.saturating_sub(i - 1) };
+        let tables: [&Table; ACTIVE] = std::array::from_fn(|i| &self.tables[ranked[place(i)].1]);
         Guide {
+            target,
             cells: tables.map(|table| &table.cells[..]),
             at_target: tables.map(|table| read(table, target)),
             tables,
@@ -114,7 +126,9 @@ impl Table {
     }
 }
 
+/// Lower bounds on the cost to `target`.
 pub(crate) struct Guide<'a> {
+    pub(crate) target: Node,
     tables: [&'a Table; ACTIVE],
     cells: [&'a [u32]; ACTIVE],
     at_target: [u32; ACTIVE],
@@ -131,5 +145,16 @@ impl Guide<'_> {
             self.tables.map(|table| table.get(node, self.width))
         };
         (0..ACTIVE).fold(0, |most, i| most.max(here[i].abs_diff(self.at_target[i])))
+    }
+}
+
+/// Half of a search's time would go to waiting for rows of the tables, so they are asked for early.
+impl Observer<Node, u32> for &Guide<'_> {
+    #[inline(always)]
+    fn expanded(&mut self, node: Node, _cost: u32) {
+        let (x, y) = node.cell();
+        for cells in self.cells {
+            prefetch_rows(cells, y * self.width + x, self.width);
+        }
     }
 }

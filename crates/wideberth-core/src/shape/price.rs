@@ -19,8 +19,9 @@ pub(crate) struct Terrain<'a> {
     pub(crate) uniform: bool,
     /// The clearance, in cells, past which nearness costs nothing.
     reach: f64,
-    /// The clearance, in cells, past which every weight is flat; infinite on graded terrain.
-    flat_beyond: f64,
+    /// From this squared distance on, a sample and the next `skip` are on open floor.
+    roomy: u32,
+    skip: u32,
     /// Cells between samples. Terrain has edges, while the cost of nearness is smooth.
     spacing: f64,
     /// What is added to every weight that is well above open floor, times 65,536.
@@ -33,6 +34,12 @@ impl<'a> Terrain<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
         let weights = &costmap.inflation().weights;
         let reach = costmap.options().reach() / costmap.geometry().resolution();
+        let spacing = if weights.is_graded() { 0.5 } else { 2.0 };
+        // A sample is up to √2 from the centre that is read, and mixes in others as far away.
+        let flat_beyond = reach + 2.84;
+        let skip =
+            ((costmap.field().cap as f64 + 0.5 - flat_beyond) / spacing).clamp(0.0, 3.0).floor();
+        let roomy = (2.0 * (flat_beyond + skip * spacing)).powi(2).ceil() as u32;
         Self {
             field: costmap.field(),
             geometry: costmap.geometry(),
@@ -40,9 +47,9 @@ impl<'a> Terrain<'a> {
             uniform: weights.is_uniform(),
             toll: 0,
             reach,
-            // A sample mixes in centres up to √2 away.
-            flat_beyond: if weights.is_graded() { f64::INFINITY } else { reach + 1.42 },
-            spacing: if weights.is_graded() { 0.5 } else { 2.0 },
+            roomy: if weights.is_graded() { u32::MAX } else { roomy },
+            skip: skip as u32,
+            spacing,
             // At radius 0 a path still keeps a visible gap, which rounding cannot close.
             radius: costmap.radius().max(0.01),
         }
@@ -89,26 +96,24 @@ impl<'a> Terrain<'a> {
         let step = (b - a) / f64::from(samples);
         let first = (a + step * 0.5).add_scalar(-0.5);
         let (first, step) = ([fixed(first.x), fixed(first.y)], [fixed(step.x), fixed(step.y)]);
-        let (mut excess, mut sample) = (0u64, 0);
+        let (mut excess, mut sample, mut may_be_roomy) = (0u64, 0, false);
         while sample < samples {
             let [x, y] = [0, 1].map(|axis| (first[axis] + step[axis] * i64::from(sample)) as u64);
-            let here = self.excess(x, y);
-            excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
-            sample += 1;
-            if here == 0 {
-                let squared =
-                    self.field.squared[(y >> 32) as usize * self.field.width + (x >> 32) as usize];
-                let room = f64::from(squared).sqrt() * 0.5 - 1.42 - self.flat_beyond;
-                sample = sample.saturating_add((room / self.spacing) as u32);
+            let index = (y >> 32) as usize * self.field.width + (x >> 32) as usize;
+            if may_be_roomy && u32::from(self.field.squared[index]) >= self.roomy {
+                sample += 1 + self.skip;
+                continue;
             }
+            let here = self.excess(index, x, y);
+            excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
+            (sample, may_be_roomy) = (sample + 1, here == 0);
         }
         length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0)
     }
 
     /// The interpolated weight above open floor, times 65,536.
     #[inline(always)]
-    fn excess(&self, x: u64, y: u64) -> u32 {
-        let index = (y >> 32) as usize * self.field.width + (x >> 32) as usize;
+    fn excess(&self, index: usize, x: u64, y: u64) -> u32 {
         let (right, up) = (x as u32 >> 24, y as u32 >> 24);
         let mix = |pair: &[u16]| {
             u32::from(pair[0] & WEIGHT) * (256 - right) + u32::from(pair[1] & WEIGHT) * right
