@@ -61,6 +61,9 @@ def test_each_expectation_can_fail(cli, holds, fails, fault):
         (f"{ACROSS}, max_length: .nan", "line 11"),
         (f"{ACROSS}, avoid: [[50, 50, 51, 51]]", "covers no cell"),
         (f"{ACROSS}, expect: no_path, max_length: 3", "has no path to bound"),
+        (f"{ACROSS}, max_length: '3'", "line 11: expected a number such as 0.25, without quotes"),
+        (f"{ACROSS}, avoid: [0, 0, 1, 1]", "line 11: expected a list"),
+        (f"{ACROSS}, max_length:\u00a03", "the line holds a no-break space"),
         ("from: west", "needs `from` and `to`"),
     ],
 )

@@ -8,6 +8,14 @@ use crate::{Error, did_you_mean, read_text};
 const LIMIT_MIB: u64 = 32;
 const MOST_NODES: usize = 4_000_000;
 const DEEPEST: usize = 32;
+/// The parser's messages that speak of its own types, and what they mean.
+const PLAIN_WORDS: [(&str, &str); 5] = [
+    ("invalid floating point", "expected a number such as 0.25, without quotes"),
+    ("invalid u32", "expected a whole number, without quotes"),
+    ("expected mapping start", "expected `key: value` pairs"),
+    ("expected sequence start", "expected a list"),
+    ("expected string scalar", "expected one word or name"),
+];
 
 /// Reads a YAML file. An error gives the line, and for a misspelt key the one that was meant.
 pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
@@ -39,13 +47,15 @@ pub fn parse_yaml<T: DeserializeOwned>(
         let message = error.to_string();
         let cause = match error.budget_breach() {
             Some(_) => format!("is past the limits of {MOST_NODES} values, {DEEPEST} levels, or their use through aliases"),
-            None => with_suggestion(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
+            None => reworded(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
         };
-        Error { path: path.into(), line, cause }
+        let blamed = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+        let hint = if blamed.contains('\u{a0}') { "; the line holds a no-break space" } else { "" };
+        Error { path: path.into(), line, cause: cause + hint }
     })
 }
 
-fn with_suggestion(message: &str) -> String {
+fn reworded(message: &str) -> String {
     let suggest = || {
         let (key, expected) =
             message.strip_prefix("unknown field `")?.split_once("`, expected ")?;
@@ -61,5 +71,7 @@ fn with_suggestion(message: &str) -> String {
             hint => format!("unknown key `{key}`{hint}"),
         })
     };
-    suggest().unwrap_or_else(|| message.into())
+    let plainly =
+        || PLAIN_WORDS.iter().find(|(theirs, _)| *theirs == message).map(|(_, ours)| *ours);
+    suggest().unwrap_or_else(|| plainly().unwrap_or(message).into())
 }
