@@ -33,7 +33,7 @@ def distance(grid: NDArray[np.uint8], cells: list[list[int]]) -> dict[str, objec
         return np.asarray(cv2.distanceTransform(grid, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), np.float32)
 
     field = transform()
-    return {"seconds": best_of(5, transform), "answers": [float(field[y, x]) for x, y in cells]}
+    return {"seconds": best_of(7, transform), "answers": [float(field[y, x]) for x, y in cells]}
 
 
 def astar(grid: NDArray[np.uint8], queries: list[list[int]]) -> dict[str, object]:
@@ -43,7 +43,7 @@ def astar(grid: NDArray[np.uint8], queries: list[list[int]]) -> dict[str, object
         paths = (pyastar2d.astar_path(weights, (y0, x0), (y1, x1), allow_diagonal=True) for x0, y0, x1, y1 in queries)
         return [-1 if path is None else len(path) - 1 for path in paths]
 
-    return {"seconds": best_of(2, steps), "answers": steps()}
+    return {"seconds": best_of(3, steps), "answers": steps()}
 
 
 def main() -> None:

@@ -14,7 +14,8 @@ use crate::{best_of, timed};
 const NAVFN_OVER_PATHFINDING: f64 = 1.9;
 /// The node's default for `landmark_budget_mb`.
 const LANDMARK_BUDGET: usize = 256_000_000;
-const ROUNDS: usize = 5;
+/// The same for every planner, since the best of more rounds is better by luck.
+const ROUNDS: usize = 3;
 
 /// A query that the peers can solve too, on the centres of the cells of its ends.
 struct Solvable<'a> {
@@ -72,7 +73,7 @@ pub(crate) fn report(
         };
         let queries: Vec<Solvable<'_>> = (0..case.requests.len()).filter_map(solvable).collect();
         ensure!(!queries.is_empty(), "{}: no query can be solved", case.name);
-        let baseline = best_of(2, || {
+        let baseline = best_of(ROUNDS, || {
             timed(|| queries.iter().filter_map(|query| cells.pathfinding_astar(query.cells)).max())
         });
         if searches {
@@ -124,7 +125,7 @@ fn search_alone(
         jump_points.length(query.cells).is_some_and(|length| length <= 1.02 * in_cells(query))
     };
     ensure!(queries.iter().all(agrees), "grid_pathfinding disagrees");
-    let peer_jps = best_of(2, || {
+    let peer_jps = best_of(ROUNDS, || {
         timed(|| queries.iter().filter_map(|query| jump_points.length(query.cells)).sum::<f64>())
     });
     let mut row = vec![
@@ -213,7 +214,7 @@ fn whole_plans(
         planner.replan(&costmap, &request, last).map(|plan| plan.planning_time)
     };
     queries.iter().zip(&plans).try_for_each(|pair| replan(pair).map(drop))?;
-    let replans = best_of(3, || queries.iter().zip(&plans).flat_map(&mut replan).sum());
+    let replans = best_of(ROUNDS, || queries.iter().zip(&plans).flat_map(&mut replan).sum());
 
     let preparing = timed(|| costmap.prepare(LANDMARK_BUDGET, &Cancel::default()));
     let (prepared_plans, prepared) = (plan_all(&mut planner)?, time_all(&mut planner));

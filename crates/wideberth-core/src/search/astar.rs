@@ -9,8 +9,8 @@ use super::{Found, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::lattice::Node;
 
-/// A* on the weighted grid. It runs from the goal to the start, so that what it has settled
-/// stays true for the next start, unless landmarks make the other way much the quicker.
+/// A* on the weighted grid. A first search runs whichever way is the quicker. A replan's runs from
+/// the goal, unless landmarks say otherwise, so that what it settles stays true for the next start.
 #[derive(Default)]
 pub(crate) struct AStar {
     pub(crate) costs: Costs,
@@ -32,29 +32,41 @@ impl AStar {
         resume: bool,
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let resume = resume && self.held == Some((costmap.inflation().id, goal));
-        let Some(landmarks) = costmap.inflation().landmarks.get() else {
-            let estimate = |node| octile(node, start);
-            return self.find_with(costmap, [start, goal], resume, interrupt, estimate, ());
-        };
-        let guide = landmarks.guide([start, goal], resume);
-        let target = guide.target;
+        let can_resume = resume && self.held == Some((costmap.inflation().id, goal));
+        let guide =
+            costmap.inflation().landmarks.get().map(|all| all.guide([start, goal], can_resume));
+        // The estimate misses the cost of nearness at the target, but at the source it is paid first.
+        let grid = WeightedGrid::new(costmap);
+        let cheaper_end =
+            if !resume && grid.weight(start) > grid.weight(goal) { goal } else { start };
+        let target = guide.as_ref().map_or(cheaper_end, |guide| guide.target);
         let ends = [target, if target == start { goal } else { start }];
-        let mut found = self.find_with(
-            costmap,
-            ends,
-            resume,
-            interrupt,
-            #[inline(always)]
-            |node| octile(node, target).max(guide.bound(node)),
-            &guide,
-        )?;
+        let mut found = match &guide {
+            Some(guide) => self.find_with(
+                costmap,
+                ends,
+                can_resume,
+                interrupt,
+                #[inline(always)]
+                |node| octile(node, target).max(guide.bound(node)),
+                guide,
+            ),
+            None => self.find_with(
+                costmap,
+                ends,
+                can_resume,
+                interrupt,
+                |node| octile(node, target),
+                (),
+            ),
+        }?;
         if let Some(found) = found.as_mut().filter(|_| target != start) {
             found.corners.reverse();
         }
         Ok(found)
     }
 
+    /// Searches from `goal` to `start`.
     fn find_with(
         &mut self,
         costmap: &Costmap,

@@ -92,19 +92,23 @@ impl Landmarks {
     /// landmark that says the most. The best from behind its source then trim the corridor.
     pub(crate) fn guide(&self, [start, goal]: [Node; 2], to_start: bool) -> Guide<'_> {
         let read = |table: &Table, node| table.get(node, self.width);
-        let mut ranked = [(0, 0); MOST_TABLES];
-        for (index, table) in self.tables.iter().enumerate() {
-            ranked[index] = (i64::from(read(table, start)) - i64::from(read(table, goal)), index);
+        // How much farther each landmark is from the target than from the source.
+        let mut leads = [0; MOST_TABLES];
+        let leads = &mut leads[..self.tables.len()];
+        for (lead, table) in leads.iter_mut().zip(&self.tables) {
+            *lead = i64::from(read(table, start)) - i64::from(read(table, goal));
         }
-        let ranked = &mut ranked[..self.tables.len()];
-        ranked.sort_unstable();
-        let (last, mut target) = (ranked.len() - 1, start);
-        if !to_start && ranked[last].0 > -ranked[0].0 {
-            ranked.reverse();
+        let mut target = start;
+        if !to_start && leads.iter().max().copied() > leads.iter().min().map(|least| -least) {
+            leads.iter_mut().for_each(|lead| *lead = -*lead);
             target = goal;
         }
-        let place = |i: usize| if i == 0 { 0 } else { last.saturating_sub(i - 1) };
-        let tables: [&Table; ACTIVE] = std::array::from_fn(|i| &self.tables[ranked[place(i)].1]);
+        let tables: [&Table; ACTIVE] = std::array::from_fn(|taken| {
+            let sign = if taken == 0 { -1 } else { 1 };
+            let best = (0..leads.len()).max_by_key(|&index| sign * leads[index]).unwrap_or(0);
+            leads[best] = i64::MIN;
+            &self.tables[best]
+        });
         Guide {
             target,
             cells: tables.map(|table| &table.cells[..]),

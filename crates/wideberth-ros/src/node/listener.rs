@@ -80,9 +80,16 @@ impl Listener {
     ///
     /// r2r drops what overflows its short channels. A spin takes one message from each, so
     /// draining them all after every spin loses none.
-    pub(crate) fn spawn(mut self, driver: mpsc::Sender<Call>) -> Result<oneshot::Receiver<()>> {
+    pub(crate) fn spawn(
+        mut self,
+        driver: mpsc::Sender<Call>,
+        is_urgent: bool,
+    ) -> Result<oneshot::Receiver<()>> {
         let (alive, ended) = oneshot::channel();
         std::thread::Builder::new().name("spin".into()).spawn(move || {
+            if !is_urgent {
+                crate::workers::yield_to_requests();
+            }
             while !driver.is_closed() {
                 self.node.spin_once(Duration::from_millis(50));
                 while let Some(Some(call)) = self.streams.next().now_or_never() {

@@ -42,7 +42,7 @@ pub(crate) async fn run() -> Result<()> {
     files.into_iter().for_each(|event| driver.handle(event));
     // A full queue holds its listener back, which keeps memory flat under a flood.
     let ((control_sender, controls), (bulk_sender, bulks)) = (mpsc::channel(256), mpsc::channel(2));
-    let threads = [control.spawn(control_sender)?, bulk.spawn(bulk_sender)?];
+    let threads = [control.spawn(control_sender, true)?, bulk.spawn(bulk_sender, false)?];
     driver.run(controls, bulks).await?;
     let left = tokio::time::timeout(FAREWELL, futures::future::join_all(threads)).await;
     if left.is_err() {
