@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 import numpy as np
 from bond.msg import Status
@@ -37,11 +37,11 @@ def send_maps():
     graph = Graph(domain=int(os.environ["ROS_DOMAIN_ID"]))
     message = maze(LARGEST).message()
     graph.connect(["map"], OccupancyGrid, LATCHED)
-    with suppress(KeyboardInterrupt):
-        while True:
-            graph.publish("map", message)
-            message.info.origin.position.x -= 0.05
-            time.sleep(4)
+    signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+    while True:
+        graph.publish("map", message)
+        message.info.origin.position.x -= 0.05
+        time.sleep(4)
 
 
 def latency(graph):

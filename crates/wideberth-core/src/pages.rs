@@ -6,7 +6,12 @@
 
 /// A vector of zeros, whose memory the system hands over only as it is touched.
 pub(crate) fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
-    let mut cells = vec![T::default(); length];
+    // glibc serves less than 32 MiB from its heap, where it zeroes small pages before the hint.
+    // The part that is cut off is never touched.
+    let is_large = length * size_of::<T>() >= 4 << 20;
+    let mut cells =
+        vec![T::default(); length.max(if is_large { (33 << 20) / size_of::<T>() } else { 0 })];
+    cells.truncate(length);
     prefer_huge_pages(&mut cells);
     cells
 }

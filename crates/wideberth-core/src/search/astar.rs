@@ -107,7 +107,9 @@ impl AStar {
         estimate: &impl Fn(Node) -> u32,
     ) -> Result<bool, Stop> {
         let Self { costs, queue, open, .. } = self;
-        queue.drain(|node, cost| open.extend((costs.get(node) == cost).then_some((node, cost))));
+        open.extend(
+            std::iter::from_fn(|| queue.pop()).filter(|&(node, cost)| costs.get(node) == cost),
+        );
         // A start that is already settled ends the search as soon as it leaves the queue.
         open.extend(Some((start, costs.get(start))).filter(|&(_, cost)| cost < COST_LIMIT));
         let keys = open.iter().map(|&(node, cost)| cost + estimate(node));

@@ -9,25 +9,29 @@ use wideberth_search::Observer;
 use super::astar::AStar;
 use super::{Cancel, Interrupt, Stop};
 use crate::Costmap;
+use crate::costmap::field::DistanceField;
 use crate::costmap::lattice::Node;
-use crate::pages::prefetch_rows;
+use crate::pages::{prefetch_rows, zeroed};
 
 /// More tables than this no longer pay for the time that they take to build.
 const MOST_TABLES: usize = 64;
 /// The tables that one query reads.
 const ACTIVE: usize = 3;
 
-/// The cost from every node to the landmark of its own component, plus one.
-#[derive(Debug)]
-struct Table {
-    cells: Vec<u32>,
-    half_nodes: FxHashMap<Node, u32>,
-}
-
+/// Tables of the cost from every node to the landmark of its own component.
 #[derive(Debug)]
 pub(crate) struct Landmarks {
-    tables: Vec<Table>,
+    /// One after the other, so that small tables share huge pages.
+    cells: Vec<u32>,
+    half_nodes: Vec<FxHashMap<Node, u32>>,
     width: usize,
+    height: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Table<'a> {
+    cells: &'a [u32],
+    half_nodes: &'a FxHashMap<Node, u32>,
 }
 
 impl Costmap {
@@ -56,17 +60,19 @@ impl Costmap {
 impl Landmarks {
     /// Places each landmark as far as can be from the earlier ones of its component.
     fn new(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<Self, Stop> {
-        let (components, width) = (costmap.components(), costmap.field().width);
-        let mut tables: Vec<Table> = Vec::new();
+        let (components, &DistanceField { width, height, .. }) =
+            (costmap.components(), costmap.field());
+        let (mut cells, mut half_nodes) = (zeroed(count * width * height), Vec::new());
+        let mut search = AStar::default();
         let mut to_nearest: Vec<u32> = Vec::new();
         to_nearest.resize(components.runs().map(|(_, xs, _)| xs.len()).sum(), u32::MAX);
-        while tables.len() < count {
+        for table in cells.chunks_exact_mut(width * height) {
             let mut farthest: Vec<Option<(u32, Node)>> = vec![None; components.count];
             let mut distances = to_nearest.iter_mut();
             for (y, xs, label) in components.runs() {
                 for (x, distance) in xs.zip(&mut distances) {
-                    if let Some(last) = tables.last() {
-                        *distance = last.cells[y * width + x].min(*distance);
+                    if !half_nodes.is_empty() {
+                        *distance = search.costs.get(Node::centre(x, y)).min(*distance);
                     }
                     let best = &mut farthest[label as usize];
                     if best.is_none_or(|(most, _)| *distance > most) {
@@ -74,15 +80,20 @@ impl Landmarks {
                     }
                 }
             }
-            let mut search = AStar::default();
             let sources = farthest.into_iter().flatten().map(|(_, node)| node);
             search.flood(costmap, sources, interrupt, |_| false)?;
             interrupt.check()?;
-            let (cells, mut half_nodes) = (search.costs.cells, search.costs.half_nodes);
-            half_nodes.values_mut().for_each(|cost| *cost += search.costs.base);
-            tables.push(Table { cells, half_nodes });
+            for (y, xs, _) in components.runs() {
+                xs.for_each(|x| table[y * width + x] = search.costs.get(Node::centre(x, y)));
+            }
+            half_nodes.push(search.costs.half_nodes.clone());
         }
-        Ok(Self { tables, width })
+        Ok(Self { cells, half_nodes, width, height })
+    }
+
+    fn table(&self, index: usize) -> Table<'_> {
+        let size = self.width * self.height;
+        Table { cells: &self.cells[index * size..][..size], half_nodes: &self.half_nodes[index] }
     }
 
     /// The bounds for a search between two nodes, and the end that it should run to.
@@ -91,11 +102,12 @@ impl Landmarks {
     /// source leaves a wide fan open. So unless `to_start` insists, the search runs towards the
     /// landmark that says the most. The best from behind its source then trim the corridor.
     pub(crate) fn guide(&self, [start, goal]: [Node; 2], to_start: bool) -> Guide<'_> {
-        let read = |table: &Table, node| table.get(node, self.width);
+        let read = |table: Table<'_>, node| table.get(node, self.width);
         // How much farther each landmark is from the target than from the source.
         let mut leads = [0; MOST_TABLES];
-        let leads = &mut leads[..self.tables.len()];
-        for (lead, table) in leads.iter_mut().zip(&self.tables) {
+        let leads = &mut leads[..self.half_nodes.len()];
+        for (index, lead) in leads.iter_mut().enumerate() {
+            let table = self.table(index);
             *lead = i64::from(read(table, start)) - i64::from(read(table, goal));
         }
         let mut target = start;
@@ -103,15 +115,15 @@ impl Landmarks {
             leads.iter_mut().for_each(|lead| *lead = -*lead);
             target = goal;
         }
-        let tables: [&Table; ACTIVE] = std::array::from_fn(|taken| {
+        let tables: [Table<'_>; ACTIVE] = std::array::from_fn(|taken| {
             let sign = if taken == 0 { -1 } else { 1 };
             let best = (0..leads.len()).max_by_key(|&index| sign * leads[index]).unwrap_or(0);
             leads[best] = i64::MIN;
-            &self.tables[best]
+            self.table(best)
         });
         Guide {
             target,
-            cells: tables.map(|table| &table.cells[..]),
+
             at_target: tables.map(|table| read(table, target)),
             tables,
             width: self.width,
@@ -119,7 +131,8 @@ impl Landmarks {
     }
 }
 
-impl Table {
+impl Table<'_> {
+    #[inline(always)]
     fn get(&self, node: Node, width: usize) -> u32 {
         if node.is_centre() {
             let (x, y) = node.cell();
@@ -133,8 +146,7 @@ impl Table {
 /// Lower bounds on the cost to `target`.
 pub(crate) struct Guide<'a> {
     pub(crate) target: Node,
-    tables: [&'a Table; ACTIVE],
-    cells: [&'a [u32]; ACTIVE],
+    tables: [Table<'a>; ACTIVE],
     at_target: [u32; ACTIVE],
     width: usize,
 }
@@ -144,7 +156,7 @@ impl Guide<'_> {
     pub(crate) fn bound(&self, node: Node) -> u32 {
         let (x, y) = node.cell();
         let here = if node.is_centre() {
-            self.cells.map(|cells| cells[y * self.width + x])
+            self.tables.map(|table| table.cells[y * self.width + x])
         } else {
             self.tables.map(|table| table.get(node, self.width))
         };
@@ -157,8 +169,8 @@ impl Observer<Node, u32> for &Guide<'_> {
     #[inline(always)]
     fn expanded(&mut self, node: Node, _cost: u32) {
         let (x, y) = node.cell();
-        for cells in self.cells {
-            prefetch_rows(cells, y * self.width + x, self.width);
+        for table in &self.tables {
+            prefetch_rows(table.cells, y * self.width + x, self.width);
         }
     }
 }
