@@ -80,3 +80,19 @@ impl<N: Copy> Queue<N, u32> for Buckets<N> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_follows_the_open_nodes_and_not_the_buckets_ever_used() {
+        let mut queue = Buckets::default();
+        queue.reset(0, 500);
+        for key in 0..2000 {
+            (0..100).try_for_each(|node| queue.push(key, node, key)).unwrap();
+            assert!(core::iter::from_fn(|| queue.pop()).eq((0..100).rev().map(|node| (node, key))));
+        }
+        assert_eq!(queue.links.len(), 100);
+    }
+}
