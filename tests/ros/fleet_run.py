@@ -14,6 +14,7 @@ from harness import LATCHED, Floor, Graph, ends_at, pose
 from map_msgs.msg import OccupancyGridUpdate
 from nav_msgs.msg import Path
 from nav_msgs.srv import GetPlan
+from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 ROBOTS = [f"r{number}" for number in range(50)]
@@ -25,9 +26,10 @@ def run(graph, seconds):
     rng, floor = random.Random(1), Floor(20, 15, [(x, y, x + 0.5, y + 3) for x in (5, 10, 15) for y in (2, 9)])
     planner = graph.start(robots=ROBOTS, **{name: {"radius": radius} for name, radius in RADII.items()})
     paths, goals, requests, memory, pallets = {}, {}, [], [], []
+    # Decoding every path would take rclpy so long that it lost answers from its own queue.
     for name in ROBOTS:
         graph.node.create_subscription(
-            Path, f"{name}/plan", lambda path, name=name: paths.update({name: path}), LATCHED
+            Path, f"{name}/plan", lambda path, name=name: paths.update({name: path}), LATCHED, raw=True
         )
     graph.connect([f"{name}/goal_pose" for name in ROBOTS], PoseStamped)
     graph.connect(["map_updates"], OccupancyGridUpdate, 100)
@@ -40,8 +42,12 @@ def run(graph, seconds):
             "tf", TFMessage(transforms=[graph.transform(f"{name}/base_link", *starts[name]) for name in ROBOTS])
         )
 
+    def answer(name):
+        path = name in paths and deserialize_message(paths[name], Path)
+        return path and ends_at(path, *goals[name]) and path
+
     def send_goal(name):
-        assert name not in goals or graph.until(lambda: name in paths and ends_at(paths[name], *goals[name]))
+        assert name not in goals or graph.until(lambda: answer(name))
         goals[name] = (19.0, 1 + 13 * rng.random())
         graph.publish(f"{name}/goal_pose", pose(*goals[name]))
 
@@ -73,10 +79,7 @@ def run(graph, seconds):
     for name in ROBOTS:
         graph.until(
             lambda name=name: (
-                locate()
-                or graph.spin(0.01)
-                or ends_at(paths[name], *goals[name])
-                and floor.is_safe(paths[name], RADII[name])
+                locate() or graph.spin(0.01) or (path := answer(name)) and floor.is_safe(path, RADII[name])
             )
         )
     return memory, asked, took
@@ -85,5 +88,6 @@ def run(graph, seconds):
 if __name__ == "__main__":
     with closing(Graph()) as graph:
         memory, asked, took = run(graph, float(sys.argv[1]))
-    tenths = [f"{part.mean():.1f}" for part in np.array_split(np.array(memory), 10)]
-    print(f"{asked} goals and requests in {took:.0f} s, all answered; MB in each tenth of the run: {' '.join(tenths)}")
+    tenths = [part.mean() for part in np.array_split(np.array(memory), 10)]
+    print(f"{asked} goals and requests in {took:.0f} s, all answered; MB in each tenth of the run:", np.round(tenths))
+    assert tenths[-1] < 1.1 * tenths[4], "memory grew in the second half"

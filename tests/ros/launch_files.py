@@ -31,7 +31,8 @@ from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource as Source
 service = LaunchService(noninteractive=True)
 arguments = [argument.split(":=") for argument in sys.argv[2:]]
-service.include_launch_description(LaunchDescription([IncludeLaunchDescription(Source(sys.argv[1]), launch_arguments=arguments)]))
+included = IncludeLaunchDescription(Source(sys.argv[1]), launch_arguments=arguments)
+service.include_launch_description(LaunchDescription([included]))
 sys.exit(service.run())
 """
 OTHERS = {

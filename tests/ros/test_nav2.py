@@ -39,7 +39,8 @@ def test_the_types_are_those_of_upstream():
         described = json.loads((File(get_package_share_directory(package)) / f"{path}.json").read_text())
         assert {each["type_name"]: each["hash_string"] for each in described["type_hashes"]}[name] == expected
     # A hash does not cover constants.
-    names = "UNKNOWN INVALID_PLANNER TF_ERROR START_OUTSIDE_MAP GOAL_OUTSIDE_MAP START_OCCUPIED GOAL_OCCUPIED TIMEOUT NO_VALID_PATH"
+    names = "UNKNOWN INVALID_PLANNER TF_ERROR START_OUTSIDE_MAP GOAL_OUTSIDE_MAP"
+    names += " START_OCCUPIED GOAL_OCCUPIED TIMEOUT NO_VALID_PATH"
     for action, first in ((ComputePathToPose, 200), (ComputePathThroughPoses, 300)):
         assert [getattr(action.Result, name) for name in names.split()] == list(range(first, first + 9))
 
