@@ -61,7 +61,15 @@ impl<'a> Table<'a> {
         let mut offset = 0;
         for (number, line) in (1..).zip(text.split_inclusive('\n')).take(LINES_TO_HEADER) {
             offset += line.len();
-            for separator in SEPARATORS {
+            // Making a reader takes far longer than looking through a line.
+            let letters = plain_name(line);
+            if !required.iter().any(|name| letters.contains(&plain_name(name))) {
+                continue;
+            }
+            for separator in SEPARATORS
+                .into_iter()
+                .filter(|separator| *separator == b',' || line.as_bytes().contains(separator))
+            {
                 let columns = names(line, separator);
                 let missing: Vec<&str> = required
                     .iter()
