@@ -48,6 +48,12 @@ need_venv() {
   cp "$wanted" "$venv/installed.txt"
 }
 
+# Narrows r2r's code generation to the sourced types that the node needs.
+select_messages() {
+  CMAKE_IDL_PACKAGES=$(python3 "$root/crates/wideberth-ros/select_messages.py" "$cache/messages")
+  export CMAKE_IDL_PACKAGES
+}
+
 # need_ros [PACKAGE...]: the sourced ROS 2, or else a small Jazzy of our own, with these interface packages.
 need_ros() {
   need_packages cmake g++ make clang libclang-dev
@@ -71,6 +77,7 @@ need_ros() {
     # shellcheck source=/dev/null
     . "$cache/interfaces/$ROS_DISTRO/$package/env.sh"
   done
+  select_messages
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST PYTHONDONTWRITEBYTECODE=1
   [ "$ROS_DISTRO" != humble ] || export ROS_LOCALHOST_ONLY=1
 }

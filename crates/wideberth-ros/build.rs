@@ -4,7 +4,7 @@ fn main() {
     println!(
         "cargo::rustc-check-cfg=cfg(nav2, values(none(), \"humble\", \"jazzy\", \"lyrical\"))"
     );
-    println!("cargo::rustc-check-cfg=cfg(nav2_clears_around_pose)");
+    println!("cargo::rustc-check-cfg=cfg(nav2_clears_around_pose, nav2_gets_cost)");
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "ros2")]
     nav2::configure();
@@ -62,6 +62,9 @@ mod nav2 {
         };
         if has("nav2_msgs", "ClearCostmapAroundPose") {
             println!("cargo::rustc-cfg=nav2_clears_around_pose");
+        }
+        if has("nav2_msgs", "GetCost") {
+            println!("cargo::rustc-cfg=nav2_gets_cost");
         }
         let problem = if !has("nav2_msgs", "ComputePathToPose") || !has("bond", "Status") {
             "it was built without the packages nav2_msgs and bond; install them and build again"

@@ -11,6 +11,7 @@
 
   <depend>rcl</depend>
   <depend>rcl_action</depend>
+  <depend>rcl_interfaces</depend>
   <depend>diagnostic_msgs</depend>
   <depend>geometry_msgs</depend>
   <depend>lifecycle_msgs</depend>
@@ -20,7 +21,10 @@
   <depend>sensor_msgs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
-  <!-- nav2_msgs and bond are optional: the Nav2 mode is built where they are installed. -->
+  <!-- The Nav2 mode needs these three. Without them the node still builds, and plans alone. -->
+  <depend>bond</depend>
+  <depend>nav2_msgs</depend>
+  <depend>std_srvs</depend>
 
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

@@ -26,6 +26,7 @@ mod choice;
 mod classic;
 mod costmap;
 mod error;
+pub mod layers;
 mod live;
 mod map;
 mod pages;

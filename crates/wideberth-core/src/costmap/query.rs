@@ -80,29 +80,36 @@ impl Costmap {
     /// Every cell's cost as Nav2 writes it, row 0 first: 255 unknown, 254 an obstacle, 253 where
     /// the robot would touch one, and below that the costs of nearness and terrain.
     pub fn nav2_costs(&self) -> Vec<u8> {
-        let (field, options) = (self.field(), self.options());
-        let cost_at = |squared: u16| {
-            let metres = f64::from(squared).sqrt() / 2.0 * self.geometry().resolution();
-            match squared {
-                0 => 254,
-                _ if u32::from(squared) < self.lattice().threshold => 253,
-                _ if metres > options.reach() => 0,
-                _ => (252.0 * libm::exp(-options.cost_scaling * (metres - options.radius))) as u8,
-            }
-        };
-        let by_distance: Vec<u8> = (0..=field.ceiling()).map(cost_at).collect();
+        let field = self.field();
+        let by_distance: Vec<u8> =
+            (0..=field.ceiling()).map(|squared| self.nav2_nearness(squared)).collect();
         let mut costs = Vec::with_capacity(self.grid().codes.len());
         for y in 0..self.geometry().height() {
             let squared = &field.squared[(y + 1) * field.width + 1..];
-            costs.extend(self.grid().row(y).iter().zip(squared).map(|(&stored, &squared)| {
-                match stored {
-                    code::UNKNOWN => 255,
-                    _ => by_distance[usize::from(squared)]
-                        .max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
-                }
-            }));
+            let cells = self.grid().row(y).iter().zip(squared);
+            costs.extend(
+                cells.map(|(&stored, &squared)| nav2_cost(stored, by_distance[usize::from(squared)])),
+            );
         }
         costs
+    }
+
+    /// One cell of [`Costmap::nav2_costs`]; `None` off the map.
+    pub fn nav2_cost(&self, cell: Cell) -> Option<u8> {
+        let (x, y) = self.padded(cell)?;
+        let nearness = self.nav2_nearness(self.field().squared[y * self.field().width + x]);
+        Some(nav2_cost(self.grid().row(cell.y)[cell.x], nearness))
+    }
+
+    fn nav2_nearness(&self, squared: u16) -> u8 {
+        let options = self.options();
+        let metres = f64::from(squared).sqrt() / 2.0 * self.geometry().resolution();
+        match squared {
+            0 => 254,
+            _ if u32::from(squared) < self.lattice().threshold => 253,
+            _ if metres > options.reach() => 0,
+            _ => (252.0 * libm::exp(-options.cost_scaling * (metres - options.radius))) as u8,
+        }
     }
 
     fn padded(&self, cell: Cell) -> Option<(usize, usize)> {
@@ -124,6 +131,14 @@ impl Costmap {
         let x = (spot.x as usize).clamp(block.xs.start, block.xs.end - 1);
         let cell = Cell::new(x.checked_sub(1)?, block.y.checked_sub(1)?);
         self.padded(cell).map(|_| self.grid().get(cell))
+    }
+}
+
+#[inline]
+fn nav2_cost(stored: u8, nearness: u8) -> u8 {
+    match stored {
+        code::UNKNOWN => 255,
+        _ => nearness.max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
     }
 }
 

@@ -89,7 +89,7 @@ impl Fleet {
         let revise = |(route, improvable): (&mut Route, bool)| {
             let costmap = costmap(map, &route.options);
             let safe = route.result.as_mut().is_ok_and(|plan| plan.survives(&costmap, change));
-            if safe && !improvable {
+            if safe && !improvable && !route.result.as_ref().is_ok_and(Plan::has_become_dear) {
                 return Revision::Untouched;
             }
             let fresh = planners.with(|planner| planner.plan(&costmap, &route.request));

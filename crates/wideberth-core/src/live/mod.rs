@@ -4,6 +4,7 @@ mod change;
 mod fleet;
 mod map;
 mod review;
+mod validity;
 
 pub use change::Change;
 pub use fleet::{Fleet, Revision};

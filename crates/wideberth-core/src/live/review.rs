@@ -8,17 +8,16 @@ use crate::search::graph::{STRAIGHT, octile};
 use crate::shape::Terrain;
 use crate::{CellRect, Costmap, Plan};
 
+/// The share by which two sums of the same prices may differ.
+const COST_ROUNDING: f64 = 1e-9;
+
 impl Plan {
     /// Whether the path is safe on `costmap`, which may be any later snapshot: it keeps the
-    /// radius, and its escape comes no nearer to an obstacle than its start is.
+    /// radius, and its escape is still one that [`Costmap::first_unsafe`] accepts.
     pub fn is_safe_on(&self, costmap: &Costmap) -> bool {
-        let least = |count: usize| {
-            costmap
-                .clearance(self.positions().take(count))
-                .map_or(f64::MAX, |nearest| nearest.distance)
-        };
+        let escape: Vec<_> = self.positions().take(self.escape_poses + 1).collect();
         costmap.is_safe(self.positions().skip(self.escape_poses))
-            && (self.escape_poses == 0 || least(self.escape_poses + 1) >= least(1) - 1e-9)
+            && costmap.first_unsafe(&escape, self.route.options.leave_keep_out).is_none()
     }
 
     /// Says whether the path is still safe on `costmap`, which `change` led to. If so, its
@@ -49,7 +48,8 @@ impl Plan {
     }
 
     /// Says whether `change` may have made room for a path that is better by more than the
-    /// `replan_margin`. It is quick, and never says no wrongly.
+    /// `replan_margin`, or made this one that much dearer, as [`Plan::survives`] found. It is
+    /// quick, and never says no wrongly.
     pub fn may_improve(&self, costmap: &Costmap, change: &Change) -> bool {
         let windows = eased_windows(costmap, change);
         let to_nearest = |spot: Spot| {
@@ -67,7 +67,19 @@ impl Plan {
         let beside = 1.5 * costmap.options().reach() / costmap.geometry().resolution() + 3.0;
         let passes_beside =
             || self.route.legs.iter().any(|leg| touches(&leg.outline, &change.eased, beside));
-        change.moved || !windows.is_empty() && (self.beats_bound(to_nearest) || passes_beside())
+        change.moved
+            || self.has_become_dear()
+            || !windows.is_empty() && (self.beats_bound(to_nearest) || passes_beside())
+    }
+
+    /// Whether its cost has risen past the margin over what the best path cost when it was made.
+    pub(crate) fn has_become_dear(&self) -> bool {
+        let legs = &self.route.legs;
+        let resolution = self.route.geometry.resolution();
+        let planned: f64 = legs.iter().map(|leg| leg.price * resolution).sum();
+        let best: f64 = legs.iter().map(|leg| (leg.price - leg.excess) * resolution).sum();
+        let allowed = planned.max(best * (1.0 + self.route.options.replan_margin));
+        self.cost > allowed * (1.0 + COST_ROUNDING)
     }
 
     /// A better path must cross where costs fell. `to_eased` bounds the cost from there to a

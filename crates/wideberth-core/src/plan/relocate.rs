@@ -6,12 +6,15 @@ use crate::costmap::lattice::{DIRECTIONS, Node};
 use crate::map::Spot;
 use crate::search::{Interrupt, Stop};
 
-/// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components`
-/// and on the goal's own side of every wall.
+/// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components`.
+///
+/// One on the goal's own side of every wall comes first. Any other is taken only with
+/// `through_walls`, or for a goal inside an obstacle, whose side is no more than a guess.
 pub(crate) fn within_tolerance(
     access: &Access<'_>,
     goal: Spot,
     tolerance: f64,
+    through_walls: bool,
     components: &[u32],
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Spot>, Stop> {
@@ -22,9 +25,24 @@ pub(crate) fn within_tolerance(
         exit_along(access, goal, to, depth)
             .is_some_and(|exit| access.field.is_clear(exit, to, HAIR))
     };
+    let own_side = nearest_allowed(access, goal, tolerance, components, interrupt, same_side)?;
+    if own_side.is_some() || !through_walls && access.field.squared_at(goal) > 0 {
+        return Ok(own_side);
+    }
+    nearest_allowed(access, goal, tolerance, components, interrupt, |_| true)
+}
+
+fn nearest_allowed(
+    access: &Access<'_>,
+    goal: Spot,
+    tolerance: f64,
+    components: &[u32],
+    interrupt: Interrupt<'_>,
+    is_allowed: impl Fn(Spot) -> bool,
+) -> Result<Option<Spot>, Stop> {
     let wanted = |node: Node| {
         access.components.label(node).is_some_and(|label| components.contains(&label))
-            && same_side(node.spot())
+            && is_allowed(node.spot())
     };
     // The place beside a node can be nearer than the node by about a cell.
     let Some(node) = nearest_node(access, goal, tolerance + 1.5, interrupt, wanted)? else {
@@ -32,7 +50,7 @@ pub(crate) fn within_tolerance(
     };
     let nearer = approach(access, node.spot(), goal);
     let reachable = access.connect(node.spot(), nearer).is_some();
-    let moved = if reachable && same_side(nearer) { nearer } else { node.spot() };
+    let moved = if reachable && is_allowed(nearer) { nearer } else { node.spot() };
     Ok(((moved - goal).norm() <= tolerance).then_some(moved))
 }
 

@@ -27,6 +27,9 @@ pub struct PlanOptions {
     pub search: SearchOptions,
     /// Metres that a blocked or unreachable goal may move. Default 0.
     pub tolerance: f64,
+    /// Where the goal's own side of a wall has no such place, let it move to the other side, as
+    /// Nav2's planners do. A goal inside an obstacle always may. Default false.
+    pub tolerance_through_walls: bool,
     /// End facing the direction of arrival, not the goal's heading. Default false.
     pub use_final_approach_orientation: bool,
     /// Let a robot inside a keep-out zone leave it by the shortest way. Default false.
@@ -49,6 +52,7 @@ impl Default for PlanOptions {
             algorithm: Algorithm::Auto,
             search: SearchOptions::default(),
             tolerance: 0.0,
+            tolerance_through_walls: false,
             use_final_approach_orientation: false,
             leave_keep_out: false,
             explain: true,

@@ -1,0 +1,51 @@
+//! Whether a new map shows the same place as the one before, so that what was sensed still holds.
+
+use super::grid_layer::overlap;
+use super::options::StaticOptions;
+use crate::map::{Cell, CellRect, OccupancyGrid, code};
+
+/// A wall that SLAM moved by this many metres is the same wall.
+const DRIFT: f64 = 0.15;
+/// About this many cells of a map are looked at.
+const SAMPLES: usize = 250_000;
+/// With fewer obstacles than this among them, an edit and another place look alike.
+const ENOUGH_OBSTACLES: usize = 100;
+
+pub(super) fn is_same_place(
+    old: &OccupancyGrid,
+    new: &OccupancyGrid,
+    options: &StaticOptions,
+) -> bool {
+    let (obstacles, vanished) = count_missing(old, new, options);
+    if old.geometry() == new.geometry() {
+        // Nav2 keeps what was sensed here, so only a map that is mostly other walls is another.
+        let mostly = |(all, missing)| all >= ENOUGH_OBSTACLES && 2 * missing > all;
+        return !(mostly((obstacles, vanished)) && mostly(count_missing(new, old, options)));
+    }
+    let shared = overlap(old.geometry(), &old.geometry().bounds(), new.geometry());
+    !shared.xs.is_empty() && !shared.ys.is_empty() && 4 * vanished <= obstacles
+}
+
+/// How many of the sampled cells of `from` are obstacles, and how many of those `other` lacks.
+fn count_missing(
+    from: &OccupancyGrid,
+    other: &OccupancyGrid,
+    options: &StaticOptions,
+) -> (usize, usize) {
+    let is_wall = |stored: &u8| options.interpret(*stored) == code::OCCUPIED;
+    let (own, theirs) = (from.geometry(), other.geometry());
+    let reach = (DRIFT / theirs.resolution()).ceil().min(16.0) as usize;
+    // A stride that shares a factor with the width would visit the same few columns in each row.
+    let least = from.codes.len().div_ceil(SAMPLES);
+    let is_coprime = |stride: &usize| (2..=*stride).all(|by| stride % by + own.width() % by > 0);
+    let stride = (least..).find(is_coprime).unwrap_or(least);
+    let (mut obstacles, mut missing) = (0, 0);
+    for (index, _) in from.codes.iter().enumerate().step_by(stride).filter(|cell| is_wall(cell.1)) {
+        let centre = own.centre(Cell::new(index % own.width(), index / own.width()));
+        let CellRect { xs, ys } = theirs.cells_around([centre]).grown(reach, &theirs.bounds());
+        let is_there = ys.flat_map(|y| &other.row(y)[xs.clone()]).any(is_wall);
+        obstacles += 1;
+        missing += usize::from(!is_there);
+    }
+    (obstacles, missing)
+}
