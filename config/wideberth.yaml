@@ -1,63 +1,142 @@
 # Every parameter of the node, with its default. Lengths are in metres and times in seconds.
-# All can be changed while the node runs, except those under "Read once". `wideberth plan --params`
-# reads this file too.
+# docs/options.md has their ranges, and docs/node.md those of layers and sensors.
+# `wideberth plan --params` reads this file too.
 /**:
   ros__parameters:
-    # --- The robot
-    radius: 0.22               # kept from every obstacle; when set, it overrides `footprint`
-    footprint: ""              # "[[x, y], ...]": planned as the disc that encloses it
-    footprint_padding: 0.0     # added to each corner of the footprint
-    robot_frame: base_link     # its frame in TF
-    global_frame: map          # the frame of a map that names none
+    # --- The robot and the costs
+    # The distance to keep from every obstacle. When set, it overrides a footprint.
+    radius: 0.22
+    # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
+    objective: safe
+    # How to treat unknown cells, and all that is outside the map. One of: obstacle, avoid, free.
+    unknown: obstacle
+    # The clearance past which nearness costs nothing; -1 is the radius + 0.5.
+    inflation_radius: -1.0
+    # How fast the cost of nearness falls.
+    cost_scaling: 3.0
+    # How much nearness costs.
+    cost_weight: 4.0
+    # A cell of the value V costs 1 + this * V / 100 times as much as free floor.
+    terrain_weight: 10.0
+    # How many times as much an unknown cell costs under `avoid`.
+    unknown_cost: 5.0
 
     # --- Paths
-    objective: safe            # safe keeps to the middle where there is room; or shortest
-    shape: smooth              # or any-angle, or grid; each is sent at about one pose a cell
-    algorithm: auto            # the fastest exact search; see docs/algorithms.md for the others
-    tolerance: 0.5             # how far a blocked or unreachable goal may move
-    use_final_approach_orientation: false  # end facing the way of arrival, not the goal's heading
-    leave_keep_out: false      # let a robot inside a keep-out zone drive out by the shortest way
-    explain: true              # work out why there is no path; it takes a few searches' time
-    timeout: 5.0               # for one plan and its explanation; 0 is none
-    replan_period: 1.0         # how often a moving robot gets a new path; 0 is never
-    replan_margin: 0.05        # stay on the route until another is this share cheaper; 0 is strictly optimal
-    planner_plugins: [GridBased]  # named profiles; see docs/node.md
+    # What the path is made of. One of: grid, any-angle, smooth.
+    shape: smooth
+    # The search to run; `auto` is the fastest exact one. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar.
+    algorithm: auto
+    # How far a blocked or unreachable goal may move.
+    tolerance: 0.5
+    # Let the goal move past a wall if its own side has no place; the default under Nav2.
+    tolerance_through_walls: false
+    # End facing the direction of arrival, even if the goal has a heading.
+    use_final_approach_orientation: false
+    # Let a start inside a keep-out zone leave it by the shortest way.
+    leave_keep_out: false
+    # Work out why there is no path, which takes as long as a few searches.
+    explain: true
+    # Give up on a path and its explanation after this long; 0 is never.
+    timeout: 5.0
+    # Stay on the last route until another is cheaper by this share. A parameter only.
+    replan_margin: 0.05
 
-    # --- Costs
-    unknown: obstacle          # unknown cells and all off the map; or avoid, or free
-    unknown_cost: 5.0          # how many times as much an unknown cell costs under avoid
-    inflation_radius: -1.0     # clearance past which nearness costs nothing; -1 is the radius + 0.5
-    cost_scaling: 3.0          # how fast the cost of nearness falls, per metre
-    cost_weight: 4.0           # how much nearness costs
-    lethal_threshold: 100.0    # map values from this up are obstacles; use 65 for Cartographer's maps
-    graded: true               # lower values are terrain costs; false makes them free
-    terrain_weight: 10.0       # a value V costs 1 + terrain_weight * V / 100 times as much as floor
-    footprint_clearing: true   # forget sensed obstacles under the robot
+    # --- The textbook's grid
+    # The cells that one step can reach. One of: 4, 8.
+    neighbours: 8.0
+    # What a straight and a diagonal step cost. One of: exact, 10/14.
+    step_costs: exact
 
-    # --- The textbook's choices, for watching searches; any but these defaults plans more slowly
-    neighbours: 8              # or 4
-    heuristic: auto            # or manhattan, euclidean, octile, chebyshev, none
-    heuristic_weight: 2.0      # for weighted-astar
-    step_costs: exact          # or 10/14
-    ties: last                 # or first
-    publish_explored: false    # publish the cells that each search expands; every plan is then made afresh
+    # --- The textbook's ranking
+    # The estimate of the rest of the way; `auto` is the best that never overestimates. One of: auto, manhattan, euclidean, octile, chebyshev, none.
+    heuristic: auto
+    # What `weighted-astar` multiplies that estimate by.
+    heuristic_weight: 2.0
+    # Whether the first or the last seen of two equal ranks is taken. One of: first, last.
+    ties: last
+
+    # --- The robots
+    # The outline, as "[[x, y], ...]". It is planned as the disc that encloses it.
+    footprint: ""
+    # Added to each corner of the footprint.
+    footprint_padding: 0.0
+    # The robot's frame in TF.
+    robot_frame: base_link
+    # The names of profiles, each of which may set the planner's options for itself.
+    planner_plugins: [GridBased]
+    # The names of a fleet's robots. Read only at the start.
+    robots: ""
+
+    # --- The map
+    # The frame of a window, and of a map that names none.
+    global_frame: map
+    # Map values from this up are obstacles; use 65 for Cartographer's maps.
+    lethal_threshold: 100.0
+    # Lower values are terrain costs; false makes them free.
+    graded: true
+    # The map value that means unknown.
+    unknown_value: -1.0
+    # The map's topic. Updates are read from this name with `_updates` added. Read only at the start.
+    map_topic: map
+    # A map to load and publish on `map_topic`, in place of listening there. Read only at the start.
+    map_file: ""
+    # Plan on another node's costmap in place of a map; only its 100s are obstacles. Read only at the start.
+    costmap_topic: ""
+
+    # --- Layers and masks
+    # The names of layers, in the order in which they are combined. Read only at the start.
+    layers: ""
+    # The names of sensors that share one obstacle layer, after all others. Read only at the start.
+    observation_sources: ""
+    # Forget sensed obstacles under the robot; false overrides every layer.
+    footprint_clearing: true
+    # A map file whose occupied cells are keep-out zones. Read only at the start.
+    keep_out: ""
+    # An OccupancyGrid topic with such a mask. Goals do not wait for it. Read only at the start.
+    keep_out_topic: ""
+    # Topics on which Nav2 announces such a topic. Goals wait for its mask. Read only at the start.
+    filter_info_topics: ""
+    # A map file whose values are terrain costs. Read only at the start.
+    cost_mask: ""
+
+    # --- A window in place of a map
+    # Keep the robot in the middle of a window that moves with it. Read only at the start.
+    rolling_window: false
+    # The window's extent along x. With 0 the costmap covers the map.
+    width: 0.0
+    # Its extent along y.
+    height: 0.0
+    # The side of its cells.
+    resolution: 0.05
+    # The x of its lower left corner, unless it rolls.
+    origin_x: 0.0
+    # The y of that corner.
+    origin_y: 0.0
 
     # --- Time and memory
-    transform_tolerance: 0.3   # how long a goal or a scan waits for its transform
-    max_transform_age: 5.0     # an older robot pose is refused as stale; 0 accepts any
-    publish_frequency: 1.0     # the most costmap messages a second
-    landmark_budget_mb: 256.0  # for tables that speed searches up, built in the background; 0 is off
-
-    # --- Read once
-    map_topic: map             # updates are read from this name with `_updates` added
-    map_file: ""               # a map to load and publish on map_topic, in place of listening there
-    costmap_topic: ""          # plan on another node's costmap in place of a map; only its 100s are obstacles
-    keep_out: ""               # a map file whose occupied cells are keep-out zones
-    keep_out_topic: ""         # the same, as an OccupancyGrid topic
-    filter_info_topics: ""     # Nav2 topics that announce such a topic
-    cost_mask: ""              # a map file whose values are terrain costs
-    observation_sources: ""    # names of sensors; see docs/node.md
-    robots: ""                 # names of a fleet's robots; see docs/fleet.md
-    nav2: false                # stand in for Nav2's planner server; see docs/nav2.md
-    bond_heartbeat_period: 0.1  # to Nav2's lifecycle manager; 0 is off
+    # How often a moving robot gets a new path; 0 is never.
+    replan_period: 1.0
+    # How long a goal or a scan waits for its transform.
+    transform_tolerance: 0.3
+    # An older pose of the robot is refused as stale; 0 accepts any.
+    max_transform_age: 5.0
+    # How long a goal waits for a costmap that is not current.
+    costmap_update_timeout: 1.0
+    # The most costmap messages in a second.
+    publish_frequency: 1.0
+    # Publish the cells that each search expands; every plan is then made afresh.
+    publish_explored: false
+    # Memory for tables that speed searches up, built in the background; 0 is off.
+    landmark_budget_mb: 256.0
+    # Take the time from `/clock`. Read only at the start.
     use_sim_time: false
+
+    # --- Nav2
+    # Stand in for Nav2's planner server. Read only at the start.
+    nav2: false
+    # Become active without a lifecycle manager. Read only at the start.
+    autostart_node: false
+    # The time between heartbeats to the lifecycle manager; 0 is off. Read only at the start.
+    bond_heartbeat_period: 0.1
+    # How long the result of a goal can be fetched.
+    action_server_result_timeout: 10.0

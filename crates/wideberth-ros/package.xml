@@ -11,6 +11,7 @@
 
   <depend>rcl</depend>
   <depend>rcl_action</depend>
+  <depend>action_msgs</depend>
   <depend>rcl_interfaces</depend>
   <depend>diagnostic_msgs</depend>
   <depend>geometry_msgs</depend>

@@ -5,6 +5,8 @@ It needs `launch_ros`, so `scripts/test` names this file only where a full ROS 2
 
 import json
 import os
+import re
+import signal
 import sys
 from pathlib import Path as File
 
@@ -116,3 +118,10 @@ def test_nav2(graph, launch, namespace):
     assert {"cmd_vel:=cmd_vel_nav", "/tf:=tf"} <= set(call_of("nav2_controller")[0])
     (managed,) = yaml.full_load(call_of("nav2_lifecycle_manager")[1][-1]).values()
     assert list(managed["ros__parameters"]["node_names"]) == servers and managed["ros__parameters"]["autostart"]
+
+
+def test_a_planner_that_dies_is_started_again(graph, launch):
+    launch("nav2.launch.py", f"params_file:={ROOT}/samples/nav2_params.yaml", "servers:=planner_server", "use_respawn:=true")
+    log = graph.planners[-1]
+    os.kill(int(re.search(r"wideberth-node-\d+\]: process started with pid \[(\d+)", log.log)[1]), signal.SIGKILL)
+    graph.until(lambda: log.log.count("]: ready") == 2)

@@ -52,7 +52,7 @@ def offered(graph):
             ("service", ros.get_service_names_and_types_by_node),
         ]:
             for name, (kind,) in query(node, namespace) if node != "tester" else []:
-                name, kind = name.replace(f"/{node}/", "/~/"), re.sub("/(msg|srv|action)/", "/", kind)
+                name, kind = re.sub("^/(wideberth|planner_server)/", "/~/", name), re.sub("/(msg|srv|action)/", "/", kind)
                 action, _, part = name.partition("/_action/")
                 if part == "send_goal":
                     found[action[1:], "action"] = kind.removesuffix("_SendGoal")
@@ -81,11 +81,12 @@ def test_the_manual_lists_every_topic_and_service(graph):
 
 
 def test_the_manual_lists_all_that_nav2_sees(graph):
-    Stack(graph)
+    Stack(graph, {"filters": ["FILTER"], "FILTER": {"plugin": "KeepoutFilter"}})
     expected = listed("docs/node.md") | listed("docs/nav2.md")
     for key in [("goal_pose", "in"), ("initialpose", "in"), ("costmap", "out")]:
         del expected[key]
-    assert_offers(graph, expected | {("scan", "in"): "sensor_msgs/LaserScan"})
+    inputs = {("scan", "in"): "sensor_msgs/LaserScan", ("costmap_filter_info", "in"): "nav2_msgs"}
+    assert_offers(graph, expected | inputs)
 
 
 def test_a_classic_search_publishes_what_it_explored(graph):

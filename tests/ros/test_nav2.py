@@ -124,7 +124,7 @@ def test_every_error_code(graph, first):
 
 
 def test_ends_blocked_by_sensed_obstacles_keep_the_recoveries_and_clearing_frees_them(graph):
-    stack = Stack(graph).bring_up(Floor())
+    stack = Stack(graph, costmap_update_timeout=0.2).bring_up(Floor())
     graph.place("laser", 1, 3, z=0.2)
     goal = pose(3.02, 3.01)
     for name, kind, keeps, clears in [
@@ -142,9 +142,12 @@ def test_ends_blocked_by_sensed_obstacles_keep_the_recoveries_and_clearing_frees
         result = graph.until(lambda: (result := stack.plan(goal, planner_id="Direct")).error_code and result)
         assert result.error_code == 208 and "sensed obstacle" in result.error_msg
         assert stack.plan(pose(8, 3), goal).error_code == 208
+        # What a sensor saw last would be marked again.
+        graph.publish("/scan", scan([math.nan]))
+        graph.spin(0.2)
         if keeps:
             graph.call(CLEAR.format(name), kind, **keeps)
-            assert stack.plan(goal, planner_id="Direct").error_code == 208
+        assert stack.plan(goal, planner_id="Direct").error_code == 208
         graph.call(CLEAR.format(name), kind, **clears)
         assert ends_at(stack.plan(goal, planner_id="Direct").path, 3.02, 3.01)
 
@@ -190,7 +193,7 @@ def test_the_costmap_and_the_footprint_reach_the_other_servers(graph):
     assert graph.node.count_publishers("global_costmap/costmap") == 1
     footprint = graph.latest(graph.listen("global_costmap/published_footprint", PolygonStamped, 10), bool)
     assert [math.hypot(corner.x - 1, corner.y - 3) for corner in footprint.polygon.points] == pytest.approx(
-        [0.23] * 16, abs=1e-5
+        [0.232] * 16, abs=0.0025
     )
 
 

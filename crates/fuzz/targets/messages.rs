@@ -2,9 +2,9 @@
 #![no_main]
 
 use wideberth_core::{Geometry, OccupancyGrid, Pose};
-use wideberth_ros::service::{Effect, Event, Lane, Now, Refusal, Service, Stamped};
-use wideberth_ros::settings::Settings;
-use wideberth_ros::wire::{self, Topic::*};
+use wideberth_service::wire::{self, Topic::*};
+use wideberth_service::{Effect, Event, Lane, Now, Refusal, Service, Stamped};
+use wideberth_settings::Settings;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&kind, body)) = data.split_first() else { return };

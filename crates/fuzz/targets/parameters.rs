@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let _ = wideberth_ros::settings::Settings::from_file(&wideberth_fuzz::file("a.yaml", data));
+    let _ = wideberth_settings::Settings::from_file(&wideberth_fuzz::file("a.yaml", data));
 });

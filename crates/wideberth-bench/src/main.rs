@@ -6,6 +6,7 @@ mod generate;
 mod peers;
 mod planning;
 mod scaling;
+mod sensing;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -23,6 +24,8 @@ enum Part {
     Costmap,
     /// Many routes: threads, and a pallet that comes and goes
     Fleet,
+    /// Scans, clouds and a rolling window
+    Sensors,
 }
 
 /// Times Wideberth beside its peers. Without folders, it generates its own maps.
@@ -84,6 +87,9 @@ fn main() -> Result<()> {
         on_threads(1, || {
             planning::report(cases, wanted(Part::Search), wanted(Part::Plans), python)
         })?;
+    }
+    if wanted(Part::Sensors) {
+        on_threads(1, sensing::report)?;
     }
     if wanted(Part::Costmap) {
         on_threads(1, || scaling::costmaps(python))?;

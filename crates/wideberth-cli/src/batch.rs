@@ -5,7 +5,8 @@ use anyhow::{Context, Result};
 use wideberth_core::{CostmapOptions, Fleet, Request, Revision};
 use wideberth_map::{Query, read_queries};
 
-use crate::options::{Place, PlanFlags, RobotFlags, Threads};
+use crate::flags::PlanFlags;
+use crate::options::{Place, RobotFlags, Threads};
 use crate::progress;
 use crate::report::{self, Outcome, Record};
 use crate::setup::{Setup, load_map};

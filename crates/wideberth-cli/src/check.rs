@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wideberth_map::{Picture, read_path};
 
-use crate::options::{PlanFlags, RobotFlags, picture_name};
+use crate::flags::PlanFlags;
+use crate::options::{RobotFlags, picture_name};
 use crate::report::{self, Obstacle};
 use crate::setup::Setup;
 

@@ -5,7 +5,8 @@ use anyhow::Result;
 use wideberth_core::{Algorithm, Costmap, Planner, Request};
 use wideberth_map::{Picture, figure};
 
-use crate::options::{PlanFlags, RobotFlags, picture_name};
+use crate::flags::PlanFlags;
+use crate::options::{RobotFlags, picture_name};
 use crate::plan::Trip;
 use crate::report::{self, Outcome, Record};
 use crate::setup::Setup;
@@ -43,13 +44,10 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let (setup, mut request) =
         arguments.trip.load_to_watch(&arguments.robot, arguments.planning.clone())?;
     let (costmap, mut planner, mut runs) = (setup.build_costmap()?, Planner::new(), Vec::new());
+    let only = arguments.planning.given.contains_key("algorithm").then_some(setup.plan.algorithm);
     for name in Algorithm::NAMES {
         let algorithm = name.parse()?;
-        if arguments
-            .planning
-            .algorithm
-            .map_or(algorithm != Algorithm::Auto, |only| only == algorithm)
-        {
+        if only.map_or(algorithm != Algorithm::Auto, |only| only == algorithm) {
             request.options.algorithm = algorithm;
             let mut board = Board::new(*costmap.geometry());
             let outcome = planner.trace(&costmap, &request, |step| board.apply(step));

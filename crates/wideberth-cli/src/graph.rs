@@ -3,10 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use wideberth_core::{Algorithm, SearchOptions};
+use wideberth_core::Algorithm;
 use wideberth_map::{Error, figure, read_graph};
+use wideberth_settings::Profile;
 
-use crate::options::{RankFlags, choice};
+use crate::flags::{Flags, RankingFlags};
+use crate::options::choice;
 use crate::report;
 
 /// Search a graph of waypoints and lanes, or of adjacent polygons
@@ -30,13 +32,13 @@ pub(crate) struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    ranking: RankFlags,
+    ranking: Flags<RankingFlags>,
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    let mut options = SearchOptions::default();
-    arguments.ranking.apply(&mut options);
-    options.validate_for(0.0)?;
+    let mut profile = Profile::default();
+    profile.apply(&arguments.ranking.given)?;
+    let options = profile.plan.search;
     let graph = read_graph(&arguments.graph)?;
     let number =
         |name: &str| graph.number(name).map_err(|cause| Error::new(&arguments.graph, cause));

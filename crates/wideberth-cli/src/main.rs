@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod compare;
+mod flags;
 mod graph;
 mod inspect;
 mod options;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use wideberth_core::{Planner, Request, Shape};
 
-use crate::options::{Place, PlanFlags, RobotFlags, picture_name};
+use crate::flags::PlanFlags;
+use crate::options::{Place, RobotFlags, picture_name};
 use crate::report::{self, Record};
 use crate::setup::Setup;
 
@@ -53,7 +54,7 @@ impl Trip {
         robot: &RobotFlags,
         mut planning: PlanFlags,
     ) -> Result<(Setup, Request)> {
-        planning.shape.get_or_insert(Shape::Grid);
+        planning.suggest("shape", Shape::Grid.name());
         let setup = Setup::load(&self.map, robot, &planning)?;
         let cells = setup.map.grid.cells().len();
         ensure!(

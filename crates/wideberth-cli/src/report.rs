@@ -7,7 +7,7 @@ use wideberth_core::{
     Algorithm, Clearance, Costmap, Failure, Occupancy, Plan, Point2, Request, SearchOptions,
 };
 use wideberth_map::{AsciiMap, MapKind, Picture, figure};
-use wideberth_ros::settings::Settings;
+use wideberth_settings::Settings;
 
 use crate::setup::Setup;
 

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wideberth_core::{Costmap, CostmapOptions, Objective, OccupancyGrid, PlanOptions, Shape};
+use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
+use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions};
 use wideberth_map::{MapFile, MapKind, Picture, read_map};
-use wideberth_ros::settings::{Level, Settings};
+use wideberth_settings::{Level, Parameters, Profile, Settings};
 
-use crate::options::{PlanFlags, RobotFlags};
+use crate::flags::{self, IN_CELLS, PlanFlags};
+use crate::options::RobotFlags;
 
 /// A map with its masks, and the options that the flags come to.
 #[derive(Clone)]
@@ -46,15 +48,17 @@ impl Setup {
 
     pub(crate) fn new(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> Result<Self> {
         let settings = load_settings(robot.params.as_deref())?;
-        let (mut costmap, mut plan) = (CostmapOptions::default(), PlanOptions::default());
+        let mut profile = Profile::default();
         if robot.params.is_some() {
-            (costmap, plan) = (settings.profiles[0].costmap, settings.profiles[0].plan);
+            profile = settings.profiles[0].clone();
             // A deadline would make results depend on the machine.
-            (plan.timeout, plan.dense) = (None, false);
+            profile.plan.timeout = None;
+            profile.plan.dense = false;
         } else if map.kind != MapKind::MapServer {
-            (costmap.radius, costmap.objective, plan.shape) =
-                (0.0, Objective::Shortest, Shape::Grid);
+            let value = |text: &str| flags::number(text).unwrap_or(text.into());
+            profile.apply(&IN_CELLS.map(|(name, text)| (name.into(), value(text))).into())?;
         }
+        let Profile { costmap, plan, .. } = profile;
         let mask = |flag: &Option<PathBuf>, parameter: &Option<PathBuf>| {
             flag.as_ref()
                 .or(parameter.as_ref())
@@ -66,31 +70,41 @@ impl Setup {
             mask(&robot.cost_mask, &settings.wiring.cost_mask)?,
         );
         let mut setup = Self { map, costmap, plan, settings, keep_out, cost_mask };
-        (setup.costmap, setup.plan) = setup.with(robot, planning)?;
+        let given = robot.options.given.clone().into_iter().chain(planning.given.clone());
+        (setup.costmap, setup.plan) = setup.with(&given.collect())?;
         Ok(setup)
     }
 
     /// A map as the planner should see it: with thresholds and masks applied.
     pub(crate) fn dress(&self, mut grid: OccupancyGrid) -> OccupancyGrid {
         self.settings.interpret(&mut grid);
-        self.cost_mask.iter().for_each(|mask| grid.apply_costs(mask));
-        self.keep_out.iter().for_each(|mask| grid.apply_keep_out(mask));
-        grid
+        if self.cost_mask.is_none() && self.keep_out.is_none() {
+            return grid;
+        }
+        let kinds = [LayerKind::Static(Default::default()), LayerKind::Costs, LayerKind::KeepOut];
+        let mut layers =
+            Layers::new(&kinds.map(LayerOptions::new), None).expect("the options are defaults");
+        for (layer, grid) in
+            [Some(grid), self.cost_mask.clone(), self.keep_out.clone()].into_iter().enumerate()
+        {
+            if let Some(grid) = grid {
+                layers.set_grid(layer, grid);
+            }
+        }
+        layers.compose().expect("a layer has a map")
     }
 
     pub(crate) fn grid(&self) -> OccupancyGrid {
         self.dress(self.map.grid.clone())
     }
 
-    /// The same map and masks under further flags.
-    pub(crate) fn with(
-        &self,
-        robot: &RobotFlags,
-        planning: &PlanFlags,
-    ) -> Result<(CostmapOptions, PlanOptions)> {
-        let (mut costmap, mut plan) = (self.costmap, self.plan);
-        robot.apply(&mut costmap);
-        planning.apply(&mut plan)?;
+    /// Its options with some of them changed, checked for its map.
+    pub(crate) fn with(&self, options: &Parameters) -> Result<(CostmapOptions, PlanOptions)> {
+        let mut profile = Profile::default();
+        profile.costmap = self.costmap;
+        profile.plan = self.plan;
+        profile.apply(options)?;
+        let Profile { costmap, plan, .. } = profile;
         costmap.validate_for(self.map.grid.geometry().resolution())?;
         plan.search.validate_for(costmap.radius)?;
         Ok((costmap, plan))

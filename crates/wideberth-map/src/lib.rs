@@ -32,4 +32,4 @@ pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 pub use picture::{Colour, Picture, escape_markup, figure};
 pub use queries::{Query, read_path, read_queries};
-pub use yaml::{parse_yaml, read_yaml};
+pub use yaml::{parse_yaml, parse_yaml_with_repeats, read_yaml};

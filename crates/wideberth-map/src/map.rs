@@ -58,7 +58,7 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
                 ..MapFile::new(art.grid, MapKind::Ascii)
             })
         }
-        "pgm" | "png" | "bmp" => {
+        "pgm" | "png" | "bmp" | "jpg" | "jpeg" | "tif" | "tiff" => {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))
         }
         _ => {

@@ -30,7 +30,9 @@ impl MapImage {
         reader.limits(limits);
         let describe = |error: ImageError| match error {
             ImageError::Unsupported(error) => {
-                format!("is not a PGM, PNG or BMP image that can be read: {error}")
+                format!(
+                    "is not a PGM, PNG or BMP image that can be read, nor a JPEG or TIFF: {error}"
+                )
             }
             error => format!("is truncated or damaged: {error}"),
         };
@@ -45,7 +47,12 @@ impl MapImage {
                 "is truncated or damaged: {bytes} bytes cannot hold {width} x {height} pixels"
             ));
         }
-        Ok((geometry, Self(DynamicImage::from_decoder(decoder).map_err(describe)?)))
+        let image = match DynamicImage::from_decoder(decoder).map_err(describe)? {
+            floats @ DynamicImage::ImageRgb32F(_) => floats.into_rgb16().into(),
+            floats @ DynamicImage::ImageRgba32F(_) => floats.into_rgba16().into(),
+            whole_numbers => whole_numbers,
+        };
+        Ok((geometry, Self(image)))
     }
 
     /// A value for each pixel, bottom row first. `value` is also told how many pixels it decides.

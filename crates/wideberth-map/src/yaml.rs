@@ -29,6 +29,23 @@ pub fn parse_yaml<T: DeserializeOwned>(
     text: &str,
     last_wins: bool,
 ) -> Result<T, Error> {
+    parse(
+        path,
+        text,
+        if last_wins { DuplicateKeyPolicy::LastWins } else { DuplicateKeyPolicy::Error },
+    )
+}
+
+/// As [`parse_yaml`], but `T` is shown every entry of a mapping, those with a repeated key too.
+pub fn parse_yaml_with_repeats<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {
+    parse(path, text, DuplicateKeyPolicy::PassThrough)
+}
+
+fn parse<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    repeats: DuplicateKeyPolicy,
+) -> Result<T, Error> {
     if text.trim().is_empty() {
         return Err(Error::new(path, "is empty"));
     }
@@ -39,9 +56,7 @@ pub fn parse_yaml<T: DeserializeOwned>(
     // Otherwise `y`, `n` and `on` stop being names.
     options.strict_booleans = true;
     options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
-    if last_wins {
-        options.duplicate_keys = DuplicateKeyPolicy::LastWins;
-    }
+    options.duplicate_keys = repeats;
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map(|place| place.line() as usize).filter(|&line| line > 0);
         let message = error.to_string();

@@ -191,3 +191,15 @@ fn maps_in_text() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_jpeg_or_a_tiff_is_a_map_too() {
+    let halves = GrayImage::from_fn(16, 16, |x, _| [if x < 8 { 0 } else { 254 }].into());
+    let expected: Vec<i8> = (0..256).map(|index| if index % 16 < 8 { 100 } else { 0 }).collect();
+    let (folder, grey) = (Folder::new(), DynamicImage::from(halves));
+    for (name, image) in
+        [("a.jpg", grey.clone()), ("a.tif", grey.clone()), ("a.tiff", grey.to_rgb32f().into())]
+    {
+        assert_eq!(values(&folder.read_image(name, image)), expected, "{name}");
+    }
+}

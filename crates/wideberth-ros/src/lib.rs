@@ -1,11 +1,8 @@
-//! Wideberth's planner service, and the settings and messages that drive it.
+//! Wideberth's ROS 2 node. It is the binary `wideberth-node`, behind the feature `ros2`.
 //!
-//! Nothing in this library needs ROS. The binary `wideberth-node`, behind the feature `ros2`,
-//! connects the service to a ROS 2 graph, and `wideberth replay` connects it to a recording.
-//!
-//! The library exists for those two programs. Its Rust interface is not covered by Wideberth's
-//! promise of compatibility; the node's topics, services and parameters are.
+//! The settings and the planner service that it drives need no ROS, and have crates of their own.
+//! This library only re-exports them.
 
-pub mod service;
-pub mod settings;
-pub mod wire;
+pub use wideberth_service as service;
+pub use wideberth_service::wire;
+pub use wideberth_settings as settings;

@@ -12,7 +12,8 @@ use wideberth_core::{Cell, Costmap, MAX_RADIUS_CELLS, Objective, Occupancy};
 use wideberth_map::{MapKind, Picture, read_map};
 
 use self::passages::Passage;
-use crate::options::{Place, PlanFlags, RobotFlags, picture_name};
+use crate::flags::PlanFlags;
+use crate::options::{Place, RobotFlags, picture_name};
 use crate::report::{self, counted, place};
 use crate::setup::Setup;
 

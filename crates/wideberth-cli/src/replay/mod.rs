@@ -3,7 +3,7 @@
 mod bag;
 mod export;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,13 +11,14 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use wideberth_map::read_map;
-use wideberth_ros::service::{Answer, Effect, Event, Lane, Now, Refusal, Service};
-use wideberth_ros::settings::{Level, Parameters, Settings, Value};
-use wideberth_ros::wire::{self, Input, Topic};
+use wideberth_service::wire::{self, Input, Topic};
+use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service};
+use wideberth_settings::{Level, Parameters, Settings, Value};
 
 use crate::report::{self, Record, counted};
 
 const TICK: Duration = Duration::from_millis(50);
+const MOST_UNCLAIMED: usize = 32;
 
 /// Plan the goals of a rosbag2 recording again, and check the paths in it
 #[derive(clap::Args)]
@@ -64,6 +65,8 @@ struct Replay<'a, W> {
     ticked: Duration,
     now: Now,
     topics: BTreeSet<String>,
+    /// The last grid on each topic that no input names.
+    unclaimed: BTreeMap<String, Vec<u8>>,
     goals: usize,
     /// The number of each robot's goal.
     current: Vec<usize>,
@@ -118,6 +121,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         ticked,
         now,
         topics,
+        unclaimed: BTreeMap::new(),
         goals: 0,
         current,
         exported: false,
@@ -168,10 +172,42 @@ impl<W: Write> Replay<'_, W> {
             }
             self.handle(wire::decode(topic, &message.bytes()))?;
         }
+        if message.kind == "nav2_msgs/msg/CostmapFilterInfo" {
+            self.follow_filter(&name, &message.bytes())?;
+        }
         if message.kind == "nav_msgs/msg/Path" {
             self.check_recorded(&name, &message.bytes())?;
         }
+        if message.kind == Topic::Map.message_type()
+            && self.inputs.iter().all(|input| input.name != name)
+        {
+            self.hold_mask(&name, message);
+        }
         self.topics.insert(name);
+        Ok(())
+    }
+
+    /// A mask may be recorded before the message that announces its topic.
+    fn hold_mask(&mut self, topic: &str, message: &bag::Message<'_>) {
+        if !self.service.settings().filters.is_empty() && self.unclaimed.len() < MOST_UNCLAIMED {
+            self.unclaimed.insert(topic.into(), message.bytes().into_owned());
+        }
+    }
+
+    /// Listens to the topic of the mask that a filter's message announces.
+    fn follow_filter(&mut self, topic: &str, bytes: &[u8]) -> Result<()> {
+        let filters = &self.service.settings().filters;
+        let filter =
+            filters.iter().position(|filter| self.arguments.resolve(&filter.info_topic) == topic);
+        let (Some(filter), Ok(mask)) = (filter, wire::mask_topic(bytes)) else { return Ok(()) };
+        let input =
+            Input { name: self.arguments.resolve(&mask), topic: Topic::KeepOut(filter + 1) };
+        if let Some(bytes) = self.unclaimed.remove(&input.name) {
+            self.handle(wire::decode(input.topic, &bytes))?;
+        }
+        if !self.inputs.contains(&input) {
+            self.inputs.push(input);
+        }
         Ok(())
     }
 
@@ -183,9 +219,7 @@ impl<W: Write> Replay<'_, W> {
                 match effect {
                     Effect::Work(job) if job.lane() != Lane::Background => events.extend(job.run()),
                     Effect::Route { robot, answer } => self.report_plan(robot, &answer)?,
-                    Effect::Log(level, text)
-                        if level > Level::Info && !text.contains("no path: ") =>
-                    {
+                    Effect::Log(level, text) if level > Level::Info => {
                         eprintln!("warning: at {:.2} s: {text}", self.now.steady.as_secs_f64());
                     }
                     _ => {}
@@ -205,13 +239,7 @@ impl<W: Write> Replay<'_, W> {
             && answer.ends.is_some()
             && !self.exported
         {
-            export::write_scenario(
-                path,
-                goal,
-                costmap,
-                &settings.robots[robot].profile.plan,
-                answer,
-            )?;
+            export::write_scenario(path, goal, costmap, &settings.robots[robot].profile, answer)?;
             self.exported = true;
         }
         if !self.arguments.json {
@@ -261,12 +289,8 @@ impl<W: Write> Replay<'_, W> {
                 return Ok(());
             }
         };
-        let safe = wideberth_ros::service::first_unsafe(
-            costmap,
-            &points,
-            robots[robot].profile.plan.leave_keep_out,
-        )
-        .is_none();
+        let safe =
+            costmap.first_unsafe(&points, robots[robot].profile.plan.leave_keep_out).is_none();
         let nearest = costmap.clearance(points);
         self.recorded_paths[usize::from(!safe)] += 1;
         if self.arguments.json {

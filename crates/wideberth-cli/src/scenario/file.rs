@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::Spanned;
-use wideberth_core::{Algorithm, Objective, Shape, Status, Unknown};
+use wideberth_core::Status;
 use wideberth_map::{Error, did_you_mean, read_yaml};
+
+use super::robot::Robot;
 
 /// The newest format that this program reads, and the one it writes.
 pub(crate) const VERSION: u32 = 1;
@@ -44,24 +46,6 @@ fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
     from: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
-}
-
-/// The command line's options of the same names.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, default)]
-pub(crate) struct Robot {
-    pub(crate) radius: Option<f64>,
-    pub(crate) objective: Option<Objective>,
-    pub(crate) unknown: Option<Unknown>,
-    pub(crate) inflation_radius: Option<f64>,
-    pub(crate) cost_scaling: Option<f64>,
-    pub(crate) cost_weight: Option<f64>,
-    pub(crate) terrain_weight: Option<f64>,
-    pub(crate) unknown_cost: Option<f64>,
-    pub(crate) shape: Option<Shape>,
-    pub(crate) algorithm: Option<Algorithm>,
-    pub(crate) tolerance: Option<f64>,
-    pub(crate) leave_keep_out: Option<bool>,
 }
 
 /// How far a result may be from its baseline.

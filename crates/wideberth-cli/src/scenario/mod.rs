@@ -4,6 +4,7 @@ mod baseline;
 pub(crate) mod file;
 mod judge;
 mod reports;
+pub(crate) mod robot;
 mod suite;
 
 use std::io::Write;

@@ -10,9 +10,10 @@ use wideberth_core::{Costmap, CostmapOptions, PlannerPool, Request};
 use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture};
 
 use super::baseline::{self, Baseline, Recorded};
-use super::file::{Case, File, Robot, line_of};
+use super::file::{Case, File, line_of};
 use super::judge;
-use crate::options::{Place, PlanFlags, RobotFlags};
+use crate::flags::PlanFlags;
+use crate::options::{Place, RobotFlags};
 use crate::report;
 use crate::setup::{Setup, load_map};
 
@@ -46,43 +47,6 @@ pub(super) struct Suite<'a> {
     baseline: Option<Baseline>,
 }
 
-fn flags(robot: &Robot) -> (RobotFlags, PlanFlags) {
-    let Robot {
-        radius,
-        objective,
-        unknown,
-        inflation_radius,
-        cost_scaling,
-        cost_weight,
-        terrain_weight,
-        unknown_cost,
-        shape,
-        algorithm,
-        tolerance,
-        ..
-    } = *robot;
-    (
-        RobotFlags {
-            radius,
-            objective,
-            unknown,
-            inflation_radius,
-            cost_scaling,
-            cost_weight,
-            terrain_weight,
-            unknown_cost,
-            ..Default::default()
-        },
-        PlanFlags {
-            shape,
-            algorithm,
-            tolerance,
-            leave_keep_out: robot.leave_keep_out == Some(true),
-            ..Default::default()
-        },
-    )
-}
-
 fn load_setup(path: &Path, file: &File) -> Result<Setup> {
     let beside = |name: &Path| {
         path.parent().unwrap_or(Path::new("")).join(name.to_string_lossy().replace('\\', "/"))
@@ -105,16 +69,15 @@ fn load_setup(path: &Path, file: &File) -> Result<Setup> {
         }
         _ => bail!("a scenario needs either `map`, or `ascii` and perhaps its `resolution`"),
     };
-    let (mut robot, planning) = flags(&file.robot);
+    let mut robot = RobotFlags::default();
+    robot.options.given.clone_from(&file.robot.0);
     [robot.params, robot.keep_out, robot.cost_mask] =
         [&file.params, &file.keep_out, &file.cost_mask].map(|name| name.as_deref().map(beside));
-    Setup::new(map, &robot, &planning)
+    Setup::new(map, &robot, &PlanFlags::default())
 }
 
 fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
-    let (robot, planning) = flags(&case.written.robot);
-    let (options, mut plan) = setup.with(&robot, &planning)?;
-    plan.leave_keep_out = case.written.robot.leave_keep_out.unwrap_or(plan.leave_keep_out);
+    let (options, plan) = setup.with(&case.written.robot.0)?;
     for area in case
         .written
         .add_obstacles

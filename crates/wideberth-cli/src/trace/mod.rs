@@ -12,7 +12,8 @@ use wideberth_core::{Algorithm, Costmap, Planner, Request, Step};
 use wideberth_map::{Picture, write_atomically};
 
 use self::board::Board;
-use crate::options::{PlanFlags, RobotFlags, picture_name};
+use crate::flags::PlanFlags;
+use crate::options::{RobotFlags, picture_name};
 use crate::plan::Trip;
 use crate::report::{self, Outcome, Record};
 use crate::setup::Setup;
@@ -62,7 +63,7 @@ struct Recorder<'a, W> {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut planning = arguments.planning.clone();
-    planning.algorithm.get_or_insert(Algorithm::AStar);
+    planning.suggest("algorithm", Algorithm::AStar.name());
     let (setup, request) = arguments.trip.load_to_watch(&arguments.robot, planning)?;
     let (costmap, mut planner) = (setup.build_costmap()?, Planner::new());
 

@@ -88,7 +88,9 @@ impl Costmap {
             let squared = &field.squared[(y + 1) * field.width + 1..];
             let cells = self.grid().row(y).iter().zip(squared);
             costs.extend(
-                cells.map(|(&stored, &squared)| nav2_cost(stored, by_distance[usize::from(squared)])),
+                cells.map(|(&stored, &squared)| {
+                    nav2_cost(stored, by_distance[usize::from(squared)])
+                }),
             );
         }
         costs

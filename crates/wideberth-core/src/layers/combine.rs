@@ -26,7 +26,11 @@ pub(super) fn layer(combination: Combination, under: u8, over: u8) -> u8 {
 /// As [`layer`], for a map, which knows nothing of what was sensed after it was made.
 #[inline]
 pub(super) fn map(combination: Combination, under: u8, over: u8) -> u8 {
-    if under == code::SENSED && !is_obstacle(over) { under } else { layer(combination, under, over) }
+    if under == code::SENSED && !is_obstacle(over) {
+        under
+    } else {
+        layer(combination, under, over)
+    }
 }
 
 /// The one of two cells that a robot had rather not be in.

@@ -48,7 +48,8 @@ impl Footprint {
             *low = y.min(*low);
             *high = y.max(*high);
         }
-        let filled = columns.into_iter().flat_map(|(x, (low, high))| (low..=high).map(move |y| (x, y)));
+        let filled =
+            columns.into_iter().flat_map(|(x, (low, high))| (low..=high).map(move |y| (x, y)));
         let centre = |x: i32, y: i32| Vector2::new(f64::from(x) + 0.5, f64::from(y) + 0.5);
         let touched = filled.filter(|&(x, y)| touches(&corners, centre(x, y)));
         touched.filter_map(|(x, y)| cell_on(geometry, x, y)).collect()
@@ -60,7 +61,8 @@ impl Footprint {
             self.placed().map(|corner| geometry.to_grid(corner).into()).collect();
         let first = *corners.first()?;
         let is_near = first.amax() < crate::map::MAX_SIDE as f64 + WIDEST;
-        (is_near && corners.iter().all(|corner| (corner - first).norm() < WIDEST)).then_some(corners)
+        (is_near && corners.iter().all(|corner| (corner - first).norm() < WIDEST))
+            .then_some(corners)
     }
 }
 

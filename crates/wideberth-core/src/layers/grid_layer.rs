@@ -59,7 +59,8 @@ pub(super) struct Canvas<'a> {
 impl Canvas<'_> {
     /// The stored codes of `length` cells from `first`, which is counted on the costmap.
     pub(super) fn row(&mut self, first: Cell, length: usize) -> &mut [u8] {
-        &mut self.cells.row_mut(first.y - self.rect.ys.start)[first.x - self.rect.xs.start..][..length]
+        &mut self.cells.row_mut(first.y - self.rect.ys.start)[first.x - self.rect.xs.start..]
+            [..length]
     }
 }
 
@@ -107,7 +108,9 @@ impl Placed<'_> {
         // The usual first layer needs no rule for each cell, and a large map is then ten times as quick.
         match whole_cell_shift(canvas.geometry, &self.geometry).filter(|_| is_copy && is_plain) {
             Some(shift) => self.each_row(shift, canvas, |under, over| under.copy_from_slice(over)),
-            None if is_copy => self.paint(|stored| options.interpret(stored), |_, over| over, canvas),
+            None if is_copy => {
+                self.paint(|stored| options.interpret(stored), |_, over| over, canvas)
+            }
             None => self.paint(|stored| options.interpret(stored), combine, canvas),
         }
         for (cell, free) in cleared {

@@ -65,7 +65,9 @@ impl Hits {
     pub(super) fn merge(&mut self, other: &Self) {
         self.voxels |= other.voxels;
         let sides = [(0, -1.0), (0, 1.0), (1, -1.0), (1, 1.0)];
-        for ((own, theirs), (axis, sign)) in self.outermost.iter_mut().zip(other.outermost).zip(sides) {
+        for ((own, theirs), (axis, sign)) in
+            self.outermost.iter_mut().zip(other.outermost).zip(sides)
+        {
             if sign * theirs[axis] > sign * own[axis] {
                 *own = theirs;
             }
@@ -117,7 +119,8 @@ impl Trace {
             let [x, y] = view.geometry.to_grid(point.xy());
             Vector3::new(x, y, point.z)
         };
-        let caster = Caster::new(&view.geometry, on_grid(&observation.origin), &source.raytrace_range);
+        let caster =
+            Caster::new(&view.geometry, on_grid(&observation.origin), &source.raytrace_range);
         let can_clear = caster
             .as_ref()
             .is_some_and(|caster| layer.voxels.is_none_or(|voxels| caster.is_among(&voxels)));

@@ -117,7 +117,8 @@ impl ObstacleLayer {
         }
         let buffer = &mut self.buffers[source];
         let persistence = source_options.persistence;
-        let persists = |time| !persistence.is_zero() && observation.time.abs_diff(time) <= persistence;
+        let persists =
+            |time| !persistence.is_zero() && observation.time.abs_diff(time) <= persistence;
         buffer.marks.retain(|marks| persists(marks.0));
         buffer.marks.push_back((observation.time, marks));
         buffer.passed = passed;
@@ -141,7 +142,8 @@ impl ObstacleLayer {
         // beyond it nothing would, and a wall would wear away as the robot backs off.
         let shielded = |[x, y]: Key| {
             let around = (0..9).map(|index| [x + index % 3 - 1, y + index / 3 - 1]);
-            let hits = around.flat_map(|key| buffers.iter().filter_map(move |all| all.unmarked.get(&key)));
+            let hits =
+                around.flat_map(|key| buffers.iter().filter_map(move |all| all.unmarked.get(&key)));
             hits.fold(0, |all, voxels| all | voxels)
         };
         for buffer in buffers.iter().filter(|buffer| buffer.serial > since) {
@@ -192,7 +194,8 @@ impl ObstacleLayer {
         let square = |centre: Point2<f64>, side: f64| {
             let middle = view.geometry.to_grid(centre);
             let half = side / 2.0 / view.geometry.resolution();
-            let [low, high] = [-half, half].map(|shift| view.key_on_grid(middle.map(|at| at + shift)));
+            let [low, high] =
+                [-half, half].map(|shift| view.key_on_grid(middle.map(|at| at + shift)));
             KeyRect([low[0] + 1..high[0], low[1] + 1..high[1]])
         };
         let (square, inside) = match area {
@@ -220,6 +223,8 @@ impl ObstacleLayer {
         let bounds = view.bounds();
         self.columns.crop(&bounds);
         self.hits.0.retain(|&key, _| bounds.contains(key));
+        // Rays are cut at the window's edge, so the stored ones no longer pass the same cells.
+        self.buffers.iter_mut().for_each(|buffer| buffer.passed = Tiles::default());
     }
 
     /// Moves to cells that do not line up with the old ones. Obstacles are marked again where

@@ -124,7 +124,11 @@ impl Caster {
 
     /// The ray's part within the columns, and its part above them.
     #[inline]
-    pub(super) fn through_voxels(&self, voxels: &VoxelOptions, hit: Vector3<f64>) -> [Option<Line>; 2] {
+    pub(super) fn through_voxels(
+        &self,
+        voxels: &VoxelOptions,
+        hit: Vector3<f64>,
+    ) -> [Option<Line>; 2] {
         let along = hit - self.origin;
         let cells = Vector3::new(along.x, along.y, along.z / self.resolution).norm();
         let end = self.towards(hit, (1.0 - VOXEL_RAY_MARGIN / cells).max(0.0));
@@ -149,7 +153,8 @@ impl Caster {
             return None;
         }
         let start = from + (to - from) / length.max(1.0) * self.near;
-        let voxel = |at: Vector3<f64>| self.cell(at, (at.z as i32).clamp(0, voxels.count as i32 - 1));
+        let voxel =
+            |at: Vector3<f64>| self.cell(at, (at.z as i32).clamp(0, voxels.count as i32 - 1));
         Some(Line::new(voxel(start), voxel(to), self.far / length.max(f64::MIN_POSITIVE)))
     }
 

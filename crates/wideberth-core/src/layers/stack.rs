@@ -59,12 +59,18 @@ impl Layers {
 
     /// Changes the options. The layer at each index keeps what it holds, unless its voxels
     /// changed. On an error nothing changes.
-    pub fn configure(&mut self, layers: &[LayerOptions], window: Option<Window>) -> Result<(), Error> {
+    pub fn configure(
+        &mut self,
+        layers: &[LayerOptions],
+        window: Option<Window>,
+    ) -> Result<(), Error> {
         layers.iter().filter_map(obstacle_options).try_for_each(ObstacleOptions::validate)?;
         let mut old = std::mem::take(&mut self.layers).into_iter();
         for options in layers.iter().cloned() {
             let (grid, sensed) = match old.next() {
-                Some(old) if columns_of(&old.options) == columns_of(&options) => (old.grid, old.sensed),
+                Some(old) if columns_of(&old.options) == columns_of(&options) => {
+                    (old.grid, old.sensed)
+                }
                 _ => Default::default(),
             };
             self.layers.push(Layer { options, grid, sensed });
@@ -88,7 +94,9 @@ impl Layers {
     pub fn set_grid(&mut self, layer: usize, grid: OccupancyGrid) -> bool {
         let was_sensed = self.layers.iter().any(|layer| !layer.sensed.is_empty());
         let is_main = self.largest_map().is_some_and(|(index, _)| index == layer);
-        let Some(Layer { options, grid: own, .. }) = self.layers.get_mut(layer) else { return false };
+        let Some(Layer { options, grid: own, .. }) = self.layers.get_mut(layer) else {
+            return false;
+        };
         let is_elsewhere = match (&options.kind, &own.grid) {
             (LayerKind::Static(options), Some(old)) if was_sensed && is_main => {
                 !is_same_place(old, &grid, options)
@@ -115,7 +123,12 @@ impl Layers {
     }
 
     /// Overwrites a rectangle of a layer's grid, as [`OccupancyGrid::paste`] does.
-    pub fn patch_grid(&mut self, layer: usize, corner: Cell, patch: &OccupancyGrid) -> Result<(), Error> {
+    pub fn patch_grid(
+        &mut self,
+        layer: usize,
+        corner: Cell,
+        patch: &OccupancyGrid,
+    ) -> Result<(), Error> {
         let missing = || Error::Conflict("the layer has no grid to update");
         let layer = &mut self.layers.get_mut(layer).ok_or_else(missing)?.grid;
         let grid = layer.grid.as_mut().ok_or_else(missing)?;
@@ -125,14 +138,21 @@ impl Layers {
             // A turned cell is looked at through its bounding box, which reaches a little farther.
             let reach = rect.grown(usize::from(own != view.geometry), &own.bounds());
             let margin = if own == view.geometry { 0 } else { 2 };
-            self.touch(overlap(&own, &reach, &view.geometry).grown(margin, &view.geometry.bounds()));
+            self.touch(
+                overlap(&own, &reach, &view.geometry).grown(margin, &view.geometry.bounds()),
+            );
         }
         Ok(())
     }
 
     /// Takes in what one of an obstacle layer's sources saw. Without a
     /// [`geometry`](Self::geometry) there are no cells to mark, and it is dropped.
-    pub fn observe(&mut self, layer: usize, source: usize, seen: &Observation) -> Option<Blindness> {
+    pub fn observe(
+        &mut self,
+        layer: usize,
+        source: usize,
+        seen: &Observation,
+    ) -> Option<Blindness> {
         let (view, layer) = (self.view.as_ref()?, self.layers.get_mut(layer)?);
         let options = obstacle_options(&layer.options)?;
         let blindness = layer.sensed.observe(options, view, source, seen);
@@ -207,8 +227,10 @@ impl Layers {
     fn compose_onto(&self, view: &View, rect: &CellRect, size: Geometry) -> OccupancyGrid {
         let mut cells = OccupancyGrid::free(size);
         cells.codes.fill(code::UNKNOWN);
-        let mut canvas = Canvas { geometry: &view.geometry, rect, cells: &mut cells, is_blank: true };
-        let is_mask = |layer: &&Layer| matches!(layer.options.kind, LayerKind::KeepOut | LayerKind::Costs);
+        let mut canvas =
+            Canvas { geometry: &view.geometry, rect, cells: &mut cells, is_blank: true };
+        let is_mask =
+            |layer: &&Layer| matches!(layer.options.kind, LayerKind::KeepOut | LayerKind::Costs);
         let enabled = || self.layers.iter().filter(|layer| layer.options.enabled);
         for layer in enabled().filter(|layer| !is_mask(layer)).chain(enabled().filter(is_mask)) {
             match &layer.options.kind {
@@ -222,7 +244,8 @@ impl Layers {
 
     /// Of equally large maps, the first.
     fn largest_map(&self) -> Option<(usize, Geometry)> {
-        let is_map = |(_, layer): &(usize, &Layer)| matches!(layer.options.kind, LayerKind::Static(_));
+        let is_map =
+            |(_, layer): &(usize, &Layer)| matches!(layer.options.kind, LayerKind::Static(_));
         let maps = self.layers.iter().enumerate().filter(is_map);
         let area = |map: &Geometry| (map.width() * map.height()) as f64 * map.resolution().powi(2);
         let placed = maps.filter_map(|(index, layer)| Some((index, layer.grid.geometry()?)));
@@ -240,14 +263,16 @@ impl Layers {
         let corner = home.to_grid(now.origin().position);
         let size = [home.width(), home.height()];
         // Counted from where it lay at first, so that rounding does not add up as it travels.
-        let corner = [0, 1].map(|axis| corner[axis].round() + (robot[axis] - size[axis] as f64 / 2.0).trunc());
+        let corner = [0, 1]
+            .map(|axis| corner[axis].round() + (robot[axis] - size[axis] as f64 / 2.0).trunc());
         let origin = Pose { position: home.from_grid(corner), ..home.origin() };
         Geometry::new(size[0], size[1], home.resolution(), origin).ok().or(self.geometry().copied())
     }
 
     fn move_to(&mut self, geometry: Option<Geometry>) {
         let Some(geometry) = geometry.filter(|new| self.geometry() != Some(new)) else { return };
-        let offset = self.view.and_then(|old| Some(old.key(whole_cell_shift(&old.geometry, &geometry)?)));
+        let offset =
+            self.view.and_then(|old| Some(old.key(whole_cell_shift(&old.geometry, &geometry)?)));
         let view = View { geometry, offset: offset.unwrap_or_default() };
         for layer in &mut self.layers {
             if offset.is_none() {
@@ -290,7 +315,9 @@ impl Layers {
 
     fn collect_changes(&mut self) {
         for index in 0..self.layers.len() {
-            if let (Some(keys), Some(view)) = (self.layers[index].sensed.changed.0.take(), self.view) {
+            if let (Some(keys), Some(view)) =
+                (self.layers[index].sensed.changed.0.take(), self.view)
+            {
                 self.touch(view.cells_of(&keys));
             }
         }
@@ -322,6 +349,7 @@ fn columns_of(layer: &LayerOptions) -> Option<(u32, f64, f64)> {
 }
 
 fn bounding(cells: &[Cell]) -> Option<CellRect> {
-    let rects = cells.iter().map(|cell| CellRect { xs: cell.x..cell.x + 1, ys: cell.y..cell.y + 1 });
+    let rects =
+        cells.iter().map(|cell| CellRect { xs: cell.x..cell.x + 1, ys: cell.y..cell.y + 1 });
     rects.reduce(|all, other| all.union(&other))
 }

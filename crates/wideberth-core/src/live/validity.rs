@@ -35,8 +35,9 @@ impl Costmap {
     fn fault_in_escape(&self, escape: &[Point2<f64>]) -> Option<usize> {
         let mut budget = 2.0 * self.options().radius + ROUNDING;
         escape.windows(2).position(|step| {
-            let clearance =
-                |points: &[_]| self.clearance(points.to_vec()).map_or(f64::MAX, |near| near.distance);
+            let clearance = |points: &[_]| {
+                self.clearance(points.to_vec()).map_or(f64::MAX, |near| near.distance)
+            };
             let (here, along) = (clearance(&step[..1]), clearance(step));
             budget -= (step[1] - step[0]).norm();
             here == 0.0 || along < here - ROUNDING || budget < 0.0

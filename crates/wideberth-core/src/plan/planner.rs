@@ -254,9 +254,14 @@ impl<'a> Job<'a> {
             let tolerance = options.tolerance / self.costmap.geometry().resolution();
             let components: Vec<u32> =
                 access.attachments(from).iter().map(|way| way.component).collect();
-            if let Some(moved) =
-                relocate::within_tolerance(&access, goal, tolerance, options.tolerance_through_walls, &components, self.interrupt)?
-                && let Some(leg) = self.search_leg(from, asked, moved)?
+            if let Some(moved) = relocate::within_tolerance(
+                &access,
+                goal,
+                tolerance,
+                options.tolerance_through_walls,
+                &components,
+                self.interrupt,
+            )? && let Some(leg) = self.search_leg(from, asked, moved)?
             {
                 return Ok(Leg { moved: (moved - goal).norm(), ..leg });
             }

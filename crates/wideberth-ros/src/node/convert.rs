@@ -6,8 +6,8 @@ use r2r::geometry_msgs::msg::{Point, Pose as PoseMessage, PoseStamped, Quaternio
 use r2r::nav_msgs::msg::{GridCells, MapMetaData, OccupancyGrid, Path};
 use r2r::std_msgs::msg::Header;
 use wideberth_core::{Geometry, Point2, Pose};
-use wideberth_ros::service::{Answer, Stamped};
-use wideberth_ros::wire;
+use wideberth_service::wire;
+use wideberth_service::{Answer, Stamped};
 
 pub(crate) fn header(frame: &str, stamp: Duration) -> Header {
     Header { stamp: r2r::Clock::to_builtin_time(&stamp), frame_id: frame.replace('\0', "") }
@@ -64,4 +64,23 @@ pub(crate) fn grid(header: Header, geometry: &Geometry, data: Vec<i8>) -> Occupa
 pub(crate) fn cells(header: Header, size: f64, centres: Vec<Point2<f64>>) -> GridCells {
     let cells = centres.into_iter().map(point).collect();
     GridCells { header, cell_width: size as f32, cell_height: size as f32, cells }
+}
+
+/// The costmap as the smoother, behaviour and route servers read it.
+#[cfg(nav2)]
+pub(crate) fn raw_costmap(
+    header: Header,
+    geometry: &Geometry,
+    data: Vec<u8>,
+) -> r2r::nav2_msgs::msg::Costmap {
+    let metadata = r2r::nav2_msgs::msg::CostmapMetaData {
+        map_load_time: header.stamp.clone(),
+        update_time: header.stamp.clone(),
+        layer: "master".into(),
+        resolution: geometry.resolution() as f32,
+        size_x: geometry.width() as u32,
+        size_y: geometry.height() as u32,
+        origin: pose(geometry.origin()),
+    };
+    r2r::nav2_msgs::msg::Costmap { header, metadata, data }
 }

@@ -6,10 +6,10 @@ use anyhow::Result;
 use r2r::Node;
 use r2r::std_msgs::msg::Header;
 use wideberth_core::Costmap;
-use wideberth_ros::settings::Settings;
+use wideberth_settings::Settings;
 
-use crate::publishers::{LATCHED, Outlet};
-use crate::{convert, nav2, workers};
+use crate::publisher::{LATCHED, Publisher};
+use crate::{convert, workers};
 
 pub(crate) struct Costmaps(Option<mpsc::Sender<(Header, Costmap)>>);
 
@@ -19,12 +19,16 @@ impl Costmaps {
         if wiring.nav2 && wiring.external_costmap {
             return Ok(Self(None));
         }
-        let grid = Outlet::new(
+        let grid = Publisher::new(
             node,
             if wiring.nav2 { "global_costmap/costmap" } else { "costmap" },
             LATCHED,
         )?;
-        let raw = wiring.nav2.then(|| nav2::RawCostmap::new(node)).transpose()?;
+        #[cfg(nav2)]
+        let raw = wiring
+            .nav2
+            .then(|| Publisher::new(node, "global_costmap/costmap_raw", LATCHED))
+            .transpose()?;
         let (sender, receiver) = mpsc::channel::<(Header, Costmap)>();
         std::thread::Builder::new().name("costmaps".into()).spawn(move || {
             workers::yield_to_requests();
@@ -38,8 +42,9 @@ impl Costmaps {
                     &geometry,
                     costs.iter().map(|&cost| occupancy(cost)).collect(),
                 ));
+                #[cfg(nav2)]
                 if let Some(raw) = &raw {
-                    raw.send(header, &geometry, costs);
+                    raw.send(&convert::raw_costmap(header, &geometry, costs));
                 }
             }
         })?;

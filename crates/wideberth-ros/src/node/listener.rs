@@ -9,19 +9,17 @@ use futures::{FutureExt, StreamExt};
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::driver::Driver;
-
-/// Something for the driver to do on its own thread.
-pub(crate) type Call = Box<dyn FnOnce(&mut Driver) + Send>;
 /// Something for the listener to do between spins, such as subscribing.
 pub(crate) type Errand = Box<dyn FnOnce(&mut Listener) + Send>;
 
 /// So many requests can arrive at once without DDS dropping the first.
 const SERVICE_DEPTH: usize = 2048;
+/// The longest that a quiet listener takes to notice an errand, or that it should stop.
+const SPIN: Duration = Duration::from_millis(50);
 
 pub(crate) struct Listener {
     pub(crate) node: Node,
-    streams: SelectAll<BoxStream<'static, Option<Call>>>,
+    streams: SelectAll<BoxStream<'static, ()>>,
     errands: (blocking::Sender<Errand>, blocking::Receiver<Errand>),
 }
 
@@ -34,67 +32,52 @@ impl Listener {
         self.errands.0.clone()
     }
 
-    /// Calls `decode` on the listener's thread with each serialised message.
+    /// Calls `take` on the listener's thread with each serialised message.
     pub(crate) fn subscribe(
         &mut self,
         name: &str,
         message_type: &str,
         qos: QosProfile,
-        decode: impl FnMut(Vec<u8>) -> Option<Call> + Send + 'static,
+        take: impl FnMut(Vec<u8>) + Send + 'static,
     ) -> Result<()> {
-        let stream = self.node.subscribe_raw(name, message_type, qos);
-        self.streams.push(
-            stream
-                .with_context(|| format!("cannot subscribe to {name:?} ({message_type})"))?
-                .map(decode)
-                .boxed(),
-        );
+        let messages = self.node.subscribe_raw(name, message_type, qos);
+        let messages =
+            messages.with_context(|| format!("cannot subscribe to {name:?} ({message_type})"))?;
+        self.streams.push(messages.map(take).boxed());
         Ok(())
     }
 
-    /// Calls `handle` on the driver's thread with each request.
-    pub(crate) fn serve<S>(
+    /// Sends what `wrap` makes of each request to `driver`. A full queue holds the listener back.
+    pub(crate) fn serve<S: WrappedServiceTypeSupport + 'static, M: Send + 'static>(
         &mut self,
         name: &str,
-        handle: fn(&mut Driver, ServiceRequest<S>),
-    ) -> Result<()>
-    where
-        S: WrappedServiceTypeSupport + 'static,
-    {
+        driver: &mpsc::Sender<M>,
+        wrap: impl Fn(ServiceRequest<S>) -> M + Send + 'static,
+    ) -> Result<()> {
         let qos = QosProfile::services_default().keep_last(SERVICE_DEPTH);
         let requests = self
             .node
             .create_service::<S>(name, qos)
             .with_context(|| format!("cannot serve {name:?}"))?;
-        self.streams.push(
-            requests
-                .map(move |request| {
-                    Some(Box::new(move |driver: &mut Driver| handle(driver, request)) as Call)
-                })
-                .boxed(),
-        );
+        let driver = driver.clone();
+        self.streams
+            .push(requests.map(move |request| drop(driver.blocking_send(wrap(request)))).boxed());
         Ok(())
     }
 
-    /// Spins until the driver hangs up. The receiver ends once the node has left the graph.
+    /// Spins until `driver` is closed. The receiver ends once the node has left the graph.
     ///
     /// r2r drops what overflows its short channels. A spin takes one message from each, so
     /// draining them all after every spin loses none.
-    pub(crate) fn spawn(
+    pub(crate) fn spawn<M: Send + 'static>(
         mut self,
-        driver: mpsc::Sender<Call>,
-        is_urgent: bool,
+        driver: mpsc::Sender<M>,
     ) -> Result<oneshot::Receiver<()>> {
         let (alive, ended) = oneshot::channel();
         std::thread::Builder::new().name("spin".into()).spawn(move || {
-            if !is_urgent {
-                crate::workers::yield_to_requests();
-            }
             while !driver.is_closed() {
-                self.node.spin_once(Duration::from_millis(50));
-                while let Some(Some(call)) = self.streams.next().now_or_never() {
-                    call.into_iter().for_each(|call| drop(driver.blocking_send(call)));
-                }
+                self.node.spin_once(SPIN);
+                while let Some(Some(())) = self.streams.next().now_or_never() {}
                 while let Ok(errand) = self.errands.1.try_recv() {
                     errand(&mut self);
                 }

@@ -1,16 +1,22 @@
 //! The ROS 2 node: a thin driver around the planner service.
 //!
-//! Two threads spin ROS and only decode. One task runs the service and only decides. Maps and
-//! plans are worked on elsewhere, so no request waits for them to be accepted.
+//! Other threads spin ROS and decode. One task runs the service and only decides. Maps and plans
+//! are worked on elsewhere, so no request waits for them to be accepted.
 
+mod arguments;
 mod convert;
 mod costmaps;
+mod decoder;
 mod driver;
+mod engine;
+mod get_plan;
 mod listener;
+mod log;
 mod markers;
 #[cfg(nav2)]
 mod nav2;
 mod parameters;
+mod publisher;
 mod publishers;
 mod startup;
 mod subscriptions;

@@ -6,7 +6,7 @@ use r2r::geometry_msgs::msg::Vector3;
 use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 use wideberth_core::Pose;
-use wideberth_ros::service::{Answer, Refusal};
+use wideberth_service::{Answer, Refusal};
 
 use crate::convert;
 

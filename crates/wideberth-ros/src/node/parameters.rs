@@ -1,15 +1,20 @@
 //! The parameter services. r2r's own accept any value; these refuse a bad one with its reason.
 
 use anyhow::Result;
+use r2r::QosProfile;
 use r2r::rcl_interfaces::msg::{
-    ListParametersResult, Parameter, ParameterDescriptor, ParameterValue, SetParametersResult,
+    ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, ParameterValue,
+    SetParametersResult,
 };
 use r2r::rcl_interfaces::srv::*;
-use wideberth_ros::service::Event;
-use wideberth_ros::settings::{Level, Value};
+use wideberth_service::Event;
+use wideberth_settings::{Level, Parameters, Value};
 
-use crate::driver::{Driver, log};
-use crate::listener::{Listener, respond};
+use crate::convert;
+use crate::engine::{self, Calls, Engine};
+use crate::listener::Listener;
+use crate::log::log;
+use crate::publisher::Publisher;
 
 /// The constants of `rcl_interfaces/ParameterType`.
 const BOOL: u8 = 1;
@@ -18,22 +23,63 @@ const DOUBLE: u8 = 3;
 const STRING: u8 = 4;
 const STRING_ARRAY: u8 = 9;
 
-pub(crate) fn from_rcl(value: &r2r::ParameterValue) -> Option<Value> {
-    use r2r::ParameterValue::*;
-    Some(match value {
-        NotSet => return None,
-        Bool(flag) => Value::Bool(*flag),
-        Integer(number) => Value::Integer(*number),
-        Double(number) => Value::Float(*number),
-        String(text) => Value::Text(text.clone()),
-        StringArray(texts) => Value::List(texts.iter().cloned().map(Value::Text).collect()),
-        BoolArray(flags) => Value::List(flags.iter().copied().map(Value::Bool).collect()),
-        ByteArray(bytes) => {
-            Value::List(bytes.iter().map(|&byte| Value::Integer(byte.into())).collect())
+/// Whose parameters they are.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner {
+    Planner,
+    /// Nav2's global costmap.
+    Costmap,
+}
+
+impl Owner {
+    fn all(self, engine: &Engine) -> Parameters {
+        let settings = engine.service.settings();
+        match self {
+            Self::Planner => settings.in_effect.clone(),
+            Self::Costmap => settings.costmap_parameters(),
         }
-        IntegerArray(numbers) => Value::List(numbers.iter().copied().map(Value::Integer).collect()),
-        DoubleArray(numbers) => Value::List(numbers.iter().copied().map(Value::Float).collect()),
-    })
+    }
+
+    fn get(self, engine: &Engine, names: &[String]) -> Vec<ParameterValue> {
+        let all = self.all(engine);
+        names.iter().map(|name| all.get(name).map(to_message).unwrap_or_default()).collect()
+    }
+}
+
+#[derive(Clone)]
+struct Setter {
+    owner: Owner,
+    node: String,
+    events: Publisher<ParameterEvent>,
+}
+
+impl Setter {
+    /// Sets all of these, or none.
+    fn set(&self, engine: &mut Engine, parameters: &[Parameter]) -> SetParametersResult {
+        let changes: Result<Vec<_>, String> = parameters.iter().map(from_message).collect();
+        let changed = changes.and_then(|changes| {
+            let result = match self.owner {
+                Owner::Planner => engine.service.change_settings(changes),
+                Owner::Costmap => engine.service.change_costmap_settings(changes),
+            };
+            result.map_err(|error| error.to_string())
+        });
+        if let Err(reason) = changed {
+            log(
+                Level::Warn,
+                &format!("a parameter was refused, and its old value stays: {reason}"),
+            );
+            return SetParametersResult { successful: false, reason: reason.replace('\0', "?") };
+        }
+        engine.handle(Event::Tick);
+        self.events.send(&ParameterEvent {
+            stamp: convert::header("", engine.now().ros).stamp,
+            node: self.node.clone(),
+            changed_parameters: parameters.into(),
+            ..ParameterEvent::default()
+        });
+        SetParametersResult { successful: true, reason: String::new() }
+    }
 }
 
 fn from_message(Parameter { name, value }: &Parameter) -> Result<(String, Value), String> {
@@ -50,54 +96,36 @@ fn from_message(Parameter { name, value }: &Parameter) -> Result<(String, Value)
     Ok((name.clone(), value))
 }
 
-fn get(driver: &Driver, name: &str) -> ParameterValue {
+fn to_message(value: &Value) -> ParameterValue {
     let unset = ParameterValue::default();
-    match driver.service.settings().in_effect.get(name).cloned() {
-        Some(Value::Bool(bool_value)) => ParameterValue { type_: BOOL, bool_value, ..unset },
-        Some(Value::Float(double_value)) => ParameterValue { type_: DOUBLE, double_value, ..unset },
-        Some(Value::Text(string_value)) => ParameterValue { type_: STRING, string_value, ..unset },
-        Some(Value::List(items)) => {
-            let texts = items
-                .into_iter()
-                .filter_map(|item| if let Value::Text(text) = item { Some(text) } else { None });
-            ParameterValue { type_: STRING_ARRAY, string_array_value: texts.collect(), ..unset }
+    match value.clone() {
+        Value::Bool(bool_value) => ParameterValue { type_: BOOL, bool_value, ..unset },
+        Value::Integer(integer_value) => ParameterValue { type_: INTEGER, integer_value, ..unset },
+        Value::Float(double_value) => ParameterValue { type_: DOUBLE, double_value, ..unset },
+        Value::Text(string_value) => ParameterValue { type_: STRING, string_value, ..unset },
+        Value::List(items) => {
+            let text = |item| if let Value::Text(text) = item { text } else { item.to_string() };
+            ParameterValue {
+                type_: STRING_ARRAY,
+                string_array_value: items.into_iter().map(text).collect(),
+                ..unset
+            }
         }
         _ => unset,
     }
 }
 
-fn set(driver: &mut Driver, parameters: &[Parameter]) -> SetParametersResult {
-    let changes: Result<Vec<_>, String> = parameters.iter().map(from_message).collect();
-    match changes.and_then(|changes| {
-        driver.service.change_settings(changes).map_err(|error| error.to_string())
-    }) {
-        Ok(()) => {
-            driver.handle(Event::Tick);
-            SetParametersResult { successful: true, reason: String::new() }
-        }
-        Err(reason) => {
-            log(
-                &driver.logger,
-                Level::Warn,
-                &format!("a parameter was refused, and its old value stays: {reason}"),
-            );
-            SetParametersResult { successful: false, reason }
-        }
-    }
-}
-
-fn list(driver: &Driver, request: &ListParameters::Request) -> ListParametersResult {
+fn list(all: Parameters, request: &ListParameters::Request) -> ListParametersResult {
     let shallow =
         |rest: &str| request.depth == 0 || (rest.matches('.').count() as u64) < request.depth;
     let under = |name: &str, prefix: &String| {
         name == prefix || name.strip_prefix(&format!("{prefix}.")).is_some_and(shallow)
     };
-    let wanted = |name: &&String| {
+    let wanted = |name: &String| {
         request.prefixes.is_empty() && shallow(name)
             || request.prefixes.iter().any(|prefix| under(name, prefix))
     };
-    let names: Vec<String> =
-        driver.service.settings().in_effect.keys().filter(wanted).cloned().collect();
+    let names: Vec<String> = all.into_keys().filter(wanted).collect();
     let mut prefixes: Vec<String> =
         names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.into())).collect();
     prefixes.sort();
@@ -105,37 +133,66 @@ fn list(driver: &Driver, request: &ListParameters::Request) -> ListParametersRes
     ListParametersResult { names, prefixes }
 }
 
-pub(crate) fn serve(control: &mut Listener) -> Result<()> {
-    control.serve::<GetParameters::Service>("~/get_parameters", |driver, request| {
-        let values = request.message.names.iter().map(|name| get(driver, name)).collect();
-        respond(request, GetParameters::Response { values });
-    })?;
-    control.serve::<GetParameterTypes::Service>("~/get_parameter_types", |driver, request| {
-        let types = request.message.names.iter().map(|name| get(driver, name).type_).collect();
-        respond(request, GetParameterTypes::Response { types });
-    })?;
-    control.serve::<DescribeParameters::Service>("~/describe_parameters", |driver, request| {
-        let describe = |name: &String| ParameterDescriptor {
-            name: name.clone(),
-            type_: get(driver, name).type_,
-            ..Default::default()
-        };
-        let descriptors = request.message.names.iter().map(describe).collect();
-        respond(request, DescribeParameters::Response { descriptors });
-    })?;
-    control.serve::<ListParameters::Service>("~/list_parameters", |driver, request| {
-        let result = list(driver, &request.message);
-        respond(request, ListParameters::Response { result });
-    })?;
-    control.serve::<SetParameters::Service>("~/set_parameters", |driver, request| {
-        let results = request.message.parameters.chunks(1).map(|one| set(driver, one)).collect();
-        respond(request, SetParameters::Response { results });
-    })?;
-    control.serve::<SetParametersAtomically::Service>(
-        "~/set_parameters_atomically",
-        |driver, request| {
-            let result = set(driver, &request.message.parameters);
-            respond(request, SetParametersAtomically::Response { result });
+pub(crate) fn serve(listener: &mut Listener, calls: &Calls, owner: Owner) -> Result<()> {
+    engine::serve::<GetParameters::Service>(
+        listener,
+        calls,
+        "~/get_parameters",
+        move |engine, request| GetParameters::Response {
+            values: owner.get(engine, &request.names),
+        },
+    )?;
+    engine::serve::<GetParameterTypes::Service>(
+        listener,
+        calls,
+        "~/get_parameter_types",
+        move |engine, request| {
+            let types = owner.get(engine, &request.names).iter().map(|value| value.type_).collect();
+            GetParameterTypes::Response { types }
+        },
+    )?;
+    engine::serve::<DescribeParameters::Service>(
+        listener,
+        calls,
+        "~/describe_parameters",
+        move |engine, request| {
+            let describe = |(name, value): (&String, ParameterValue)| ParameterDescriptor {
+                name: name.clone(),
+                type_: value.type_,
+                ..Default::default()
+            };
+            let descriptors =
+                request.names.iter().zip(owner.get(engine, &request.names)).map(describe).collect();
+            DescribeParameters::Response { descriptors }
+        },
+    )?;
+    engine::serve::<ListParameters::Service>(
+        listener,
+        calls,
+        "~/list_parameters",
+        move |engine, request| ListParameters::Response {
+            result: list(owner.all(engine), request),
+        },
+    )?;
+    let events =
+        Publisher::new(&mut listener.node, "/parameter_events", QosProfile::parameter_events())?;
+    let setter = Setter { owner, node: listener.node.fully_qualified_name()?, events };
+    let one_by_one = setter.clone();
+    engine::serve::<SetParameters::Service>(
+        listener,
+        calls,
+        "~/set_parameters",
+        move |engine, request| SetParameters::Response {
+            results: request.parameters.chunks(1).map(|one| one_by_one.set(engine, one)).collect(),
+        },
+    )?;
+    let name = "~/set_parameters_atomically";
+    engine::serve::<SetParametersAtomically::Service>(
+        listener,
+        calls,
+        name,
+        move |engine, request| SetParametersAtomically::Response {
+            result: setter.set(engine, &request.parameters),
         },
     )
 }

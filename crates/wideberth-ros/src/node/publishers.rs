@@ -2,54 +2,29 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use r2r::nav_msgs::msg::{GridCells, OccupancyGrid, Path};
 use r2r::visualization_msgs::msg::MarkerArray;
-use r2r::{Node, Publisher, QosProfile, WrappedTypesupport};
+use r2r::{Node, QosProfile};
 use wideberth_core::Occupancy;
-use wideberth_ros::service::{Answer, Health};
-use wideberth_ros::settings::{Level, Settings};
+use wideberth_service::{Answer, Health};
+use wideberth_settings::{Level, Settings};
 
 use crate::costmaps::Costmaps;
-use crate::driver::log;
+use crate::publisher::{LATCHED, Publisher};
 use crate::{convert, markers};
 
-/// Reliable, and kept for subscribers that come later.
-pub(crate) const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
-
-/// A publisher that logs its failures.
-#[derive(Clone)]
-pub(crate) struct Outlet<T: WrappedTypesupport> {
-    publisher: Publisher<T>,
-    topic: String,
-}
-
-impl<T: WrappedTypesupport + 'static> Outlet<T> {
-    pub(crate) fn new(node: &mut Node, topic: &str, qos: QosProfile) -> Result<Self> {
-        let publisher = node
-            .create_publisher(topic, qos)
-            .with_context(|| format!("cannot publish {topic:?}"))?;
-        Ok(Self { publisher, topic: topic.into() })
-    }
-
-    pub(crate) fn send(&self, message: &T) {
-        if let Err(error) = self.publisher.publish(message) {
-            log("wideberth", Level::Error, &format!("cannot publish on {}: {error}", self.topic));
-        }
-    }
-}
-
-struct RobotOutlets {
-    plan: Outlet<Path>,
-    markers: Outlet<MarkerArray>,
+struct RobotPublishers {
+    plan: Publisher<Path>,
+    markers: Publisher<MarkerArray>,
 }
 
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
-    pub(crate) explored: Outlet<GridCells>,
-    robots: Vec<RobotOutlets>,
-    diagnostics: Outlet<DiagnosticArray>,
+    pub(crate) explored: Publisher<GridCells>,
+    robots: Vec<RobotPublishers>,
+    diagnostics: Publisher<DiagnosticArray>,
     node_name: String,
     nav2: bool,
 }
@@ -59,32 +34,32 @@ impl Publishers {
     pub(crate) fn new(
         node: &mut Node,
         settings: &Settings,
-        own_map: Option<&wideberth_core::OccupancyGrid>,
+        own_map: Option<wideberth_core::OccupancyGrid>,
     ) -> Result<Self> {
         if let Some(map) = own_map {
             let (header, values) = (
                 convert::header(&settings.global_frame, Duration::ZERO),
                 map.cells().map(Occupancy::value),
             );
-            Outlet::<OccupancyGrid>::new(node, &settings.wiring.map_topic, LATCHED)?
+            Publisher::<OccupancyGrid>::new(node, &settings.wiring.map_topic, LATCHED)?
                 .send(&convert::grid(header, map.geometry(), values.collect()));
         }
         let (nav2, mut robots) = (settings.wiring.nav2, Vec::new());
         for robot in &settings.robots {
-            robots.push(RobotOutlets {
-                plan: Outlet::new(
+            robots.push(RobotPublishers {
+                plan: Publisher::new(
                     node,
                     &robot.topic("plan"),
                     if nav2 { LATCHED.volatile() } else { LATCHED },
                 )?,
-                markers: Outlet::new(node, &robot.topic("plan_markers"), LATCHED)?,
+                markers: Publisher::new(node, &robot.topic("plan_markers"), LATCHED)?,
             });
         }
         Ok(Self {
             costmaps: Costmaps::new(node, settings)?,
-            explored: Outlet::new(node, "explored", LATCHED)?,
+            explored: Publisher::new(node, "explored", LATCHED)?,
             robots,
-            diagnostics: Outlet::new(node, "/diagnostics", QosProfile::default())?,
+            diagnostics: Publisher::new(node, "/diagnostics", QosProfile::default())?,
             node_name: node.fully_qualified_name()?,
             nav2,
         })
@@ -93,11 +68,11 @@ impl Publishers {
     /// Alone, a failure publishes an empty path, so that a stale one never stands. Nav2's
     /// planner publishes only what it found.
     pub(crate) fn route(&self, robot: usize, stamp: Duration, answer: &Answer) {
-        let outlets = &self.robots[robot];
+        let own = &self.robots[robot];
         if answer.result.is_ok() || !self.nav2 {
-            outlets.plan.send(&convert::path(stamp, answer));
+            own.plan.send(&convert::path(stamp, answer));
         }
-        outlets.markers.send(&markers::of(answer));
+        own.markers.send(&markers::of(answer));
     }
 
     pub(crate) fn diagnostics(&self, stamp: Duration, health: &Health) {

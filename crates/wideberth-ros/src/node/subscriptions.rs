@@ -1,118 +1,122 @@
 //! The topics that the node listens to, and their QoS.
 
-use std::collections::VecDeque;
-use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use r2r::QosProfile;
-use wideberth_ros::settings::{Level, Settings};
-use wideberth_ros::wire::{self, Input, Topic};
+use wideberth_service::wire::{self, Input, Topic};
+use wideberth_settings::{Level, Settings};
 
-use crate::driver::{Driver, log};
-use crate::listener::{Call, Listener};
-use crate::publishers::LATCHED;
+use crate::decoder::{Decoder, Subscription};
+use crate::engine::{Calls, Engine};
+use crate::listener::Listener;
+use crate::log::log;
+use crate::publisher::LATCHED;
 
-fn to_driver(topic: Topic, bytes: &[u8]) -> Option<Call> {
-    let event = wire::decode(topic, bytes);
-    Some(Box::new(move |driver: &mut Driver| driver.handle(event)))
-}
+/// The most mask topics that one filter may announce.
+const MOST_MASK_TOPICS: usize = 16;
 
 pub(crate) fn subscribe(
     settings: &Settings,
-    control: &mut Listener,
-    bulk: &mut Listener,
-    logger: &str,
+    listener: &mut Listener,
+    calls: &Calls,
+    decoder: &Decoder,
 ) -> Result<()> {
     let reliable = |depth| QosProfile::default().keep_last(depth);
     for Input { name, topic } in wire::inputs(settings) {
-        let (listener, qos) = match topic {
+        let mut large = |qos| subscribe_to_large(listener, decoder, &name, topic, qos, None);
+        let subscribed = match topic {
             Topic::Map if settings.wiring.map_file.is_some() => continue,
-            Topic::Map | Topic::KeepOut(_) => {
-                subscribe_to_grid(bulk, &name, topic)?;
-                continue;
+            Topic::Map | Topic::FurtherMap(_) | Topic::KeepOut(_) => {
+                subscribe_to_grid(listener, decoder, &name, topic)
             }
-            Topic::MapUpdate => (&mut *bulk, reliable(4096)),
+            Topic::MapUpdate | Topic::FurtherMapUpdate(_) => large(reliable(4096)),
             // A best-effort subscriber hears publishers of both kinds.
-            Topic::Scan(_) | Topic::Cloud(_) => (&mut *bulk, QosProfile::sensor_data()),
-            Topic::Tf => (&mut *control, reliable(1000)),
-            Topic::TfStatic => (&mut *control, reliable(1000).transient_local()),
-            Topic::Goal(_) | Topic::InitialPose(_) | Topic::Footprint => {
-                (&mut *control, reliable(10))
+            Topic::Scan(_) | Topic::Cloud(_) => large(QosProfile::sensor_data()),
+            Topic::Tf => subscribe_to_small(listener, calls, &name, topic, reliable(1000)),
+            Topic::TfStatic => {
+                subscribe_to_small(listener, calls, &name, topic, reliable(1000).transient_local())
             }
+            _ => subscribe_to_small(listener, calls, &name, topic, reliable(10)),
         };
-        match listener
-            .subscribe(&name, topic.message_type(), qos, move |bytes| to_driver(topic, &bytes))
-        {
+        match subscribed {
             // Not every ROS 2 has these packages, and the node is of use without them.
             Err(error) if matches!(topic, Topic::MapUpdate | Topic::Tf | Topic::TfStatic) => {
-                log(logger, Level::Warn, &format!("{error:#}"))
+                log(Level::Warn, &format!("{error:#}"));
             }
             other => other?,
         }
     }
     for (index, name) in settings.wiring.filter_info_topics.iter().enumerate() {
-        follow_filter_info(bulk, name, Topic::KeepOut(index + 1), logger)?;
+        follow_filter_info(listener, decoder, name, Topic::KeepOut(index + 1))?;
     }
     Ok(())
 }
 
-/// Subscribes to each mask topic that Nav2 announces on `name`.
-fn follow_filter_info(bulk: &mut Listener, name: &str, topic: Topic, logger: &str) -> Result<()> {
-    let (errands, logger, mut known) = (bulk.errands(), logger.to_owned(), Vec::new());
-    bulk.subscribe(name, "nav2_msgs/msg/CostmapFilterInfo", LATCHED, move |bytes| {
-        let mask = wire::mask_topic(&bytes)
-            .ok()
-            .filter(|mask| !known.contains(mask) && !mask.contains('\0') && known.len() < 16)?;
-        known.push(mask.clone());
-        let logger = logger.clone();
-        let subscribe = move |listener: &mut Listener| {
-            if let Err(error) = subscribe_to_grid(listener, &mask, topic) {
-                log(&logger, Level::Error, &format!("{error:#}, so ITS KEEP-OUT ZONES GO UNSEEN"));
-            }
-        };
-        errands.send(Box::new(subscribe)).ok();
-        None
+fn subscribe_to_small(
+    listener: &mut Listener,
+    calls: &Calls,
+    name: &str,
+    topic: Topic,
+    qos: QosProfile,
+) -> Result<()> {
+    let calls = calls.clone();
+    listener.subscribe(name, topic.message_type(), qos, move |bytes| {
+        let event = wire::decode(topic, &bytes);
+        calls.blocking_send(Box::new(move |engine: &mut Engine| engine.handle(event))).ok();
     })
 }
 
-/// A latched subscriber hears no volatile publisher, and a volatile one misses the map that was
-/// latched before it came. So there is one of each.
-fn subscribe_to_grid(bulk: &mut Listener, name: &str, topic: Topic) -> Result<()> {
-    let twins = Arc::new(Mutex::new(Twins::default()));
-    for (side, qos) in [LATCHED, LATCHED.volatile()].into_iter().enumerate() {
-        let twins = Arc::clone(&twins);
-        bulk.subscribe(name, topic.message_type(), qos, move |bytes| {
-            let is_first =
-                twins.lock().unwrap_or_else(PoisonError::into_inner).is_first(side, &bytes);
-            is_first.then(|| to_driver(topic, &bytes)).flatten()
-        })?;
-    }
-    Ok(())
+fn subscribe_to_large(
+    listener: &mut Listener,
+    decoder: &Decoder,
+    name: &str,
+    topic: Topic,
+    qos: QosProfile,
+    is_latched: Option<bool>,
+) -> Result<()> {
+    let decoder = decoder.clone();
+    let subscription = Subscription { topic, is_latched, depth: qos.depth };
+    listener
+        .subscribe(name, topic.message_type(), qos, move |bytes| decoder.push(subscription, bytes))
 }
 
-/// Drops the second copy of a message that both subscribers heard. Taken in again, it would
-/// undo the updates that came in between.
-#[derive(Default)]
-struct Twins {
-    /// Which subscriber heard which message when, that the other has not heard yet.
-    unmatched: VecDeque<(usize, u64, Instant)>,
+/// A grid needs two subscriptions; [`wire::Duplicates`] says why.
+fn subscribe_to_grid(
+    listener: &mut Listener,
+    decoder: &Decoder,
+    name: &str,
+    topic: Topic,
+) -> Result<()> {
+    subscribe_to_large(listener, decoder, name, topic, LATCHED, Some(true))?;
+    subscribe_to_large(listener, decoder, name, topic, LATCHED.volatile(), Some(false))
 }
 
-impl Twins {
-    fn is_first(&mut self, side: usize, message: &[u8]) -> bool {
-        let (hash, now) = (rustc_hash::FxBuildHasher.hash_one(message), Instant::now());
-        // The twin follows as soon as the first is decoded, which takes longer the larger it is.
-        let patience = Duration::from_millis(500 + message.len() as u64 / 20_000);
-        self.unmatched.retain(|heard| now < heard.2 + patience);
-        if let Some(index) =
-            self.unmatched.iter().position(|heard| heard.0 != side && heard.1 == hash)
-        {
-            self.unmatched.remove(index);
-            return false;
-        }
-        self.unmatched.push_back((side, hash, now));
-        true
-    }
+/// Subscribes to each mask topic that Nav2 announces on `name`.
+fn follow_filter_info(
+    listener: &mut Listener,
+    decoder: &Decoder,
+    name: &str,
+    topic: Topic,
+) -> Result<()> {
+    let (errands, decoder) = (listener.errands(), decoder.clone());
+    let mut known = Vec::new();
+    listener.subscribe(name, "nav2_msgs/msg/CostmapFilterInfo", LATCHED, move |bytes| {
+        let unseen =
+            |cause: &str| log(Level::Error, &format!("{cause}, so ITS KEEP-OUT ZONES GO UNSEEN"));
+        let mask = match wire::mask_topic(&bytes) {
+            Ok(mask) if known.contains(&mask) => return,
+            Ok(mask) if known.len() < MOST_MASK_TOPICS && !mask.contains('\0') => mask,
+            Ok(mask) => {
+                return unseen(&format!("the mask topic {mask:?} is one too many, or no name"));
+            }
+            Err(cause) => return unseen(&format!("refused a bad CostmapFilterInfo: {cause}")),
+        };
+        known.push(mask.clone());
+        let decoder = decoder.clone();
+        let subscribe = move |listener: &mut Listener| {
+            if let Err(error) = subscribe_to_grid(listener, &decoder, &mask, topic) {
+                unseen(&format!("{error:#}"));
+            }
+        };
+        errands.send(Box::new(subscribe)).ok();
+    })
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::mpsc;
-use wideberth_ros::service::{Event, Job, Lane};
+use wideberth_service::{Event, Job, Lane};
 
 /// Each planning thread may come to hold four bytes a cell.
 const MOST_PLAN_THREADS: usize = 64;

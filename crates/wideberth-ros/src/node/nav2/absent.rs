@@ -1,44 +1,28 @@
 //! Stands where the Nav2 mode would, in a build without its interfaces. Neither type has a value.
 
-use anyhow::{Result, anyhow};
-use r2r::Node;
-use r2r::std_msgs::msg::Header;
-use wideberth_core::Geometry;
-use wideberth_ros::settings::Settings;
+use anyhow::{Result, bail};
 
-use crate::driver::Driver;
+use crate::engine::{Calls, Engine};
 use crate::listener::Listener;
 
-fn refusal() -> anyhow::Error {
-    anyhow!("this node cannot run with `nav2: true`: {}", env!("WIDEBERTH_NO_NAV2"))
-}
+pub(crate) enum Request {}
 
 pub(crate) enum Nav2 {}
 
 impl Nav2 {
-    pub(crate) fn new(_: &mut Listener, _: &Settings) -> Result<Self> {
-        Err(refusal())
+    pub(crate) fn new(_: &mut Listener, _: &Calls, _: &mut Engine) -> Result<Self> {
+        bail!("this node cannot run with `nav2: true`: {}", env!("WIDEBERTH_NO_NAV2"))
     }
 
-    pub(crate) fn is_active(&self) -> bool {
+    pub(crate) async fn next_request(&mut self) -> Option<Request> {
         match *self {}
     }
 
-    pub(crate) fn tick(_: &mut Driver) {}
+    pub(crate) fn handle(&mut self, _: Request, _: &mut Engine) {}
 
-    pub(crate) fn heartbeat(_: &mut Driver) {}
+    pub(crate) fn tick(&mut self, _: &Engine) {}
 
-    pub(crate) fn leave(_: &mut Driver) {}
-}
+    pub(crate) fn heartbeat(&self) {}
 
-pub(crate) enum RawCostmap {}
-
-impl RawCostmap {
-    pub(crate) fn new(_: &mut Node) -> Result<Self> {
-        Err(refusal())
-    }
-
-    pub(crate) fn send(&self, _: Header, _: &Geometry, _: Vec<u8>) {
-        match *self {}
-    }
+    pub(crate) fn leave(&mut self, _: &mut Engine) {}
 }

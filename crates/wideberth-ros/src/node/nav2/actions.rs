@@ -1,125 +1,199 @@
-//! The planning actions, served as the three services and two topics that an action is.
+//! A planning action, served as the three services and two topics that an action is.
 //!
 //! r2r's own action server never forgets a goal, so it slows and grows without end, and it
 //! cannot end a goal that was cancelled.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use r2r::action_msgs::msg::GoalInfo;
 use r2r::action_msgs::srv::CancelGoal;
+use r2r::builtin_interfaces::msg::Time;
+use r2r::unique_identifier_msgs::msg::UUID;
 use r2r::{QosProfile, ServiceRequest};
-use wideberth_ros::service::Answer;
-use wideberth_ros::settings::Level;
-use wideberth_ros::wire;
+use tokio::sync::mpsc;
+use wideberth_service::{Answer, Ask, Now, Refusal, wire};
+use wideberth_settings::Level;
 
-use super::Nav2;
-use super::goals::{Ending, Goals, status};
+use super::goals::{Ending, Fetch, Goals, status};
 use super::layout::PlanAction;
 use crate::convert;
-use crate::driver::{Driver, log};
+use crate::engine::Engine;
 use crate::listener::{Listener, respond};
-use crate::publishers::{LATCHED, Outlet};
+use crate::log::log;
+use crate::publisher::{LATCHED, Publisher};
 
 /// The return codes of `action_msgs/CancelGoal`.
-const CANCELLING: i8 = 0;
-const NOTHING_TO_CANCEL: i8 = 1;
+const NO_ERROR: i8 = 0;
 const UNKNOWN_GOAL: i8 = 2;
 const ALREADY_ENDED: i8 = 3;
 
-pub(super) fn serve<A: PlanAction>(control: &mut Listener) -> Result<Goals> {
-    let name = |part: &str| format!("{}/_action/{part}", A::NAME);
-    control.serve::<A::SendGoal>(&name("send_goal"), take_goal::<A>)?;
-    control.serve::<A::GetResult>(&name("get_result"), |driver, request| {
-        let (now, goal) =
-            (driver.now().steady, A::destructure_result_request_msg(request.message.clone()));
-        let deliver = |ending: &Ending| {
-            respond(request, A::make_result_response_msg(ending.status, A::result(ending)))
-        };
-        Nav2::of(driver).goals[A::INDEX].fetch(now, &goal.uuid, deliver);
-    })?;
-    control.serve::<CancelGoal::Service>(&name("cancel_goal"), |driver, request| {
-        cancel(driver, A::INDEX, request)
-    })?;
-    // There is no feedback, but a client waits for the topic before it calls the server ready.
-    Outlet::<A::FeedbackMessage>::new(&mut control.node, &name("feedback"), QosProfile::default())?;
-    Ok(Goals::new(Outlet::new(&mut control.node, &name("status"), LATCHED)?))
+pub(crate) enum Request {
+    Goal {
+        id: UUID,
+        ask: Box<Ask>,
+        accept: Box<dyn FnOnce(bool, Time) + Send>,
+    },
+    Result(UUID, Fetch),
+    Cancel(ServiceRequest<CancelGoal::Service>),
+    /// The service's answer to a goal that began at a steady time.
+    Answer {
+        id: UUID,
+        began: Duration,
+        now: Now,
+        answer: Box<Answer>,
+    },
 }
 
-/// While the node is active every goal is accepted, because Nav2 recovers from an aborted goal
-/// and not from a rejected one.
-fn take_goal<A: PlanAction>(driver: &mut Driver, request: ServiceRequest<A::SendGoal>) {
-    let (now, (goal_id, goal)) =
-        (driver.now(), A::destructure_goal_request_msg(request.message.clone()));
-    let nav2 = Nav2::of(driver);
-    let (is_active, is_repeat) = (nav2.is_active(), nav2.goals[A::INDEX].knows(&goal_id.uuid));
-    let stamp = convert::header("", now.ros).stamp;
-    respond(request, A::make_goal_response_msg(is_active && !is_repeat, stamp.clone()));
-    if !is_active || is_repeat {
-        let why = if is_active { "its id is in use" } else { "the node is not active" };
-        return log(&driver.logger, Level::Warn, &format!("{} rejected a goal: {why}", A::NAME));
+pub(super) struct Action {
+    name: &'static str,
+    /// Its queue in the service.
+    queue: usize,
+    goals: Goals,
+    answers: (mpsc::UnboundedSender<Request>, mpsc::UnboundedReceiver<Request>),
+}
+
+impl Action {
+    /// Its requests go to `driver`, as `wrap` makes them of `queue` and the request.
+    pub(super) fn serve<A: PlanAction, M: Send + 'static>(
+        listener: &mut Listener,
+        queue: usize,
+        driver: &mpsc::Sender<M>,
+        wrap: fn(usize, Request) -> M,
+    ) -> Result<Self> {
+        let name = |part: &str| format!("{}/_action/{part}", A::NAME);
+        listener.serve::<A::SendGoal, M>(&name("send_goal"), driver, move |request| {
+            let (id, goal) = A::destructure_goal_request_msg(request.message.clone());
+            let accept =
+                |accepted, stamp| respond(request, A::make_goal_response_msg(accepted, stamp));
+            wrap(
+                queue,
+                Request::Goal { id, ask: Box::new(A::ask(&goal)), accept: Box::new(accept) },
+            )
+        })?;
+        listener.serve::<A::GetResult, M>(&name("get_result"), driver, move |request| {
+            let id = A::destructure_result_request_msg(request.message.clone());
+            let deliver = |ending: &Ending| {
+                respond(request, A::make_result_response_msg(ending.status, A::result(ending)))
+            };
+            wrap(queue, Request::Result(id, Box::new(deliver)))
+        })?;
+        listener.serve(&name("cancel_goal"), driver, move |request| {
+            wrap(queue, Request::Cancel(request))
+        })?;
+        // There is no feedback, but a client waits for the topic before it calls the server ready.
+        Publisher::<A::FeedbackMessage>::new(
+            &mut listener.node,
+            &name("feedback"),
+            QosProfile::default(),
+        )?;
+        let goals = Goals::new(Publisher::new(&mut listener.node, &name("status"), LATCHED)?);
+        Ok(Self { name: A::NAME, queue, goals, answers: mpsc::unbounded_channel() })
     }
-    // Nav2 reads a cancelled goal as a success, so one that is preempted must be aborted.
-    stop(driver, A::INDEX, status::ABORTED, Some("preempted by a newer goal"));
-    let id = driver.next_id();
-    Nav2::of(driver).goals[A::INDEX].begin(GoalInfo { goal_id, stamp }, id);
-    driver.request(id, A::ask(&goal), move |driver, answer| {
-        finish(driver, A::INDEX, now.steady, &answer)
-    });
-}
 
-fn finish(driver: &mut Driver, action: usize, began: std::time::Duration, answer: &Answer) {
-    let (now, all_sensed) = (driver.now(), driver.service.settings().wiring.external_costmap);
-    let error = answer
-        .result
-        .as_ref()
-        .err()
-        .map(|refusal| (refusal.nav2_code(all_sensed), answer.message.clone()));
-    let status = if error.is_some() { status::ABORTED } else { status::SUCCEEDED };
-    let ending =
-        Ending { status, path: convert::path(now.ros, answer), time: now.steady - began, error };
-    Nav2::of(driver).goals[action].end(now.steady, ending);
-    driver.publishers.route(0, now.ros, answer);
-}
+    pub(super) async fn next_answer(&mut self) -> Option<Request> {
+        self.answers.1.recv().await
+    }
 
-/// Ends the action's goal in progress, if it has one.
-fn stop(driver: &mut Driver, action: usize, status: i8, why: Option<&str>) {
-    let (now, goals) = (driver.now().steady, &mut Nav2::of(driver).goals[action]);
-    if let Some((_, id)) = goals.current() {
-        goals.end(
-            now,
-            Ending { status, error: why.map(|why| (0, why.into())), ..Ending::default() },
+    pub(super) fn handle(&mut self, request: Request, engine: &mut Engine) {
+        match request {
+            Request::Goal { id, ask, accept } => self.take_goal(id, *ask, accept, engine),
+            Request::Result(id, fetch) => self.goals.fetch(&id.uuid, fetch),
+            Request::Cancel(request) => {
+                let (return_code, hit) = self.find_cancelled(&request.message.goal_info);
+                let goals_canceling = hit.iter().map(|(info, _)| info.clone()).collect();
+                respond(request, CancelGoal::Response { return_code, goals_canceling });
+                self.stop(hit, status::CANCELED, None, engine);
+            }
+            Request::Answer { id, began, now, answer } => {
+                self.finish(&id, began, now, *answer, engine)
+            }
+        }
+    }
+
+    /// Nav2 reads a cancelled goal as a success, so one that is given up must be aborted.
+    pub(super) fn abort_all(&mut self, engine: &mut Engine, why: &str) {
+        self.stop(self.goals.in_progress(), status::ABORTED, Some(why), engine);
+    }
+
+    pub(super) fn expire(&mut self, engine: &Engine) {
+        self.goals.expire(
+            engine.now().steady,
+            engine.service.settings().node.action_server_result_timeout,
         );
-        driver.cancel(id);
     }
-}
 
-pub(super) fn abort_all(driver: &mut Driver, why: &str) {
-    (0..2).for_each(|action| stop(driver, action, status::ABORTED, Some(why)));
-}
+    /// While the node is active every goal is accepted, because Nav2 recovers from an aborted goal
+    /// and not from a rejected one.
+    fn take_goal(
+        &mut self,
+        id: UUID,
+        ask: Ask,
+        accept: impl FnOnce(bool, Time),
+        engine: &mut Engine,
+    ) {
+        let now = engine.now();
+        let stamp = convert::header("", now.ros).stamp;
+        let is_accepted = engine.is_active && !self.goals.knows(&id.uuid);
+        accept(is_accepted, stamp.clone());
+        if !is_accepted {
+            let why = if engine.is_active { "its id is in use" } else { "the node is not active" };
+            return log(Level::Warn, &format!("{} rejected a goal: {why}", self.name));
+        }
+        let info = GoalInfo { goal_id: id.clone(), stamp };
+        let (answers, began) = (self.answers.0.clone(), now.steady);
+        let request = engine.request(ask, Some(self.queue), move |now, answer| {
+            answers.send(Request::Answer { id, began, now, answer: Box::new(answer) }).ok();
+        });
+        self.goals.begin(info, request);
+    }
 
-/// A request names one goal, or all up to a time, or with neither all.
-fn cancel(driver: &mut Driver, action: usize, request: ServiceRequest<CancelGoal::Service>) {
-    let (wanted, goals) = (&request.message.goal_info, &Nav2::of(driver).goals[action]);
-    let time = |info: &GoalInfo| wire::time(info.stamp.sec, info.stamp.nanosec);
-    let names_one = wanted.goal_id.uuid.iter().any(|&byte| byte != 0);
-    let by_time = |info: &GoalInfo| {
-        if time(wanted).is_zero() { !names_one } else { time(info) <= time(wanted) }
-    };
-    let hit = goals
-        .current()
-        .map(|(info, _)| info)
-        .filter(|info| info.goal_id == wanted.goal_id || by_time(info))
-        .cloned();
-    let return_code = match hit {
-        Some(_) => CANCELLING,
-        None if goals.knows(&wanted.goal_id.uuid) => ALREADY_ENDED,
-        None if names_one => UNKNOWN_GOAL,
-        None => NOTHING_TO_CANCEL,
-    };
-    respond(
-        request,
-        CancelGoal::Response { return_code, goals_canceling: hit.into_iter().collect() },
-    );
-    if return_code == CANCELLING {
-        stop(driver, action, status::CANCELED, None);
+    fn finish(&mut self, id: &UUID, began: Duration, now: Now, answer: Answer, engine: &Engine) {
+        let all_sensed = engine.service.settings().wiring.external_costmap;
+        let refusal = answer.result.as_ref().err();
+        let ending = Ending {
+            status: if refusal.is_some() { status::ABORTED } else { status::SUCCEEDED },
+            error: refusal
+                .map(|refusal| (refusal.nav2_code(all_sensed), answer.message.replace('\0', "?"))),
+            planning_time: now.steady - began,
+            answer: Some((now.ros, answer.clone())),
+        };
+        if self.goals.end(now.steady, &id.uuid, ending)
+            && !matches!(refusal, Some(Refusal::Preempted))
+        {
+            engine.publishers.route(0, now.ros, &answer);
+        }
+    }
+
+    fn stop(
+        &mut self,
+        goals: Vec<(GoalInfo, u64)>,
+        status: i8,
+        why: Option<&str>,
+        engine: &mut Engine,
+    ) {
+        for (info, request) in goals.into_iter().rev() {
+            let ending =
+                Ending { status, error: why.map(|why| (0, why.into())), ..Ending::default() };
+            self.goals.end(engine.now().steady, &info.goal_id.uuid, ending);
+            engine.cancel(request);
+        }
+    }
+
+    /// A request names one goal, or all up to a time, or with neither all.
+    fn find_cancelled(&self, wanted: &GoalInfo) -> (i8, Vec<(GoalInfo, u64)>) {
+        let time = |info: &GoalInfo| wire::time(info.stamp.sec, info.stamp.nanosec);
+        let names_one = wanted.goal_id.uuid.iter().any(|&byte| byte != 0);
+        let by_time = |info: &GoalInfo| {
+            if time(wanted).is_zero() { !names_one } else { time(info) <= time(wanted) }
+        };
+        let mut hit = self.goals.in_progress();
+        hit.retain(|(info, _)| info.goal_id == wanted.goal_id || by_time(info));
+        let code = match hit.is_empty() && names_one && time(wanted).is_zero() {
+            false => NO_ERROR,
+            true if self.goals.knows(&wanted.goal_id.uuid) => ALREADY_ENDED,
+            true => UNKNOWN_GOAL,
+        };
+        (code, hit)
     }
 }

@@ -1,150 +1,166 @@
-//! The services and topics of Nav2's global costmap.
+//! The services of Nav2's global costmap, and its footprint.
 
-use std::f64::consts::TAU;
 use std::time::Duration;
 
 use anyhow::Result;
-use r2r::Node;
 use r2r::geometry_msgs::msg::{Point32, Polygon, PolygonStamped};
-use r2r::nav2_msgs::msg::{Costmap, CostmapMetaData};
 use r2r::nav2_msgs::srv::*;
-use r2r::std_msgs::msg::Header;
-use wideberth_core::{Geometry, Point2, Pose};
-use wideberth_ros::service::{Area, Event, Refusal, Service};
-use wideberth_ros::settings::Level;
+use r2r::std_srvs::srv::SetBool;
+use wideberth_core::layers::Footprint;
+use wideberth_core::{Point2, Pose};
+use wideberth_service::{Area, Event, Refusal, Service};
+use wideberth_settings::{Level, Settings};
 
-use super::Nav2;
 use super::layout::{self, cleared};
 use crate::convert;
-use crate::driver::{Driver, log};
+use crate::engine::{self, Calls, Engine};
 use crate::listener::{Listener, respond};
-use crate::publishers::{LATCHED, Outlet};
+use crate::log::log;
 
-/// The costmap as the smoother, behaviour and route servers read it.
-pub(crate) struct RawCostmap(Outlet<Costmap>);
-
-impl RawCostmap {
-    pub(crate) fn new(node: &mut Node) -> Result<Self> {
-        Outlet::new(node, "global_costmap/costmap_raw", LATCHED).map(Self)
-    }
-
-    pub(crate) fn send(&self, header: Header, geometry: &Geometry, costs: Vec<u8>) {
-        self.0.send(&raw(header, geometry, costs));
-    }
-}
-
-fn raw(header: Header, geometry: &Geometry, data: Vec<u8>) -> Costmap {
-    let metadata = CostmapMetaData {
-        map_load_time: header.stamp.clone(),
-        update_time: header.stamp.clone(),
-        layer: "master".into(),
-        resolution: geometry.resolution() as f32,
-        size_x: geometry.width() as u32,
-        size_y: geometry.height() as u32,
-        origin: convert::pose(geometry.origin()),
-    };
-    Costmap { header, metadata, data }
-}
-
-/// The padded footprint where the robot is. A round robot is a polygon of 16 corners.
-pub(super) fn footprint(service: &Service, stamp: Duration) -> Option<PolygonStamped> {
-    let (robot, settings) = (service.robot_pose(0).ok()?, service.settings());
-    let radius = settings.profiles[0].costmap.radius;
-    let round = (0..16)
-        .map(|corner| f64::from(corner) * TAU / 16.0)
-        .map(|angle| [radius * angle.cos(), radius * angle.sin()]);
-    let corners =
-        if settings.footprint.is_empty() { round.collect() } else { settings.footprint.clone() };
-    let frame = nalgebra::Isometry2::new(robot.position.coords, robot.yaw);
-    let placed = corners.into_iter().map(|corner| frame * Point2::from(corner));
+/// The padded footprint where the robot is, stamped with the time when it was there.
+pub(super) fn footprint(service: &Service, now: Duration) -> Option<PolygonStamped> {
+    let (pose, stamp) = service.stamped_robot_pose(0).ok()?;
+    let footprint = Footprint::new(pose, service.settings().robots[0].outline.clone());
     let points =
-        placed.map(|corner| Point32 { x: corner.x as f32, y: corner.y as f32, z: 0.0 }).collect();
+        footprint.placed().map(|corner| Point32 { x: corner.x as f32, y: corner.y as f32, z: 0.0 });
     Some(PolygonStamped {
-        header: convert::header(service.frame(), stamp),
-        polygon: Polygon { points },
+        header: convert::header(service.frame(), stamp.unwrap_or(now)),
+        polygon: Polygon { points: points.collect() },
     })
+}
+
+/// With an external costmap, Nav2's own costmap node offers all but `is_path_valid`.
+pub(super) fn serve(listener: &mut Listener, calls: &Calls, settings: &Settings) -> Result<()> {
+    engine::serve::<IsPathValid::Service>(listener, calls, "is_path_valid", |engine, request| {
+        let path = &request.path;
+        let poses: Vec<_> =
+            path.poses.iter().map(|each| convert::stamped_in(&path.header, &each.pose)).collect();
+        layout::validity(engine.service.first_unsafe_pose(&poses).ok().filter(|_| engine.is_active))
+    })?;
+    if settings.wiring.external_costmap {
+        return Ok(());
+    }
+    engine::serve_later::<GetCostmap::Service>(
+        listener,
+        calls,
+        "global_costmap/get_costmap",
+        |engine, request| {
+            let header = convert::header(engine.service.frame(), engine.now().ros);
+            let costmap = engine.service.costmap().cloned();
+            rayon::spawn(move || {
+                let map = costmap.map(|costmap| {
+                    convert::raw_costmap(header, costmap.geometry(), costmap.nav2_costs())
+                });
+                respond(request, GetCostmap::Response { map: map.unwrap_or_default() });
+            });
+        },
+    )?;
+    #[cfg(nav2_gets_cost)]
+    engine::serve::<GetCost::Service>(
+        listener,
+        calls,
+        "global_costmap/get_cost_global_costmap",
+        |engine, request| {
+            let pose = Pose::new(request.x.into(), request.y.into(), request.theta.into());
+            GetCost::Response { cost: cost_at(&engine.service, pose, request.use_footprint) }
+        },
+    )?;
+    for filter in settings.filters.iter().filter(|filter| !filter.name.is_empty()) {
+        let name = filter.name.clone();
+        let topic = format!("global_costmap/{name}/toggle_filter");
+        engine::serve::<SetBool::Service>(listener, calls, &topic, move |engine, request| {
+            toggle(engine, &name, request.data)
+        })?;
+    }
+    serve_clearing(listener, calls)
+}
+
+fn toggle(engine: &mut Engine, filter: &str, enabled: bool) -> SetBool::Response {
+    let result = engine.service.enable_layer(filter, enabled);
+    engine.handle(Event::Tick);
+    let done = if enabled { "Enabled" } else { "Disabled" };
+    SetBool::Response {
+        success: result.is_ok(),
+        message: result.map_or_else(|error| error.to_string(), |()| done.into()),
+    }
+}
+
+/// The cost under a point, which is -1 off the costmap, or the highest along the outline.
+#[cfg(nav2_gets_cost)]
+fn cost_at(service: &Service, pose: Pose, use_footprint: bool) -> f32 {
+    const LETHAL: u8 = 254;
+    let Some(costmap) = service.costmap().filter(|_| pose.is_finite()) else { return -1.0 };
+    if !use_footprint {
+        return costmap
+            .geometry()
+            .cell_at(pose.position)
+            .and_then(|cell| costmap.nav2_cost(cell))
+            .map_or(-1.0, f32::from);
+    }
+    let outline = Footprint::new(pose, service.settings().robots[0].outline.clone())
+        .outline_cells(costmap.geometry());
+    let costs = outline
+        .into_iter()
+        .map(|cell| cell.and_then(|cell| costmap.nav2_cost(cell)).unwrap_or(LETHAL));
+    // An obstacle outranks an unknown cell, whose number is higher.
+    costs.max_by_key(|&cost| (cost == LETHAL, cost)).unwrap_or(LETHAL).into()
 }
 
 /// Queues the clearing. The answer need not wait, since no later plan can overtake it.
 fn clear(
-    driver: &mut Driver,
+    engine: &mut Engine,
     centre: Result<Pose, Refusal>,
     area: impl FnOnce(Point2<f64>) -> Area,
 ) -> bool {
-    match centre {
-        Ok(centre) => driver.handle(Event::Clear(area(centre.position))),
-        Err(ref refusal) => {
-            log(&driver.logger, Level::Warn, &format!("the costmap was not cleared: {refusal}"))
+    match &centre {
+        Ok(centre) => {
+            log(Level::Info, "clearing sensed obstacles on request");
+            engine.handle(Event::Clear(area(centre.position)));
         }
+        Err(refusal) => log(Level::Warn, &format!("the costmap was not cleared: {refusal}")),
     }
     centre.is_ok()
 }
 
-/// Without `owns_costmap`, Nav2's own costmap node offers all but `is_path_valid`.
-pub(super) fn serve(control: &mut Listener, owns_costmap: bool) -> Result<()> {
-    control.serve::<IsPathValid::Service>("is_path_valid", |driver, request| {
-        let path = &request.message.path;
-        let poses: Vec<_> =
-            path.poses.iter().map(|each| convert::stamped_in(&path.header, &each.pose)).collect();
-        let verdict = if Nav2::of(driver).is_active() {
-            driver.service.first_unsafe_pose(&poses).ok()
-        } else {
-            None
-        };
-        respond(request, layout::validity(verdict));
-    })?;
-    if !owns_costmap {
-        return Ok(());
-    }
-    control.serve::<GetCostmap::Service>("global_costmap/get_costmap", |driver, request| {
-        let (header, costmap) = (
-            convert::header(driver.service.frame(), driver.now().ros),
-            driver.service.costmap().cloned(),
-        );
-        rayon::spawn(move || {
-            let map = costmap.map(|costmap| raw(header, costmap.geometry(), costmap.nav2_costs()));
-            respond(request, GetCostmap::Response { map: map.unwrap_or_default() });
-        });
-    })?;
+fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
     let name = |kind: &str| format!("global_costmap/clear_{kind}_global_costmap");
-    control.serve::<ClearEntireCostmap::Service>(&name("entirely"), |driver, request| {
-        respond(
-            request,
-            cleared!(ClearEntireCostmap, clear(driver, Ok(Pose::default()), |_| Area::Everywhere)),
-        );
-    })?;
-    control.serve::<ClearCostmapAroundRobot::Service>(&name("around"), |driver, request| {
-        let (side, robot) = (request.message.reset_distance.into(), driver.service.robot_pose(0));
-        respond(
-            request,
-            cleared!(
-                ClearCostmapAroundRobot,
-                clear(driver, robot, |centre| Area::Inside(centre, side))
-            ),
-        );
-    })?;
+    engine::serve::<ClearEntireCostmap::Service>(
+        listener,
+        calls,
+        &name("entirely"),
+        |engine, _| {
+            cleared!(ClearEntireCostmap, clear(engine, Ok(Pose::default()), |_| Area::Everywhere))
+        },
+    )?;
+    engine::serve::<ClearCostmapAroundRobot::Service>(
+        listener,
+        calls,
+        &name("around"),
+        |engine, request| {
+            let area = |centre| Area::Inside(centre, request.reset_distance.into());
+            cleared!(ClearCostmapAroundRobot, clear(engine, engine.service.robot_pose(0), area))
+        },
+    )?;
     #[cfg(nav2_clears_around_pose)]
-    control.serve::<ClearCostmapAroundPose::Service>(&name("around_pose"), |driver, request| {
-        let (side, pose) = (
-            request.message.reset_distance,
-            driver.service.place(&convert::stamped(&request.message.pose)),
-        );
-        respond(
-            request,
+    engine::serve::<ClearCostmapAroundPose::Service>(
+        listener,
+        calls,
+        &name("around_pose"),
+        |engine, request| {
+            let pose = engine.service.place(&convert::stamped(&request.pose));
             cleared!(
                 ClearCostmapAroundPose,
-                clear(driver, pose, |centre| Area::Inside(centre, side))
-            ),
-        );
-    })?;
-    control.serve::<ClearCostmapExceptRegion::Service>(&name("except"), |driver, request| {
-        let (side, robot) = (request.message.reset_distance.into(), driver.service.robot_pose(0));
-        respond(
-            request,
-            cleared!(
-                ClearCostmapExceptRegion,
-                clear(driver, robot, |centre| Area::Outside(centre, side))
-            ),
-        );
-    })
+                clear(engine, pose, |centre| Area::Inside(centre, request.reset_distance))
+            )
+        },
+    )?;
+    engine::serve::<ClearCostmapExceptRegion::Service>(
+        listener,
+        calls,
+        &name("except"),
+        |engine, request| {
+            let area = |centre| Area::Outside(centre, request.reset_distance.into());
+            cleared!(ClearCostmapExceptRegion, clear(engine, engine.service.robot_pose(0), area))
+        },
+    )
 }

@@ -1,12 +1,12 @@
-//! The goals of one action, and their results until they are fetched.
+//! The goals of one action, and how they ended, for as long as that can be fetched.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use r2r::action_msgs::msg::{GoalInfo, GoalStatus, GoalStatusArray};
-use r2r::nav_msgs::msg::Path;
+use wideberth_service::Answer;
 
-use crate::publishers::Outlet;
+use crate::publisher::Publisher;
 
 /// The constants of `action_msgs/GoalStatus`.
 pub(super) mod status {
@@ -17,19 +17,18 @@ pub(super) mod status {
     pub(crate) const ABORTED: i8 = 6;
 }
 
-/// A result is kept this long, and this many are; one that was fetched, only briefly.
-const KEPT: Duration = Duration::from_secs(10);
-const KEPT_ONCE_FETCHED: Duration = Duration::from_millis(200);
+/// Past this many goals, the oldest result is forgotten early.
 const MOST_GOALS: usize = 4096;
 /// A status message lists this many of the newest goals, so that its size never grows.
 const LISTED: usize = 8;
 
 /// How a goal ended.
 #[derive(Default)]
-pub(super) struct Ending {
+pub(crate) struct Ending {
     pub(super) status: i8,
-    pub(super) path: Path,
-    pub(super) time: Duration,
+    /// The service's answer, if it gave one, and the ROS time when it did.
+    pub(super) answer: Option<(Duration, Answer)>,
+    pub(super) planning_time: Duration,
     /// The code, counted from the action's `UNKNOWN`, and the message.
     #[cfg_attr(
         nav2 = "humble",
@@ -38,25 +37,24 @@ pub(super) struct Ending {
     pub(super) error: Option<(u16, String)>,
 }
 
-type Fetch = Box<dyn FnOnce(&Ending)>;
+pub(super) type Fetch = Box<dyn FnOnce(&Ending) + Send>;
 
 struct Goal {
     info: GoalInfo,
     /// Its id in the service.
     request: u64,
-    ending: Option<Ending>,
+    /// With the steady time when it ended.
+    ending: Option<(Duration, Ending)>,
     fetches: Vec<Fetch>,
-    expires: Duration,
 }
 
-/// At most one goal is in progress, and it is the newest.
 pub(super) struct Goals {
     all: VecDeque<Goal>,
-    statuses: Outlet<GoalStatusArray>,
+    statuses: Publisher<GoalStatusArray>,
 }
 
 impl Goals {
-    pub(super) fn new(statuses: Outlet<GoalStatusArray>) -> Self {
+    pub(super) fn new(statuses: Publisher<GoalStatusArray>) -> Self {
         Self { all: VecDeque::new(), statuses }
     }
 
@@ -64,59 +62,52 @@ impl Goals {
         self.all.iter().any(|goal| goal.info.goal_id.uuid == uuid)
     }
 
-    /// The goal in progress, and its id in the service.
-    pub(super) fn current(&self) -> Option<(&GoalInfo, u64)> {
-        self.all.back().filter(|goal| goal.ending.is_none()).map(|goal| (&goal.info, goal.request))
+    /// The goals that have not ended, each with its id in the service.
+    pub(super) fn in_progress(&self) -> Vec<(GoalInfo, u64)> {
+        let open = self.all.iter().filter(|goal| goal.ending.is_none());
+        open.map(|goal| (goal.info.clone(), goal.request)).collect()
     }
 
     pub(super) fn begin(&mut self, info: GoalInfo, request: u64) {
-        if self.all.len() == MOST_GOALS {
-            self.all.pop_front();
+        if self.all.len() >= MOST_GOALS
+            && let Some(oldest) = self.all.iter().position(|goal| goal.ending.is_some())
+        {
+            self.all.remove(oldest);
         }
-        self.all.push_back(Goal {
-            info,
-            request,
-            ending: None,
-            fetches: Vec::new(),
-            expires: Duration::MAX,
-        });
+        self.all.push_back(Goal { info, request, ending: None, fetches: Vec::new() });
         self.announce();
     }
 
-    /// Ends the goal in progress, if there is one.
-    pub(super) fn end(&mut self, now: Duration, ending: Ending) {
-        let Some(goal) = self.all.back_mut().filter(|goal| goal.ending.is_none()) else { return };
-        goal.expires = now + if goal.fetches.is_empty() { KEPT } else { KEPT_ONCE_FETCHED };
+    /// Says whether the goal was still in progress.
+    pub(super) fn end(&mut self, now: Duration, uuid: &[u8], ending: Ending) -> bool {
+        let Some(goal) = self.find(uuid).filter(|goal| goal.ending.is_none()) else { return false };
         goal.fetches.drain(..).for_each(|fetch| fetch(&ending));
-        goal.ending = Some(ending);
+        goal.ending = Some((now, ending));
         self.announce();
+        true
     }
 
     /// Calls `fetch` with a goal's ending, now or when it has one.
-    pub(super) fn fetch(
-        &mut self,
-        now: Duration,
-        uuid: &[u8],
-        fetch: impl FnOnce(&Ending) + 'static,
-    ) {
-        match self.all.iter_mut().rev().find(|goal| goal.info.goal_id.uuid == uuid) {
-            Some(Goal { ending: Some(ending), expires, .. }) => {
-                *expires = now + KEPT_ONCE_FETCHED;
-                fetch(ending);
-            }
-            Some(goal) => goal.fetches.push(Box::new(fetch)),
+    pub(super) fn fetch(&mut self, uuid: &[u8], fetch: Fetch) {
+        match self.find(uuid) {
+            Some(Goal { ending: Some((_, ending)), .. }) => fetch(ending),
+            Some(goal) => goal.fetches.push(fetch),
             None => fetch(&Ending { status: status::UNKNOWN, ..Ending::default() }),
         }
     }
 
-    pub(super) fn expire(&mut self, now: Duration) {
-        self.all.retain(|goal| now < goal.expires);
+    pub(super) fn expire(&mut self, now: Duration, kept: Duration) {
+        self.all.retain(|goal| goal.ending.as_ref().is_none_or(|(ended, _)| now < *ended + kept));
+    }
+
+    fn find(&mut self, uuid: &[u8]) -> Option<&mut Goal> {
+        self.all.iter_mut().rev().find(|goal| goal.info.goal_id.uuid == uuid)
     }
 
     fn announce(&self) {
         let describe = |goal: &Goal| GoalStatus {
             goal_info: goal.info.clone(),
-            status: goal.ending.as_ref().map_or(status::EXECUTING, |ending| ending.status),
+            status: goal.ending.as_ref().map_or(status::EXECUTING, |(_, ending)| ending.status),
         };
         let newest = self.all.iter().skip(self.all.len().saturating_sub(LISTED));
         self.statuses.send(&GoalStatusArray { status_list: newest.map(describe).collect() });

@@ -6,7 +6,7 @@ use r2r::builtin_interfaces::msg::Duration;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
 use r2r::nav2_msgs::srv::IsPathValid;
-use wideberth_ros::service::Ask;
+use wideberth_service::Ask;
 
 use super::goals::Ending;
 use crate::convert;
@@ -17,8 +17,6 @@ pub(super) type ThroughPoses = ComputePathThroughPoses::Action;
 /// One of the two planning actions.
 pub(super) trait PlanAction: WrappedActionTypeSupport + 'static {
     const NAME: &'static str;
-    /// Its place in `Nav2::goals`.
-    const INDEX: usize;
     fn ask(goal: &Self::Goal) -> Ask;
     fn result(ending: &Ending) -> Self::Result;
 }
@@ -38,12 +36,16 @@ fn ask<'a>(
 }
 
 fn planning_time(ending: &Ending) -> Duration {
-    Duration { sec: ending.time.as_secs() as i32, nanosec: ending.time.subsec_nanos() }
+    let time = ending.planning_time;
+    Duration { sec: time.as_secs() as i32, nanosec: time.subsec_nanos() }
+}
+
+fn path(ending: &Ending) -> r2r::nav_msgs::msg::Path {
+    ending.answer.as_ref().map(|(stamp, answer)| convert::path(*stamp, answer)).unwrap_or_default()
 }
 
 impl PlanAction for ToPose {
     const NAME: &'static str = "compute_path_to_pose";
-    const INDEX: usize = 0;
 
     fn ask(goal: &Self::Goal) -> Ask {
         let stops = std::iter::once(&goal.goal);
@@ -54,7 +56,7 @@ impl PlanAction for ToPose {
 
     fn result(ending: &Ending) -> Self::Result {
         ComputePathToPose::Result {
-            path: ending.path.clone(),
+            path: path(ending),
             planning_time: planning_time(ending),
             #[cfg(not(nav2 = "humble"))]
             error_code: ending.error.as_ref().map_or(0, |error| 200 + error.0),
@@ -66,7 +68,6 @@ impl PlanAction for ToPose {
 
 impl PlanAction for ThroughPoses {
     const NAME: &'static str = "compute_path_through_poses";
-    const INDEX: usize = 1;
 
     fn ask(goal: &Self::Goal) -> Ask {
         let stops = &goal.goals;
@@ -77,7 +78,7 @@ impl PlanAction for ThroughPoses {
 
     fn result(ending: &Ending) -> Self::Result {
         ComputePathThroughPoses::Result {
-            path: ending.path.clone(),
+            path: path(ending),
             planning_time: planning_time(ending),
             // -1 is ALL_GOALS: a path is never partial.
             #[cfg(nav2 = "lyrical")]

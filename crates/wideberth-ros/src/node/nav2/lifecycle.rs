@@ -5,20 +5,19 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use r2r::bond::msg::Status;
 use r2r::lifecycle_msgs::msg::{
-    State as StateMessage, Transition, TransitionDescription, TransitionEvent,
+    State as StateMessage, Transition as TransitionMessage, TransitionDescription, TransitionEvent,
 };
 use r2r::lifecycle_msgs::srv::{
     ChangeState, GetAvailableStates, GetAvailableTransitions, GetState,
 };
 use r2r::{QosProfile, ServiceRequest};
-use wideberth_ros::service::{Area, Event};
-use wideberth_ros::settings::Level;
+use tokio::sync::mpsc;
+use wideberth_settings::Level;
 
-use super::{Nav2, actions};
 use crate::convert;
-use crate::driver::{Driver, log};
 use crate::listener::{Listener, respond};
-use crate::publishers::Outlet;
+use crate::log::log;
+use crate::publisher::Publisher;
 
 /// An id and a label of `lifecycle_msgs`.
 type Named = (u8, &'static str);
@@ -29,8 +28,8 @@ const ACTIVE: Named = (3, "active");
 const FINALIZED: Named = (4, "finalized");
 const SHUTTING_DOWN: Named = (12, "shuttingdown");
 
-struct Step {
-    transition: Named,
+pub(super) struct Transition {
+    name: Named,
     from: Named,
     during: Named,
     /// The id of the transition out of `during`.
@@ -38,51 +37,61 @@ struct Step {
     to: Named,
 }
 
-const STEPS: [Step; 7] = [
-    Step {
-        transition: (1, "configure"),
+impl Transition {
+    pub(super) fn activates(&self) -> bool {
+        self.to == ACTIVE
+    }
+
+    pub(super) fn cleans_up(&self) -> bool {
+        self.to == UNCONFIGURED
+    }
+}
+
+static TRANSITIONS: [Transition; 7] = [
+    Transition {
+        name: (1, "configure"),
         from: UNCONFIGURED,
         during: (10, "configuring"),
         success: 10,
         to: INACTIVE,
     },
-    Step {
-        transition: (2, "cleanup"),
+    Transition {
+        name: (2, "cleanup"),
         from: INACTIVE,
         during: (11, "cleaningup"),
         success: 20,
         to: UNCONFIGURED,
     },
-    Step {
-        transition: (3, "activate"),
+    Transition {
+        name: (3, "activate"),
         from: INACTIVE,
         during: (13, "activating"),
         success: 30,
         to: ACTIVE,
     },
-    Step {
-        transition: (4, "deactivate"),
+    Transition {
+        name: (4, "deactivate"),
         from: ACTIVE,
         during: (14, "deactivating"),
         success: 40,
         to: INACTIVE,
     },
-    Step {
-        transition: (5, "shutdown"),
+    Transition {
+        name: (5, "shutdown"),
         from: UNCONFIGURED,
         during: SHUTTING_DOWN,
         success: 50,
         to: FINALIZED,
     },
-    Step {
-        transition: (6, "shutdown"),
+    Transition {
+        name: (6, "shutdown"),
         from: INACTIVE,
         during: SHUTTING_DOWN,
         success: 50,
         to: FINALIZED,
     },
-    Step {
-        transition: (7, "shutdown"),
+    Transition {
+        name: (7, "shutdown"),
         from: ACTIVE,
         during: SHUTTING_DOWN,
         success: 50,
@@ -96,22 +105,30 @@ fn state((id, label): Named) -> StateMessage {
 
 fn describe((id, label): Named, from: Named, to: Named) -> TransitionDescription {
     TransitionDescription {
-        transition: Transition { id, label: label.into() },
+        transition: TransitionMessage { id, label: label.into() },
         start_state: state(from),
         goal_state: state(to),
     }
 }
 
-fn transitions(wanted: impl Fn(&&Step) -> bool) -> GetAvailableTransitions::Response {
+fn transitions(wanted: impl Fn(&&Transition) -> bool) -> GetAvailableTransitions::Response {
     let described =
-        STEPS.iter().filter(wanted).map(|step| describe(step.transition, step.from, step.during));
+        TRANSITIONS.iter().filter(wanted).map(|step| describe(step.name, step.from, step.during));
     GetAvailableTransitions::Response { available_transitions: described.collect() }
+}
+
+pub(crate) enum Request {
+    Change(ServiceRequest<ChangeState::Service>),
+    State(ServiceRequest<GetState::Service>),
+    States(ServiceRequest<GetAvailableStates::Service>),
+    Transitions(ServiceRequest<GetAvailableTransitions::Service>),
+    Graph(ServiceRequest<GetAvailableTransitions::Service>),
 }
 
 pub(super) struct Lifecycle {
     state: Named,
-    events: Outlet<TransitionEvent>,
-    bond: Outlet<Status>,
+    events: Publisher<TransitionEvent>,
+    bond: Publisher<Status>,
     node_name: String,
     period: Option<Duration>,
     /// The bond's id, while there is one.
@@ -119,41 +136,87 @@ pub(super) struct Lifecycle {
 }
 
 impl Lifecycle {
-    pub(super) fn new(control: &mut Listener, period: Option<Duration>) -> Result<Self> {
-        control.serve::<ChangeState::Service>("~/change_state", change_state)?;
-        control.serve::<GetState::Service>("~/get_state", |driver, request| {
-            respond(
-                request,
-                GetState::Response { current_state: state(Nav2::of(driver).lifecycle.state) },
-            );
+    /// Its requests go to `driver`, as `wrap` makes them.
+    pub(super) fn serve<M: Send + 'static>(
+        listener: &mut Listener,
+        period: Option<Duration>,
+        driver: &mpsc::Sender<M>,
+        wrap: fn(Request) -> M,
+    ) -> Result<Self> {
+        listener.serve("~/change_state", driver, move |request| wrap(Request::Change(request)))?;
+        listener.serve("~/get_state", driver, move |request| wrap(Request::State(request)))?;
+        listener.serve("~/get_available_states", driver, move |request| {
+            wrap(Request::States(request))
         })?;
-        control.serve::<GetAvailableStates::Service>("~/get_available_states", |_, request| {
-            let available_states = [UNCONFIGURED, INACTIVE, ACTIVE, FINALIZED].map(state).into();
-            respond(request, GetAvailableStates::Response { available_states });
+        listener.serve("~/get_available_transitions", driver, move |request| {
+            wrap(Request::Transitions(request))
         })?;
-        control.serve::<GetAvailableTransitions::Service>(
-            "~/get_available_transitions",
-            |driver, request| {
-                let current = Nav2::of(driver).lifecycle.state;
-                respond(request, transitions(|step| step.from == current));
-            },
-        )?;
-        control
-            .serve::<GetAvailableTransitions::Service>("~/get_transition_graph", |_, request| {
-                respond(request, transitions(|_| true))
-            })?;
+        listener.serve("~/get_transition_graph", driver, move |request| {
+            wrap(Request::Graph(request))
+        })?;
         Ok(Self {
             state: UNCONFIGURED,
-            events: Outlet::new(&mut control.node, "~/transition_event", QosProfile::default())?,
-            bond: Outlet::new(&mut control.node, "bond", QosProfile::default())?,
-            node_name: control.node.name()?,
+            events: Publisher::new(
+                &mut listener.node,
+                "~/transition_event",
+                QosProfile::default(),
+            )?,
+            bond: Publisher::new(&mut listener.node, "bond", QosProfile::default())?,
+            node_name: listener.node.name()?,
             period,
             instance: None,
         })
     }
 
-    pub(super) fn is_active(&self) -> bool {
-        self.state == ACTIVE
+    /// Calls `prepare` before it takes a transition.
+    pub(super) fn handle(&mut self, request: Request, prepare: impl FnOnce(&Transition)) {
+        match request {
+            Request::Change(request) => {
+                let found = self.find(&request.message.transition);
+                if let Some(transition) = found {
+                    prepare(transition);
+                    self.take(transition);
+                }
+                // The manager reads the state right after the reply, so the reply comes last.
+                respond(request, ChangeState::Response { success: found.is_some() });
+            }
+            Request::State(request) => {
+                respond(request, GetState::Response { current_state: state(self.state) })
+            }
+            Request::States(request) => {
+                let available_states =
+                    [UNCONFIGURED, INACTIVE, ACTIVE, FINALIZED].map(state).into();
+                respond(request, GetAvailableStates::Response { available_states });
+            }
+            Request::Transitions(request) => {
+                respond(request, transitions(|step| step.from == self.state))
+            }
+            Request::Graph(request) => respond(request, transitions(|_| true)),
+        }
+    }
+
+    /// Configures and activates.
+    pub(super) fn autostart(&mut self) {
+        let steps =
+            TRANSITIONS.iter().filter(|step| ["configure", "activate"].contains(&step.name.1));
+        steps.for_each(|step| self.take(step));
+    }
+
+    fn find(
+        &self,
+        TransitionMessage { id, label }: &TransitionMessage,
+    ) -> Option<&'static Transition> {
+        let is_meant = |step: &&Transition| {
+            if label.is_empty() { step.name.0 == *id } else { step.name.1 == label }
+        };
+        let found = TRANSITIONS.iter().filter(|step| step.from == self.state).find(is_meant);
+        if found.is_none() {
+            log(
+                Level::Warn,
+                &format!("there is no transition {id} {label:?} from the state {}", self.state.1),
+            );
+        }
+        found
     }
 
     pub(super) fn heartbeat(&self) {
@@ -178,13 +241,13 @@ impl Lifecycle {
         }
     }
 
-    fn take(&mut self, step: &Step) {
+    fn take(&mut self, step: &Transition) {
         self.break_bond();
         self.state = step.to;
-        self.instance = self.is_active().then(|| format!("{:032x}", fastrand::u128(..)));
+        self.instance = step.activates().then(|| format!("{:032x}", fastrand::u128(..)));
         self.heartbeat();
         for part in [
-            describe(step.transition, step.from, step.during),
+            describe(step.name, step.from, step.during),
             describe((step.success, "transition_success"), step.during, step.to),
         ] {
             let TransitionDescription { transition, start_state, goal_state } = part;
@@ -196,29 +259,6 @@ impl Lifecycle {
                 ..Default::default()
             });
         }
+        log(Level::Info, &format!("now {}", step.to.1));
     }
-}
-
-/// The manager reads the state right after the reply, so the reply comes last.
-fn change_state(driver: &mut Driver, request: ServiceRequest<ChangeState::Service>) {
-    let (Transition { id, label }, current) =
-        (&request.message.transition, Nav2::of(driver).lifecycle.state);
-    let is_meant = |step: &&Step| {
-        if label.is_empty() { step.transition.0 == *id } else { step.transition.1 == label }
-    };
-    let Some(step) = STEPS.iter().filter(|step| step.from == current).find(is_meant) else {
-        log(
-            &driver.logger,
-            Level::Warn,
-            &format!("there is no transition {id} {label:?} from the state {}", current.1),
-        );
-        return respond(request, ChangeState::Response { success: false });
-    };
-    actions::abort_all(driver, "the planner was deactivated");
-    if step.to == UNCONFIGURED {
-        driver.handle(Event::Clear(Area::Everywhere));
-    }
-    Nav2::of(driver).lifecycle.take(step);
-    log(&driver.logger, Level::Info, &format!("now {}", step.to.1));
-    respond(request, ChangeState::Response { success: true });
 }

@@ -7,75 +7,110 @@ mod layout;
 mod lifecycle;
 
 use anyhow::Result;
-pub(crate) use costmap::RawCostmap;
 use r2r::QosProfile;
 use r2r::geometry_msgs::msg::PolygonStamped;
-use wideberth_ros::settings::Settings;
+use tokio::sync::mpsc;
+use wideberth_service::Event;
 
-use self::goals::Goals;
-use self::lifecycle::Lifecycle;
-use crate::driver::Driver;
+use self::actions::Action;
+use self::lifecycle::{Lifecycle, Transition};
+use crate::engine::{Calls, Engine};
 use crate::listener::Listener;
-use crate::publishers::Outlet;
+use crate::publisher::Publisher;
+
+pub(crate) enum Request {
+    Lifecycle(lifecycle::Request),
+    /// For the action with this index.
+    Action(usize, actions::Request),
+}
 
 pub(crate) struct Nav2 {
+    requests: mpsc::Receiver<Request>,
     lifecycle: Lifecycle,
-    /// Those of `compute_path_to_pose`, and of `compute_path_through_poses`.
-    goals: [Goals; 2],
+    actions: [Action; 2],
     /// `None` where Nav2's own costmap node publishes it.
-    footprint: Option<Outlet<PolygonStamped>>,
+    footprint: Option<Publisher<PolygonStamped>>,
 }
 
 impl Nav2 {
-    pub(crate) fn new(control: &mut Listener, settings: &Settings) -> Result<Self> {
-        let owns_costmap = !settings.wiring.external_costmap;
-        costmap::serve(control, owns_costmap)?;
-        let footprint = owns_costmap.then(|| {
-            Outlet::new(
-                &mut control.node,
+    pub(crate) fn new(listener: &mut Listener, calls: &Calls, engine: &mut Engine) -> Result<Self> {
+        let settings = engine.service.settings();
+        let (sender, requests) = mpsc::channel(256);
+        costmap::serve(listener, calls, settings)?;
+        let footprint = (!settings.wiring.external_costmap).then(|| {
+            Publisher::new(
+                &mut listener.node,
                 "global_costmap/published_footprint",
                 QosProfile::default(),
             )
         });
-        Ok(Self {
+        let mut nav2 = Self {
+            requests,
             footprint: footprint.transpose()?,
-            goals: [
-                actions::serve::<layout::ToPose>(control)?,
-                actions::serve::<layout::ThroughPoses>(control)?,
+            actions: [
+                Action::serve::<layout::ToPose, _>(listener, 0, &sender, Request::Action)?,
+                Action::serve::<layout::ThroughPoses, _>(listener, 1, &sender, Request::Action)?,
             ],
-            lifecycle: Lifecycle::new(control, settings.wiring.bond_period)?,
-        })
+            lifecycle: Lifecycle::serve(
+                listener,
+                settings.wiring.bond_period,
+                &sender,
+                Request::Lifecycle,
+            )?,
+        };
+        if settings.node.autostart_node {
+            nav2.lifecycle.autostart();
+            engine.is_active = true;
+        }
+        Ok(nav2)
     }
 
-    /// For the handlers of its own services, which exist only when it does.
-    fn of(driver: &mut Driver) -> &mut Self {
-        driver.nav2.as_mut().expect("Nav2's services are made with it")
-    }
-
-    pub(crate) fn is_active(&self) -> bool {
-        self.lifecycle.is_active()
-    }
-
-    pub(crate) fn tick(driver: &mut Driver) {
-        let now = driver.now();
-        let Some(nav2) = &mut driver.nav2 else { return };
-        nav2.goals.iter_mut().for_each(|goals| goals.expire(now.steady));
-        if let (true, Some(outlet), Some(footprint)) =
-            (nav2.is_active(), &nav2.footprint, costmap::footprint(&driver.service, now.ros))
-        {
-            outlet.send(&footprint);
+    pub(crate) async fn next_request(&mut self) -> Option<Request> {
+        let [to_pose, through_poses] = &mut self.actions;
+        tokio::select! {
+            biased;
+            Some(answer) = to_pose.next_answer() => Some(Request::Action(0, answer)),
+            Some(answer) = through_poses.next_answer() => Some(Request::Action(1, answer)),
+            request = self.requests.recv() => request,
         }
     }
 
-    pub(crate) fn heartbeat(driver: &mut Driver) {
-        Self::of(driver).lifecycle.heartbeat();
+    pub(crate) fn handle(&mut self, request: Request, engine: &mut Engine) {
+        match request {
+            Request::Action(index, request) => self.actions[index].handle(request, engine),
+            Request::Lifecycle(request) => {
+                self.lifecycle.handle(request, |transition: &Transition| {
+                    self.actions
+                        .iter_mut()
+                        .for_each(|action| action.abort_all(engine, "the planner was deactivated"));
+                    engine.is_active = transition.activates();
+                    if transition.cleans_up() {
+                        engine.service.forget_sensed();
+                        engine.handle(Event::Tick);
+                    }
+                })
+            }
+        }
+    }
+
+    pub(crate) fn tick(&mut self, engine: &Engine) {
+        self.actions.iter_mut().for_each(|action| action.expire(engine));
+        if let Some(publisher) = self.footprint.as_ref().filter(|_| engine.is_active)
+            && let Some(footprint) = costmap::footprint(&engine.service, engine.now().ros)
+        {
+            publisher.send(&footprint);
+        }
+    }
+
+    pub(crate) fn heartbeat(&self) {
+        self.lifecycle.heartbeat();
     }
 
     /// Aborts the goals in progress and breaks the bond, as the process ends.
-    pub(crate) fn leave(driver: &mut Driver) {
-        if driver.nav2.is_some() {
-            actions::abort_all(driver, "the planner is shutting down");
-            Self::of(driver).lifecycle.break_bond();
-        }
+    pub(crate) fn leave(&mut self, engine: &mut Engine) {
+        self.actions
+            .iter_mut()
+            .for_each(|action| action.abort_all(engine, "the planner is shutting down"));
+        self.lifecycle.break_bond();
     }
 }

@@ -1,0 +1,148 @@
+//! Changes to the layers, and the costmaps that a batch of them leads to.
+
+use wideberth_core::layers::{
+    Area, Blindness, Footprint, LayerOptions, Layers, Observation, Window,
+};
+use wideberth_core::{Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose};
+use wideberth_settings::{Level, Source};
+
+/// A `layer` is an index among those of the last [`Edit::Configure`].
+pub(crate) enum Edit {
+    Configure(Vec<LayerOptions>, Option<Window>),
+    /// The costmap's frame is now this one.
+    Frame(String),
+    Grid {
+        layer: usize,
+        grid: OccupancyGrid,
+    },
+    Place {
+        layer: usize,
+        frame: Option<Pose>,
+    },
+    Patch {
+        layer: usize,
+        corner: Cell,
+        patch: OccupancyGrid,
+    },
+    Observe(Box<(Source, Observation)>),
+    Robots(Vec<Footprint>),
+    Clear(Area),
+    Resume,
+    ForgetSensed,
+}
+
+/// The costmaps of one moment.
+#[derive(Clone, Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) frame: String,
+    pub(crate) costmaps: Vec<Costmap>,
+}
+
+impl Snapshot {
+    pub(crate) fn costmap(&self, options: &CostmapOptions) -> Option<&Costmap> {
+        self.costmaps.iter().find(|costmap| costmap.options() == options)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Applied {
+    pub(crate) snapshot: Option<Snapshot>,
+    pub(crate) change: Change,
+    pub(crate) notices: Vec<(Level, String)>,
+}
+
+/// The layers, which the service lends to one job at a time.
+pub(crate) struct Stack {
+    frame: String,
+    layers: Layers,
+    profiles: Vec<CostmapOptions>,
+}
+
+impl Stack {
+    pub(crate) fn new(frame: &str) -> Self {
+        let layers = Layers::new(&[], None).expect("no layer has a bad option");
+        Self { frame: frame.into(), layers, profiles: Vec::new() }
+    }
+
+    pub(crate) fn apply(&mut self, edits: Vec<Edit>, profiles: &[CostmapOptions]) -> Applied {
+        let mut applied = Applied::default();
+        for edit in edits {
+            if let Err(error) = self.edit(edit, &mut applied) {
+                applied
+                    .notices
+                    .push((Level::Error, format!("a change to the costmap was refused: {error}")));
+            }
+        }
+        if self.profiles != profiles {
+            self.profiles = profiles.into();
+            applied.change = Change::everything();
+        }
+        match self.layers.refresh(profiles) {
+            Ok(change) => applied.change.merge(&change),
+            Err(error) => {
+                applied
+                    .notices
+                    .push((Level::Error, format!("the costmap cannot be built: {error}")));
+                applied.change = Change::everything();
+            }
+        }
+        let costmaps: Option<_> =
+            profiles.iter().map(|options| self.layers.costmap(options)).collect();
+        applied.snapshot =
+            costmaps.map(|costmaps| Snapshot { frame: self.frame.clone(), costmaps });
+        applied
+    }
+
+    fn edit(&mut self, edit: Edit, applied: &mut Applied) -> Result<(), Error> {
+        match edit {
+            Edit::Configure(layers, window) => self.layers.configure(&layers, window)?,
+            Edit::Frame(frame) => {
+                self.frame = frame;
+                self.layers.forget_sensed();
+                applied.change = Change::everything();
+            }
+            Edit::Grid { layer, grid } => {
+                if self.layers.set_grid(layer, grid) {
+                    let notice = "the new map shows another place, so what was sensed is forgotten";
+                    applied.notices.push((Level::Warn, notice.into()));
+                }
+            }
+            Edit::Place { layer, frame } => self.layers.place_grid(layer, frame),
+            Edit::Patch { layer, corner, patch } => {
+                self.layers.patch_grid(layer, corner, &patch)?
+            }
+            Edit::Observe(seen) => {
+                let (source, observation) = &*seen;
+                let blindness = self.layers.observe(source.layer, source.index, observation);
+                applied
+                    .notices
+                    .extend(blindness.and_then(|blindness| notice_of(blindness, source)));
+            }
+            Edit::Robots(robots) => self.layers.set_robots(robots),
+            Edit::Clear(area) => self.layers.clear(area),
+            Edit::Resume => self.layers.resume(),
+            Edit::ForgetSensed => self.layers.forget_sensed(),
+        }
+        Ok(())
+    }
+}
+
+fn notice_of(blindness: Blindness, source: &Source) -> Option<(Level, String)> {
+    let topic = &source.topic;
+    match blindness {
+        // A camera may well see only the floor.
+        Blindness::OutsideHeights if source.is_cloud => None,
+        Blindness::OutsideHeights => Some((
+            Level::Error,
+            format!(
+                "the scan on {topic} lies outside its obstacle heights, so its obstacles go unseen"
+            ),
+        )),
+        _ => Some((
+            Level::Warn,
+            format!(
+                "the sensor on {topic} is outside the costmap or its voxels, so its rays do not clear"
+            ),
+        )),
+    }
+}

@@ -1,0 +1,25 @@
+use wideberth_core::{Costmap, Point2};
+use wideberth_settings::Level;
+
+use crate::answer::Answer;
+use crate::job::Job;
+
+/// Something for the driver to do.
+#[allow(missing_docs, reason = "the fields are named by their variants")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Run this elsewhere.
+    Work(Job),
+    /// Publish a robot's path; an empty one if it has none.
+    Route { robot: usize, answer: Answer },
+    /// Answer a request.
+    Reply { id: u64, answer: Answer },
+    /// Publish the costmap.
+    Costmap { frame: String, costmap: Costmap },
+    /// Publish the centres of the cells that a search expanded, each `size` wide.
+    Explored { frame: String, size: f64, cells: Vec<Point2<f64>> },
+    /// Tell the user.
+    Log(Level, String),
+    /// Log the verdict on a goal or a request, which its answer holds too.
+    Verdict(Level, String),
+}

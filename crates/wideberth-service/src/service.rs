@@ -1,0 +1,532 @@
+//! Hands each event to the part that it concerns, and lets the parts act on the result.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wideberth_core::{Costmap, Point2, Pose};
+use wideberth_settings::{Level, Settings, SettingsError, Value};
+
+use crate::answer::{Answer, Ask, Refusal};
+use crate::costmaps::Costmaps;
+use crate::effect::Effect;
+use crate::event::Event;
+use crate::grids::{self, GridId, Grids};
+use crate::health::{Health, Statistics};
+use crate::message::{GridMessage, PatchMessage};
+use crate::now::Now;
+use crate::outbox::Outbox;
+use crate::readiness::Currency;
+use crate::robots::Robot;
+use crate::scene::{Poses, Scene};
+use crate::sensors::Sensors;
+use crate::tasks::{Outcome, Owner, Task, Tasks};
+use crate::topic::Topic;
+use crate::transforms::Stamped;
+use crate::work::{Done, Finished};
+
+/// ROS time that falls by more than this has jumped back.
+const TIME_JUMP: Duration = Duration::from_millis(500);
+/// How often the layers follow TF when nothing else makes them.
+const FOLLOW_PERIOD: Duration = Duration::from_millis(200);
+/// An input that has not been heard this long after the start is warned of.
+const INPUT_PATIENCE: Duration = Duration::from_secs(5);
+
+/// The scene in the frame of the newest snapshot, for plans, or in that of the newest map, for
+/// edits. It is a macro so that it borrows only the fields that it reads.
+macro_rules! scene {
+    (plans, $service:ident) => {{
+        let snapshot = $service.costmaps.snapshot.as_ref();
+        scene!(
+            $service,
+            snapshot.map_or(&$service.settings.global_frame, |snapshot| &snapshot.frame)
+        )
+    }};
+    (edits, $service:ident) => {
+        scene!($service, &$service.grids.frame)
+    };
+    ($service:ident, $frame:expr) => {
+        Scene {
+            settings: &$service.settings,
+            now: $service.now,
+            frame: $frame,
+            poses: &$service.poses,
+        }
+    };
+}
+
+/// The planner, with its maps, transforms and goals.
+pub struct Service {
+    settings: Settings,
+    now: Now,
+    /// The steady time of the first event.
+    started: Option<Duration>,
+    followed_at: Duration,
+    has_warned_of_inputs: bool,
+    poses: Poses,
+    grids: Grids,
+    sensors: Sensors,
+    costmaps: Costmaps,
+    currency: Currency,
+    tasks: Tasks,
+    robots: Vec<Robot>,
+    statistics: Statistics,
+    outbox: Outbox,
+}
+
+impl Service {
+    /// A service that knows nothing yet. Its first effects log the settings' notices.
+    pub fn new(settings: Settings) -> Self {
+        let mut outbox = Outbox::default();
+        settings
+            .notices
+            .iter()
+            .for_each(|(level, notice)| outbox.push(Effect::Log(*level, notice.clone())));
+        let grids = Grids::new(&settings.global_frame);
+        let mut costmaps = Costmaps::new(&settings.global_frame);
+        costmaps.edits.push(grids.configuration(&settings));
+        Self {
+            now: Now::default(),
+            started: None,
+            followed_at: Duration::ZERO,
+            has_warned_of_inputs: false,
+            poses: Poses { initial: vec![None; settings.robots.len()], ..Poses::default() },
+            grids,
+            sensors: Sensors::new(&settings),
+            costmaps,
+            currency: Currency::default(),
+            tasks: Tasks::default(),
+            robots: (0..settings.robots.len()).map(Robot::new).collect(),
+            statistics: Statistics::default(),
+            outbox,
+            settings,
+        }
+    }
+
+    /// Takes in one event, and says what to do about it.
+    pub fn handle(&mut self, now: Now, event: Event) -> Vec<Effect> {
+        let before = std::mem::replace(&mut self.now, now);
+        self.started.get_or_insert(now.steady);
+        self.outbox.set_time(now.steady);
+        if now.ros + TIME_JUMP < before.ros {
+            self.forget_the_future(before.ros - now.ros);
+        }
+        self.take(event);
+        self.advance();
+        self.outbox.take()
+    }
+
+    /// The settings in effect.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes all of these parameters, or none. The next event acts on the change.
+    pub fn change_settings(
+        &mut self,
+        changes: impl IntoIterator<Item = (String, Value)>,
+    ) -> Result<(), SettingsError> {
+        self.adopt(self.settings.changed(changes)?)
+    }
+
+    /// The same for parameters of Nav2's global costmap.
+    pub fn change_costmap_settings(
+        &mut self,
+        changes: impl IntoIterator<Item = (String, Value)>,
+    ) -> Result<(), SettingsError> {
+        self.adopt(self.settings.changed_costmap(changes)?)
+    }
+
+    /// Switches one of the settings' layers or filters on or off.
+    pub fn enable_layer(&mut self, name: &str, enabled: bool) -> Result<(), SettingsError> {
+        self.adopt(self.settings.changed_either(&format!("{name}.enabled"), Value::Bool(enabled))?)
+    }
+
+    /// Forgets all that the sensors have reported. The next event acts on that.
+    pub fn forget_sensed(&mut self) {
+        self.sensors.reset(&self.settings, &mut self.costmaps.edits);
+    }
+
+    /// The costmap's frame.
+    pub fn frame(&self) -> &str {
+        scene!(plans, self).frame
+    }
+
+    /// The newest costmap of the default profile.
+    pub fn costmap(&self) -> Option<&Costmap> {
+        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.profiles[0].costmap)
+    }
+
+    /// The newest costmap of a robot.
+    pub fn robot_costmap(&self, robot: usize) -> Option<&Costmap> {
+        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.robots.get(robot)?.profile.costmap)
+    }
+
+    /// A pose in the costmap's frame.
+    pub fn place(&self, stamped: &Stamped) -> Result<Pose, Refusal> {
+        scene!(plans, self).place(stamped)
+    }
+
+    /// Where a robot is: by TF, or by its initial pose if TF has never known it.
+    pub fn robot_pose(&self, robot: usize) -> Result<Pose, Refusal> {
+        scene!(plans, self).robot_pose(robot)
+    }
+
+    /// The same, with the time at which it was there; `None` if no transform of it changes.
+    pub fn stamped_robot_pose(&self, robot: usize) -> Result<(Pose, Option<Duration>), Refusal> {
+        scene!(plans, self).stamped_robot_pose(robot)
+    }
+
+    /// Whether so many changes to the map wait that the driver should read no more for now.
+    pub fn is_behind(&self) -> bool {
+        self.costmaps.edits.is_full()
+    }
+
+    /// The index of the first pose from which a path is not safe, looking from the pose nearest
+    /// to the robot; `None` if it is safe for any profile. The segments between poses count.
+    /// While the costmap is not current, no path can be judged.
+    pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
+        if let Some(refusal) = self.currency.refusal(self.costmaps.applied) {
+            return Err(refusal);
+        }
+        let points: Vec<Point2<f64>> =
+            path.iter().map(|pose| Ok(self.place(pose)?.position)).collect::<Result<_, _>>()?;
+        let nearest_to = |robot: Pose| {
+            let distance = |index: &usize| (points[*index] - robot.position).norm_squared();
+            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let nearest = self.robot_pose(0).ok().and_then(nearest_to).unwrap_or(0);
+        let verdicts = self.settings.profiles.iter().filter_map(|profile| {
+            let costmap = self.costmaps.snapshot.as_ref()?.costmap(&profile.costmap)?;
+            Some(
+                costmap
+                    .first_unsafe(&points[nearest..], profile.plan.leave_keep_out)
+                    .map(|index| nearest + index),
+            )
+        });
+        verdicts.max_by_key(|verdict| verdict.unwrap_or(usize::MAX)).ok_or(Refusal::NoMap)
+    }
+
+    /// What it waits for, map age, plan latency and failures by cause.
+    pub fn health(&self) -> Health {
+        let missing = self.missing_inputs().join(", ");
+        let (level, summary) = match (&self.currency.awaited, self.statistics.last_failure) {
+            (Some(awaited), _) => (Level::Warn, format!("waiting for {awaited}")),
+            _ if self.costmap().is_none() => (Level::Warn, "waiting for a map".into()),
+            _ if !missing.is_empty() => (Level::Warn, format!("nothing has come from {missing}")),
+            (_, Some(name)) => (Level::Warn, format!("the last plan failed: {name}")),
+            _ => (Level::Info, "ready".into()),
+        };
+        let age =
+            self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard).as_secs_f64());
+        let mut figures = vec![
+            ("map_age_s".into(), age.map(|age| format!("{age:.1}")).unwrap_or_default()),
+            ("in_progress".into(), self.tasks.len().to_string()),
+            ("refused_messages".into(), self.outbox.refused_messages.to_string()),
+            ("never_heard".into(), missing),
+        ];
+        figures.extend(self.statistics.figures());
+        Health { level, summary, figures }
+    }
+
+    fn take(&mut self, event: Event) {
+        let unstamped = |frame: &str, grid| GridMessage::new(frame, Duration::ZERO, grid);
+        match event {
+            Event::Grid { topic, message } => self.take_grid(topic, self.grid_of(topic), message),
+            Event::Map { frame, grid } => {
+                self.take_grid(Topic::Map, self.grid_of(Topic::Map), unstamped(&frame, grid))
+            }
+            Event::KeepOut { source, frame, mask } => {
+                self.take_grid(
+                    Topic::KeepOut(source),
+                    Some(GridId::KeepOut(source)),
+                    unstamped(&frame, mask),
+                );
+            }
+            Event::CostMask(mask) => {
+                self.take_grid(Topic::Map, Some(GridId::Costs), unstamped("", mask))
+            }
+            Event::Patch { topic, message } => self.take_patch(topic, message),
+            Event::MapUpdate { corner, patch } => {
+                self.take_patch(
+                    Topic::MapUpdate,
+                    PatchMessage::new("", Duration::ZERO, corner, patch),
+                );
+            }
+            Event::Observation { source, observation } => {
+                self.sensors.take(source, observation, self.now.steady)
+            }
+            Event::Clear(area) => {
+                self.sensors.clear(area, scene!(edits, self), &mut self.costmaps.edits)
+            }
+            Event::Transforms { links, is_static } => {
+                for (child, link) in links {
+                    if let Err(cause) = self.poses.transforms.insert(&child, link, is_static) {
+                        self.refuse(Topic::Tf, &cause);
+                    }
+                }
+            }
+            Event::Goal { robot, pose } if robot < self.robots.len() => {
+                self.robots[robot].goal = Some(pose);
+                self.plan_afresh(robot);
+            }
+            Event::InitialPose { robot, pose } if pose.pose.is_none() => {
+                self.refuse(Topic::InitialPose(robot), "it holds NaN or an infinity");
+            }
+            Event::InitialPose { robot, pose } if robot < self.robots.len() => {
+                self.poses.initial[robot] = Some(Stamped { stamp: Duration::ZERO, ..pose });
+                self.plan_afresh(robot);
+            }
+            Event::Goal { .. } | Event::InitialPose { .. } => {}
+            Event::Footprint(corners) => self.take_footprint(&corners),
+            Event::Request { id, ask } => self.submit(id, None, ask),
+            Event::Enqueue { id, queue, ask } => self.submit(id, Some(queue), ask),
+            Event::Cancel { id } => self.tasks.cancel(Owner::Client(id)),
+            Event::Malformed { topic, cause } => self.refuse(topic, &cause),
+            Event::Finished(Finished(done)) => self.finish(done),
+            Event::Tick => self.tick(),
+        }
+    }
+
+    fn advance(&mut self) {
+        let has_cells =
+            self.settings.window.is_some() || self.grids.maps(&self.settings).next().is_some();
+        self.sensors.advance(
+            scene!(edits, self),
+            has_cells,
+            &mut self.costmaps.edits,
+            &mut self.outbox,
+        );
+        let awaited = self
+            .grids
+            .awaited(&self.settings)
+            .or_else(|| self.sensors.awaited(scene!(edits, self)));
+        self.currency.update(awaited, self.costmaps.edits.count);
+        self.costmaps.advance(self.now.steady, &self.settings, &mut self.outbox);
+        self.tasks.advance(scene!(plans, self), &self.costmaps, &self.currency, &mut self.outbox);
+        self.tasks.take_outcomes().into_iter().for_each(|outcome| self.answer(outcome));
+    }
+
+    fn tick(&mut self) {
+        if self.currency.awaited.is_some() || self.now.steady >= self.followed_at + FOLLOW_PERIOD {
+            self.follow_transforms();
+        }
+        for index in 0..self.robots.len() {
+            self.robots[index].withdraw_if_unsafe(scene!(plans, self), &mut self.outbox);
+            let costmap = self.robot_costmap(index).filter(|_| self.currency.awaited.is_none());
+            if self.robots[index].is_due(scene!(plans, self), costmap) {
+                self.replan(index);
+            }
+        }
+        if !self.has_warned_of_inputs {
+            for input in self.missing_inputs() {
+                self.has_warned_of_inputs = true;
+                let seconds = INPUT_PATIENCE.as_secs();
+                let text = format!(
+                    "nothing has come from {input} in {seconds} s, so its obstacles go unseen"
+                );
+                self.outbox.push(Effect::Log(Level::Warn, text));
+            }
+        }
+    }
+
+    /// Moves the grids and the robots' footprints to where TF now has them.
+    fn follow_transforms(&mut self) {
+        self.followed_at = self.now.steady;
+        self.grids.place(self.now, &self.settings, &self.poses, &mut self.costmaps.edits);
+        self.sensors.follow_robots(scene!(edits, self), &mut self.costmaps.edits);
+    }
+
+    fn forget_the_future(&mut self, jump: Duration) {
+        let text = format!(
+            "time jumped back by {:.1} s; waiting for fresh transforms",
+            jump.as_secs_f64()
+        );
+        self.outbox.log(Level::Warn, text);
+        self.poses.transforms.forget_history();
+        self.poses.initial.fill(None);
+        self.grids.forget_stamps();
+        self.sensors.forget_stamps(self.now.ros);
+        (0..self.robots.len()).for_each(|robot| self.plan_afresh(robot));
+    }
+
+    /// The inputs that should have been heard by now.
+    fn missing_inputs(&self) -> Vec<String> {
+        if self.started.is_none_or(|started| self.now.steady < started + INPUT_PATIENCE) {
+            return Vec::new();
+        }
+        let grids =
+            self.grids.missing(&self.settings).map(|id| grids::describe(id, &self.settings));
+        grids
+            .chain(
+                self.sensors.missing(&self.settings).map(|topic| format!("the sensor on {topic}")),
+            )
+            .collect()
+    }
+
+    fn adopt(&mut self, new: Settings) -> Result<(), SettingsError> {
+        self.grids.maps(&new).try_for_each(|geometry| new.fit(geometry))?;
+        let old = std::mem::replace(&mut self.settings, new);
+        for (level, notice) in
+            self.settings.notices.iter().filter(|notice| !old.notices.contains(notice))
+        {
+            self.outbox.push(Effect::Log(*level, notice.clone()));
+        }
+        let of_costmaps =
+            |all: &Settings| (all.costmaps(), all.layers.clone(), all.filters.clone(), all.window);
+        if of_costmaps(&old) != of_costmaps(&self.settings) {
+            self.costmaps.edits.push(self.grids.configuration(&self.settings));
+        }
+        for robot in 0..self.robots.len() {
+            if old.robots[robot] != self.settings.robots[robot] {
+                self.plan_afresh(robot);
+            }
+        }
+        Ok(())
+    }
+
+    fn grid_of(&self, topic: Topic) -> Option<GridId> {
+        match topic {
+            Topic::Map | Topic::MapUpdate => grids::first_map(&self.settings),
+            Topic::FurtherMap(layer) | Topic::FurtherMapUpdate(layer) => Some(GridId::Map(layer)),
+            Topic::KeepOut(source) => Some(GridId::KeepOut(source)),
+            _ => None,
+        }
+    }
+
+    fn take_grid(&mut self, topic: Topic, id: Option<GridId>, message: GridMessage) {
+        let Some(id) = id else { return self.refuse(topic, "no static layer takes it") };
+        match self.grids.take(
+            id,
+            message,
+            &self.settings,
+            &mut self.costmaps.edits,
+            &mut self.outbox,
+        ) {
+            Ok(()) if matches!(id, GridId::Map(_)) => self.grids.heard_at = Some(self.now.steady),
+            Ok(()) => {}
+            Err(cause) => self.refuse(topic, &cause),
+        }
+        self.follow_transforms();
+    }
+
+    fn take_patch(&mut self, topic: Topic, message: PatchMessage) {
+        let Some(id) = self.grid_of(topic) else {
+            return self.refuse(topic, "no static layer takes it");
+        };
+        match self.grids.patch(id, message, &mut self.costmaps.edits) {
+            Ok(()) => self.grids.heard_at = Some(self.now.steady),
+            Err(cause) => self.refuse(topic, &cause),
+        }
+    }
+
+    fn take_footprint(&mut self, corners: &[[f64; 2]]) {
+        if corners.is_empty() {
+            return self.refuse(Topic::Footprint, "it has no corners");
+        }
+        let changed =
+            self.settings.changed_either("footprint", Value::Text(format!("{corners:?}")));
+        if let Err(error) = changed.and_then(|new| self.adopt(new)) {
+            self.refuse(Topic::Footprint, &error.to_string());
+        }
+    }
+
+    fn refuse(&mut self, topic: Topic, cause: &str) {
+        let Some(id) = self.grid_of(topic).filter(|&id| self.grids.has(id)) else {
+            return self.outbox.refuse(topic, cause);
+        };
+        if matches!(topic, Topic::Map | Topic::FurtherMap(_)) {
+            self.grids.note_refusal(id);
+        }
+        self.outbox.refuse(topic, &format!("{cause}; the last good map stays"));
+    }
+
+    fn submit(&mut self, id: u64, queue: Option<usize>, ask: Ask) {
+        self.follow_transforms();
+        let mut task =
+            Task::new(Owner::Client(id), ask, self.now.steady, self.costmaps.edits.count);
+        task.queue = queue;
+        self.tasks.submit(task, &self.settings);
+    }
+
+    fn plan_afresh(&mut self, robot: usize) {
+        self.tasks.cancel(Owner::Robot(robot));
+        self.robots[robot].forget_path(self.now.steady);
+        self.follow_transforms();
+        self.replan(robot);
+    }
+
+    fn replan(&mut self, robot: usize) {
+        if !self.tasks.has_robot(robot)
+            && let Some(task) = self.robots[robot].task(self.now.steady, self.costmaps.edits.count)
+        {
+            self.tasks.submit(task, &self.settings);
+        }
+    }
+
+    fn finish(&mut self, done: Done) {
+        match done {
+            Done::Map(stack, applied) => {
+                let change =
+                    self.costmaps.finish(self.now.steady, stack, applied, &mut self.outbox);
+                if change.is_empty() {
+                    return;
+                }
+                self.tasks.note(&change);
+                for index in 0..self.robots.len() {
+                    let costmap = self.robot_costmap(index).cloned();
+                    if self.robots[index].is_outdated_by(&change, costmap.as_ref(), self.now.steady)
+                    {
+                        self.replan(index);
+                    }
+                }
+            }
+            Done::Plan { serial, result, explored } => {
+                if let Some(cells) = explored {
+                    let size =
+                        self.costmap().map_or(0.0, |costmap| costmap.geometry().resolution());
+                    self.outbox.push(Effect::Explored { frame: self.frame().into(), size, cells });
+                }
+                self.tasks.finish(serial, *result, scene!(plans, self), &self.costmaps);
+            }
+        }
+    }
+
+    fn answer(&mut self, Outcome { task, ends, result, missed_an_opening }: Outcome) {
+        self.statistics.record(&result, self.now.steady.saturating_sub(task.came));
+        let message = match &result {
+            Ok(plan) => plan.to_string(),
+            Err(Refusal::Failed(failure)) => {
+                format!("{}: {}", failure.status, self.settings.explain(failure))
+            }
+            Err(refusal) => refusal.to_string(),
+        };
+        let radius = task.profile(&self.settings).map_or(0.0, |profile| profile.costmap.radius);
+        let answer = Answer {
+            frame: self.frame().into(),
+            ends,
+            radius,
+            result: result.map(Arc::new),
+            message,
+        };
+        match task.owner {
+            Owner::Robot(robot) => {
+                self.robots[robot].take_answer(
+                    answer,
+                    missed_an_opening,
+                    scene!(plans, self),
+                    &mut self.outbox,
+                );
+            }
+            Owner::Client(id) => {
+                match &answer.result {
+                    Ok(plan) if task.ask.start.is_none() => self.tasks.follow(Arc::clone(plan)),
+                    Ok(_) | Err(Refusal::Preempted) => {}
+                    Err(_) => {
+                        self.outbox.verdict(Level::Warn, format!("no path: {}", answer.message))
+                    }
+                }
+                self.outbox.push(Effect::Reply { id, answer });
+            }
+        }
+    }
+}

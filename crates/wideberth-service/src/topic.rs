@@ -1,0 +1,45 @@
+/// What a topic means to the service. A number says which mask, sensor or robot it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Topic {
+    /// The whole map.
+    Map,
+    /// A rectangle of the map.
+    MapUpdate,
+    /// A keep-out mask.
+    KeepOut(usize),
+    /// A laser scan.
+    Scan(usize),
+    /// A point cloud.
+    Cloud(usize),
+    /// Transforms that change.
+    Tf,
+    /// Transforms that do not.
+    TfStatic,
+    /// Where a robot should go.
+    Goal(usize),
+    /// Where a robot is that TF does not know.
+    InitialPose(usize),
+    /// The robot's new outline.
+    Footprint,
+    /// The map of a static layer after the first. The number is the layer's index.
+    FurtherMap(usize),
+    /// A rectangle of such a map.
+    FurtherMapUpdate(usize),
+}
+
+impl Topic {
+    /// The type of its messages.
+    pub fn message_type(self) -> &'static str {
+        match self {
+            Self::Map | Self::FurtherMap(_) | Self::KeepOut(_) => "nav_msgs/msg/OccupancyGrid",
+            Self::MapUpdate | Self::FurtherMapUpdate(_) => "map_msgs/msg/OccupancyGridUpdate",
+            Self::Scan(_) => "sensor_msgs/msg/LaserScan",
+            Self::Cloud(_) => "sensor_msgs/msg/PointCloud2",
+            Self::Tf | Self::TfStatic => "tf2_msgs/msg/TFMessage",
+            Self::Goal(_) => "geometry_msgs/msg/PoseStamped",
+            Self::InitialPose(_) => "geometry_msgs/msg/PoseWithCovarianceStamped",
+            Self::Footprint => "geometry_msgs/msg/Polygon",
+        }
+    }
+}

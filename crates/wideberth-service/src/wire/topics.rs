@@ -1,0 +1,47 @@
+use wideberth_settings::Settings;
+
+use crate::topic::Topic;
+
+/// A topic that the service listens to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// Its name, before namespaces and remapping.
+    pub name: String,
+    /// What it means.
+    pub topic: Topic,
+}
+
+/// Every topic that the service listens to under these settings, but for the masks that Nav2
+/// announces. That of `filter_info_topics[i]` is [`Topic::KeepOut`] with the number `i + 1`.
+pub fn inputs(settings: &Settings) -> Vec<Input> {
+    let wiring = &settings.wiring;
+    let mut all = vec![("tf".into(), Topic::Tf), ("tf_static".into(), Topic::TfStatic)];
+    let layers = settings.layers.iter().enumerate();
+    let maps = layers.filter_map(|(index, layer)| Some((index, layer.map_topic.as_ref()?)));
+    for (order, (layer, name)) in maps.enumerate() {
+        let (whole, update) = match order {
+            0 => (Topic::Map, Topic::MapUpdate),
+            _ => (Topic::FurtherMap(layer), Topic::FurtherMapUpdate(layer)),
+        };
+        all.extend([(name.clone(), whole), (format!("{name}_updates"), update)]);
+    }
+    all.extend(wiring.keep_out_topic.clone().map(|name| (name, Topic::KeepOut(0))));
+    for (index, source) in wiring.sources.iter().enumerate() {
+        all.push((
+            source.topic.clone(),
+            if source.is_cloud { Topic::Cloud(index) } else { Topic::Scan(index) },
+        ));
+    }
+    if wiring.nav2 {
+        // Under Nav2, `goal_pose` is the navigator's and `initialpose` is AMCL's.
+        all.push(("global_costmap/footprint".into(), Topic::Footprint));
+    } else {
+        for (index, robot) in settings.robots.iter().enumerate() {
+            all.extend([
+                (robot.topic("goal_pose"), Topic::Goal(index)),
+                (robot.topic("initialpose"), Topic::InitialPose(index)),
+            ]);
+        }
+    }
+    all.into_iter().map(|(name, topic)| Input { name, topic }).collect()
+}

@@ -1,0 +1,33 @@
+//! From flags and parameters to checked settings. The node and the command line read the same
+//! files, and take their options from the same [tables](options).
+//!
+//! ```
+//! use wideberth_settings::{Parameters, Settings, Value};
+//!
+//! let own = Parameters::from([("radius".into(), Value::Float(0.3))]);
+//! let settings = Settings::new(own, Parameters::new())?;
+//! assert_eq!(settings.profiles[0].costmap.radius, 0.3);
+//! # Ok::<(), wideberth_settings::SettingsError>(())
+//! ```
+
+mod field;
+mod footprint;
+mod layers;
+mod nav2;
+pub mod options;
+mod parameters;
+mod reader;
+pub mod reference;
+mod robots;
+mod row;
+mod settings;
+mod value;
+mod wiring;
+
+pub use layers::{Filter, Layer, Source};
+pub use options::Profile;
+pub use parameters::ParameterFile;
+pub use robots::Robot;
+pub use settings::Settings;
+pub use value::{Level, Parameters, SettingsError, Value};
+pub use wiring::Wiring;

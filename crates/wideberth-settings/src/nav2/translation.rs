@@ -1,0 +1,47 @@
+//! A translation in progress, from the keys of Nav2's global costmap to the node's own.
+
+use crate::field::Field;
+use crate::footprint::Corners;
+use crate::reader::Reader;
+use crate::value::{Level, Notices, Parameters, Result};
+
+/// What the parameters of Nav2's global costmap come to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Translated {
+    /// The node's own parameters that mean the same.
+    pub(crate) own: Parameters,
+    /// The costmap's keys that were read, defaults included.
+    pub(crate) read: Parameters,
+    /// The padded outline of a round robot.
+    pub(crate) round_body: Option<Corners>,
+    pub(crate) notices: Notices,
+}
+
+pub(super) struct Translation<'a> {
+    pub(super) costmap: Reader<'a>,
+    pub(super) out: Translated,
+    /// Layers and sources that are not run, whose own keys need no further mention.
+    pub(super) skipped: Vec<String>,
+}
+
+impl Translation<'_> {
+    pub(super) fn set(&mut self, ours: &str, value: &impl Field) {
+        self.out.own.insert(ours.into(), value.get());
+    }
+
+    /// Gives our parameter the value of theirs.
+    pub(super) fn rename<T: Field>(&mut self, theirs: &str, default: T, ours: &str) -> Result<T> {
+        let value = self.costmap.one(theirs, default)?;
+        self.set(ours, &value);
+        Ok(value)
+    }
+
+    /// The same, where both have one name.
+    pub(super) fn copy<T: Field>(&mut self, name: &str, default: T) -> Result<T> {
+        self.rename(name, default, name)
+    }
+
+    pub(super) fn tell(&mut self, level: Level, text: &str) {
+        self.out.notices.push((level, format!("global_costmap: {text}")));
+    }
+}

@@ -1,0 +1,94 @@
+//! The options of the planner.
+
+use std::time::Duration;
+
+use wideberth_core::{CostmapOptions, PlanOptions};
+
+use crate::row::{LARGE, Row, Scope, Section, rows};
+use crate::value::{Parameters, Result, SettingsError};
+
+/// One way of planning, which a request chooses by its name.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Nav2's `planner_id`.
+    pub name: String,
+    /// The robot and the costs.
+    pub costmap: CostmapOptions,
+    /// How to plan.
+    pub plan: PlanOptions,
+}
+
+/// The robot, and what a costmap is made from.
+#[rustfmt::skip]
+pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
+    ("radius", costmap.radius, "The distance to keep from every obstacle. When set, it overrides a footprint").unit("m"),
+    ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
+    ("unknown", costmap.unknown, "How to treat unknown cells, and all that is outside the map"),
+    ("inflation_radius", costmap.inflation_radius, "The clearance past which nearness costs nothing; -1 is the radius + 0.5").unit("m").range(-1.0, LARGE),
+    ("cost_scaling", costmap.cost_scaling, "How fast the cost of nearness falls").unit("1/m").range(0.0, 1e3),
+    ("cost_weight", costmap.cost_weight, "How much nearness costs").range(0.0, 100.0),
+    ("terrain_weight", costmap.terrain_weight, "A cell of the value V costs 1 + this * V / 100 times as much as free floor").range(0.0, 100.0),
+    ("unknown_cost", costmap.unknown_cost, "How many times as much an unknown cell costs under `avoid`").range(1.0, 100.0),
+]);
+
+/// How a path is found and shaped.
+#[rustfmt::skip]
+pub const PATHS: Section<Profile> = ("Paths", rows![Profile:
+    ("shape", plan.shape, "What the path is made of"),
+    ("algorithm", plan.algorithm, "The search to run; `auto` is the fastest exact one"),
+    ("tolerance", plan.tolerance, "How far a blocked or unreachable goal may move").unit("m"),
+    ("tolerance_through_walls", plan.tolerance_through_walls, "Let the goal move past a wall if its own side has no place; the default under Nav2"),
+    ("use_final_approach_orientation", plan.use_final_approach_orientation, "End facing the direction of arrival, even if the goal has a heading"),
+    ("leave_keep_out", plan.leave_keep_out, "Let a start inside a keep-out zone leave it by the shortest way"),
+    ("explain", plan.explain, "Work out why there is no path, which takes as long as a few searches"),
+    ("timeout", plan.timeout, "Give up on a path and its explanation after this long; 0 is never").unit("s"),
+    ("replan_margin", plan.replan_margin, "Stay on the last route until another is cheaper by this share").range(0.0, 10.0).scope(Scope::Node),
+]);
+
+/// The steps of a classic search. Any but the defaults plan more slowly.
+#[rustfmt::skip]
+pub const GRID: Section<Profile> = ("The textbook's grid", rows![Profile:
+    ("neighbours", plan.search.neighbours, "The cells that one step can reach"),
+    ("step_costs", plan.search.step_costs, "What a straight and a diagonal step cost"),
+    ("corner_cutting", plan.search.corner_cutting, "Let diagonal steps touch a corner; at radius 0 only, and OUTSIDE THE GUARANTEE").scope(Scope::Offline),
+]);
+
+/// How a classic search ranks its open nodes.
+#[rustfmt::skip]
+pub const RANKING: Section<Profile> = ("The textbook's ranking", rows![Profile:
+    ("heuristic", plan.search.heuristic, "The estimate of the rest of the way; `auto` is the best that never overestimates"),
+    ("heuristic_weight", plan.search.heuristic_weight, "What `weighted-astar` multiplies that estimate by").range(1.0, 100.0),
+    ("ties", plan.search.ties, "Whether the first or the last seen of two equal ranks is taken"),
+]);
+
+/// All the options of the planner.
+pub const PLANNER: [Section<Profile>; 4] = [COSTS, PATHS, GRID, RANKING];
+
+/// The rows of [`PLANNER`].
+pub fn planner_rows() -> impl Iterator<Item = &'static Row<Profile>> {
+    PLANNER.into_iter().flat_map(|(_, rows)| rows)
+}
+
+impl Profile {
+    /// The defaults of a node, which must answer in time and feed a controller.
+    pub(crate) fn of_a_node() -> Self {
+        let mut profile = Self::default();
+        profile.plan.tolerance = 0.5;
+        profile.plan.timeout = Some(Duration::from_secs(5));
+        profile.plan.dense = true;
+        profile
+    }
+
+    /// Sets the options that are named. A name that is not in [`PLANNER`] is an error.
+    pub fn apply(&mut self, options: &Parameters) -> Result<()> {
+        for (name, value) in options {
+            let Some(row) = planner_rows().find(|row| row.name == name) else {
+                let hint = wideberth_map::did_you_mean(name, planner_rows().map(|row| row.name));
+                return Err(SettingsError(format!("there is no option `{name}`{hint}")));
+            };
+            row.set(self, name, value)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Nav2's parameter files, read as rcl and Nav2 read them.
+
+use wideberth_core::layers::LayerKind;
+use wideberth_core::{Objective, Unknown};
+use wideberth_settings::{Level, ParameterFile, Settings, Value};
+
+fn file(text: &str) -> tempfile::NamedTempFile {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    file
+}
+
+/// As the command line reads it, which must be as the node does.
+fn read(text: &str) -> Settings {
+    let file = file(text);
+    let settings = Settings::from_file(file.path()).unwrap();
+    let mut given = ParameterFile::read(file.path()).unwrap();
+    given.add_rule("nav2:=true").unwrap();
+    assert_eq!(
+        Settings::for_node(&given, "/planner_server", false).unwrap().in_effect,
+        settings.in_effect
+    );
+    settings
+}
+
+fn costmap(keys: &str) -> String {
+    format!("global_costmap: {{global_costmap: {{ros__parameters: {{{keys}}}}}}}\n")
+}
+
+fn planner(keys: &str) -> String {
+    format!("planner_server: {{ros__parameters: {{{keys}}}}}\n")
+}
+
+fn warns(settings: &Settings, text: &str) -> bool {
+    settings.notices.iter().any(|(level, notice)| *level > Level::Info && notice.contains(text))
+}
+
+#[test]
+fn a_key_under_a_wildcard_reaches_the_costmap_and_loses_to_its_own() {
+    let wildcard = |keys: &str| format!("/**: {{ros__parameters: {{{keys}}}}}\n");
+    for rest in [planner("use_sim_time: true"), costmap("resolution: 0.05")] {
+        let settings = read(&(wildcard("robot_radius: 0.35, timeout: 2.0") + &rest));
+        assert_eq!(settings.profiles[0].costmap.radius, 0.36);
+        assert_eq!(settings.notices, []);
+    }
+    let settings = read(
+        &(wildcard("footprint_padding: 0.0")
+            + &costmap("robot_radius: 0.25, footprint_padding: 0.25")),
+    );
+    assert_eq!(settings.profiles[0].costmap.radius, 0.5);
+    let settings = read(&(wildcard("map_topic: floor") + &planner("")));
+    assert_eq!((settings.profiles[0].costmap.radius, &*settings.wiring.map_topic), (0.22, "floor"));
+}
+
+#[test]
+fn a_section_that_appears_twice_is_merged() {
+    let twice =
+        costmap("robot_radius: 0.49, static_layer: {map_topic: a}, static_layer: {enabled: true}")
+            + &costmap("track_unknown_space: true");
+    let settings = read(&twice);
+    let options = settings.profiles[0].costmap;
+    assert_eq!(
+        (options.radius, options.unknown, &*settings.wiring.map_topic),
+        (0.5, Unknown::Avoid, "a")
+    );
+}
+
+#[test]
+fn a_rule_on_the_command_line_wins_and_may_name_its_node() {
+    let mut given = ParameterFile::read(file(&costmap("robot_radius: 0.2")).path()).unwrap();
+    for rule in
+        ["global_costmap:robot_radius:=0.49", "other:robot_radius:=2.0", "objective:=shortest"]
+    {
+        given.add_rule(rule).unwrap();
+    }
+    let options =
+        Settings::for_node(&given, "/rover/planner_server", true).unwrap().profiles[0].costmap;
+    assert_eq!((options.radius, options.objective), (0.5, Objective::Shortest));
+}
+
+#[test]
+fn values_that_nav2_accepts_are_read_as_it_reads_them() {
+    let settings = read(&costmap(
+        "lethal_cost_threshold: 253, robot_radius: 0.5, footprint_padding: -0.25, unknown_cost_value: 50",
+    ));
+    let LayerKind::Static(map) = settings.layers[0].options.kind else {
+        panic!("{:?}", settings.layers)
+    };
+    assert_eq!(
+        (map.lethal_threshold, map.unknown_value, settings.profiles[0].costmap.radius),
+        (100, Some(50), 0.25)
+    );
+    assert!(warns(&settings, "footprint_padding is negative"));
+    let settings = read(&costmap(
+        "footprint: '[[0.5, 0.5], [0.5, -0.5], [-0.5, 0]]', footprint_padding: -0.25",
+    ));
+    assert_eq!(settings.footprint, [[0.25, 0.25], [0.25, -0.25], [-0.25, 0.0]]);
+    for (allowed, unknown) in [(true, Unknown::Avoid), (false, Unknown::Obstacle)] {
+        assert_eq!(
+            read(&planner(&format!("GridBased.allow_unknown: {allowed}"))).profiles[0]
+                .costmap
+                .unknown,
+            unknown
+        );
+    }
+}
+
+#[test]
+fn inflation_reaches_as_far_past_the_disc_as_past_the_robots_side() {
+    let outline = "footprint: '[[0.5, 0.35], [0.5, -0.35], [-0.5, -0.35], [-0.5, 0.35]]', footprint_padding: 0.0";
+    let options = read(&costmap(outline)).profiles[0].costmap;
+    assert!((options.reach() - options.radius - (0.55 - 0.35)).abs() < 1e-9);
+    assert!(warns(&read(&costmap("robot_radius: 0.6")), "hug obstacles"));
+    assert!(warns(
+        &read(&(costmap(outline) + &planner("radius: 0.4"))),
+        "does not cover the footprint's corners"
+    ));
+}
+
+#[test]
+fn each_plugin_has_its_own_default_tolerance() {
+    for (class, tolerance) in [
+        ("nav2_navfn_planner::NavfnPlanner", 0.5),
+        ("nav2_smac_planner::SmacPlanner2D", 0.125),
+        ("nav2_smac_planner/SmacPlannerHybrid", 0.25),
+        ("nav2_theta_star_planner::ThetaStarPlanner", 0.0),
+    ] {
+        assert_eq!(
+            read(&planner(&format!("GridBased.plugin: '{class}'"))).profiles[0].plan.tolerance,
+            tolerance
+        );
+    }
+}
+
+#[test]
+fn a_key_that_bears_on_safety_and_is_not_honoured_is_warned_of() {
+    for (text, warning) in [
+        (costmap("inflation_layer.inflate_around_unknown: true"), "inflate_around_unknown"),
+        (costmap("obstacle_layer.combination_method: 0"), "erase the obstacles"),
+        (costmap("plugins: [static_layer, b], b.plugin: StaticLayer"), "erase the walls"),
+        (costmap("unknown_cost_value: 200"), "unknown_cost_value"),
+    ] {
+        assert!(warns(&read(&text), warning), "{warning}");
+    }
+}
+
+#[test]
+fn a_change_is_refused_where_it_would_have_no_effect() {
+    let set = |name: &str, value: f64| [(name.to_owned(), Value::Float(value))];
+    let settings = read(&(costmap("robot_radius: 0.2") + &planner("radius: 0.3")));
+    let error = |changes| settings.changed_costmap(changes).unwrap_err().to_string();
+    assert!(error(set("robot_radius", 0.5)).contains("`radius` overrides"));
+    assert!(error(set("robot_raduis", 0.5)).contains("did you mean `robot_radius`"));
+    assert!(error([("map_topic".into(), "other".into())]).contains("only when the node starts"));
+    let changed = settings.changed(set("expected_planner_frequency", 5.0)).unwrap();
+    assert_eq!(changed.in_effect["expected_planner_frequency"], Value::Float(5.0));
+}
+
+#[test]
+fn a_tilde_in_a_file_name_is_the_home_folder() {
+    let settings = read(&planner("map_file: ~/maps/a.yaml"));
+    assert_eq!(settings.wiring.map_file, Some(std::env::home_dir().unwrap().join("maps/a.yaml")));
+}
