@@ -21,11 +21,14 @@ WANTED = {
     "rosgraph_msgs": ["Clock"],
     "bond": ["Status"],
     "diagnostic_msgs": ["DiagnosticArray"],
-    "geometry_msgs": ["PolygonStamped"],
+    "geometry_msgs": ["PolygonStamped", "PoseWithCovarianceStamped"],
     "lifecycle_msgs": ["*"],
-    "nav2_msgs": ["ClearCostmap*", "ClearEntireCostmap", "ComputePath*", "GetCost", "GetCostmap", "IsPathValid"],
+    "map_msgs": ["OccupancyGridUpdate"],
+    "nav2_msgs": ["Clear*", "ComputePath*", "CostmapFilterInfo", "GetCost", "GetCostmap", "IsPathValid"],
     "nav_msgs": ["GetPlan", "GridCells", "OccupancyGrid"],
+    "sensor_msgs": ["LaserScan", "PointCloud2"],
     "std_srvs": ["SetBool"],
+    "tf2_msgs": ["TFMessage"],
     "visualization_msgs": ["MarkerArray"],
 }
 

@@ -35,7 +35,7 @@ def test_a_type_that_gains_a_dependency_brings_it_along_and_is_generated_again(t
 def test_rosdep_is_told_of_every_package_that_the_node_names():
     wanted = runpy.run_path(str(PACKAGE / "select_messages.py"))["WANTED"]
     declared = {each.text for each in ElementTree.parse(PACKAGE / "package.xml").findall("depend")}
-    assert wanted.keys() | {"map_msgs", "tf2_msgs", "sensor_msgs"} <= declared
+    assert wanted.keys() <= declared
 
 
 def started(contents=None, installed=("nav2_route",), **arguments):
