@@ -19,14 +19,18 @@ impl Grid {
     /// Reads the command line's ASCII art, at compile time, so that it takes no RAM.
     pub const fn parse(art: &[u8]) -> Self {
         let mut grid = Self { width: 0, height: 0, start: 0, goal: 0, walls: [0; SIDE as usize] };
-        let (mut index, mut x, mut in_comment) = (0, 0, false);
+        let mut index = 0;
+        let mut x = 0;
+        let mut in_comment = false;
         while index < art.len() {
             match art[index] {
                 b'\n' => {
                     if x > 0 {
-                        (grid.width, grid.height) = (x, grid.height + 1);
+                        grid.width = x;
+                        grid.height = grid.height + 1;
                     }
-                    (x, in_comment) = (0, false);
+                    x = 0;
+                    in_comment = false;
                 }
                 b';' => in_comment = true,
                 b' ' | b'\r' => {}

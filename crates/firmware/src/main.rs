@@ -40,7 +40,8 @@ fn plan(grid: &Grid) {
     // Built in a tuple, each would lie on the stack twice, which overflows it.
     let mut records = [Record::UNSEEN; CELLS];
     let mut open = [Entry::default(); MOST_OPEN];
-    let (strategy, estimate) = (Strategy::new(Method::AStar), |cell| grid.estimate(cell));
+    let strategy = Strategy::new(Method::AStar);
+    let estimate = |cell| grid.estimate(cell);
     let mut search =
         Classic::within(strategy, grid, estimate, [grid.start, grid.goal], &mut records, &mut open);
     match search.run(&mut (), usize::MAX) {

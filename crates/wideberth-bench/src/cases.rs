@@ -30,7 +30,8 @@ pub(crate) fn from_folder(folder: &Path, filter: &str) -> Result<Vec<Case>> {
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         if queries.exists() && name.contains(filter) {
-            let (map, queries) = (read_map(&path)?, read_queries(&queries)?);
+            let map = read_map(&path)?;
+            let queries = read_queries(&queries)?;
             cases.push(Case {
                 name,
                 grid: map.grid,
@@ -73,7 +74,8 @@ pub(crate) fn generated(filter: &str) -> Result<Vec<Case>> {
 
 /// Seeded pairs of connected cell centres.
 pub(crate) fn random_requests(costmap: &Costmap, count: usize) -> Vec<Request> {
-    let (geometry, mut rng) = (costmap.geometry(), Rng::with_seed(7));
+    let geometry = costmap.geometry();
+    let mut rng = Rng::with_seed(7);
     let pose = |cell| Pose::new(geometry.centre(cell).x, geometry.centre(cell).y, 0.0);
     let pairs = std::iter::repeat_with(|| {
         [(); 2].map(|()| Cell::new(rng.usize(..geometry.width()), rng.usize(..geometry.height())))

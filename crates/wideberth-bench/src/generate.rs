@@ -15,7 +15,8 @@ pub(crate) fn block(x: usize, y: usize, width: usize, height: usize) -> CellRect
 
 /// Rooms of 5 m, with a door of 0.9 m in most walls and some furniture.
 pub(crate) fn offices(side: usize) -> OccupancyGrid {
-    let (mut grid, rng) = (empty(side, side), &mut Rng::with_seed(1));
+    let mut grid = empty(side, side);
+    let rng = &mut Rng::with_seed(1);
     for room in block(0, 0, side.div_ceil(100), side.div_ceil(100)).cells() {
         let (x, y) = (100 * room.x, 100 * room.y);
         grid.fill(&block(x, y, 100, 3), Occupancy::Occupied);
@@ -35,7 +36,8 @@ pub(crate) fn offices(side: usize) -> OccupancyGrid {
 
 /// Rows of racks between aisles of 2.2 m, and an open apron with pallets.
 pub(crate) fn warehouse() -> OccupancyGrid {
-    let (mut grid, rng) = (empty(1000, 1400), &mut Rng::with_seed(2));
+    let mut grid = empty(1000, 1400);
+    let rng = &mut Rng::with_seed(2);
     for rack in block(0, 0, 14, 4).cells() {
         grid.fill(&block(46 + 68 * rack.x, 320 + 270 * rack.y, 24, 220), Occupancy::Occupied);
     }
@@ -47,7 +49,8 @@ pub(crate) fn warehouse() -> OccupancyGrid {
 
 /// A hall with pillars of many sizes.
 pub(crate) fn pillars() -> OccupancyGrid {
-    let (mut grid, rng) = (empty(1200, 800), &mut Rng::with_seed(3));
+    let mut grid = empty(1200, 800);
+    let rng = &mut Rng::with_seed(3);
     for _ in 0..300 {
         grid.fill(
             &block(rng.usize(..1200), rng.usize(..800), rng.usize(2..40), rng.usize(2..40)),

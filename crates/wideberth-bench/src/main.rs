@@ -7,12 +7,14 @@ mod peers;
 mod planning;
 mod scaling;
 mod sensing;
+mod timing;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+
+use crate::timing::on_threads;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
@@ -45,27 +47,6 @@ struct Arguments {
     /// Print the peak memory of one costmap and one planner on a map this wide
     #[arg(long, hide = true)]
     memory_of: Option<usize>,
-}
-
-/// The least of several timings. On a shared machine that is the one least disturbed.
-pub(crate) fn best_of(rounds: usize, mut timing: impl FnMut() -> Duration) -> f64 {
-    (0..rounds).map(|_| timing().as_secs_f64()).fold(f64::MAX, f64::min)
-}
-
-pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> Duration {
-    let began = Instant::now();
-    let result = std::hint::black_box(work());
-    let elapsed = began.elapsed();
-    drop(result);
-    elapsed
-}
-
-pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()
-        .expect("threads can start")
-        .install(work)
 }
 
 fn main() -> Result<()> {

@@ -35,8 +35,10 @@ impl SafeCells {
     pub(crate) fn pathfinding_astar(&self, [start, goal]: [Cell; 2]) -> Option<u32> {
         const STEPS: [(i32, i32); 8] =
             [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-        let (stride, goal) = (self.stride, self.node(goal));
-        let (goal_x, goal_y) = (goal % stride, goal / stride);
+        let stride = self.stride;
+        let goal = self.node(goal);
+        let goal_x = goal % stride;
+        let goal_y = goal / stride;
         let successors = |&node: &u32| {
             let at = move |dx: i32, dy: i32| node.wrapping_add_signed(dy * stride as i32 + dx);
             let safe = move |dx, dy| self.safe[at(dx, dy) as usize];
@@ -46,7 +48,8 @@ impl SafeCells {
             allowed.map(move |(dx, dy)| (at(dx, dy), if dx * dy == 0 { 70 } else { 99 }))
         };
         let octile = |&node: &u32| {
-            let (dx, dy) = ((node % stride).abs_diff(goal_x), (node / stride).abs_diff(goal_y));
+            let dx = (node % stride).abs_diff(goal_x);
+            let dy = (node / stride).abs_diff(goal_y);
             70 * dx.max(dy) + 29 * dx.min(dy)
         };
         pathfinding::prelude::astar(&self.node(start), successors, octile, |&node| node == goal)
@@ -90,8 +93,10 @@ pub(crate) fn python(
     passable: impl Fn(Cell) -> bool,
     queries: &[Vec<usize>],
 ) -> Result<(f64, Vec<f64>)> {
-    let (folder, geometry) = (tempfile::tempdir()?, costmap.geometry());
-    let (grid_file, query_file) = (folder.path().join("grid"), folder.path().join("queries"));
+    let folder = tempfile::tempdir()?;
+    let geometry = costmap.geometry();
+    let grid_file = folder.path().join("grid");
+    let query_file = folder.path().join("queries");
     std::fs::write(
         &grid_file,
         geometry.bounds().cells().map(|cell| u8::from(passable(cell))).collect::<Vec<_>>(),

@@ -7,7 +7,7 @@ use wideberth_core::*;
 
 use crate::cases::Case;
 use crate::peers::{self, JumpPoints, SafeCells};
-use crate::{best_of, timed};
+use crate::timing::{best_of, timed};
 
 /// NavFn in its faster mode takes this many times as long as `pathfinding`'s A*; see
 /// `docs/performance.md`.
@@ -55,14 +55,16 @@ pub(crate) fn report(
     plans: bool,
     python: Option<&Path>,
 ) -> Result<()> {
-    let (mut search_table, mut plan_table) = (Table::default(), Table::default());
+    let mut search_table = Table::default();
+    let mut plan_table = Table::default();
     for case in cases.iter().filter(|_| searches || plans) {
         let mut options = CostmapOptions::for_radius(case.radius);
         options.objective = Objective::Shortest;
         let costmap = Costmap::new(case.grid.clone(), &options)?;
         let cells = SafeCells::new(&costmap);
         let solvable = |index: usize| {
-            let (request, published) = (&case.requests[index], case.lengths[index]);
+            let request = &case.requests[index];
+            let published = case.lengths[index];
             let Request { start, goal, .. } = request;
             let ends = [
                 costmap.geometry().cell_at(start.position)?,
@@ -99,14 +101,16 @@ fn search_alone(
     baseline: f64,
     python: Option<&Path>,
 ) -> Result<Vec<(&'static str, f64)>> {
-    let (geometry, mut planner) = (costmap.geometry(), Planner::new());
+    let geometry = costmap.geometry();
+    let mut planner = Planner::new();
     let mut ours = |algorithm| {
         let request = |query: &Solvable<'_>| {
             let [start, goal] = query
                 .cells
                 .map(|cell| Pose::new(geometry.centre(cell).x, geometry.centre(cell).y, 0.0));
             let mut request = Request::new(start, goal);
-            (request.options.shape, request.options.algorithm) = (Shape::Grid, algorithm);
+            request.options.shape = Shape::Grid;
+            request.options.algorithm = algorithm;
             request
         };
         for query in queries {
@@ -116,7 +120,8 @@ fn search_alone(
             |query| planner.plan(costmap, &request(query)).map(|plan| plan.search_time);
         anyhow::Ok(best_of(ROUNDS, || queries.iter().flat_map(&mut search_time).sum()))
     };
-    let (astar, jps) = (ours(Algorithm::AStar)?, ours(Algorithm::Auto)?);
+    let astar = ours(Algorithm::AStar)?;
+    let jps = ours(Algorithm::Auto)?;
 
     // These two peers cut corners, so they can only be shorter.
     let in_cells = |query: &Solvable<'_>| f64::from(query.cost) / 70.0 + 1e-6;
@@ -157,7 +162,8 @@ fn search_alone(
 /// Our length equals the peer's, unless ours goes through a door that cell centres miss.
 fn check_length(costmap: &Costmap, query: &Solvable<'_>, plan: &Plan) -> Result<()> {
     let geometry = costmap.geometry();
-    let (ours, theirs) = (plan.length / geometry.resolution(), f64::from(query.cost) / 70.0);
+    let ours = plan.length / geometry.resolution();
+    let theirs = f64::from(query.cost) / 70.0;
     let off_centre = plan
         .positions()
         .any(|point| geometry.to_grid(point).iter().any(|value| (value.fract() - 0.5).abs() > 0.1));
@@ -198,7 +204,8 @@ fn whole_plans(
     let time_all = |planner: &mut Planner| {
         best_of(ROUNDS, || plan_all(planner).iter().flatten().map(|plan| plan.planning_time).sum())
     };
-    let (plans, first) = (plan_all(&mut planner)?, time_all(&mut planner));
+    let plans = plan_all(&mut planner)?;
+    let first = time_all(&mut planner);
 
     // Half a metre on, and 2 cm off the path, as a robot is a second later.
     let mut replan = |(query, last): (&Solvable<'_>, &Plan)| {
@@ -217,7 +224,8 @@ fn whole_plans(
     let replans = best_of(ROUNDS, || queries.iter().zip(&plans).flat_map(&mut replan).sum());
 
     let preparing = timed(|| costmap.prepare(LANDMARK_BUDGET, &Cancel::default()));
-    let (prepared_plans, prepared) = (plan_all(&mut planner)?, time_all(&mut planner));
+    let prepared_plans = plan_all(&mut planner)?;
+    let prepared = time_all(&mut planner);
     let cost = |plans: &[Plan]| plans.iter().map(|plan| plan.cost).sum::<f64>();
     ensure!(
         (cost(&prepared_plans) / cost(&plans) - 1.0).abs() < 5e-3,
@@ -252,7 +260,8 @@ fn whole_plans(
 /// The time to find that the farthest goal, with a wall around it, cannot be reached.
 fn unreachable_verdict(costmap: &Costmap, queries: &[Solvable<'_>]) -> Result<f64> {
     let query = queries.iter().max_by_key(|query| query.cost).context("there is no query")?;
-    let (mut grid, goal) = (costmap.grid().clone(), query.cells[1]);
+    let mut grid = costmap.grid().clone();
+    let goal = query.cells[1];
     let reach = (costmap.options().radius / costmap.geometry().resolution()) as usize + 4;
     let ring = |cell: &Cell| cell.x.abs_diff(goal.x).max(cell.y.abs_diff(goal.y)) == reach;
     costmap
@@ -261,7 +270,8 @@ fn unreachable_verdict(costmap: &Costmap, queries: &[Solvable<'_>]) -> Result<f6
         .cells()
         .filter(ring)
         .for_each(|cell| grid.set(cell, Occupancy::Occupied));
-    let (walled, mut request) = (Costmap::new(grid, costmap.options())?, query.request.clone());
+    let walled = Costmap::new(grid, costmap.options())?;
+    let mut request = query.request.clone();
     request.options.explain = false;
     let verdict = || {
         Planner::new()

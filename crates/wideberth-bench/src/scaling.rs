@@ -8,7 +8,8 @@ use wideberth_core::*;
 
 use crate::cases::{Case, random_requests};
 use crate::generate::{self, block};
-use crate::{best_of, on_threads, peers, timed};
+use crate::peers;
+use crate::timing::{best_of, on_threads, timed};
 
 fn build_time(grid: &OccupancyGrid) -> f64 {
     best_of(7, || {
@@ -19,7 +20,8 @@ fn build_time(grid: &OccupancyGrid) -> f64 {
 
 pub(crate) fn costmaps(python: Option<&Path>) -> Result<()> {
     println!("\n## Costmaps, on generated offices\n");
-    let (grid, options) = (generate::offices(4000), CostmapOptions::default());
+    let grid = generate::offices(4000);
+    let options = CostmapOptions::default();
     let build = build_time(&grid);
     println!("- 4000 × 4000, grid to finished costmap: {:.1} ms", 1e3 * build);
     if let Some(python) = python {
@@ -68,7 +70,8 @@ pub(crate) fn costmaps(python: Option<&Path>) -> Result<()> {
     drop((live, held));
 
     let larger = build_time(&generate::offices(12_650)) / build;
-    let (memory, more_memory) = (peak_memory(4000)?, peak_memory(12_650)?);
+    let memory = peak_memory(4000)?;
+    let more_memory = peak_memory(12_650)?;
     println!(
         "- peak memory of one costmap and one planner that searched it all: {:.1} bytes a cell",
         memory / 16e6
@@ -84,8 +87,8 @@ pub(crate) fn costmaps(python: Option<&Path>) -> Result<()> {
 
 fn short_trip(side: usize) -> Result<f64> {
     let costmap = Costmap::new(generate::offices(side), &CostmapOptions::default())?;
-    let (mut planner, request) =
-        (Planner::new(), Request::new(Pose::new(0.6, 2.0, 0.0), Pose::new(4.6, 2.5, 0.0)));
+    let mut planner = Planner::new();
+    let request = Request::new(Pose::new(0.6, 2.0, 0.0), Pose::new(4.6, 2.5, 0.0));
     planner.plan(&costmap, &request)?;
     Ok(1e3 * best_of(20, || timed(|| planner.plan(&costmap, &request))))
 }
@@ -149,8 +152,11 @@ pub(crate) fn fleet(case: &Case) -> Result<()> {
     let mut pallet = floor.clone();
     pallet.remap(|_| Occupancy::Occupied);
 
-    let (mut dropping, mut alone, mut lifting) = (f64::MAX, f64::MAX, f64::MAX);
-    let (mut blocked, mut searched) = (Vec::new(), 0);
+    let mut dropping = f64::MAX;
+    let mut alone = f64::MAX;
+    let mut lifting = f64::MAX;
+    let mut blocked = Vec::new();
+    let mut searched = 0;
     for _ in 0..3 {
         let plans: Vec<Option<Plan>> = fleet.results().map(|result| result.clone().ok()).collect();
         dropping = dropping.min(timed(|| fleet.patch(corner, &pallet)).as_secs_f64());
@@ -170,7 +176,8 @@ pub(crate) fn fleet(case: &Case) -> Result<()> {
         lifting = lifting.min(timed(|| revisions = fleet.patch(corner, &floor)).as_secs_f64());
         searched = searched
             .max(revisions?.iter().filter(|&&revision| revision != Revision::Untouched).count());
-        (alone, blocked) = (alone.min(round), hit);
+        alone = alone.min(round);
+        blocked = hit;
         fleet = Fleet::new(
             case.grid.clone(),
             requests.iter().map(|request| (options, request.clone())).collect(),

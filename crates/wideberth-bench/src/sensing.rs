@@ -8,7 +8,8 @@ use wideberth_service::wire::{self, Topic};
 use wideberth_service::{Effect, Event, Lane, Now, Service, Stamped};
 use wideberth_settings::{Parameters, Settings, Value};
 
-use crate::{generate, timed};
+use crate::generate;
+use crate::timing::timed;
 
 struct Rig(Service);
 
@@ -78,7 +79,8 @@ fn cloud() -> Vec<u8> {
     let fields = [b'x', b'y', b'z'].into_iter().zip([0, 4, 8]);
     let fields = fields.flat_map(|(name, offset)| [2, name.into(), offset, FLOAT32, 1]);
     let points = (0..640 * 480).flat_map(|pixel| {
-        let (across, up) = ((pixel % 640) as f32 / 400.0 - 0.8, (pixel / 640) as f32 / 400.0 - 0.6);
+        let across = (pixel % 640) as f32 / 400.0 - 0.8;
+        let up = (pixel / 640) as f32 / 400.0 - 0.6;
         let wall = 2.2 + 0.8 * (9.0 * across).sin() + 0.2 * (7.0 * up).cos();
         let depth = if up < 0.0 { wall.min(-0.49 / up) } else { wall };
         [depth, depth * across, depth * up].map(f32::to_bits)
@@ -116,7 +118,9 @@ pub(crate) fn report() -> Result<()> {
         ("height", side),
         flat[0].clone(),
     ];
-    let (mut rig, scan, mut sizes) = (Rig::new(&window)?, scan(), Vec::new());
+    let mut rig = Rig::new(&window)?;
+    let scan = scan();
+    let mut sizes = Vec::new();
     for step in 1..=20_000 {
         rig.sense(
             Pose::new(0.4 * f64::from(step), 0.3 * f64::from(step), 0.6),

@@ -62,7 +62,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     }
 
     let bar = progress::bar(queries.len());
-    let (mut found, mut replanned) = (0, 0);
+    let mut found = 0;
+    let mut replanned = 0;
     for group in groups(&queries) {
         let routes = group.iter().map(|query| route(&setup, query)).collect();
         let mut fleet = Fleet::new(setup.grid(), routes, || bar.inc(1))?;
@@ -72,16 +73,12 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             for (index, (query, outcome)) in group.iter().zip(fleet.results()).enumerate() {
                 let is_new =
                     revisions.as_ref().map(|revisions| revisions[index] == Revision::Replanned);
-                (found, replanned) = (
-                    found + usize::from(outcome.is_ok()),
-                    replanned + usize::from(is_new == Some(true)),
-                );
+                found = found + usize::from(outcome.is_ok());
+                replanned = replanned + usize::from(is_new == Some(true));
                 if arguments.json {
                     let mut record = Record::new(outcome, &setup.settings);
-                    (record.id, record.change) = (
-                        Some(query.id.as_str()),
-                        is_new.map(|is_new| if is_new { "replanned" } else { "kept" }),
-                    );
+                    record.id = Some(query.id.as_str());
+                    record.change = is_new.map(|is_new| if is_new { "replanned" } else { "kept" });
                     report::json_line(out, &record)?;
                 } else {
                     let change = is_new.map_or(String::new(), |is_new| {

@@ -31,9 +31,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let setup = Setup::load(&arguments.map, &arguments.robot, &PlanFlags::default())?;
-    let (points, costmap) = (read_path(&arguments.path)?, setup.build_costmap()?);
-    let (nearest, safe) =
-        (costmap.clearance(points.iter().copied()), costmap.is_safe(points.iter().copied()));
+    let points = read_path(&arguments.path)?;
+    let costmap = setup.build_costmap()?;
+    let nearest = costmap.clearance(points.iter().copied());
+    let safe = costmap.is_safe(points.iter().copied());
     let length = points.windows(2).fold(0.0, |sum, leg| sum + (leg[1] - leg[0]).norm());
     let worst = nearest.map_or("no obstacles".into(), |nearest| {
         match costmap.geometry().cell_at(nearest.at) {

@@ -43,7 +43,9 @@ struct Run {
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let (setup, mut request) =
         arguments.trip.load_to_watch(&arguments.robot, arguments.planning.clone())?;
-    let (costmap, mut planner, mut runs) = (setup.build_costmap()?, Planner::new(), Vec::new());
+    let costmap = setup.build_costmap()?;
+    let mut planner = Planner::new();
+    let mut runs = Vec::new();
     let only = arguments.planning.given.contains_key("algorithm").then_some(setup.plan.algorithm);
     for name in Algorithm::NAMES {
         let algorithm = name.parse()?;

@@ -63,7 +63,8 @@ pub(crate) fn number(text: &str) -> Result<Value, std::num::ParseFloatError> {
 }
 
 fn flag(row: &Row<Profile>) -> Arg {
-    let (name, default) = (row.name.replace('_', "-"), row.get(&Profile::default()));
+    let name = row.name.replace('_', "-");
+    let default = row.get(&Profile::default());
     let argument = Arg::new(row.name).help(row.help);
     let switch = |argument: Arg, to: &'static str| {
         let parser = BoolValueParser::new().map(Value::Bool);

@@ -9,6 +9,7 @@ mod inspect;
 mod options;
 mod plan;
 mod progress;
+#[cfg(feature = "replay")]
 mod replay;
 mod report;
 mod scenario;
@@ -43,6 +44,7 @@ enum Command {
     Test(scenario::Arguments),
     Inspect(inspect::Arguments),
     Check(check::Arguments),
+    #[cfg(feature = "replay")]
     Replay(replay::Arguments),
     Compare(compare::Arguments),
     Trace(trace::Arguments),
@@ -64,6 +66,7 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Test(arguments) => scenario::run(&arguments, out)?,
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,
+        #[cfg(feature = "replay")]
         Command::Replay(arguments) => replay::run(&arguments, out)?,
         Command::Compare(arguments) => compare::run(&arguments, out)?,
         Command::Trace(arguments) => trace::run(&arguments, out)?,

@@ -65,10 +65,8 @@ impl Setup {
                 .map(|path| anyhow::Ok(read_map(path)?.grid))
                 .transpose()
         };
-        let (keep_out, cost_mask) = (
-            mask(&robot.keep_out, &settings.wiring.keep_out)?,
-            mask(&robot.cost_mask, &settings.wiring.cost_mask)?,
-        );
+        let keep_out = mask(&robot.keep_out, &settings.wiring.keep_out)?;
+        let cost_mask = mask(&robot.cost_mask, &settings.wiring.cost_mask)?;
         let mut setup = Self { map, costmap, plan, settings, keep_out, cost_mask };
         let given = robot.options.given.clone().into_iter().chain(planning.given.clone());
         (setup.costmap, setup.plan) = setup.with(&given.collect())?;

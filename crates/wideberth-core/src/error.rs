@@ -1,4 +1,4 @@
-use crate::map::{MAX_CELLS, MAX_SIDE};
+use crate::limits::{MAX_CELLS, MAX_SIDE};
 
 /// A map or a setting that cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

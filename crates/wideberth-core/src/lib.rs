@@ -23,30 +23,33 @@
 //! is in the way.
 
 mod choice;
-mod classic;
 mod costmap;
 mod error;
 pub mod layers;
+mod limits;
 mod live;
 mod map;
 mod pages;
 mod plan;
 mod search;
 mod shape;
+mod tolerance;
 
-pub use classic::{
-    Algorithm, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts, Ties,
-};
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
 pub use error::Error;
+pub use limits::{MAX_CELLS, MAX_SIDE};
 pub use live::{Change, Fleet, LiveMap, Revision};
-pub use map::{Cell, CellRect, Geometry, MAX_CELLS, MAX_SIDE, Occupancy, OccupancyGrid, Pose};
+pub use map::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid, Pose};
 pub use nalgebra::Point2;
 pub use plan::{
-    Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Shape, Status,
+    Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
     plan_batch,
 };
-pub use search::Cancel;
+pub use search::{
+    Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
+    Ties,
+};
+pub use shape::Shape;
 
 #[cfg(test)]
 mod tests;

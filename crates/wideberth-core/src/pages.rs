@@ -19,7 +19,8 @@ pub(crate) fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
 #[cfg(target_os = "linux")]
 fn prefer_huge_pages<T>(cells: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
-    let (start, bytes) = (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells));
+    let start = cells.as_mut_ptr().cast::<u8>();
+    let bytes = size_of_val(cells);
     let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
     let whole_pages = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
     if whole_pages > 0 {

@@ -60,10 +60,8 @@ impl AsciiMap {
                     'K' => Occupancy::KeepOut,
                     digit @ '2'..='9' => Occupancy::Terrain(10 * (digit as u8 - b'1')),
                     mark @ ('S' | 'G') => {
-                        let (slot, centre) = (
-                            if mark == 'S' { &mut map.start } else { &mut map.goal },
-                            geometry.centre(cell),
-                        );
+                        let slot = if mark == 'S' { &mut map.start } else { &mut map.goal };
+                        let centre = geometry.centre(cell);
                         if slot.replace(Pose::new(centre.x, centre.y, 0.0)).is_some() {
                             return Err(Error::at(
                                 path,
@@ -92,7 +90,8 @@ impl AsciiMap {
 
     /// The art of a grid that [`AsciiMap::in_cells`] could have read, with `path` on it in `*`.
     pub fn draw(grid: &OccupancyGrid, path: &[Point2<f64>]) -> String {
-        let (geometry, width) = (grid.geometry(), grid.geometry().width());
+        let geometry = grid.geometry();
+        let width = grid.geometry().width();
         let mut symbols: Vec<char> = grid.cells().map(Self::symbol).collect();
         let mut mark = |point: Point2<f64>, symbol| {
             if let Some(cell) = geometry.cell_at(point) {

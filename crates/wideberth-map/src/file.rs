@@ -2,7 +2,8 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::EncodingDetector;
+use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::Error;
 
@@ -11,7 +12,8 @@ use crate::Error;
 pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
     let unreadable = |error| Error::new(path, format!("cannot be read: {error}"));
     let too_large = || Error::new(path, format!("is larger than the limit of {limit_mib} MiB"));
-    let (file, limit) = (File::open(path).map_err(unreadable)?, limit_mib << 20);
+    let file = File::open(path).map_err(unreadable)?;
+    let limit = limit_mib << 20;
     if file.metadata().map_err(unreadable)?.len() > limit {
         return Err(too_large());
     }
@@ -20,24 +22,27 @@ pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
     if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
         return Err(too_large());
     }
-    let text = decode(bytes);
+    let text = decode(&bytes);
     if text.contains('\0') {
         return Err(Error::new(path, "is not a text file"));
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
-fn decode(bytes: Vec<u8>) -> String {
-    let encoding = match (Encoding::for_bom(&bytes), &bytes[..]) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, 1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, 0, 1..=255, ..]) => UTF_16BE,
+fn decode(bytes: &[u8]) -> String {
+    /// The detector takes a country's domain as its hint. This one stands for Windows-1252.
+    const WESTERN: &[u8] = b"fr";
+    let encoding = match bytes {
+        // The detector knows UTF-16 only by its byte order mark, which some programs leave out.
+        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
         _ => {
-            return String::from_utf8(bytes)
-                .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into());
+            let mut detector = EncodingDetector::new();
+            detector.feed(bytes, true);
+            detector.guess(Some(WESTERN), true)
         }
     };
-    encoding.decode(&bytes).0.into()
+    encoding.decode(bytes).0.into()
 }
 
 /// Writes a file whole or not at all, and makes its folder if need be.
@@ -64,4 +69,8 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
         draft.persist(&target).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error| Error::new(path, format!("cannot be written: {error}")))
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -19,8 +19,10 @@ mod map;
 mod map_image;
 mod map_server;
 mod moving_ai;
+#[cfg(feature = "pictures")]
 mod picture;
 mod queries;
+mod query;
 mod table;
 mod yaml;
 
@@ -30,6 +32,8 @@ pub use file::{read_text, write_atomically};
 pub use graph::{GraphFile, read_graph};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
+#[cfg(feature = "pictures")]
 pub use picture::{Colour, Picture, escape_markup, figure};
-pub use queries::{Query, read_path, read_queries};
-pub use yaml::{parse_yaml, parse_yaml_with_repeats, read_yaml};
+pub use queries::{read_path, read_queries};
+pub use query::Query;
+pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};

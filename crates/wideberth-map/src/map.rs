@@ -2,6 +2,7 @@ use std::path::Path;
 
 use wideberth_core::{OccupancyGrid, Pose};
 
+use crate::file::extension;
 use crate::{AsciiMap, Error, map_server, moving_ai, read_text};
 
 /// Enough for a text map at the limit of cells.
@@ -66,8 +67,4 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
             Ok(MapFile { warnings, ..MapFile::new(grid, MapKind::MapServer) })
         }
     }
-}
-
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

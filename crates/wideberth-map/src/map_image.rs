@@ -57,7 +57,8 @@ impl MapImage {
 
     /// A value for each pixel, bottom row first. `value` is also told how many pixels it decides.
     pub(crate) fn convert(self, mut value: impl FnMut(Pixel, usize) -> i8) -> Vec<i8> {
-        let (width, colour) = (self.0.width() as usize, self.0.color());
+        let width = self.0.width() as usize;
+        let colour = self.0.color();
         let channels = usize::from(colour.channel_count());
         if let DynamicImage::ImageLuma8(grey) = &self.0 {
             let mut counts = [0; 256];

@@ -9,7 +9,7 @@ use wideberth_core::{Geometry, OccupancyGrid, Pose};
 
 use crate::error::quote;
 use crate::map_image::{MapImage, Pixel};
-use crate::{Error, parse_yaml, read_text, write_atomically};
+use crate::{Error, line_of, parse_yaml, read_text, write_atomically};
 
 /// The grey in which map savers write unknown space.
 const SAVED_UNKNOWN: u8 = 205;
@@ -47,7 +47,8 @@ impl Reading {
         }
         let shade = f32::from(pixel.luma) / 255.0;
         let occupancy = if self.negate { shade } else { 1.0 - shade };
-        let (free, occupied) = (self.free as f32, self.occupied as f32);
+        let free = self.free as f32;
+        let occupied = self.occupied as f32;
         match self.mode {
             _ if pixel.opacity.is_some_and(|opacity| opacity < 1.0) => -1,
             _ if occupancy <= free => 0,
@@ -76,10 +77,6 @@ impl Reading {
             Mode::Trinary => -1,
         }
     }
-}
-
-fn line_of<T>(field: &Spanned<T>) -> usize {
-    field.referenced.line() as usize
 }
 
 /// A number, also in quotes, as map_server takes it.
@@ -121,10 +118,8 @@ impl Header {
             "false" | "no" | "off" => false,
             _ => number(path, line_of(&self.negate), "negate", &self.negate.value)? != 0.0,
         };
-        let (free, occupied) = (
-            threshold("free_thresh", &self.free_thresh)?,
-            threshold("occupied_thresh", &self.occupied_thresh)?,
-        );
+        let free = threshold("free_thresh", &self.free_thresh)?;
+        let occupied = threshold("occupied_thresh", &self.occupied_thresh)?;
         Ok(Reading { mode, negate, free, occupied })
     }
 
@@ -149,8 +144,8 @@ impl Header {
             return Err(Error::at(path, line_of(&self.image), "image is empty"));
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        let (given, from_windows) =
-            (folder.join(&self.image.value), folder.join(self.image.value.replace('\\', "/")));
+        let given = folder.join(&self.image.value);
+        let from_windows = folder.join(self.image.value.replace('\\', "/"));
         Ok(if !given.exists() && from_windows.exists() { from_windows } else { given })
     }
 }
@@ -158,7 +153,8 @@ impl Header {
 /// The map, and warnings about it.
 pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
     let header: Header = parse_yaml(path, &read_text(path, 1)?, false)?;
-    let (reading, origin) = (header.reading(path)?, header.origin(path)?);
+    let reading = header.reading(path)?;
+    let origin = header.origin(path)?;
     let resolution =
         number(path, line_of(&header.resolution), "resolution", &header.resolution.value)?;
     Geometry::new(1, 1, resolution, Pose::default())
@@ -171,7 +167,8 @@ pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
         Error::at(path, line_of(&header.image), format!("image {}: {cause}", image_path.display()))
     };
     let (geometry, image) = MapImage::read(&image_path, resolution, origin).map_err(in_image)?;
-    let (mut grey_as_free, mut disputed) = (0, 0);
+    let mut grey_as_free = 0;
+    let mut disputed = 0;
     let values = image.convert(|pixel, count| {
         let value = reading.value(pixel);
         grey_as_free +=
@@ -211,13 +208,14 @@ pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
 
 /// Writes a map_server YAML, and beside it a PGM of the same name that keeps every cell's value.
 pub fn write_map(path: &Path, grid: &OccupancyGrid) -> Result<(), Error> {
-    let (geometry, image) = (grid.geometry(), path.with_extension("pgm"));
+    let geometry = grid.geometry();
+    let image = path.with_extension("pgm");
     let values: Vec<u8> = grid.cells().map(|cell| cell.value() as u8).collect();
     let mut pgm = format!("P5\n{} {}\n255\n", geometry.width(), geometry.height()).into_bytes();
     values.chunks(geometry.width()).rev().for_each(|row| pgm.extend(row));
     write_atomically(&image, &pgm)?;
-    let (name, origin) =
-        (Value::from(image.file_name().unwrap_or_default().to_string_lossy()), geometry.origin());
+    let name = Value::from(image.file_name().unwrap_or_default().to_string_lossy());
+    let origin = geometry.origin();
     let yaml = format!(
         "image: {name}\nmode: raw\nresolution: {:?}\norigin: {:?}\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
         geometry.resolution(),

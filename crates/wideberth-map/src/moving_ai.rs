@@ -19,7 +19,8 @@ fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(crate) fn parse_map(path: &Path, text: &str) -> Result<OccupancyGrid, Error> {
     let mut lines = numbered_lines(text);
-    let (mut width, mut height) = (None, None);
+    let mut width = None;
+    let mut height = None;
     for (number, line) in
         lines.by_ref().take_while(|(_, line)| !line.eq_ignore_ascii_case("map")).take(16)
     {

@@ -3,31 +3,11 @@ use std::path::Path;
 use serde::Deserialize;
 use wideberth_core::{Point2, Pose};
 
-use crate::map::extension;
+use crate::file::extension;
 use crate::table::{Row, Table};
-use crate::{Error, moving_ai, read_text};
+use crate::{Error, Query, moving_ai, read_text};
 
 const LIMIT_MIB: u64 = 64;
-
-/// One row of a query file.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Query {
-    /// Its `id`, or else its number from 1.
-    pub id: String,
-    /// Its line in the file.
-    pub line: usize,
-    /// Where the path starts.
-    pub start: Pose,
-    /// Where it ends.
-    pub goal: Pose,
-    /// Whether the file gives the goal's heading.
-    pub has_goal_yaw: bool,
-    /// The robot's radius for this row alone.
-    pub radius: Option<f64>,
-    /// The published length, in a Moving AI scenario.
-    pub optimal_length: Option<f64>,
-}
 
 /// Reads a Moving AI `.scen`, or a CSV with the columns `id,start_x,start_y,goal_x,goal_y` and
 /// optionally `start_yaw`, `goal_yaw` and `radius`. A file without queries is an error.
@@ -47,7 +27,8 @@ pub fn read_queries(path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
 }
 
 fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
-    let (goal_yaw, radius) = (row.optional("goal_yaw")?, row.optional("radius")?);
+    let goal_yaw = row.optional("goal_yaw")?;
+    let radius = row.optional("radius")?;
     wideberth_core::CostmapOptions::for_radius(radius.unwrap_or(0.0))
         .validate()
         .map_err(|error| row.error(error))?;

@@ -128,7 +128,8 @@ impl<'a> Table<'a> {
                 return Some(Err(row.error("a quote is not closed, and takes in the rows below")));
             }
             if row.fields.iter().skip(self.columns.len()).any(|field| !field.is_empty()) {
-                let (count, expected) = (row.fields.len(), self.columns.len());
+                let count = row.fields.len();
+                let expected = self.columns.len();
                 return Some(Err(row.error(format!("the row has {count} fields, not {expected}; write decimals with a point, and quote text that holds the separator"))));
             }
             Some(Ok(row))

@@ -1,21 +1,21 @@
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use serde_saphyr::{Budget, DuplicateKeyPolicy, NonFiniteFloatPolicy, Options};
+use serde_saphyr::{
+    Budget, DefaultMessageFormatter, DuplicateKeyPolicy, Error as YamlError, MessageFormatter,
+    NonFiniteFloatPolicy, Options, Spanned,
+};
 
 use crate::{Error, did_you_mean, read_text};
 
 const LIMIT_MIB: u64 = 32;
 const MOST_NODES: usize = 4_000_000;
 const DEEPEST: usize = 32;
-/// The parser's messages that speak of its own types, and what they mean.
-const PLAIN_WORDS: [(&str, &str); 5] = [
-    ("invalid floating point", "expected a number such as 0.25, without quotes"),
-    ("invalid u32", "expected a whole number, without quotes"),
-    ("expected mapping start", "expected `key: value` pairs"),
-    ("expected sequence start", "expected a list"),
-    ("expected string scalar", "expected one word or name"),
-];
+
+/// The line, from 1, on which a value stands.
+pub fn line_of<T>(value: &Spanned<T>) -> usize {
+    value.referenced.line() as usize
+}
 
 /// Reads a YAML file. An error gives the line, and for a misspelt key the one that was meant.
 pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
@@ -50,43 +50,46 @@ fn parse<T: DeserializeOwned>(
         return Err(Error::new(path, "is empty"));
     }
     let mut budget = Budget::default();
-    (budget.max_nodes, budget.max_events, budget.max_depth) = (MOST_NODES, 2 * MOST_NODES, DEEPEST);
+    budget.max_nodes = MOST_NODES;
+    budget.max_events = 2 * MOST_NODES;
+    budget.max_depth = DEEPEST;
     let mut options = Options::default();
-    (options.budget, options.with_snippet) = (Some(budget), false);
+    options.budget = Some(budget);
+    options.with_snippet = false;
     // Otherwise `y`, `n` and `on` stop being names.
     options.strict_booleans = true;
     options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
     options.duplicate_keys = repeats;
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map(|place| place.line() as usize).filter(|&line| line > 0);
-        let message = error.to_string();
-        let cause = match error.budget_breach() {
-            Some(_) => format!("is past the limits of {MOST_NODES} values, {DEEPEST} levels, or their use through aliases"),
-            None => reworded(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
-        };
         let blamed = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
         let hint = if blamed.contains('\u{a0}') { "; the line holds a no-break space" } else { "" };
-        Error { path: path.into(), line, cause: cause + hint }
+        Error { path: path.into(), line, cause: cause_of(&error) + hint }
     })
 }
 
-fn reworded(message: &str) -> String {
-    let suggest = || {
-        let (key, expected) =
-            message.strip_prefix("unknown field `")?.split_once("`, expected ")?;
-        let known: Vec<&str> = expected
-            .trim_start_matches("one of ")
-            .split(", ")
-            .map(|name| name.trim_matches('`'))
-            .collect();
-        Some(match did_you_mean(key, &known) {
-            hint if hint.is_empty() => {
-                format!("unknown key `{key}`; the keys here are {}", known.join(", "))
-            }
-            hint => format!("unknown key `{key}`{hint}"),
-        })
+/// The parser's own message, unless that speaks of its types rather than of the user's file.
+fn cause_of(error: &YamlError) -> String {
+    if error.budget_breach().is_some() {
+        return format!(
+            "is past the limits of {MOST_NODES} values, {DEEPEST} levels, or their use through aliases"
+        );
+    }
+    let plain = match error.original_error() {
+        YamlError::SerdeUnknownField { field, expected, .. } => {
+            let hint = Some(did_you_mean(field, expected)).filter(|hint| !hint.is_empty());
+            let hint =
+                hint.unwrap_or_else(|| format!("; the keys here are {}", expected.join(", ")));
+            return format!("unknown key `{field}`{hint}");
+        }
+        YamlError::InvalidScalar { ty: "floating point", .. } => {
+            "expected a number such as 0.25, without quotes"
+        }
+        YamlError::InvalidScalar { ty: "u32", .. } => "expected a whole number, without quotes",
+        YamlError::Unexpected { expected: "mapping start", .. } => "expected `key: value` pairs",
+        YamlError::Unexpected { expected: "sequence start", .. } => "expected a list",
+        YamlError::Unexpected { expected: "string scalar", .. } => "expected one word or name",
+        other => return DefaultMessageFormatter.format_message(other).into(),
     };
-    let plainly =
-        || PLAIN_WORDS.iter().find(|(theirs, _)| *theirs == message).map(|(_, ours)| *ours);
-    suggest().unwrap_or_else(|| plainly().unwrap_or(message).into())
+    plain.into()
 }

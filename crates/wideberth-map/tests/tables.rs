@@ -100,3 +100,24 @@ fn a_bad_graph_names_its_line_and_cause() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+#[test]
+fn western_names_read_the_same_in_every_encoding() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for name in "Küche étage señal Ångström Ø12 œuvre 90° 5m² µ £5 €5 naïve ±2 ì “dock” a–b Š1 ÅÄÖ"
+        .split(' ')
+    {
+        let text = format!("id,x\n{name},1.5\n");
+        let units = || text.encode_utf16();
+        for bytes in [
+            text.as_bytes().to_vec(),
+            encoding_rs::WINDOWS_1252.encode(&text).0.into(),
+            units().flat_map(u16::to_le_bytes).collect(),
+            units().flat_map(u16::to_be_bytes).collect(),
+            [0xfeff].into_iter().chain(units()).flat_map(u16::to_be_bytes).collect(),
+        ] {
+            std::fs::write(&file, bytes).unwrap();
+            assert_eq!(wideberth_map::read_text(file.path(), 1).unwrap(), text);
+        }
+    }
+}

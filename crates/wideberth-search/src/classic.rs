@@ -153,7 +153,9 @@ where
         if !self.branches {
             return self.graph.expand(node, cost, table, opened);
         }
-        let (guide, parent, mut ahead) = (self.guide, table.parent(node), None);
+        let guide = self.guide;
+        let parent = table.parent(node);
+        let mut ahead = None;
         self.graph.successors(node, parent, |next, _| {
             let is_nearest = ahead.is_none_or(|best| guide.estimate(next) < guide.estimate(best));
             if is_nearest && guide.is_ahead(node, next) && !table.is_closed(next) {

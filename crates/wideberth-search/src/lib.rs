@@ -32,15 +32,19 @@
 extern crate alloc;
 
 mod classic;
+mod cost;
 mod graph;
+mod limit;
 pub mod queue;
 mod search;
 mod strategy;
 pub mod visited;
 
 pub use classic::{Classic, Guide};
-pub use graph::{Cost, Expand, Graph};
+pub use cost::Cost;
+pub use graph::{Expand, Graph};
+pub use limit::Limit;
 pub use queue::Queue;
-pub use search::{Limit, Observer, Progress, Search};
+pub use search::{Observer, Progress, Search};
 pub use strategy::{Method, Strategy, Ties};
 pub use visited::Visited;

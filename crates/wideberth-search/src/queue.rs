@@ -1,23 +1,15 @@
 //! The order in which a search takes its open nodes.
 
-use crate::Limit;
-
 #[cfg(feature = "alloc")]
 mod buckets;
 #[cfg(feature = "alloc")]
 mod heap;
 mod list;
+mod open;
 
 #[cfg(feature = "alloc")]
 pub use buckets::Buckets;
 #[cfg(feature = "alloc")]
 pub use heap::Heap;
 pub use list::{Entry, List};
-
-/// Open nodes. A node may be in it more than once; the search skips the outdated entries.
-pub trait Queue<N, C> {
-    /// Adds `node`, reached at `cost`, with its rank `key`.
-    fn push(&mut self, key: C, node: N, cost: C) -> Result<(), Limit>;
-    /// Takes the next node, with the cost that it was added with.
-    fn pop(&mut self) -> Option<(N, C)>;
-}
+pub use open::Queue;

@@ -153,8 +153,9 @@ impl Grids {
             }
         }
         if self.known.get(&id).is_none_or(|old| old.geometry != *geometry) {
-            let (width, height, resolution) =
-                (geometry.width(), geometry.height(), geometry.resolution());
+            let width = geometry.width();
+            let height = geometry.height();
+            let resolution = geometry.resolution();
             outbox.log(Level::Info, format!("map of {width} x {height} cells of {resolution} m"));
             if settings.wiring.nav2 && geometry.origin().yaw != 0.0 {
                 let notice = "the map's origin is rotated, which Wideberth honours and Nav2's other servers ignore";
@@ -186,7 +187,8 @@ impl Grids {
     ) -> Result<(), String> {
         let known = self.known.get_mut(&id).ok_or("it came before any map")?;
         let PatchMessage { frame, stamp, corner, patch } = &message;
-        let (width, height) = (patch.geometry().width(), patch.geometry().height());
+        let width = patch.geometry().width();
+        let height = patch.geometry().height();
         if !stamp.is_zero() && width * height <= KEPT_CELLS {
             known.patches.push_back(message.clone());
             while known.patches.len() > KEPT_PATCHES

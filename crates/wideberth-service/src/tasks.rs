@@ -108,35 +108,36 @@ impl Task {
     }
 
     /// Waits on for up to `patience`, and is then refused.
-    fn stall(&mut self, now: Duration, patience: Duration, refusal: Refusal) -> Step {
+    fn stall(&mut self, now: Duration, patience: Duration, refusal: Refusal) -> Decision {
         let since = *self.stalled_since.get_or_insert(now);
-        if now < since + patience { Step::Wait } else { Step::Refuse(refusal) }
+        if now < since + patience { Decision::Wait } else { Decision::Refuse(refusal) }
     }
 
-    fn step(&mut self, scene: Scene<'_>, costmaps: &Costmaps, currency: &Currency) -> Step {
-        let (now, node) = (scene.now.steady, &scene.settings.node);
+    fn decide(&mut self, scene: Scene<'_>, costmaps: &Costmaps, currency: &Currency) -> Decision {
+        let now = scene.now.steady;
+        let node = &scene.settings.node;
         if let Some(awaited) = &currency.awaited {
             return self.stall(now, node.costmap_update_timeout, awaited.refusal());
         }
         if self.after_edits.max(currency.since_edits) > costmaps.applied {
-            return Step::Wait;
+            return Decision::Wait;
         }
         let Some(costmap) = self.costmap(scene.settings, costmaps) else {
             // If the settings changed while it waited, their costmap is on its way.
             let is_coming = costmaps.snapshot.is_some() && costmaps.applied < costmaps.edits.count;
-            return if is_coming { Step::Wait } else { Step::Refuse(Refusal::NoMap) };
+            return if is_coming { Decision::Wait } else { Decision::Refuse(Refusal::NoMap) };
         };
         match self.request(scene) {
-            Ok(request) => Step::Start(costmap.clone(), Box::new(request)),
+            Ok(request) => Decision::Start(costmap.clone(), Box::new(request)),
             Err(refusal @ Refusal::Transform(_)) => {
                 self.stall(now, node.transform_tolerance, refusal)
             }
-            Err(refusal) => Step::Refuse(refusal),
+            Err(refusal) => Decision::Refuse(refusal),
         }
     }
 }
 
-enum Step {
+enum Decision {
     Wait,
     Start(Costmap, Box<Request>),
     Refuse(Refusal),
@@ -267,10 +268,10 @@ impl Tasks {
         currency: &Currency,
         outbox: &mut Outbox,
     ) -> Option<Task> {
-        match task.step(scene, costmaps, currency) {
-            Step::Wait => return Some(task),
-            Step::Refuse(refusal) => self.refuse(task, refusal),
-            Step::Start(costmap, request) => self.start(task, costmap, *request, scene, outbox),
+        match task.decide(scene, costmaps, currency) {
+            Decision::Wait => return Some(task),
+            Decision::Refuse(refusal) => self.refuse(task, refusal),
+            Decision::Start(costmap, request) => self.start(task, costmap, *request, scene, outbox),
         }
         None
     }

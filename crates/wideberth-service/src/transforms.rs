@@ -159,7 +159,8 @@ impl Transforms {
         source: &str,
         stamp: Duration,
     ) -> Result<(Isometry3<f64>, Option<Duration>), String> {
-        let (up, down) = (self.ancestry(source), self.ancestry(target));
+        let up = self.ancestry(source);
+        let down = self.ancestry(target);
         let shared = |(index, (frame, _)): (usize, &(&str, _))| {
             Some((index, down.iter().position(|other| other.0 == *frame)?))
         };
@@ -182,7 +183,8 @@ impl Transforms {
                 })
             })
         };
-        let (from_source, from_target) = (compose(&up[..rise])?, compose(&down[..fall])?);
+        let from_source = compose(&up[..rise])?;
+        let from_target = compose(&down[..fall])?;
         Ok((from_target.inv_mul(&from_source), oldest))
     }
 }

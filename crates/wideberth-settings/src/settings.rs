@@ -112,7 +112,8 @@ impl Settings {
     /// The settings of the node with the full name `node`. `nav2` is the default of that parameter.
     pub fn for_node(file: &ParameterFile, node: &str, nav2: bool) -> Result<Self> {
         let costmap_node = Self::costmap_node(node);
-        let (mut own, mut costmap) = (file.for_node(node), file.for_node(&costmap_node));
+        let mut own = file.for_node(node);
+        let mut costmap = file.for_node(&costmap_node);
         if nav2 {
             own.entry("nav2".into()).or_insert(Value::Bool(true));
         }
@@ -231,13 +232,7 @@ impl Settings {
     /// The options of every costmap that is needed.
     pub fn costmaps(&self) -> Vec<CostmapOptions> {
         let profiles = self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile));
-        let mut distinct = Vec::new();
-        for profile in profiles {
-            if !distinct.contains(&profile.costmap) {
-                distinct.push(profile.costmap);
-            }
-        }
-        distinct
+        CostmapOptions::distinct(profiles.map(|profile| profile.costmap))
     }
 
     /// Refuses a costmap on which some radius spans too many cells.

@@ -83,10 +83,12 @@ struct Findings {
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = Setup::new(read_map(&arguments.map)?, &arguments.robot, &PlanFlags::default())?;
     // Distances must be exact well past the radius, for passages to stand out.
-    let (options, resolution) = (&mut setup.costmap, setup.map.grid.geometry().resolution());
+    let options = &mut setup.costmap;
+    let resolution = setup.map.grid.geometry().resolution();
     let reach = (options.radius + (20.0 * resolution).max(2.0 * options.radius))
         .min((MAX_RADIUS_CELLS as f64 - 0.5) * resolution);
-    (options.objective, options.inflation_radius) = (Objective::Safe, Some(reach));
+    options.objective = Objective::Safe;
+    options.inflation_radius = Some(reach);
     let costmap = setup.build_costmap()?;
     let findings = examine(&setup, &costmap, arguments.start)?;
     if arguments.json {
@@ -101,8 +103,10 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 }
 
 fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Findings> {
-    let (geometry, radius) = (costmap.geometry(), costmap.options().radius);
-    let (mut cells, mut regions) = (Counts::default(), BTreeMap::new());
+    let geometry = costmap.geometry();
+    let radius = costmap.options().radius;
+    let mut cells = Counts::default();
+    let mut regions = BTreeMap::new();
     for (cell, occupancy) in geometry.bounds().cells().zip(costmap.grid().cells()) {
         *match occupancy {
             Occupancy::Free => &mut cells.free,
@@ -120,7 +124,8 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
             });
             region.area += geometry.resolution().powi(2);
             if costmap.distance(cell) > region.room {
-                (region.at, region.room) = (geometry.centre(cell).into(), costmap.distance(cell));
+                region.at = geometry.centre(cell).into();
+                region.room = costmap.distance(cell);
             }
         }
     }
@@ -157,7 +162,8 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
 }
 
 fn warnings(setup: &Setup, cells: &Counts, fits: bool) -> Vec<String> {
-    let (geometry, in_metres) = (setup.map.grid.geometry(), setup.map.kind == MapKind::MapServer);
+    let geometry = setup.map.grid.geometry();
+    let in_metres = setup.map.kind == MapKind::MapServer;
     let usual = [
         (
             !fits,
@@ -236,7 +242,8 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
 }
 
 fn draw<'a>(setup: &Setup, costmap: &'a Costmap, findings: &Findings, most: usize) -> Picture<'a> {
-    let (own, options) = (findings.reachable.map(|region| region.label), *costmap.options());
+    let own = findings.reachable.map(|region| region.label);
+    let options = *costmap.options();
     let shade = move |cell: Cell| {
         let room = ((costmap.distance(cell) - options.radius) / (options.reach() - options.radius))
             .clamp(0.0, 1.0);

@@ -31,8 +31,11 @@ fn root(basins: &mut [Basin], mut basin: u32) -> usize {
 
 /// The passages between spaces that the robot fits in, the narrowest first.
 pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
-    let (geometry, radius) = (costmap.geometry(), costmap.options().radius);
-    let (width, height, dip) = (geometry.width(), geometry.height(), 1.5 * geometry.resolution());
+    let geometry = costmap.geometry();
+    let radius = costmap.options().radius;
+    let width = geometry.width();
+    let height = geometry.height();
+    let dip = 1.5 * geometry.resolution();
     let cell_of = |index: u32| Cell::new(index as usize % width, index as usize / width);
     let mut order: Vec<u32> = (0..(width * height) as u32)
         .filter(|&index| costmap.distance(cell_of(index)) > 0.0)
@@ -42,7 +45,8 @@ pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
     let (mut labels, mut on_border) = (vec![UNSEEN; width * height], vec![false; width * height]);
     let (mut basins, mut passages): (Vec<Basin>, Vec<Passage>) = (Vec::new(), Vec::new());
     for index in order {
-        let (cell @ Cell { x, y }, index) = (cell_of(index), index as usize);
+        let cell @ Cell { x, y } = cell_of(index);
+        let index = index as usize;
         let level = costmap.distance(cell);
         let around = (y.saturating_sub(1)..(y + 2).min(height))
             .flat_map(|y| (x.saturating_sub(1)..(x + 2).min(width)).map(move |x| y * width + x));
@@ -53,7 +57,8 @@ pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
             let (low, high) =
                 if basins[first].top < basins[other].top { (first, other) } else { (other, first) };
             if basins[low].top < radius.max(level + dip) {
-                (basins[low].parent, own) = (high as u32, Some(high));
+                basins[low].parent = high as u32;
+                own = Some(high);
             } else {
                 meets |= low != high;
             }
@@ -74,7 +79,8 @@ pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
 /// The exact gap at a pass, if there are obstacles on both sides of it.
 fn measure(costmap: &Costmap, pass: Point2<f64>) -> Option<Passage> {
     let nearest = |point: Point2<f64>| costmap.clearance([point]).map(|nearest| nearest.obstacle);
-    let (near, step) = (nearest(pass)?, costmap.geometry().resolution() / 2.0);
+    let near = nearest(pass)?;
+    let step = costmap.geometry().resolution() / 2.0;
     let away = (pass - near).try_normalize(1e-9)?;
     let mut probes = (0..4).filter_map(|steps| nearest(pass + away * step * f64::from(steps)));
     let far = probes.find(|far| (far - pass).dot(&away) > 0.5 * (far - pass).norm())?;

@@ -82,7 +82,8 @@ fn files_of(bag: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read_file(path: &Path, may_unpack: bool, visit: &mut Visit<'_>) -> Result<Damage> {
-    let (mut file, mut magic) = (File::open(path).context("cannot be read")?, Vec::new());
+    let mut file = File::open(path).context("cannot be read")?;
+    let mut magic = Vec::new();
     file.by_ref().take(16).read_to_end(&mut magic)?;
     file.rewind()?;
     if magic.starts_with(mcap::MAGIC) {
@@ -104,7 +105,8 @@ fn read_mcap(mut file: File, visit: &mut Visit<'_>) -> Result<Damage> {
     let mut reader = LinearReader::new_with_options(
         LinearReaderOptions::default().with_record_length_limit(LARGEST),
     );
-    let (mut schemas, mut channels) = (HashMap::new(), HashMap::new());
+    let mut schemas = HashMap::new();
+    let mut channels = HashMap::new();
     while let Some(event) = reader.next_event() {
         let record = match event {
             Ok(LinearReadEvent::ReadRequest(wanted)) => {
@@ -149,8 +151,9 @@ fn read_sqlite(path: &Path, visit: &mut Visit<'_>) -> Result<Damage> {
             Ok(None) => break,
             Err(error) => return Ok(Some(error.to_string())),
         };
-        let (topic, kind, stored) =
-            (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?, row.get_ref(3)?.as_blob());
+        let topic = row.get_ref(0)?.as_str()?;
+        let kind = row.get_ref(1)?.as_str()?;
+        let stored = row.get_ref(3)?.as_blob();
         let (Ok(time), Ok(stored)) = (row.get::<_, i64>(2), stored) else {
             return Ok(Some("a row is incomplete".into()));
         };

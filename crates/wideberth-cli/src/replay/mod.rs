@@ -230,8 +230,9 @@ impl<W: Write> Replay<'_, W> {
     }
 
     fn report_plan(&mut self, robot: usize, answer: &Answer) -> Result<()> {
-        let (time, goal, settings) =
-            (self.now.steady.as_secs_f64(), self.current[robot], self.service.settings());
+        let time = self.now.steady.as_secs_f64();
+        let goal = self.current[robot];
+        let settings = self.service.settings();
         self.plans[usize::from(answer.result.is_err())] += 1;
         if let (Some(path), Some(costmap)) =
             (&self.arguments.scenario, self.service.robot_costmap(robot))
@@ -268,7 +269,8 @@ impl<W: Write> Replay<'_, W> {
 
     /// Checks a path against the map of the moment when it was recorded.
     fn check_recorded(&mut self, topic: &str, bytes: &[u8]) -> Result<()> {
-        let (time, robots) = (self.now.steady.as_secs_f64(), &self.service.settings().robots);
+        let time = self.now.steady.as_secs_f64();
+        let robots = &self.service.settings().robots;
         let robot = robots
             .iter()
             .position(|robot| topic.starts_with(&self.arguments.resolve(&robot.topic(""))))

@@ -40,9 +40,10 @@ impl Baseline {
         if !path.exists() {
             return Ok(None);
         }
-        let (text, damaged) = (read_text(path, 512)?, |error: serde_json::Error| {
+        let text = read_text(path, 512)?;
+        let damaged = |error: serde_json::Error| {
             Error::at(path, error.line(), format!("is not a baseline: {error}"))
-        });
+        };
         match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.version {
             VERSION => serde_json::from_str(&text).map(Some).map_err(damaged),
             other => Err(Error::new(
@@ -74,7 +75,8 @@ impl Baseline {
 
 impl Recorded {
     pub(super) fn new(outcome: &Outcome) -> Self {
-        let (plan, round) = (outcome.as_ref().ok(), |value: f64| (value * 1e3).round() / 1e3);
+        let plan = outcome.as_ref().ok();
+        let round = |value: f64| (value * 1e3).round() / 1e3;
         let poses = plan.map_or(&[][..], |plan| &plan.poses);
         let is_vertex = |index: &usize| {
             *index == 0 || index + 1 == poses.len() || poses[index - 1].yaw != poses[*index].yaw

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 use wideberth_core::Status;
-use wideberth_map::{Error, did_you_mean, read_yaml};
+use wideberth_map::{Error, did_you_mean, line_of, read_yaml};
 
 use super::robot::Robot;
 
@@ -97,10 +97,6 @@ pub(crate) struct Case<'a> {
     pub(crate) written: &'a Written,
 }
 
-pub(crate) fn line_of<T>(value: &Spanned<T>) -> usize {
-    value.referenced.line() as usize
-}
-
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
@@ -155,9 +151,11 @@ impl File {
                 Error::at(path, line_of(place), format!("the place `{name}`: {cause}"))
             })?;
         }
-        let (mut cases, mut names) = (Vec::new(), HashSet::new());
+        let mut cases = Vec::new();
+        let mut names = HashSet::new();
         for entry in &self.cases {
-            let (line, written) = (line_of(entry), &entry.value);
+            let line = line_of(entry);
+            let written = &entry.value;
             let error = |cause: String| Error::at(path, line, cause);
             let expect = written.expectation().map_err(error)?;
             for stops in self.trips(written, MOST_CASES - cases.len()).map_err(error)? {

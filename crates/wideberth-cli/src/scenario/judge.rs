@@ -35,7 +35,8 @@ pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
 }
 
 fn path_faults(case: &Case<'_>, plan: &Plan) -> Vec<String> {
-    let (written, clearance) = (case.written, plan.min_clearance.unwrap_or(f64::INFINITY));
+    let written = case.written;
+    let clearance = plan.min_clearance.unwrap_or(f64::INFINITY);
     let bounds = [
         (
             "length",
@@ -107,7 +108,8 @@ pub(super) fn cells_in<'a>(
     grid: &OccupancyGrid,
     area: &'a Area,
 ) -> impl Iterator<Item = Cell> + use<'a> {
-    let (geometry, reach) = (*grid.geometry(), 0.499 * grid.geometry().resolution());
+    let geometry = *grid.geometry();
+    let reach = 0.499 * grid.geometry().resolution();
     let inside = move |cell: &Cell| {
         (0..2).all(|axis| {
             (span(area, axis).0 - reach..=span(area, axis).1 + reach)

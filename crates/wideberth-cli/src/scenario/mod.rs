@@ -11,6 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use wideberth_settings::ParameterFile;
 
 use self::baseline::Baseline;
 use self::file::File;
@@ -59,7 +62,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let total: usize = suites.iter().map(Suite::len).sum();
     ensure!(total > 0, "no case was found, so nothing was tested");
 
-    let (bar, mut run) = (progress::bar(total), Vec::new());
+    let bar = progress::bar(total);
+    let mut run = Vec::new();
     for suite in suites {
         let pictures = MOST_PICTURES.saturating_sub(reports::failures(&run).count());
         run.push((suite.path, suite.run(pictures, || bar.inc(1))?));
@@ -70,8 +74,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let summary = format!("{} passed, {failed} failed", total - failed);
     reports::write(&arguments.report, &run, &summary)?;
     for (path, verdicts) in &run {
-        let (baseline, all_passed) =
-            (baseline::path_for(path), verdicts.iter().all(|verdict| verdict.faults.is_empty()));
+        let baseline = baseline::path_for(path);
+        let all_passed = verdicts.iter().all(|verdict| verdict.faults.is_empty());
         if arguments.record && all_passed {
             Baseline::write(
                 &baseline,
@@ -139,14 +143,18 @@ fn find_scenarios(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         });
         if path.is_dir() && !path.is_symlink() {
             find_scenarios(&path, found)?;
-        } else if is_yaml {
-            let is_other = |line: &str| {
-                line.starts_with("image:") || line.trim_start().starts_with("ros__parameters:")
-            };
-            if !wideberth_map::read_text(&path, 32)?.lines().any(is_other) {
-                found.push(path);
-            }
+        } else if is_yaml && !is_of_another_kind(&path) {
+            found.push(path);
         }
     }
     Ok(())
+}
+
+fn is_of_another_kind(path: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Map {
+        #[serde(rename = "image")]
+        _image: IgnoredAny,
+    }
+    wideberth_map::read_yaml::<Map>(path).is_ok() || ParameterFile::read(path).is_ok()
 }

@@ -74,8 +74,8 @@ fn html(run: &Run<'_>, summary: &str) -> String {
             .iter()
             .map(|fault| format!("<li>{}</li>", escape_markup(fault)))
             .collect();
-        let (name, picture) =
-            (escape_markup(&verdict.name), verdict.picture.as_deref().unwrap_or_default());
+        let name = escape_markup(&verdict.name);
+        let picture = verdict.picture.as_deref().unwrap_or_default();
         body += &format!(
             "<section><h2>{name}</h2><p>{}, line {}</p><ul>{faults}</ul>\n{picture}</section>\n",
             name_of(path),

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use wideberth_core::{Costmap, CostmapOptions, PlannerPool, Request};
-use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture};
+use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, line_of};
 
 use super::baseline::{self, Baseline, Recorded};
-use super::file::{Case, File, line_of};
+use super::file::{Case, File};
 use super::judge;
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags};
@@ -172,9 +172,10 @@ impl<'a> Suite<'a> {
     }
 
     fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Verdict {
-        let (case, outcome) =
-            (&trip.case, planners.with(|planner| planner.plan(costmap, &trip.request)));
-        let (mut faults, recorded) = (judge::faults(case, &outcome), Recorded::new(&outcome));
+        let case = &trip.case;
+        let outcome = planners.with(|planner| planner.plan(costmap, &trip.request));
+        let mut faults = judge::faults(case, &outcome);
+        let recorded = Recorded::new(&outcome);
         match self.baseline.as_ref().map(|baseline| baseline.cases.get(&case.name)) {
             Some(Some(old)) => {
                 faults.extend(recorded.changes_from(old, self.file.baseline_tolerance))
@@ -201,7 +202,8 @@ impl<'a> Suite<'a> {
     }
 
     fn draw(&self, trip: &Trip<'_>, verdict: &Verdict, planners: &PlannerPool) -> Result<String> {
-        let (costmap, written) = (self.costmap(trip)?, trip.case.written);
+        let costmap = self.costmap(trip)?;
+        let written = trip.case.written;
         let mut picture = self.setup.picture(&costmap).size(900).caption(&verdict.name);
         for (areas, colour) in [(&written.through, Picture::GREEN), (&written.avoid, Picture::RED)]
         {

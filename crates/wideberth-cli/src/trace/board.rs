@@ -50,7 +50,8 @@ impl Board {
         let before = self.sets[index].replace(if step.closed { Set::Closed } else { Set::Open });
         self.open = self.open + usize::from(!step.closed) - usize::from(before == Some(Set::Open));
         if step.closed {
-            (self.current, self.expanded) = (Some(step), self.expanded + 1);
+            self.current = Some(step);
+            self.expanded = self.expanded + 1;
         } else if self.is_small() {
             self.details.insert(index, step);
         }

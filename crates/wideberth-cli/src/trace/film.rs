@@ -8,7 +8,8 @@ use wideberth_map::{Picture, escape_markup};
 pub(super) fn gif(frames: &[String]) -> Result<Vec<u8>> {
     let draw = |svg: &String| Picture::rasterise(svg).context("a frame cannot be drawn");
     let (width, height, _) = draw(frames.last().context("the trace is empty")?)?;
-    let (width, height) = (u16::try_from(width)?, u16::try_from(height)?);
+    let width = u16::try_from(width)?;
+    let height = u16::try_from(height)?;
     // In hundredths of a second: about eight seconds in all, and a pause at the end.
     let delay = (800 / frames.len()).clamp(4, 50) as u16;
     let encode = |(index, svg): (usize, &String)| {

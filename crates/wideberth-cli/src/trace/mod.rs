@@ -65,7 +65,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut planning = arguments.planning.clone();
     planning.suggest("algorithm", Algorithm::AStar.name());
     let (setup, request) = arguments.trip.load_to_watch(&arguments.robot, planning)?;
-    let (costmap, mut planner) = (setup.build_costmap()?, Planner::new());
+    let costmap = setup.build_costmap()?;
+    let mut planner = Planner::new();
 
     // A first run counts the steps, so that the second can be thinned as it goes.
     let mut total = 0_usize;

@@ -7,7 +7,8 @@
 use std::ops::{ControlFlow, Range};
 
 use super::field::DistanceField;
-use crate::map::Spot;
+use crate::map::GridPoint;
+use crate::tolerance::{SAFETY_MARGIN, TINY};
 
 /// The radius of a segment that may pass as close as it likes but must not touch, in cells.
 pub(crate) const HAIR: f64 = 1e-9;
@@ -21,27 +22,31 @@ pub(crate) struct Block {
 
 impl Block {
     #[inline]
-    fn corners(&self) -> (Spot, Spot) {
-        let (left, right, y) = (self.xs.start as u32, self.xs.end as u32, f64::from(self.y as u32));
-        (Spot::new(left.into(), y), Spot::new(right.into(), y + 1.0))
+    fn corners(&self) -> (GridPoint, GridPoint) {
+        let left = self.xs.start as u32;
+        let right = self.xs.end as u32;
+        let y = f64::from(self.y as u32);
+        (GridPoint::new(left.into(), y), GridPoint::new(right.into(), y + 1.0))
     }
 
-    /// Its point nearest to `spot`.
+    /// Its point nearest to `position`.
     #[inline]
-    pub(crate) fn nearest(&self, spot: Spot) -> Spot {
+    pub(crate) fn nearest(&self, position: GridPoint) -> GridPoint {
         let (low, high) = self.corners();
-        Spot::new(spot.x.max(low.x).min(high.x), spot.y.max(low.y).min(high.y))
+        GridPoint::new(position.x.max(low.x).min(high.x), position.y.max(low.y).min(high.y))
     }
 
     /// Its distance to the segment `a`-`b`, and the segment's point nearest to it.
-    pub(crate) fn distance_to(&self, a: Spot, b: Spot) -> (f64, Spot) {
+    pub(crate) fn distance_to(&self, a: GridPoint, b: GridPoint) -> (f64, GridPoint) {
         let (low, high) = self.corners();
         let along = b - a;
-        let (mut enter, mut leave) = (0.0f64, 1.0f64);
+        let mut enter = 0.0f64;
+        let mut leave = 1.0f64;
         for axis in 0..2 {
             if along[axis] != 0.0 {
                 let [p, q] = [low[axis], high[axis]].map(|edge| (edge - a[axis]) / along[axis]);
-                (enter, leave) = (enter.max(p.min(q)), leave.min(p.max(q)));
+                enter = enter.max(p.min(q));
+                leave = leave.min(p.max(q));
             } else if a[axis] < low[axis] || a[axis] > high[axis] {
                 leave = -1.0;
             }
@@ -51,25 +56,25 @@ impl Block {
         }
         // Two convex shapes that do not meet are nearest at a corner of one of them.
         let mut best = ((self.nearest(a) - a).norm_squared(), a);
-        let mut consider = |on_block: Spot, on_segment: Spot| {
+        let mut consider = |on_block: GridPoint, on_segment: GridPoint| {
             let squared = (on_block - on_segment).norm_squared();
             if squared < best.0 {
                 best = (squared, on_segment);
             }
         };
         consider(self.nearest(b), b);
-        for corner in [low, high, Spot::new(low.x, high.y), Spot::new(high.x, low.y)] {
+        for corner in [low, high, GridPoint::new(low.x, high.y), GridPoint::new(high.x, low.y)] {
             consider(corner, project(corner, a, b));
         }
         (best.0.sqrt(), best.1)
     }
 }
 
-/// The point of the segment `a`-`b` nearest to `spot`.
+/// The point of the segment `a`-`b` nearest to `position`.
 #[inline]
-pub(crate) fn project(spot: Spot, a: Spot, b: Spot) -> Spot {
+pub(crate) fn project(position: GridPoint, a: GridPoint, b: GridPoint) -> GridPoint {
     let along = b - a;
-    a + along * ((spot - a).dot(&along) / along.norm_squared().max(1e-300)).clamp(0.0, 1.0)
+    a + along * ((position - a).dot(&along) / along.norm_squared().max(TINY)).clamp(0.0, 1.0)
 }
 
 /// Where a path comes nearest to an obstacle.
@@ -78,27 +83,27 @@ pub(crate) struct Nearest {
     /// In cells.
     pub(crate) distance: f64,
     /// The path's point.
-    pub(crate) at: Spot,
+    pub(crate) at: GridPoint,
     pub(crate) block: Block,
 }
 
 /// All that lies within `radius` of a segment, which runs upwards from `low` to `high`.
 struct Capsule {
-    low: Spot,
-    high: Spot,
+    low: GridPoint,
+    high: GridPoint,
     radius: f64,
     /// From the segment to the capsule's straight right side.
-    side: Spot,
+    side: GridPoint,
     per_row: f64,
 }
 
 impl Capsule {
     #[inline]
-    fn new(a: Spot, b: Spot, radius: f64) -> Self {
+    fn new(a: GridPoint, b: GridPoint, radius: f64) -> Self {
         let (low, high) = if a.y <= b.y { (a, b) } else { (b, a) };
         let along = high - low;
-        let side = Spot::new(along.y, -along.x) * (radius / along.norm().max(1e-300));
-        Self { low, high, radius, side, per_row: 1.0 / along.y.max(1e-300) }
+        let side = GridPoint::new(along.y, -along.x) * (radius / along.norm().max(TINY));
+        Self { low, high, radius, side, per_row: 1.0 / along.y.max(TINY) }
     }
 
     /// Its right (`sign` 1) or left (-1) extreme between the heights `bottom` and `top`.
@@ -119,7 +124,8 @@ impl Capsule {
     /// The columns that it touches in the rows `ys`, of `width` in all.
     #[inline]
     fn columns(&self, ys: Range<usize>, width: usize) -> Range<usize> {
-        let (bottom, top) = (f64::from(ys.start as u32), f64::from(ys.end as u32));
+        let bottom = f64::from(ys.start as u32);
+        let top = f64::from(ys.end as u32);
         let right = (self.edge(1.0, bottom, top) + 1.0) as u32 as usize;
         self.edge(-1.0, bottom, top) as u32 as usize..right.min(width)
     }
@@ -130,8 +136,8 @@ impl DistanceField {
     #[inline]
     pub(crate) fn blocks_near(
         &self,
-        a: Spot,
-        b: Spot,
+        a: GridPoint,
+        b: GridPoint,
         radius: f64,
         mut hit: impl FnMut(Block) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
@@ -158,11 +164,11 @@ impl DistanceField {
         ControlFlow::Continue(())
     }
 
-    /// No obstacle is nearer to `spot` than this.
+    /// No obstacle is nearer to `position` than this.
     #[inline]
-    pub(crate) fn at_least(&self, spot: Spot) -> f64 {
-        let centre = spot.map(|value| f64::from(value as u32) + 0.5);
-        f64::from(self.squared_at(spot)).sqrt() * 0.5 - (spot - centre).norm()
+    pub(crate) fn at_least(&self, position: GridPoint) -> f64 {
+        let centre = position.map(|value| f64::from(value as u32) + 0.5);
+        f64::from(self.squared_at(position)).sqrt() * 0.5 - (position - centre).norm()
     }
 
     /// Calls `close` with each piece of `a`-`b` that the field cannot prove `radius` clear.
@@ -170,13 +176,13 @@ impl DistanceField {
     #[inline]
     fn stride(
         &self,
-        a: Spot,
-        b: Spot,
+        a: GridPoint,
+        b: GridPoint,
         mut radius: f64,
-        mut close: impl FnMut(Spot, Spot, f64) -> ControlFlow<(), f64>,
+        mut close: impl FnMut(GridPoint, GridPoint, f64) -> ControlFlow<(), f64>,
     ) -> ControlFlow<()> {
         let length = (b - a).norm();
-        let direction = (b - a) / length.max(1e-300);
+        let direction = (b - a) / length.max(TINY);
         let mut done = 0.0;
         loop {
             let here = a + direction * done;
@@ -194,7 +200,7 @@ impl DistanceField {
     }
 
     /// Whether all of the segment `a`-`b`, which lies on the map, keeps `radius` from obstacles.
-    pub(crate) fn is_clear(&self, a: Spot, b: Spot, radius: f64) -> bool {
+    pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint, radius: f64) -> bool {
         let close = |from, to, radius| {
             self.blocks_near(from, to, radius, |_| ControlFlow::Break(()))?;
             ControlFlow::Continue(radius)
@@ -203,8 +209,8 @@ impl DistanceField {
     }
 
     /// Where a polyline on the map comes nearest to an obstacle; `None` if there is no obstacle.
-    pub(crate) fn nearest(&self, path: &[Spot]) -> Option<Nearest> {
-        let start = *path.iter().min_by_key(|&&spot| self.squared_at(spot))?;
+    pub(crate) fn nearest(&self, path: &[GridPoint]) -> Option<Nearest> {
+        let start = *path.iter().min_by_key(|&&position| self.squared_at(position))?;
         // A capped distance is only a lower bound, so the look widens until it meets something.
         let mut radius = f64::from(self.squared_at(start)).sqrt() * 0.5 + 1.0;
         let mut best = None;
@@ -216,8 +222,9 @@ impl DistanceField {
             radius *= 1.25;
         }
         // Ties along a straight wall are no improvement, and would each cost a measurement.
-        let below =
-            |best: &Option<Nearest>| best.as_ref().map_or(0.0, |best| best.distance - 1e-10);
+        let below = |best: &Option<Nearest>| {
+            best.as_ref().map_or(0.0, |best| best.distance - SAFETY_MARGIN)
+        };
         for leg in path.windows(2) {
             let _ = self.stride(leg[0], leg[1], below(&best), |from, to, radius| {
                 if radius <= 0.0 {
@@ -230,7 +237,7 @@ impl DistanceField {
         best
     }
 
-    fn improve(&self, a: Spot, b: Spot, radius: f64, best: &mut Option<Nearest>) {
+    fn improve(&self, a: GridPoint, b: GridPoint, radius: f64, best: &mut Option<Nearest>) {
         let _ = self.blocks_near(a, b, radius, |block| {
             let (distance, at) = block.distance_to(a, b);
             if best.as_ref().is_none_or(|best| distance < best.distance) {
@@ -240,10 +247,10 @@ impl DistanceField {
         });
     }
 
-    /// The runs of obstacles within `radius` of `spot`.
-    pub(crate) fn blocks_around(&self, spot: Spot, radius: f64) -> Vec<Block> {
+    /// The runs of obstacles within `radius` of `position`.
+    pub(crate) fn blocks_around(&self, position: GridPoint, radius: f64) -> Vec<Block> {
         let mut blocks = Vec::new();
-        let _ = self.blocks_near(spot, spot, radius, |block| {
+        let _ = self.blocks_near(position, position, radius, |block| {
             blocks.push(block);
             ControlFlow::Continue(())
         });

@@ -21,13 +21,15 @@ pub(crate) struct Components {
 
 impl Components {
     pub(crate) fn new(lattice: &Lattice, bounds: &CellRect) -> Self {
-        let (mut rows, mut runs) = (vec![0], Vec::new());
+        let mut rows = vec![0];
+        let mut runs = Vec::new();
         let mut sets = Sets(Vec::new());
         let mut above = 0;
         for y in bounds.ys.clone() {
             let first = runs.len();
             for run in lattice.safe().runs(y, bounds.xs.clone()) {
-                let (own, run) = (sets.add(), run.start as u16..run.end as u16);
+                let own = sets.add();
+                let run = run.start as u16..run.end as u16;
                 while above < first {
                     let other: &Range<u16> = &runs[above];
                     if other.start < run.end && run.start < other.end {

@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::bits::{BitGrid, words_of};
-use crate::map::{CellRect, OccupancyGrid, Spot, code};
+use crate::map::{CellRect, GridPoint, OccupancyGrid, code};
 
 /// The largest cap, in cells, whose squared distance fits a `u16`.
 pub(crate) const MAX_CAP: usize = 127;
@@ -51,7 +51,8 @@ impl DistanceField {
         level: Level,
     ) -> Self {
         let bounds = grid.geometry().padded_bounds();
-        let (width, height) = (bounds.xs.end, bounds.ys.end);
+        let width = bounds.xs.end;
+        let height = bounds.ys.end;
         let mut field = Self {
             unknown_blocks,
             cap,
@@ -77,8 +78,8 @@ impl DistanceField {
     }
 
     #[inline]
-    pub(crate) fn squared_at(&self, spot: Spot) -> u16 {
-        self.squared[spot.y as u32 as usize * self.width + spot.x as u32 as usize]
+    pub(crate) fn squared_at(&self, position: GridPoint) -> u16 {
+        self.squared[position.y as u32 as usize * self.width + position.x as u32 as usize]
     }
 
     fn compute(&mut self, grid: &OccupancyGrid, window: &CellRect, level: Level) {
@@ -93,7 +94,8 @@ impl DistanceField {
         };
         // Each band reads `cap` rows past both ends, so it should be several times as high.
         let band = (8 * self.cap).max(64);
-        let (ys, stride) = (&window.ys, self.obstacles.stride);
+        let ys = &window.ys;
+        let stride = self.obstacles.stride;
         let squared = &mut self.squared[ys.start * self.width..ys.end * self.width];
         let bits = &mut self.obstacles.words[ys.start * stride..ys.end * stride];
         let bands =
@@ -193,8 +195,8 @@ impl Pass<'_> {
                 if across.saturating_add(least) >= largest {
                     break;
                 }
-                let (left, right) =
-                    (&near[self.cap - k..][..BLOCK], &near[self.cap + k..][..BLOCK]);
+                let left = &near[self.cap - k..][..BLOCK];
+                let right = &near[self.cap + k..][..BLOCK];
                 for i in 0..BLOCK {
                     best[i] = best[i].min(left[i].min(right[i]).saturating_add(across));
                 }

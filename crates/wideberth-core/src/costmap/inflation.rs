@@ -5,11 +5,11 @@ use super::bits::{BitGrid, words_of};
 use super::clearance::HAIR;
 use super::components::Components;
 use super::field::DistanceField;
+use super::landmarks::Landmarks;
 use super::lattice::Lattice;
 use super::options::CostmapOptions;
 use super::weights::{UNSAFE, WEIGHT, Weights};
 use crate::map::{CellRect, OccupancyGrid};
-use crate::search::Landmarks;
 
 /// The guarantee holds to this many metres, since `0.175 / 0.05` is not 3.5 in floats.
 const TOLERANCE: f64 = 1e-6;

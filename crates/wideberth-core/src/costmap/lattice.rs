@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::bits::{BitGrid, mask_of, words_of};
 use super::field::DistanceField;
-use crate::map::{CellRect, Spot};
+use crate::map::{CellRect, GridPoint};
 
 /// A point of the half-cell lattice. Even coordinates are the centres of padded cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,10 +55,18 @@ impl Node {
     }
 
     #[inline]
-    pub(crate) fn spot(self) -> Spot {
+    pub(crate) fn grid_point(self) -> GridPoint {
         let (half_x, half_y) = self.halves();
-        Spot::new(f64::from(half_x as u32 + 1), f64::from(half_y as u32 + 1)) * 0.5
+        GridPoint::new(f64::from(half_x as u32 + 1), f64::from(half_y as u32 + 1)) * 0.5
     }
+}
+
+/// The signs of the way from one node to another.
+#[inline]
+pub(crate) fn direction(from: Node, to: Node) -> (i32, i32) {
+    let (ax, ay) = from.halves();
+    let (bx, by) = to.halves();
+    ((bx as i32 - ax as i32).signum(), (by as i32 - ay as i32).signum())
 }
 
 /// The eight directions, the four straight ones first.
@@ -117,7 +125,8 @@ impl Lattice {
     /// Recomputes the whole words that `window` touches.
     pub(crate) fn update(&mut self, field: &DistanceField, window: &CellRect) {
         let stride = self.portals.stride;
-        let (threshold, ys) = (self.threshold, &window.ys);
+        let threshold = self.threshold;
+        let ys = &window.ys;
         let [centres, rights, aboves, corners] = &mut self.planes;
         let [a, b, c, d, e] = [centres, rights, aboves, corners, &mut self.portals].map(|plane| {
             plane.words[ys.start * stride..ys.end * stride].par_chunks_mut(BAND * stride)
@@ -219,8 +228,10 @@ fn keep_tight([centre, right, above, corner]: [Sheet; 4]) -> [Sheet; 5] {
     let tight = centre.map(
         #[inline(always)]
         |i| {
-            let (a, b) = (centre.words[i], centre.right(i));
-            let (c, d) = (centre.words[i + up], centre.right(i + up));
+            let a = centre.words[i];
+            let b = centre.right(i);
+            let c = centre.words[i + up];
+            let d = centre.right(i + up);
             let lone_midpoint = right.words[i] & !(a | b)
                 | right.words[i + up] & !(c | d)
                 | above.words[i] & !(a | c)
@@ -262,7 +273,9 @@ fn dilate(
     let (mut sum, mut spare) = (vec![0u64; length], vec![0u64; length]);
     let mut widen = |sum: &mut Vec<u64>, both_ways: bool| {
         let keep = if both_ways { !0 } else { 0 };
-        let (before, here, after) = (&sum[..length - 2], &sum[1..length - 1], &sum[2..]);
+        let before = &sum[..length - 2];
+        let here = &sum[1..length - 1];
+        let after = &sum[2..];
         for (((out, before), here), after) in spare[1..].iter_mut().zip(before).zip(here).zip(after)
         {
             *out = here | here >> 1 | after << 63 | (here << 1 | before >> 63) & keep;

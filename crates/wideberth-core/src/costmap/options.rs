@@ -100,6 +100,17 @@ impl CostmapOptions {
         }
     }
 
+    /// Each of `all` once, in the order of their first appearance.
+    pub fn distinct(all: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut distinct = Vec::new();
+        for options in all {
+            if !distinct.contains(&options) {
+                distinct.push(options);
+            }
+        }
+        distinct
+    }
+
     pub(crate) fn unknown_blocks(&self) -> bool {
         self.unknown == Unknown::Obstacle
     }

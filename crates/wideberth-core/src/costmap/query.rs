@@ -5,7 +5,7 @@ use nalgebra::Point2;
 use super::Costmap;
 use super::clearance::{Block, Nearest};
 use super::lattice::Node;
-use crate::map::{Spot, code};
+use crate::map::{GridPoint, code};
 use crate::{Cell, Occupancy};
 
 /// Where a path or a point comes nearest to an obstacle.
@@ -27,29 +27,30 @@ impl Costmap {
     ///
     /// A point off the map has no clearance: the answer is that point, at distance 0.
     pub fn clearance(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Option<Clearance> {
-        let mut spots = Vec::new();
+        let mut positions = Vec::new();
         for point in path {
-            let spot = self.geometry().spot(point);
-            if !self.geometry().contains(spot) {
+            let position = self.geometry().grid_point(point);
+            if !self.geometry().contains(position) {
                 return Some(Clearance { distance: 0.0, at: point, obstacle: point, kind: None });
             }
-            spots.push(spot);
+            positions.push(position);
         }
-        self.field().nearest(&spots).map(|nearest| self.describe(&nearest))
+        self.field().nearest(&positions).map(|nearest| self.describe(&nearest))
     }
 
     /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle.
     pub fn is_safe(&self, path: impl IntoIterator<Item = Point2<f64>>) -> bool {
-        let spots: Vec<Spot> = path.into_iter().map(|point| self.geometry().spot(point)).collect();
-        let mut legs = spots.iter().zip(spots.iter().skip(1).chain(spots.last()));
-        spots.iter().all(|&spot| self.geometry().contains(spot))
+        let positions: Vec<GridPoint> =
+            path.into_iter().map(|point| self.geometry().grid_point(point)).collect();
+        let mut legs = positions.iter().zip(positions.iter().skip(1).chain(positions.last()));
+        positions.iter().all(|&position| self.geometry().contains(position))
             && legs.all(|(&a, &b)| self.field().is_clear(a, b, self.required()))
     }
 
     /// Decides the guarantee; every path passes here before it leaves the crate. Gives the
     /// least clearance in metres, or `None` on a map without obstacles.
-    pub(crate) fn verify(&self, path: &[Spot]) -> Result<Option<f64>, Unsafe> {
-        if !path.iter().all(|&spot| self.geometry().contains(spot)) {
+    pub(crate) fn verify(&self, path: &[GridPoint]) -> Result<Option<f64>, Unsafe> {
+        if !path.iter().all(|&position| self.geometry().contains(position)) {
             return Err(Unsafe);
         }
         match self.field().nearest(path) {
@@ -128,9 +129,9 @@ impl Costmap {
         }
     }
 
-    /// What the cell of `block` nearest to `spot` holds; `None` for the border.
-    pub(crate) fn kind_of(&self, block: &Block, spot: Spot) -> Option<Occupancy> {
-        let x = (spot.x as usize).clamp(block.xs.start, block.xs.end - 1);
+    /// What the cell of `block` nearest to `position` holds; `None` for the border.
+    pub(crate) fn kind_of(&self, block: &Block, position: GridPoint) -> Option<Occupancy> {
+        let x = (position.x as usize).clamp(block.xs.start, block.xs.end - 1);
         let cell = Cell::new(x.checked_sub(1)?, block.y.checked_sub(1)?);
         self.padded(cell).map(|_| self.grid().get(cell))
     }

@@ -90,7 +90,8 @@ impl Weights {
         window: &CellRect,
     ) {
         let (width, xs) = (field.width, &window.xs);
-        let (by_distance, by_code) = (&self.by_distance, &self.by_code);
+        let by_distance = &self.by_distance;
+        let by_code = &self.by_code;
         let level = fearless_simd::Level::new();
         let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
         let rows = rows.zip(&mut self.row_factors[window.ys.clone()]).enumerate();
@@ -145,7 +146,8 @@ fn look_up(table: &[u16], squared: &[u16], out: &mut [u16]) {
 
 #[inline(always)]
 fn largest_factor(by_code: &[u32; 256], codes: &[u8]) -> u32 {
-    let (mut terrain, mut any) = (0, 0);
+    let mut terrain = 0;
+    let mut any = 0;
     for &stored in codes {
         terrain = terrain.max(if stored < code::OCCUPIED { stored } else { 0 });
         any = any.max(stored);

@@ -33,13 +33,15 @@ fn count_missing(
     options: &StaticOptions,
 ) -> (usize, usize) {
     let is_wall = |stored: &u8| options.interpret(*stored) == code::OCCUPIED;
-    let (own, theirs) = (from.geometry(), other.geometry());
+    let own = from.geometry();
+    let theirs = other.geometry();
     let reach = (DRIFT / theirs.resolution()).ceil().min(16.0) as usize;
     // A stride that shares a factor with the width would visit the same few columns in each row.
     let least = from.codes.len().div_ceil(SAMPLES);
     let is_coprime = |stride: &usize| (2..=*stride).all(|by| stride % by + own.width() % by > 0);
     let stride = (least..).find(is_coprime).unwrap_or(least);
-    let (mut obstacles, mut missing) = (0, 0);
+    let mut obstacles = 0;
+    let mut missing = 0;
     for (index, _) in from.codes.iter().enumerate().step_by(stride).filter(|cell| is_wall(cell.1)) {
         let centre = own.centre(Cell::new(index % own.width(), index / own.width()));
         let CellRect { xs, ys } = theirs.cells_around([centre]).grown(reach, &theirs.bounds());

@@ -60,7 +60,7 @@ impl Footprint {
         let corners: Vec<Vector2<f64>> =
             self.placed().map(|corner| geometry.to_grid(corner).into()).collect();
         let first = *corners.first()?;
-        let is_near = first.amax() < crate::map::MAX_SIDE as f64 + WIDEST;
+        let is_near = first.amax() < crate::MAX_SIDE as f64 + WIDEST;
         (is_near && corners.iter().all(|corner| (corner - first).norm() < WIDEST))
             .then_some(corners)
     }

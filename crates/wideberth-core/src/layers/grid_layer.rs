@@ -67,7 +67,8 @@ impl Canvas<'_> {
 impl GridLayer {
     /// Where its grid lies in the costmap's frame.
     pub(super) fn geometry(&self) -> Option<Geometry> {
-        let (own, frame) = (self.grid.as_ref()?.geometry(), self.frame?);
+        let own = self.grid.as_ref()?.geometry();
+        let frame = self.frame?;
         if frame == Pose::default() {
             return Some(*own);
         }

@@ -169,7 +169,8 @@ impl ObstacleLayer {
         if self.is_paused {
             return;
         }
-        let (threshold, bounds) = (voxels_of(options).mark_threshold, view.bounds());
+        let threshold = voxels_of(options).mark_threshold;
+        let bounds = view.bounds();
         let buffered = self.buffers.iter().flat_map(|buffer| &buffer.marks);
         for (&key, hits) in buffered.flat_map(|(_, marks)| &marks.0) {
             if bounds.contains(key) {

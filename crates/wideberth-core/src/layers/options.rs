@@ -4,7 +4,7 @@ use std::time::Duration;
 use nalgebra::Point2;
 
 use crate::error::Error;
-use crate::map::{Geometry, Pose};
+use crate::map::{Geometry, Pose, RESOLUTIONS};
 
 /// The largest length that a layer's option may hold, in metres.
 const LONGEST: f64 = 1e6;
@@ -178,7 +178,7 @@ pub struct Window {
 impl Window {
     /// A window that stays where it is: `size` metres wide and high, from the corner `origin`.
     pub fn new(origin: Point2<f64>, size: [f64; 2], resolution: f64) -> Result<Self, Error> {
-        Error::check_range("resolution", resolution, 1e-4, 1e4)?;
+        Error::check_range("resolution", resolution, RESOLUTIONS[0], RESOLUTIONS[1])?;
         // 0.3 / 0.1 is a trace under 3 in floats.
         const ROUNDING: f64 = 1e-9;
         let [width, height] = size.map(|metres| (metres / resolution + ROUNDING) as usize);
@@ -202,6 +202,6 @@ impl ObstacleOptions {
         let Some(voxels) = self.voxels else { return Ok(()) };
         Error::check_range("z_voxels", voxels.count.into(), 1.0, 16.0)?;
         Error::check_range("origin_z", voxels.bottom, -LONGEST, LONGEST)?;
-        Error::check_range("z_resolution", voxels.size, 1e-4, LONGEST)
+        Error::check_range("z_resolution", voxels.size, RESOLUTIONS[0], LONGEST)
     }
 }

@@ -73,7 +73,8 @@ impl Caster {
         let resolution = geometry.resolution();
         let cells = |metres: &f64| (metres / resolution - ROUNDING).ceil().max(0.0);
         let is_inside = (0..2).all(|axis| (0.0..size[axis]).contains(&origin[axis]));
-        let (near, far) = (cells(range.start()), cells(range.end()));
+        let near = cells(range.start());
+        let far = cells(range.end());
         is_inside.then_some(Self { origin, size, resolution, near, far })
     }
 
@@ -160,7 +161,8 @@ impl Caster {
 
     #[inline]
     fn above_columns(&self, voxels: &VoxelOptions, end: Vector3<f64>) -> Option<Line> {
-        let (starts_above, ends_above) = (self.origin.z >= voxels.top(), end.z >= voxels.top());
+        let starts_above = self.origin.z >= voxels.top();
+        let ends_above = end.z >= voxels.top();
         if !starts_above && !ends_above {
             return None;
         }

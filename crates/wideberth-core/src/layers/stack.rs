@@ -153,7 +153,8 @@ impl Layers {
         source: usize,
         seen: &Observation,
     ) -> Option<Blindness> {
-        let (view, layer) = (self.view.as_ref()?, self.layers.get_mut(layer)?);
+        let view = self.view.as_ref()?;
+        let layer = self.layers.get_mut(layer)?;
         let options = obstacle_options(&layer.options)?;
         let blindness = layer.sensed.observe(options, view, source, seen);
         if options.footprint_clearing {
@@ -198,7 +199,8 @@ impl Layers {
     /// Brings a costmap for each of `profiles` up to date, and says what changed since the last
     /// call. After an error there is none, which is better than one that lacks an obstacle.
     pub fn refresh(&mut self, profiles: &[CostmapOptions]) -> Result<Change, Error> {
-        let (dirty, live) = (std::mem::take(&mut self.dirty), self.live.take());
+        let dirty = std::mem::take(&mut self.dirty);
+        let live = self.live.take();
         let Some(view) = &self.view else {
             return Ok(live.map_or_else(Change::default, |_| Change::everything()));
         };
@@ -258,7 +260,8 @@ impl Layers {
         let Some(robot) = self.robots.first().filter(|_| window.rolling) else {
             return self.geometry().copied();
         };
-        let (home, now) = (&window.geometry, self.geometry().unwrap_or(&window.geometry));
+        let home = &window.geometry;
+        let now = self.geometry().unwrap_or(&window.geometry);
         let robot = now.to_grid(robot.pose.position);
         let corner = home.to_grid(now.origin().position);
         let size = [home.width(), home.height()];

@@ -48,7 +48,8 @@ impl Fleet {
         routes: Vec<(CostmapOptions, Request)>,
         done: impl Fn() + Sync,
     ) -> Result<Self, Error> {
-        let map = LiveMap::new(grid, &profiles(routes.iter().map(|route| &route.0)))?;
+        let map =
+            LiveMap::new(grid, &CostmapOptions::distinct(routes.iter().map(|route| route.0)))?;
         let planners = PlannerPool::default();
         let plan = |(options, request)| {
             let result = planners.with(|planner| planner.plan(&costmap(&map, &options), &request));
@@ -85,7 +86,8 @@ impl Fleet {
             return vec![Revision::Untouched; self.routes.len()];
         }
         let improvable = self.improvable(change);
-        let (map, planners) = (&self.map, &self.planners);
+        let map = &self.map;
+        let planners = &self.planners;
         let revise = |(route, improvable): (&mut Route, bool)| {
             let costmap = costmap(map, &route.options);
             let safe = route.result.as_mut().is_ok_and(|plan| plan.survives(&costmap, change));
@@ -119,7 +121,7 @@ impl Fleet {
         if change.moved || !change.may_open_ways() {
             return in_doubt;
         }
-        for options in profiles(self.routes.iter().map(|route| &route.options)) {
+        for options in CostmapOptions::distinct(self.routes.iter().map(|route| route.options)) {
             let costmap = costmap(&self.map, &options);
             let own = self.routes.iter().enumerate().filter(|(_, route)| route.options == options);
             let plans = own.filter_map(|(index, route)| Some((index, route.result.as_ref().ok()?)));
@@ -142,25 +144,17 @@ impl Fleet {
         self.planners.with(|planner| {
             let search = &mut planner.searcher.astar;
             if search.flood(costmap, sources, Interrupt::default(), |_| false).is_ok() {
-                let to_eased = |spot| {
-                    let costs =
-                        access.attachments(spot).into_iter().map(|way| search.costs.get(way.node));
+                let to_eased = |position| {
+                    let costs = access
+                        .attachments(position)
+                        .into_iter()
+                        .map(|way| search.costs.get(way.node));
                     costs.filter(|&cost| cost < COST_LIMIT).min()
                 };
                 suspects.retain(|(_, plan)| plan.beats_bound(to_eased));
             }
         });
     }
-}
-
-fn profiles<'a>(all: impl Iterator<Item = &'a CostmapOptions>) -> Vec<CostmapOptions> {
-    let mut distinct = Vec::new();
-    for options in all {
-        if !distinct.contains(options) {
-            distinct.push(*options);
-        }
-    }
-    distinct
 }
 
 fn costmap(map: &LiveMap, options: &CostmapOptions) -> Costmap {

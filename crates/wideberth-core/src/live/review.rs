@@ -2,10 +2,10 @@
 
 use super::Change;
 use crate::costmap::lattice::Node;
-use crate::map::Spot;
+use crate::map::GridPoint;
 use crate::plan::assemble::crosses_unknown;
 use crate::search::graph::{STRAIGHT, octile};
-use crate::shape::Terrain;
+use crate::shape::Pricer;
 use crate::{CellRect, Costmap, Plan};
 
 /// The share by which two sums of the same prices may differ.
@@ -29,20 +29,20 @@ impl Plan {
         }
         let reach = self.min_clearance.unwrap_or(f64::INFINITY).max(costmap.options().reach());
         let is_near =
-            |path: &[Spot]| touches(path, &change.rects, reach / geometry.resolution() + 2.0);
+            |path: &[GridPoint]| touches(path, &change.rects, reach / geometry.resolution() + 2.0);
         let escape =
             self.poses.iter().take(if self.escape_poses > 0 { self.escape_poses + 1 } else { 0 });
-        if is_near(&escape.map(|pose| geometry.spot(pose.position)).collect::<Vec<_>>()) {
+        if is_near(&escape.map(|pose| geometry.grid_point(pose.position)).collect::<Vec<_>>()) {
             return false;
         }
         if !self.route.legs.iter().any(|leg| is_near(&leg.outline)) {
             return true;
         }
-        let outline: Vec<Spot> =
+        let outline: Vec<GridPoint> =
             self.route.legs.iter().flat_map(|leg| &leg.outline).copied().collect();
         let Ok(min_clearance) = costmap.verify(&outline) else { return false };
         self.min_clearance = min_clearance;
-        self.cost = Terrain::new(costmap).price_of(&outline) * geometry.resolution();
+        self.cost = Pricer::new(costmap).price_of(&outline) * geometry.resolution();
         self.crosses_unknown = crosses_unknown(costmap, &outline);
         true
     }
@@ -52,8 +52,8 @@ impl Plan {
     /// quick, and never says no wrongly.
     pub fn may_improve(&self, costmap: &Costmap, change: &Change) -> bool {
         let windows = eased_windows(costmap, change);
-        let to_nearest = |spot: Spot| {
-            let node = Node::centre(spot.x as usize, spot.y as usize);
+        let to_nearest = |position: GridPoint| {
+            let node = Node::centre(position.x as usize, position.y as usize);
             let nearest = |rect: &CellRect| {
                 let (x, y) = node.cell();
                 Node::centre(
@@ -84,7 +84,7 @@ impl Plan {
 
     /// A better path must cross where costs fell. `to_eased` bounds the cost from there to a
     /// leg's end from below, and is `None` where there is no way.
-    pub(crate) fn beats_bound(&self, to_eased: impl Fn(Spot) -> Option<u32>) -> bool {
+    pub(crate) fn beats_bound(&self, to_eased: impl Fn(GridPoint) -> Option<u32>) -> bool {
         self.route.legs.iter().any(|leg| {
             let ends = to_eased(leg.outline[0]).zip(to_eased(leg.outline[leg.outline.len() - 1]));
             let bound = ends.map_or(f64::INFINITY, |(a, b)| {
@@ -103,11 +103,11 @@ pub(super) fn eased_windows(costmap: &Costmap, change: &Change) -> Vec<CellRect>
 }
 
 /// Whether the bounding box of any piece of `path` comes within `margin` cells of a rectangle.
-fn touches(path: &[Spot], rects: &[CellRect], margin: f64) -> bool {
+fn touches(path: &[GridPoint], rects: &[CellRect], margin: f64) -> bool {
     rects.iter().map(CellRect::padded).any(|rect| {
-        let low = Spot::new(rect.xs.start as f64, rect.ys.start as f64).add_scalar(-margin);
-        let high = Spot::new(rect.xs.end as f64, rect.ys.end as f64).add_scalar(margin);
-        let meets = |a: &Spot, b: &Spot| a.sup(b) >= low && a.inf(b) <= high;
+        let low = GridPoint::new(rect.xs.start as f64, rect.ys.start as f64).add_scalar(-margin);
+        let high = GridPoint::new(rect.xs.end as f64, rect.ys.end as f64).add_scalar(margin);
+        let meets = |a: &GridPoint, b: &GridPoint| a.sup(b) >= low && a.inf(b) <= high;
         path.first().is_some_and(|first| meets(first, first))
             || path.windows(2).any(|leg| meets(&leg[0], &leg[1]))
     })

@@ -38,7 +38,8 @@ impl Costmap {
             let clearance = |points: &[_]| {
                 self.clearance(points.to_vec()).map_or(f64::MAX, |near| near.distance)
             };
-            let (here, along) = (clearance(&step[..1]), clearance(step));
+            let here = clearance(&step[..1]);
+            let along = clearance(step);
             budget -= (step[1] - step[0]).norm();
             here == 0.0 || along < here - ROUNDING || budget < 0.0
         })

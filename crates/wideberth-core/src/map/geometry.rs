@@ -1,19 +1,17 @@
 use nalgebra::{Complex, Isometry2, Point2, Translation2, UnitComplex, Vector2};
 
 use crate::Error;
+use crate::limits::{MAX_CELLS, MAX_SIDE};
 
-/// The most cells in a map: 16,384 × 16,384.
-pub const MAX_CELLS: usize = 16_384 * 16_384;
-/// The most cells along one side of a map.
-pub const MAX_SIDE: usize = 32_000;
-
+/// The least and the most metres to a cell.
+pub(crate) const RESOLUTIONS: [f64; 2] = [1e-4, 1e4];
 /// Farther out than this, in metres, an `f64` no longer holds the guarantee's micrometre.
 const MAX_ORIGIN: f64 = 1e8;
 
 /// A position in cells on the padded grid, where the map's first cell spans 1 to 2.
 ///
 /// The padding is a border of one cell that stands for all that lies outside the map.
-pub(crate) type Spot = Vector2<f64>;
+pub(crate) type GridPoint = Vector2<f64>;
 
 /// A position in metres and a heading in radians, in the map's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -112,7 +110,7 @@ impl Geometry {
         if width.max(height) > MAX_SIDE || width * height > MAX_CELLS {
             return Err(Error::MapTooLarge { width, height });
         }
-        Error::check_range("resolution", resolution, 1e-4, 1e4)?;
+        Error::check_range("resolution", resolution, RESOLUTIONS[0], RESOLUTIONS[1])?;
         Error::check_range("origin x", origin.position.x, -MAX_ORIGIN, MAX_ORIGIN)?;
         Error::check_range("origin y", origin.position.y, -MAX_ORIGIN, MAX_ORIGIN)?;
         Error::check_range("origin yaw", origin.yaw, -1e3, 1e3)?;
@@ -188,21 +186,22 @@ impl Geometry {
         CellRect { xs: 0..self.width + 2, ys: 0..self.height + 2 }
     }
 
-    pub(crate) fn spot(&self, point: Point2<f64>) -> Spot {
-        Spot::from(self.to_grid(point)).add_scalar(1.0)
+    pub(crate) fn grid_point(&self, point: Point2<f64>) -> GridPoint {
+        GridPoint::from(self.to_grid(point)).add_scalar(1.0)
     }
 
-    pub(crate) fn world(&self, spot: Spot) -> Point2<f64> {
-        self.from_grid([spot.x - 1.0, spot.y - 1.0])
+    pub(crate) fn world(&self, position: GridPoint) -> Point2<f64> {
+        self.from_grid([position.x - 1.0, position.y - 1.0])
     }
 
-    pub(crate) fn contains(&self, spot: Spot) -> bool {
-        let (right, top) = (self.width as f64 + 1.0, self.height as f64 + 1.0);
-        spot.x >= 1.0 && spot.y >= 1.0 && spot.x <= right && spot.y <= top
+    pub(crate) fn contains(&self, position: GridPoint) -> bool {
+        let right = self.width as f64 + 1.0;
+        let top = self.height as f64 + 1.0;
+        position.x >= 1.0 && position.y >= 1.0 && position.x <= right && position.y <= top
     }
 
     /// The world heading of a direction on the grid.
-    pub(crate) fn heading(&self, direction: Spot) -> f64 {
+    pub(crate) fn heading(&self, direction: GridPoint) -> f64 {
         let turned = self.to_world * direction;
         libm::atan2(turned.y, turned.x)
     }

@@ -78,7 +78,8 @@ impl OccupancyGrid {
     /// A map from the data of a `nav_msgs/OccupancyGrid`, row 0 first: negative is unknown,
     /// 0 is free, 1 to 99 is terrain, and 100 or more is occupied.
     pub fn new(geometry: Geometry, values: Vec<i8>) -> Result<Self, Error> {
-        let (width, height) = (geometry.width(), geometry.height());
+        let width = geometry.width();
+        let height = geometry.height();
         if values.len() != width * height {
             return Err(Error::DataLength { width, height, length: values.len() });
         }
@@ -167,7 +168,8 @@ impl OccupancyGrid {
         // Cells that only share an edge with a mask's cell are not under it.
         const INSET: f64 = 1e-3;
         let outline = |geometry: &Geometry, [x, y]: [f64; 2], [width, height]: [f64; 2]| {
-            let (xs, ys) = ([x + INSET, x + width - INSET], [y + INSET, y + height - INSET]);
+            let xs = [x + INSET, x + width - INSET];
+            let ys = [y + INSET, y + height - INSET];
             [[xs[0], ys[0]], [xs[1], ys[0]], [xs[0], ys[1]], [xs[1], ys[1]]]
                 .map(|corner| geometry.from_grid(corner))
         };
@@ -200,7 +202,8 @@ impl OccupancyGrid {
     }
 
     pub(crate) fn patch_rect(&self, corner: Cell, patch: &Self) -> Result<CellRect, Error> {
-        let (width, height) = (patch.geometry.width(), patch.geometry.height());
+        let width = patch.geometry.width();
+        let height = patch.geometry.height();
         let rect = CellRect {
             xs: corner.x..corner.x.saturating_add(width),
             ys: corner.y..corner.y.saturating_add(height),

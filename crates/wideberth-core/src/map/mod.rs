@@ -3,7 +3,7 @@
 mod geometry;
 mod grid;
 
-pub(crate) use geometry::Spot;
-pub use geometry::{Cell, CellRect, Geometry, MAX_CELLS, MAX_SIDE, Pose};
+pub use geometry::{Cell, CellRect, Geometry, Pose};
+pub(crate) use geometry::{GridPoint, RESOLUTIONS};
 pub(crate) use grid::code;
 pub use grid::{Occupancy, OccupancyGrid};

@@ -3,26 +3,27 @@
 use std::time::Duration;
 
 use super::result::{Leg, Route};
-use super::{Cause, Failure, Plan, Request, Shape, Status};
-use crate::classic::Exercise;
-use crate::map::Spot;
+use super::{Cause, Failure, Plan, Request, Status};
+use crate::map::GridPoint;
+use crate::search::Choice;
 use crate::shape::{Spacing, append_poses, length};
-use crate::{Costmap, Occupancy, Pose};
+use crate::{Costmap, Occupancy, Pose, Shape};
 
 pub(crate) fn assemble(
     costmap: &Costmap,
     request: &Request,
-    escape: &[Spot],
+    choice: &Choice,
+    escape: &[GridPoint],
     legs: Vec<Leg>,
 ) -> Result<Plan, Failure> {
-    let (geometry, options) = (costmap.geometry(), &request.options);
+    let geometry = costmap.geometry();
+    let options = &request.options;
     // Each leg begins where the last one ended, and that joint is not repeated.
     let mut outline = legs[0].outline.clone();
     legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
-    let exercise = Exercise::new(costmap, options);
     let min_clearance = match costmap.verify(&outline) {
         Ok(least) => least,
-        Err(_) if exercise.options.corner_cutting => Some(0.0),
+        Err(_) if choice.options.corner_cutting => Some(0.0),
         Err(_) => return Err(Failure::new(Status::NoPath, Cause::Unverified, None)),
     };
 
@@ -56,10 +57,10 @@ pub(crate) fn assemble(
         poses,
         length: cells * geometry.resolution(),
         cost: legs.iter().map(|leg| leg.price).sum::<f64>() * geometry.resolution(),
-        grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * exercise.unit(),
-        algorithm: exercise.algorithm,
-        optimal: exercise.is_optimal(),
-        guaranteed: !exercise.options.corner_cutting,
+        grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * choice.unit(),
+        algorithm: choice.algorithm,
+        optimal: choice.is_optimal,
+        guaranteed: !choice.options.corner_cutting,
         min_clearance,
         escape_poses,
         goal_moved: moved * geometry.resolution(),
@@ -77,21 +78,19 @@ pub(crate) fn assemble(
 }
 
 /// Whether a path passes over an unknown cell, looked at every half cell.
-pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[Spot]) -> bool {
+pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[GridPoint]) -> bool {
     let geometry = costmap.geometry();
-    let unknown = |spot: Spot| {
-        let (x, y) = (
-            (spot.x as usize - 1).min(geometry.width() - 1),
-            (spot.y as usize - 1).min(geometry.height() - 1),
-        );
+    let unknown = |position: GridPoint| {
+        let x = (position.x as usize - 1).min(geometry.width() - 1);
+        let y = (position.y as usize - 1).min(geometry.height() - 1);
         costmap.grid().get(crate::Cell::new(x, y)) == Occupancy::Unknown
     };
-    let crosses = |leg: &[Spot]| {
+    let crosses = |leg: &[GridPoint]| {
         let count = (2.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
         (0..count).any(|i| {
             unknown(leg[0] + (leg[1] - leg[0]) * ((f64::from(i) + 0.5) / f64::from(count)))
         })
     };
     !costmap.options().unknown_blocks()
-        && (path.iter().any(|&spot| unknown(spot)) || path.windows(2).any(crosses))
+        && (path.iter().any(|&position| unknown(position)) || path.windows(2).any(crosses))
 }

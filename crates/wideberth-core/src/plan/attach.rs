@@ -4,13 +4,14 @@ use crate::Costmap;
 use crate::costmap::components::Components;
 use crate::costmap::field::DistanceField;
 use crate::costmap::lattice::{Lattice, Node};
-use crate::map::{CellRect, Spot};
+use crate::map::{CellRect, GridPoint};
+use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 
 /// A safe way from a position to a node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Attachment {
     /// A half-cell point to pass, where no node is in plain view.
-    pub(crate) by: Option<Spot>,
+    pub(crate) by: Option<GridPoint>,
     pub(crate) node: Node,
     pub(crate) component: u32,
 }
@@ -30,28 +31,28 @@ impl<'a> Access<'a> {
             field: costmap.field(),
             lattice: costmap.lattice(),
             components: costmap.components(),
-            radius: costmap.required() + 1e-10,
+            radius: costmap.required() + SAFETY_MARGIN,
         }
     }
 
-    pub(crate) fn fits(&self, spot: Spot) -> bool {
-        self.sees(spot, spot)
+    pub(crate) fn fits(&self, position: GridPoint) -> bool {
+        self.sees(position, position)
     }
 
-    pub(crate) fn sees(&self, a: Spot, b: Spot) -> bool {
+    pub(crate) fn sees(&self, a: GridPoint, b: GridPoint) -> bool {
         self.field.is_clear(a, b, self.radius)
     }
 
-    /// The padded cells within `reach` of `spot`.
-    pub(crate) fn window(&self, spot: Spot, reach: f64) -> CellRect {
+    /// The padded cells within `reach` of `position`.
+    pub(crate) fn window(&self, position: GridPoint, reach: f64) -> CellRect {
         let span = |middle: f64, size: usize| {
             (middle - reach) as usize..((middle + reach + 1.0) as usize).min(size)
         };
-        CellRect { xs: span(spot.x, self.field.width), ys: span(spot.y, self.field.height) }
+        CellRect { xs: span(position.x, self.field.width), ys: span(position.y, self.field.height) }
     }
 
     /// The ways onto the graph from two safe positions, if they lead into one component.
-    pub(crate) fn connect(&self, start: Spot, goal: Spot) -> Option<[Attachment; 2]> {
+    pub(crate) fn connect(&self, start: GridPoint, goal: GridPoint) -> Option<[Attachment; 2]> {
         if let (Some(a), Some(b)) = (self.own_centre(start), self.own_centre(goal))
             && a.component == b.component
         {
@@ -63,22 +64,22 @@ impl<'a> Access<'a> {
         self.attachments(start).into_iter().find_map(partner)
     }
 
-    fn own_centre(&self, spot: Spot) -> Option<Attachment> {
-        let node = Node::centre(spot.x as usize, spot.y as usize);
+    fn own_centre(&self, position: GridPoint) -> Option<Attachment> {
+        let node = Node::centre(position.x as usize, position.y as usize);
         let component = self.components.label(node)?;
-        self.sees(spot, node.spot()).then_some(Attachment { by: None, node, component })
+        self.sees(position, node.grid_point()).then_some(Attachment { by: None, node, component })
     }
 
     /// The nearest way into each component that a safe position can reach.
-    pub(crate) fn attachments(&self, spot: Spot) -> Vec<Attachment> {
+    pub(crate) fn attachments(&self, position: GridPoint) -> Vec<Attachment> {
         // With a cell to spare, all that is near hangs together.
-        if self.field.at_least(spot) > self.radius + 1.5
-            && let Some(only) = self.own_centre(spot)
+        if self.field.at_least(position) > self.radius + 1.5
+            && let Some(only) = self.own_centre(position)
         {
             return vec![only];
         }
-        let mut nodes: Vec<Node> = self.lattice.nodes(self.window(spot, 2.0), 0..4).collect();
-        let distance = |node: &Node| (node.spot() - spot).norm_squared();
+        let mut nodes: Vec<Node> = self.lattice.nodes(self.window(position, 2.0), 0..4).collect();
+        let distance = |node: &Node| (node.grid_point() - position).norm_squared();
         nodes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let mut found: Vec<Attachment> = Vec::new();
         for detour in [false, true] {
@@ -87,9 +88,11 @@ impl<'a> Access<'a> {
                 if found.iter().any(|known| known.component == component) {
                     continue;
                 }
-                if !detour && self.sees(spot, node.spot()) {
+                if !detour && self.sees(position, node.grid_point()) {
                     found.push(Attachment { by: None, node, component });
-                } else if detour && let Some(by) = self.half_point_between(spot, node.spot()) {
+                } else if detour
+                    && let Some(by) = self.half_point_between(position, node.grid_point())
+                {
                     found.push(Attachment { by: Some(by), node, component });
                 }
             }
@@ -97,30 +100,30 @@ impl<'a> Access<'a> {
         found
     }
 
-    fn half_point_between(&self, spot: Spot, node: Spot) -> Option<Spot> {
-        let nearest = spot.map(|value| (2.0 * value).round() / 2.0);
-        let inside = |by: &Spot| {
+    fn half_point_between(&self, position: GridPoint, node: GridPoint) -> Option<GridPoint> {
+        let nearest = position.map(|value| (2.0 * value).round() / 2.0);
+        let inside = |by: &GridPoint| {
             by.min() > 1.0
                 && by.x < self.field.width as f64 - 1.0
                 && by.y < self.field.height as f64 - 1.0
         };
-        let around =
-            (0..9).map(|i| nearest + Spot::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * 0.5);
-        around.filter(inside).find(|&by| self.sees(spot, by) && self.sees(by, node))
+        let around = (0..9)
+            .map(|i| nearest + GridPoint::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * 0.5);
+        around.filter(inside).find(|&by| self.sees(position, by) && self.sees(by, node))
     }
 
     /// The polyline from `start` along `corners` to `goal`.
     pub(crate) fn thread(
         &self,
-        start: Spot,
+        start: GridPoint,
         ends: [Attachment; 2],
         corners: &[Node],
-        goal: Spot,
-    ) -> Vec<Spot> {
+        goal: GridPoint,
+    ) -> Vec<GridPoint> {
         let mut path = Vec::with_capacity(corners.len() + 6);
         path.push(start);
         path.extend(ends[0].by);
-        path.extend(corners.iter().map(|node| node.spot()));
+        path.extend(corners.iter().map(|node| node.grid_point()));
         path.extend(ends[1].by);
         path.push(goal);
         for _ in 0..2 {
@@ -131,10 +134,12 @@ impl<'a> Access<'a> {
     }
 
     /// Leaves out the node before the end, where the end lies on it or just behind it.
-    fn ease_last_step(&self, path: &mut Vec<Spot>) {
+    fn ease_last_step(&self, path: &mut Vec<GridPoint>) {
         let [.., before, node, end] = path[..] else { return };
-        let (leg, stub, index) = (node - before, end - node, path.len() - 2);
-        if stub.norm() < 1e-6 && self.sees(before, end) {
+        let leg = node - before;
+        let stub = end - node;
+        let index = path.len() - 2;
+        if stub.norm() < SAME_PLACE && self.sees(before, end) {
             path.remove(index);
         } else if stub.norm() < 0.5 || stub.dot(&leg) <= 0.0 {
             let earlier = if leg.amax() > 1.5 { node - leg / leg.amax() } else { before };

@@ -7,17 +7,19 @@ use rustc_hash::FxHashSet;
 
 use super::attach::Access;
 use crate::costmap::clearance::Block;
-use crate::map::Spot;
+use crate::map::GridPoint;
 use crate::search::graph::WeightedGrid;
 use crate::search::{Interrupt, Searcher, Stop};
-use crate::shape::{Terrain, shape};
+use crate::shape::{Pricer, shape};
+use crate::tolerance::{ROUNDING, SAME_PLACE, TINY};
 use crate::{Costmap, CostmapOptions, Objective, Shape};
 
 /// Sixteen headings, as whole numbers so that steps along a wall are exactly parallel to it.
 const HEADINGS: [(f64, f64); 4] = [(1.0, 0.0), (2.0, 1.0), (1.0, 1.0), (1.0, 2.0)];
 
-struct Step {
-    at: Spot,
+/// A place that the search for a way out has reached.
+struct Visit {
+    at: GridPoint,
     length: f64,
     parent: usize,
 }
@@ -26,17 +28,18 @@ struct Step {
 /// clearance never falls.
 pub(crate) fn from_obstacle(
     costmap: &Costmap,
-    start: Spot,
+    start: GridPoint,
     interrupt: Interrupt<'_>,
-) -> Result<Option<Vec<Spot>>, Stop> {
-    let (access, radius) = (Access::new(costmap), costmap.radius());
+) -> Result<Option<Vec<GridPoint>>, Stop> {
+    let access = Access::new(costmap);
+    let radius = costmap.radius();
     let stride = (radius / 12.0).max(0.25).min(radius / 2.0);
-    let mut steps = vec![Step { at: start, length: 0.0, parent: 0 }];
+    let mut steps = vec![Visit { at: start, length: 0.0, parent: 0 }];
     let mut queue = BinaryHeap::from([(Reverse(0), 0)]);
     let mut seen = FxHashSet::default();
     while let Some((_, index)) = queue.pop() {
         interrupt.check()?;
-        let Step { at, length, .. } = steps[index];
+        let Visit { at, length, .. } = steps[index];
         let blocks = access.field.blocks_around(at, 2.0 * radius + 2.0 * stride);
         let (clearance, away) = repulsion(&blocks, at);
         if clearance == 0.0 {
@@ -49,13 +52,14 @@ pub(crate) fn from_obstacle(
         let headings = HEADINGS
             .into_iter()
             .flat_map(quarter_turns)
-            .map(|(x, y)| Spot::new(x, y).normalize() * stride);
+            .map(|(x, y)| GridPoint::new(x, y).normalize() * stride);
         // Straight away from the nearest obstacle, by all that is missing, ends most escapes.
         let missing = (radius - clearance).max(0.0);
         let direct =
-            [missing + 1e-6, (missing + 0.5 * stride).max(stride)].map(|reach| away * reach);
+            [missing + SAME_PLACE, (missing + 0.5 * stride).max(stride)].map(|reach| away * reach);
         for (rank, shift) in direct.into_iter().rev().chain(headings).enumerate() {
-            let (next, length) = (at + shift, length + shift.norm());
+            let next = at + shift;
+            let length = length + shift.norm();
             if !costmap.geometry().contains(next) {
                 continue;
             }
@@ -72,7 +76,7 @@ pub(crate) fn from_obstacle(
                     length + 3.0 * (radius - reached).max(0.0)
                 };
                 queue.push((Reverse((key * 1e6) as u64), steps.len()));
-                steps.push(Step { at: next, length, parent: index });
+                steps.push(Visit { at: next, length, parent: index });
             }
         }
     }
@@ -80,16 +84,16 @@ pub(crate) fn from_obstacle(
 }
 
 /// Every obstacle that an escape from `start` could be nearest to.
-fn blocks_for(access: &Access<'_>, start: Spot, radius: f64) -> Vec<Block> {
+fn blocks_for(access: &Access<'_>, start: GridPoint, radius: f64) -> Vec<Block> {
     access.field.blocks_around(start, 4.0 * radius + 2.0)
 }
 
 /// The distance to the nearest of `blocks`, and the unit vector away from it.
-fn repulsion(blocks: &[Block], at: Spot) -> (f64, Spot) {
+fn repulsion(blocks: &[Block], at: GridPoint) -> (f64, GridPoint) {
     let offsets = blocks.iter().map(|block| at - block.nearest(at));
     let nearest = offsets.min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()));
-    nearest.map_or((f64::INFINITY, Spot::x()), |offset| {
-        (offset.norm(), offset / offset.norm().max(1e-300))
+    nearest.map_or((f64::INFINITY, GridPoint::x()), |offset| {
+        (offset.norm(), offset / offset.norm().max(TINY))
     })
 }
 
@@ -97,16 +101,16 @@ fn repulsion(blocks: &[Block], at: Spot) -> (f64, Spot) {
 ///
 /// The distance to one block is convex along a segment, so if it does not fall at first it never
 /// does. The least of those distances only rises. Every other block must stay beyond its end.
-fn rising(blocks: &[Block], from: Spot, to: Spot) -> Option<f64> {
-    let recedes = |block: &&Block| (from - block.nearest(from)).dot(&(to - from)) >= -1e-12;
+fn rising(blocks: &[Block], from: GridPoint, to: GridPoint) -> Option<f64> {
+    let recedes = |block: &&Block| (from - block.nearest(from)).dot(&(to - from)) >= -ROUNDING;
     let ends = blocks.iter().filter(recedes).map(|block| (to - block.nearest(to)).norm());
     let reached = ends.fold(f64::INFINITY, f64::min);
     let mut others = blocks.iter().filter(|block| !recedes(block));
-    others.all(|block| block.distance_to(from, to).0 >= reached - 1e-12).then_some(reached)
+    others.all(|block| block.distance_to(from, to).0 >= reached - ROUNDING).then_some(reached)
 }
 
 /// The way to step `index`, with as few vertices as keep it rising.
-fn trace(steps: &[Step], mut index: usize, blocks: &[Block]) -> Vec<Spot> {
+fn trace(steps: &[Visit], mut index: usize, blocks: &[Block]) -> Vec<GridPoint> {
     let mut path = vec![steps[index].at];
     while index != 0 {
         let end = steps[index].at;
@@ -125,10 +129,10 @@ fn trace(steps: &[Step], mut index: usize, blocks: &[Block]) -> Vec<Spot> {
 pub(crate) fn from_keep_out(
     costmap: &Costmap,
     searcher: &mut Searcher,
-    start: Spot,
-    goal: Spot,
+    start: GridPoint,
+    goal: GridPoint,
     interrupt: Interrupt<'_>,
-) -> Result<Option<Vec<Spot>>, Stop> {
+) -> Result<Option<Vec<GridPoint>>, Stop> {
     let options = CostmapOptions {
         objective: Objective::Shortest,
         terrain_weight: 0.0,
@@ -137,7 +141,8 @@ pub(crate) fn from_keep_out(
     let Ok(open) = Costmap::new(costmap.grid().without_keep_out(), &options) else {
         return Ok(None);
     };
-    let (strict, access) = (Access::new(costmap), Access::new(&open));
+    let strict = Access::new(costmap);
+    let access = Access::new(&open);
     let lead = if access.fits(start) {
         Some(vec![start])
     } else {
@@ -158,8 +163,8 @@ pub(crate) fn from_keep_out(
         corners.reverse();
         let ends = [entry, super::attach::Attachment { by: None, node: exit, component: 0 }];
         shape(
-            &Terrain::new(&open),
-            access.thread(from, ends, &corners, exit.spot()),
+            &Pricer::new(&open),
+            access.thread(from, ends, &corners, exit.grid_point()),
             Shape::AnyAngle,
         )
     };
@@ -176,11 +181,11 @@ pub(crate) fn from_keep_out(
 }
 
 /// Whether a way stays out of keep-out zones once it has left them.
-fn leaves_once(strict: &Access<'_>, way: &[Spot]) -> bool {
+fn leaves_once(strict: &Access<'_>, way: &[GridPoint]) -> bool {
     let samples = way.windows(2).flat_map(|leg| {
         let count = (4.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
         (0..count).map(move |i| leg[0].lerp(&leg[1], f64::from(i) / f64::from(count)))
     });
-    let inside = |spot: &Spot| strict.field.squared_at(*spot) == 0;
-    !samples.skip_while(inside).any(|spot| inside(&spot))
+    let inside = |position: &GridPoint| strict.field.squared_at(*position) == 0;
+    !samples.skip_while(inside).any(|position| inside(&position))
 }

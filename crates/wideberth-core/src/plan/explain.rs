@@ -5,23 +5,25 @@ use super::{Bottleneck, Cause, Failure};
 use crate::costmap::components::Components;
 use crate::costmap::inflation::{required, threshold};
 use crate::costmap::lattice::Lattice;
-use crate::map::{Spot, code};
-use crate::search::{Interrupt, Searcher, Stop};
-use crate::{Algorithm, Costmap, CostmapOptions, Objective, Unknown};
+use crate::map::{GridPoint, code};
+use crate::search::{Choice, Interrupt, Searcher, Stop};
+use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
+use crate::{Costmap, CostmapOptions, Objective, Unknown};
 
 pub(crate) struct Explainer<'a> {
     pub(crate) costmap: &'a Costmap,
     pub(crate) searcher: &'a mut Searcher,
     pub(crate) interrupt: Interrupt<'a>,
-    pub(crate) start: Spot,
-    pub(crate) goal: Spot,
+    pub(crate) start: GridPoint,
+    pub(crate) goal: GridPoint,
 }
 
 impl Explainer<'_> {
     /// Fills in the cause. If it is interrupted, what it had found stays.
     pub(crate) fn explain(&mut self, failure: &mut Failure) -> Result<(), Stop> {
         if let Some(bottleneck) = self.bottleneck()? {
-            (failure.cause, failure.at) = (Cause::TooNarrow, Some(bottleneck.at));
+            failure.cause = Cause::TooNarrow;
+            failure.at = Some(bottleneck.at);
             failure.bottleneck = Some(Box::new(bottleneck));
         }
         let grid = self.costmap.grid();
@@ -35,13 +37,15 @@ impl Explainer<'_> {
         ];
         for (cause, _) in attempts.into_iter().filter(|&(_, applies)| applies) {
             if let Some(at) = self.barred_at(cause)? {
-                (failure.cause, failure.at) = (cause, Some(self.costmap.geometry().world(at)));
+                failure.cause = cause;
+                failure.at = Some(self.costmap.geometry().world(at));
                 return Ok(());
             }
         }
         if failure.bottleneck.is_none() {
             let (cause, at) = self.enclosed_end();
-            (failure.cause, failure.at) = (cause, Some(self.costmap.geometry().world(at)));
+            failure.cause = cause;
+            failure.at = Some(self.costmap.geometry().world(at));
         }
         Ok(())
     }
@@ -55,7 +59,7 @@ impl Explainer<'_> {
     }
 
     fn access<'a>(&'a self, graph: &'a (Lattice, Components), radius: f64) -> Access<'a> {
-        let radius = required(radius, self.costmap.geometry().resolution()) + 1e-10;
+        let radius = required(radius, self.costmap.geometry().resolution()) + SAFETY_MARGIN;
         Access { field: self.costmap.field(), lattice: &graph.0, components: &graph.1, radius }
     }
 
@@ -68,7 +72,8 @@ impl Explainer<'_> {
             let radius = radius_of(squared).min(self.costmap.options().radius);
             self.access(&self.graph_for(radius), radius).connect(self.start, self.goal).is_some()
         };
-        let (mut fits, mut fails) = (1, self.costmap.lattice().threshold);
+        let mut fits = 1;
+        let mut fails = self.costmap.lattice().threshold;
         if fails == 1 || !passes(fits) {
             return Ok(None);
         }
@@ -84,7 +89,8 @@ impl Explainer<'_> {
         };
         let Some(path) = self.way_on(&small)? else { return Ok(None) };
         let radius_in_cells = radius / resolution;
-        let gaps = half_cell_points(&path).filter_map(|spot| self.gap_at(spot, radius_in_cells));
+        let gaps =
+            half_cell_points(&path).filter_map(|position| self.gap_at(position, radius_in_cells));
         // The lattice loses under a cell of width. A wider gap is not the pinch, which then lies
         // between an obstacle and the map's open edge.
         let narrowest = gaps
@@ -97,18 +103,18 @@ impl Explainer<'_> {
         Ok(Some(Bottleneck {
             at: self.costmap.geometry().world(at),
             width: width * resolution,
-            largest_radius: (radius * 1e3 + 1e-6).floor() / 1e3,
+            largest_radius: (radius * 1e3 + SAME_PLACE).floor() / 1e3,
         }))
     }
 
-    /// The width and middle of the gap that a robot of `radius` cells is wedged in at `spot`.
-    fn gap_at(&self, spot: Spot, radius: f64) -> Option<(f64, Spot)> {
+    /// The width and middle of the gap that a robot of `radius` cells is wedged in at `position`.
+    fn gap_at(&self, position: GridPoint, radius: f64) -> Option<(f64, GridPoint)> {
         let field = self.costmap.field();
-        if field.at_least(spot) > radius + 1.0 {
+        if field.at_least(position) > radius + 1.0 {
             return None;
         }
-        let blocks = field.blocks_around(spot, radius + 2.0);
-        let offset = |index: usize| blocks[index].nearest(spot) - spot;
+        let blocks = field.blocks_around(position, radius + 2.0);
+        let offset = |index: usize| blocks[index].nearest(position) - position;
         let near =
             (0..blocks.len()).min_by(|&a, &b| offset(a).norm().total_cmp(&offset(b).norm()))?;
         // Within 120° of the nearest obstacle is the same wall, or the other wall of a corner.
@@ -116,7 +122,7 @@ impl Explainer<'_> {
             offset(far).dot(&offset(near)) < -0.5 * offset(far).norm() * offset(near).norm()
         };
         let spans = (0..blocks.len()).filter(opposite).map(|far| {
-            let across = blocks[far].nearest(blocks[near].nearest(spot));
+            let across = blocks[far].nearest(blocks[near].nearest(position));
             let back = blocks[near].nearest(across);
             ((across - back).norm(), (across + back) / 2.0)
         });
@@ -124,9 +130,10 @@ impl Explainer<'_> {
     }
 
     /// Where the way that `cause` bars first becomes unsafe, if there is such a way.
-    fn barred_at(&mut self, cause: Cause) -> Result<Option<Spot>, Stop> {
+    fn barred_at(&mut self, cause: Cause) -> Result<Option<GridPoint>, Stop> {
         self.interrupt.check()?;
-        let (mut options, grid) = (self.plain_options(), self.costmap.grid());
+        let mut options = self.plain_options();
+        let grid = self.costmap.grid();
         if cause != Cause::KeepOut {
             options.unknown = Unknown::Avoid;
         }
@@ -135,8 +142,8 @@ impl Explainer<'_> {
         let Ok(open) = Costmap::new(grid, &options) else { return Ok(None) };
         let Some(path) = self.way_on(&open)? else { return Ok(None) };
         let nearest = self.costmap.field().nearest(&path).map(|nearest| nearest.at);
-        let inside =
-            half_cell_points(&path).find(|&spot| self.costmap.field().squared_at(spot) == 0);
+        let inside = half_cell_points(&path)
+            .find(|&position| self.costmap.field().squared_at(position) == 0);
         Ok(inside.or(nearest))
     }
 
@@ -148,24 +155,27 @@ impl Explainer<'_> {
         }
     }
 
-    fn way_on(&mut self, costmap: &Costmap) -> Result<Option<Vec<Spot>>, Stop> {
+    fn way_on(&mut self, costmap: &Costmap) -> Result<Option<Vec<GridPoint>>, Stop> {
         let access = Access::new(costmap);
         let Some(ends) = access.connect(self.start, self.goal) else { return Ok(None) };
+        let nodes = ends.map(|end| end.node);
         let found = self.searcher.find(
             costmap,
-            ends.map(|end| end.node),
-            Algorithm::Auto,
+            &Choice::exact(costmap),
+            nodes,
             false,
             self.interrupt,
+            &mut None,
         )?;
         Ok(found.map(|found| access.thread(self.start, ends, &found.corners, self.goal)))
     }
 
     /// The end that lies in the smaller space.
-    fn enclosed_end(&self) -> (Cause, Spot) {
+    fn enclosed_end(&self) -> (Cause, GridPoint) {
         let graph = self.graph_for(0.0);
-        let area = |spot: Spot| -> usize {
-            let own = self.access(&graph, 0.0).attachments(spot).first().map(|way| way.component);
+        let area = |position: GridPoint| -> usize {
+            let own =
+                self.access(&graph, 0.0).attachments(position).first().map(|way| way.component);
             graph.1.runs().filter(|run| Some(run.2) == own).map(|run| run.1.len()).sum()
         };
         if 2 * area(self.start) < area(self.goal) {
@@ -177,7 +187,7 @@ impl Explainer<'_> {
 }
 
 /// Points along a path on the grid, which include every lattice point that it passes.
-fn half_cell_points(path: &[Spot]) -> impl Iterator<Item = Spot> {
+fn half_cell_points(path: &[GridPoint]) -> impl Iterator<Item = GridPoint> {
     path.windows(2).flat_map(|leg| {
         let count = ((2.0 * (leg[1] - leg[0]).amax()).round() as u32).max(1);
         (0..=count).map(move |i| leg[0].lerp(&leg[1], f64::from(i) / f64::from(count)))

@@ -163,7 +163,8 @@ impl Failure {
         if obstacle.distance == 0.0 {
             write!(f, "inside {what}")?;
         } else {
-            let (distance, place) = (obstacle.distance, Place(obstacle.obstacle));
+            let distance = obstacle.distance;
+            let place = Place(obstacle.obstacle);
             write!(
                 f,
                 "{distance:.3} m from {what} at {place}; the robot needs {:.3} m",

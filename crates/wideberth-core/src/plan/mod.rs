@@ -2,6 +2,7 @@
 
 pub(crate) mod assemble;
 pub(crate) mod attach;
+mod attempt;
 mod batch;
 mod escape;
 mod explain;
@@ -15,5 +16,5 @@ mod result;
 pub use batch::{PlannerPool, plan_batch};
 pub use failure::{Bottleneck, Cause, Failure, Status};
 pub use planner::Planner;
-pub use request::{PlanOptions, Request, Shape};
+pub use request::{PlanOptions, Request};
 pub use result::Plan;

@@ -2,22 +2,24 @@
 
 use super::result::Leg;
 use crate::costmap::clearance::project;
-use crate::map::Spot;
-use crate::shape::Terrain;
+use crate::map::GridPoint;
+use crate::shape::Pricer;
+use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
 /// The rest of `leg` from a new start beside it, if that start can join it safely.
 ///
 /// Its `excess` grows by all that the join could cost over a fresh plan. The rest itself is not
 /// tested: on a changed costmap the caller must verify it.
-pub(crate) fn rejoin(terrain: &Terrain<'_>, leg: &Leg, start: Spot) -> Option<Leg> {
+pub(crate) fn rejoin(pricer: &Pricer<'_>, leg: &Leg, start: GridPoint) -> Option<Leg> {
     let feet = leg.outline.windows(2).map(|piece| project(start, piece[0], piece[1]));
-    let distance = |foot: &Spot| (foot - start).norm_squared();
+    let distance = |foot: &GridPoint| (foot - start).norm_squared();
     let (index, foot) =
         feet.enumerate().min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)))?;
     // Aiming well ahead makes the join a slight bend rather than a sidestep.
     let offset = (foot - start).norm();
     [8.0, 2.0].into_iter().find_map(|ratio| {
-        let (mut skipped, mut next) = (vec![foot], index + 1);
+        let mut skipped = vec![foot];
+        let mut next = index + 1;
         let mut ahead = (ratio * offset).max(1.0);
         while let (Some(&vertex), Some(&last)) = (leg.outline.get(next), skipped.last()) {
             let length = (vertex - last).norm();
@@ -26,26 +28,29 @@ pub(crate) fn rejoin(terrain: &Terrain<'_>, leg: &Leg, start: Spot) -> Option<Le
                 break;
             }
             skipped.push(vertex);
-            (next, ahead) = (next + 1, ahead - length);
+            next = next + 1;
+            ahead = ahead - length;
             if ahead < 0.4 {
                 break;
             }
         }
         let join = *skipped.last()?;
-        if (join - start).norm() < 1e-6 || !terrain.contains(join) || !terrain.is_clear(start, join)
+        if (join - start).norm() < SAME_PLACE
+            || !pricer.contains(join)
+            || !pricer.is_clear(start, join)
         {
             return None;
         }
-        let outline: Vec<Spot> =
+        let outline: Vec<GridPoint> =
             [start, join].into_iter().chain(leg.outline[next..].iter().copied()).collect();
-        let price = terrain.price_of(&outline);
+        let price = pricer.price_of(&outline);
         let detour =
-            terrain.price(start, join) + terrain.price(start, foot) - terrain.price_of(&skipped);
+            pricer.price(start, join) + pricer.price(start, foot) - pricer.price_of(&skipped);
         Some(Leg {
             asked: leg.asked,
             moved: leg.moved,
             excess: leg.excess + detour.max(0.0),
-            grid_cost: leg.grid_cost * price / leg.price.max(1e-9),
+            grid_cost: leg.grid_cost * price / leg.price.max(NO_CHANGE),
             price,
             outline,
         })

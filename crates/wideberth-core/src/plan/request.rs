@@ -1,19 +1,6 @@
 use std::time::Duration;
 
-use crate::choice::choice;
-use crate::{Algorithm, Cancel, Error, Pose, SearchOptions};
-
-choice! {
-    /// What a path is made of.
-    Shape {
-        /// The search's own path, optimal on the grid.
-        Grid = "grid",
-        /// Straight legs at any heading, costing no more than the grid path.
-        AnyAngle = "any-angle",
-        /// Any-angle with rounded corners, and about one pose a cell.
-        Smooth = "smooth",
-    }
-}
+use crate::{Algorithm, Cancel, Error, Pose, SearchOptions, Shape};
 
 /// How to plan, apart from what the costmap fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 use nalgebra::Point2;
 
 use super::PlanOptions;
-use crate::map::Spot;
+use crate::map::GridPoint;
 use crate::{Algorithm, Geometry, Pose};
 
 /// A path that keeps the robot's radius from every obstacle.
@@ -108,7 +108,7 @@ pub(crate) struct Leg {
     /// Where it was asked to end.
     pub(crate) asked: Point2<f64>,
     /// Its vertices, without the poses between them.
-    pub(crate) outline: Vec<Spot>,
+    pub(crate) outline: Vec<GridPoint>,
     /// Cells by which its end was moved.
     pub(crate) moved: f64,
     /// Its price, in cells of open floor.

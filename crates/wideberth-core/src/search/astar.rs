@@ -4,6 +4,7 @@ use wideberth_search::{Observer, Queue, Search};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{WeightedGrid, octile};
+use super::guide::Guide;
 use super::relax::Relaxer;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
@@ -33,8 +34,11 @@ impl AStar {
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
         let can_resume = resume && self.held == Some((costmap.inflation().id, goal));
-        let guide =
-            costmap.inflation().landmarks.get().map(|all| all.guide([start, goal], can_resume));
+        let guide = costmap
+            .inflation()
+            .landmarks
+            .get()
+            .map(|all| Guide::new(all, [start, goal], can_resume));
         // The estimate misses the cost of nearness at the target, but at the source it is paid first.
         let grid = WeightedGrid::new(costmap);
         let cheaper_end =

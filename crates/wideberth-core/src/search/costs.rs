@@ -27,7 +27,8 @@ impl Costs {
         let base = self.base.saturating_add(self.highest).saturating_add(1);
         // The search reads rows four cells at a time, which can be one past the last.
         if self.cells.len() <= width * height {
-            (self.cells, self.base) = (crate::pages::zeroed(width * height + 1), 1);
+            self.cells = crate::pages::zeroed(width * height + 1);
+            self.base = 1;
         } else if base >= 1 << 31 {
             self.cells.fill(0);
             self.base = 1;
@@ -35,7 +36,8 @@ impl Costs {
             self.base = base;
         }
         self.half_nodes.clear();
-        (self.width, self.highest) = (width, 0);
+        self.width = width;
+        self.highest = 0;
     }
 
     /// The cost of a node; more than `COST_LIMIT` if it was not reached.

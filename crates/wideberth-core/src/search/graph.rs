@@ -25,13 +25,6 @@ pub(crate) fn octile(a: Node, b: Node) -> u32 {
     (STRAIGHT * dx.max(dy) + 29 * dx.min(dy)) / 2
 }
 
-/// The signs of the way from one node to another.
-#[inline]
-pub(crate) fn direction(from: Node, to: Node) -> (i32, i32) {
-    let ((ax, ay), (bx, by)) = (from.halves(), to.halves());
-    ((bx as i32 - ax as i32).signum(), (by as i32 - ay as i32).signum())
-}
-
 /// A costmap's nodes and weighted steps. A step costs the same both ways.
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedGrid<'a> {
@@ -156,6 +149,8 @@ impl<'a> WeightedGrid<'a> {
 #[inline(always)]
 fn neighbourhood<T: Copy>(cells: &[T], index: usize, width: usize) -> [T; 8] {
     let row = |middle: usize| &cells[middle - 1..middle + 2];
-    let (below, own, above) = (row(index - width), row(index), row(index + width));
+    let below = row(index - width);
+    let own = row(index);
+    let above = row(index + width);
     [own[2], above[1], own[0], below[1], above[2], above[0], below[0], below[2]]
 }

@@ -8,12 +8,12 @@ use std::collections::BinaryHeap;
 
 use wideberth_search::{Graph, Limit, Queue, Search, Visited};
 
-use super::graph::{WeightedGrid, direction, octile};
+use super::graph::{WeightedGrid, octile};
 use super::links::Links;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::bits::BitGrid;
-use crate::costmap::lattice::{DIRECTIONS, Node};
+use crate::costmap::lattice::{DIRECTIONS, Node, direction};
 
 #[derive(Default)]
 pub(crate) struct Jps {
@@ -64,7 +64,8 @@ impl Jps {
         self.links.clear();
         self.queue.heap.clear();
         self.queue.ties.clear();
-        (self.queue.least, self.queue.target) = (0, start);
+        self.queue.least = 0;
+        self.queue.target = start;
         // Searching from the goal makes the parents run from the start.
         let jumps = Jumps::new(costmap, start);
         let rank = |node, cost: u32| cost.checked_add(octile(node, start));
@@ -87,7 +88,9 @@ impl Jps {
 
 /// Where the way from a parent to its successor stops being diagonal.
 pub(crate) fn bend(parent: Node, node: Node) -> Node {
-    let ((px, py), (nx, ny), (dx, dy)) = (parent.halves(), node.halves(), direction(parent, node));
+    let (px, py) = parent.halves();
+    let (nx, ny) = node.halves();
+    let (dx, dy) = direction(parent, node);
     let along = px.abs_diff(nx).min(py.abs_diff(ny)) as i32;
     parent.offset(dx * along, dy * along)
 }
@@ -149,7 +152,8 @@ pub(crate) struct Jumps<'a> {
 
 impl<'a> Jumps<'a> {
     pub(crate) fn new(costmap: &'a Costmap, target: Node) -> Self {
-        let (lattice, [safe, portals]) = (costmap.lattice(), &costmap.inflation().columns);
+        let lattice = costmap.lattice();
+        let [safe, portals] = &costmap.inflation().columns;
         let (x, y) = if target.is_centre() { target.cell() } else { (0, 0) };
         Self {
             rows: Lines { safe: lattice.safe(), portals: &lattice.portals, target: (x, y) },
@@ -166,12 +170,13 @@ impl<'a> Jumps<'a> {
     ) {
         let safe = self.rows.safe;
         loop {
-            let (next_x, next_y) =
-                (if RIGHT { x + 1 } else { x - 1 }, if UP { y + 1 } else { y - 1 });
+            let next_x = if RIGHT { x + 1 } else { x - 1 };
+            let next_y = if UP { y + 1 } else { y - 1 };
             if !(safe.get(next_x, y) & safe.get(x, next_y) & safe.get(next_x, next_y)) {
                 return;
             }
-            (x, y) = (next_x, next_y);
+            x = next_x;
+            y = next_y;
             if (x, y) == self.rows.target || self.rows.portals.get(x, y) {
                 return emit(x, y);
             }

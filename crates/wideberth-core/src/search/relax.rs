@@ -28,7 +28,8 @@ pub(super) struct Relaxer<'a, S> {
 impl<'a, S: Simd> Relaxer<'a, S> {
     pub(super) fn new(simd: S, grid: WeightedGrid<'a>) -> Self {
         let offset = |lane: usize| {
-            let (dx, dy) = (lane as i32 % 4 - 1, lane as i32 / 4 - 1);
+            let dx = lane as i32 % 4 - 1;
+            let dy = lane as i32 / 4 - 1;
             ((dy * grid.width as i32 + dx) as u32, Node(0).offset(2 * dx, 2 * dy).0)
         };
         Self { simd, grid, offsets: std::array::from_fn(offset) }
@@ -37,11 +38,14 @@ impl<'a, S: Simd> Relaxer<'a, S> {
     /// The cost of each lane by way of the centre at `index`, and a bit for each that improves.
     #[inline(always)]
     fn compare(&self, index: usize, cost: u32, costs: &Costs) -> ([u32; 16], u64) {
-        let (simd, width) = (self.simd, self.grid.width);
+        let simd = self.simd;
+        let width = self.grid.width;
         let block = index - width - 1..index + width + 3;
-        let (weights, known) = (&self.grid.weights[block.clone()], &costs.cells[block]);
-        let (below, own, above) =
-            (pack(weights), pack(&weights[width..]), pack(&weights[2 * width..]));
+        let weights = &self.grid.weights[block.clone()];
+        let known = &costs.cells[block];
+        let below = pack(weights);
+        let own = pack(&weights[width..]);
+        let above = pack(&weights[2 * width..]);
         let lower: u16x8<S> = u64x2::from_slice(simd, &[below, own]).bitcast();
         let upper: u16x8<S> = u64x2::from_slice(simd, &[above, 0]).bitcast();
         let (low, high) = lower.combine(upper).widen();
@@ -56,7 +60,8 @@ impl<'a, S: Simd> Relaxer<'a, S> {
         let sums = (around & u32::from(WEIGHT)) + u32::from(weights[width + 1] & WEIGHT);
         let totals = ((sums * u32x16::from_slice(simd, &LENGTHS) + 255) >> 8) + cost;
         let safe = around.simd_lt(u32::from(UNSAFE)).to_bitmask();
-        let (vertical, horizontal) = (safe & VERTICAL, safe & HORIZONTAL);
+        let vertical = safe & VERTICAL;
+        let horizontal = safe & HORIZONTAL;
         let diagonal = (vertical << 1 | vertical >> 1) & (horizontal << 4 | horizontal >> 4) & safe;
         (totals.into(), totals.simd_lt(known).to_bitmask() & (vertical | horizontal | diagonal))
     }
@@ -87,7 +92,8 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
         costs.highest = costs.highest.max(cost + self.grid.dearest_step);
         let (x, y) = node.cell();
         let index = y * self.grid.width + x;
-        let (mut halves, mut count) = (None, 0);
+        let mut halves = None;
+        let mut count = 0;
         let (totals, mut better) =
             if node.is_centre() { self.compare(index, cost, costs) } else { ([0; 16], 0) };
         if !node.is_centre() || self.grid.weights[index] & PORTAL != 0 {

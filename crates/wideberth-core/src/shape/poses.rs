@@ -1,4 +1,4 @@
-use crate::map::Spot;
+use crate::map::GridPoint;
 use crate::{Geometry, Pose};
 
 /// How many poses a leg gets.
@@ -18,7 +18,7 @@ pub(crate) enum Spacing {
 /// Even spacing along the whole path would cut its corners.
 pub(crate) fn append_poses(
     geometry: &Geometry,
-    path: &[Spot],
+    path: &[GridPoint],
     spacing: Spacing,
     out: &mut Vec<Pose>,
 ) {
@@ -30,8 +30,14 @@ pub(crate) fn append_poses(
             Spacing::Even => along.norm(),
         };
         let count = ((cells + 0.5) as u32).max(1);
-        let (first, yaw) = (geometry.world(leg[0]), geometry.heading(along));
+        let first = geometry.world(leg[0]);
+        let yaw = geometry.heading(along);
         let step = (geometry.world(leg[1]) - first) / f64::from(count);
         out.extend((0..count).map(|i| Pose { position: first + step * f64::from(i), yaw }));
     }
+}
+
+/// The length of a polyline.
+pub(crate) fn length(path: &[GridPoint]) -> f64 {
+    path.windows(2).map(|leg| (leg[1] - leg[0]).norm()).sum()
 }

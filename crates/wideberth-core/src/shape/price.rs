@@ -1,6 +1,6 @@
 use crate::costmap::field::DistanceField;
 use crate::costmap::weights::{FLAT, WEIGHT};
-use crate::map::Spot;
+use crate::map::GridPoint;
 use crate::{Costmap, Geometry};
 
 /// The toll on length inside the inflated band, as a share of the weight of open floor.
@@ -12,7 +12,7 @@ const COARSE_BAND: f64 = 4.0;
 
 /// Prices and tests segments at any angle.
 #[derive(Clone, Copy)]
-pub(crate) struct Terrain<'a> {
+pub(crate) struct Pricer<'a> {
     field: &'a DistanceField,
     geometry: &'a Geometry,
     weights: &'a [u16],
@@ -30,7 +30,7 @@ pub(crate) struct Terrain<'a> {
     pub(crate) radius: f64,
 }
 
-impl<'a> Terrain<'a> {
+impl<'a> Pricer<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
         let weights = &costmap.inflation().weights;
         let reach = costmap.options().reach() / costmap.geometry().resolution();
@@ -55,36 +55,36 @@ impl<'a> Terrain<'a> {
         }
     }
 
-    /// The same terrain, for shaping `path`. Where prices are too coarse to keep it from the
+    /// The same prices, for shaping `path`. Where prices are too coarse to keep it from the
     /// walls, most of the clearance that it has is kept instead.
-    pub(super) fn around(&self, path: &[Spot]) -> Self {
+    pub(super) fn around(&self, path: &[GridPoint]) -> Self {
         let is_coarse = !self.uniform && self.reach - self.radius < COARSE_BAND;
         let nearest = is_coarse.then(|| self.field.nearest(path)).flatten();
         let kept = nearest.map_or(0.0, |nearest| self.reach.min(0.9 * nearest.distance));
         Self { radius: self.radius.max(kept), ..*self }
     }
 
-    /// The same terrain, with a toll on length wherever obstacles are near. Shaped on that, a path
+    /// The same prices, with a toll on length wherever obstacles are near. Shaped on that, a path
     /// keeps out of the inflated band where it can, and where it cannot it does not weave.
     pub(super) fn with_toll(&self) -> Self {
         Self { toll: (TOLL * f64::from(FLAT) * 65_536.0) as u32, ..*self }
     }
 
     #[inline]
-    pub(crate) fn is_clear(&self, a: Spot, b: Spot) -> bool {
+    pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
         self.field.is_clear(a, b, self.radius)
     }
 
     #[inline]
-    pub(crate) fn contains(&self, spot: Spot) -> bool {
+    pub(crate) fn contains(&self, position: GridPoint) -> bool {
         // Just inside, since the far edges belong to no cell.
-        self.geometry.contains(spot.add_scalar(0.01))
-            && self.geometry.contains(spot.add_scalar(-0.01))
+        self.geometry.contains(position.add_scalar(0.01))
+            && self.geometry.contains(position.add_scalar(-0.01))
     }
 
     /// The cost of a segment in cells of open floor: its length times its mean weight.
     #[inline]
-    pub(crate) fn price(&self, a: Spot, b: Spot) -> f64 {
+    pub(crate) fn price(&self, a: GridPoint, b: GridPoint) -> f64 {
         let length = (b - a).norm();
         if self.uniform {
             return length;
@@ -95,8 +95,11 @@ impl<'a> Terrain<'a> {
         let fixed = |value: f64| (value * 4_294_967_296.0) as i64;
         let step = (b - a) / f64::from(samples);
         let first = (a + step * 0.5).add_scalar(-0.5);
-        let (first, step) = ([fixed(first.x), fixed(first.y)], [fixed(step.x), fixed(step.y)]);
-        let (mut excess, mut sample, mut may_be_roomy) = (0u64, 0, false);
+        let first = [fixed(first.x), fixed(first.y)];
+        let step = [fixed(step.x), fixed(step.y)];
+        let mut excess = 0u64;
+        let mut sample = 0;
+        let mut may_be_roomy = false;
         while sample < samples {
             let [x, y] = [0, 1].map(|axis| (first[axis] + step[axis] * i64::from(sample)) as u64);
             let index = (y >> 32) as usize * self.field.width + (x >> 32) as usize;
@@ -106,7 +109,8 @@ impl<'a> Terrain<'a> {
             }
             let here = self.excess(index, x, y);
             excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
-            (sample, may_be_roomy) = (sample + 1, here == 0);
+            sample = sample + 1;
+            may_be_roomy = here == 0;
         }
         length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0)
     }
@@ -114,16 +118,17 @@ impl<'a> Terrain<'a> {
     /// The interpolated weight above open floor, times 65,536.
     #[inline(always)]
     fn excess(&self, index: usize, x: u64, y: u64) -> u32 {
-        let (right, up) = (x as u32 >> 24, y as u32 >> 24);
+        let right = x as u32 >> 24;
+        let up = y as u32 >> 24;
         let mix = |pair: &[u16]| {
             u32::from(pair[0] & WEIGHT) * (256 - right) + u32::from(pair[1] & WEIGHT) * right
         };
-        let (lower, upper) =
-            (&self.weights[index..index + 2], &self.weights[index + self.field.width..][..2]);
+        let lower = &self.weights[index..index + 2];
+        let upper = &self.weights[index + self.field.width..][..2];
         mix(lower) * (256 - up) + mix(upper) * up - (u32::from(FLAT) << 16)
     }
 
-    pub(crate) fn price_of(&self, path: &[Spot]) -> f64 {
+    pub(crate) fn price_of(&self, path: &[GridPoint]) -> f64 {
         path.windows(2).map(|leg| self.price(leg[0], leg[1])).sum()
     }
 }

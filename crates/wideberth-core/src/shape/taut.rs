@@ -1,8 +1,12 @@
 //! Pulls a path taut: straight legs at any heading, costing no more than the path given.
 
-use super::{Corner, SHORTEST_LEG, Terrain};
-use crate::map::Spot;
+use super::corner::{Corner, SHORTEST_LEG};
+use super::price::Pricer;
+use crate::map::GridPoint;
+use crate::tolerance::{NO_CHANGE, ROUNDING};
 
+/// Moving a vertex must save this much, in cells.
+const WORTH_A_MOVE: f64 = 1e-4;
 /// A corner that turns more than this many radians is cut in two.
 const SHARP: f64 = 0.3;
 /// What a straighter path may cost, in cells, for each vertex it saves. It is paid out of what
@@ -15,7 +19,7 @@ const SETTLED: f64 = 0.12;
 
 #[derive(Clone, Copy)]
 struct Vertex {
-    at: Spot,
+    at: GridPoint,
     /// The price of the leg that ends here.
     price: f64,
     /// Neither it nor a neighbour changed since dropping it was last tried.
@@ -23,23 +27,23 @@ struct Vertex {
 }
 
 struct Rope<'a> {
-    terrain: &'a Terrain<'a>,
+    pricer: &'a Pricer<'a>,
     vertices: Vec<Vertex>,
     /// How much cheaper it is than the path given.
     gained: f64,
 }
 
-pub(super) fn pull(terrain: &Terrain<'_>, path: Vec<Spot>) -> Vec<Spot> {
+pub(super) fn pull(pricer: &Pricer<'_>, path: Vec<GridPoint>) -> Vec<GridPoint> {
     if path.len() < 3 {
         return path;
     }
     let vertex = |i: usize| {
-        let price = if i == 0 { 0.0 } else { terrain.price(path[i - 1], path[i]) };
+        let price = if i == 0 { 0.0 } else { pricer.price(path[i - 1], path[i]) };
         Vertex { at: path[i], price, needed: false }
     };
-    let mut rope = Rope { terrain, vertices: (0..path.len()).map(vertex).collect(), gained: 0.0 };
+    let mut rope = Rope { pricer, vertices: (0..path.len()).map(vertex).collect(), gained: 0.0 };
     rope.drop_vertices();
-    for _ in 0..if terrain.uniform { 3 } else { 1 } {
+    for _ in 0..if pricer.uniform { 3 } else { 1 } {
         rope.cut_corners();
         rope.drop_vertices();
         for i in 1..rope.vertices.len() - 1 {
@@ -60,7 +64,8 @@ impl Rope<'_> {
     fn drop_vertices(&mut self) {
         loop {
             let count = self.vertices.len();
-            let (mut kept, mut i) = (1, 1);
+            let mut kept = 1;
+            let mut i = 1;
             while i < count {
                 if i + 1 < count && !self.vertices[i].needed {
                     if let Some(price) = self.shortcut(self.vertices[kept - 1].at, i) {
@@ -72,7 +77,8 @@ impl Rope<'_> {
                     }
                 }
                 self.vertices[kept] = self.vertices[i];
-                (kept, i) = (kept + 1, i + 1);
+                kept = kept + 1;
+                i = i + 1;
             }
             self.vertices.truncate(kept);
             if kept == count {
@@ -82,17 +88,18 @@ impl Rope<'_> {
     }
 
     /// The price of going from `from` straight past vertex `i` to the next, if that is better.
-    fn shortcut(&mut self, from: Spot, i: usize) -> Option<f64> {
-        let (vertex, next) = (self.vertices[i], self.vertices[i + 1]);
-        let price = self.terrain.price(from, next.at);
+    fn shortcut(&mut self, from: GridPoint, i: usize) -> Option<f64> {
+        let vertex = self.vertices[i];
+        let next = self.vertices[i + 1];
+        let price = self.pricer.price(from, next.at);
         let gain = vertex.price + next.price - price;
         let stub = (vertex.at - from).norm_squared().min((next.at - vertex.at).norm_squared());
         let allowance = match stub < SHORTEST_LEG * SHORTEST_LEG {
             true => 0.5,
-            false if self.terrain.uniform => 0.0,
+            false if self.pricer.uniform => 0.0,
             false => VERTEX_PRICE,
         };
-        if gain < -allowance.min(self.gained) - 1e-12 || !self.terrain.is_clear(from, next.at) {
+        if gain < -allowance.min(self.gained) - ROUNDING || !self.pricer.is_clear(from, next.at) {
             return None;
         }
         self.gained += gain;
@@ -101,7 +108,7 @@ impl Rope<'_> {
 
     /// Moves a vertex into its bend, and along each leg, in ever smaller steps.
     fn settle(&mut self, i: usize) {
-        if self.terrain.uniform {
+        if self.pricer.uniform {
             // Sliding along one leg swings only the other, until that touches an obstacle.
             for backwards in [true, false] {
                 let corner = self.corner(i);
@@ -119,7 +126,7 @@ impl Rope<'_> {
             return;
         }
         let corner = self.corner(i);
-        let turn = corner.inward().norm().max(1e-9);
+        let turn = corner.inward().norm().max(NO_CHANGE);
         let reach = corner.back_length.min(corner.ahead_length);
         let mut step = (reach * turn / 6.0).max(0.5);
         let mut inward = corner.inward() / turn;
@@ -134,17 +141,17 @@ impl Rope<'_> {
     }
 
     /// Keeps a move if it is cheaper and safe. `swings` says which legs leave their old line.
-    fn try_move(&mut self, i: usize, shift: Spot, swings: [bool; 2]) -> bool {
+    fn try_move(&mut self, i: usize, shift: GridPoint, swings: [bool; 2]) -> bool {
         let [before, vertex, after] = [i - 1, i, i + 1].map(|index| self.vertices[index]);
         let to = vertex.at + shift;
         let stub = (to - before.at).norm_squared().min((after.at - to).norm_squared());
-        if !self.terrain.contains(to) || stub < SHORTEST_LEG * SHORTEST_LEG {
+        if !self.pricer.contains(to) || stub < SHORTEST_LEG * SHORTEST_LEG {
             return false;
         }
-        let prices = [self.terrain.price(before.at, to), self.terrain.price(to, after.at)];
+        let prices = [self.pricer.price(before.at, to), self.pricer.price(to, after.at)];
         let gain = vertex.price + after.price - prices[0] - prices[1];
-        let blocked = |swings: bool, end: Spot| swings && !self.terrain.is_clear(to, end);
-        if gain <= 1e-4 || blocked(swings[0], before.at) || blocked(swings[1], after.at) {
+        let blocked = |swings: bool, end: GridPoint| swings && !self.pricer.is_clear(to, end);
+        if gain <= WORTH_A_MOVE || blocked(swings[0], before.at) || blocked(swings[1], after.at) {
             return false;
         }
         self.gained += gain;
@@ -171,23 +178,23 @@ impl Rope<'_> {
         self.vertices.push(old[old.len() - 1]);
     }
 
-    fn cut(&mut self, before: Spot, vertex: Vertex, after: Vertex) -> Option<[Vertex; 3]> {
+    fn cut(&mut self, before: GridPoint, vertex: Vertex, after: Vertex) -> Option<[Vertex; 3]> {
         let corner = Corner::new(before, vertex.at, after.at);
         let turn = corner.inward().norm();
         let mut depth = corner.back_length.min(corner.ahead_length) / 2.0;
         // A slight turn between long legs can hide two obstacles' worth of slack.
         while depth >= SHORTEST_LEG && (turn > SHARP || depth * turn > 1.0) {
-            let (first, second) =
-                (vertex.at + corner.back * depth, vertex.at + corner.ahead * depth);
+            let first = vertex.at + corner.back * depth;
+            let second = vertex.at + corner.ahead * depth;
             let legs = [(before, first), (first, second), (second, after.at)];
             let new = legs.map(|(from, at)| Vertex {
                 at,
-                price: self.terrain.price(from, at),
+                price: self.pricer.price(from, at),
                 needed: false,
             });
             let gain =
                 vertex.price + after.price - new.iter().map(|vertex| vertex.price).sum::<f64>();
-            if gain > WORTH_A_CUT && self.terrain.is_clear(first, second) {
+            if gain > WORTH_A_CUT && self.pricer.is_clear(first, second) {
                 self.gained += gain;
                 return Some(new);
             }

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use fearless_simd::Level;
 
-use super::{random_grid, random_options, scribble};
+use super::random::{random_grid, random_options, scribble};
 use crate::costmap::field::DistanceField;
 use crate::costmap::lattice::Node;
 use crate::*;
@@ -31,7 +31,8 @@ fn brute_force(
 fn the_field_is_exact_with_and_without_vector_instructions() {
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
-        let (grid, blocks) = (random_grid(rng, true), rng.bool());
+        let grid = random_grid(rng, true);
+        let blocks = rng.bool();
         let cap = [rng.usize(1..12), 127][usize::from(seed % 10 == 0)];
         let field = DistanceField::new(&grid, blocks, cap);
         assert!(
@@ -56,9 +57,11 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
     let mut half_nodes = 0;
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
-        let (grid, options) = (random_grid(rng, false), random_options(rng, false));
+        let grid = random_grid(rng, false);
+        let options = random_options(rng, false);
         let exact = brute_force(&grid, options.unknown_blocks());
-        let (width, height) = (grid.geometry().width(), grid.geometry().height());
+        let width = grid.geometry().width();
+        let height = grid.geometry().height();
         let costmap = Costmap::new(grid, &options).unwrap();
         let points = CellRect { xs: 2..2 * width + 1, ys: 2..2 * height + 1 };
         let is_safe = |point: &Cell| {
@@ -67,7 +70,8 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
         let safe: Vec<Node> =
             points.cells().filter(is_safe).map(|point| Node::new(point.x, point.y)).collect();
         for node in points.cells().map(|point| Node::new(point.x, point.y)) {
-            let (has, is_safe) = (costmap.lattice().has(node), safe.binary_search(&node).is_ok());
+            let has = costmap.lattice().has(node);
+            let is_safe = safe.binary_search(&node).is_ok();
             assert!(
                 has == is_safe || is_safe && !node.is_centre(),
                 "seed {seed}: {:?}",
@@ -115,17 +119,18 @@ fn updates_equal_a_rebuild_and_leave_snapshots_alone() {
                 (0..rng.usize(..6)).for_each(|_| scribble(rng, &mut grid, seed % 2 == 0));
                 assert_eq!(live.replace(grid.clone()).unwrap().is_empty(), grid == before);
             } else {
-                let (x, y) =
-                    (rng.usize(..grid.geometry().width()), rng.usize(..grid.geometry().height()));
+                let x = rng.usize(..grid.geometry().width());
+                let y = rng.usize(..grid.geometry().height());
                 let rect = CellRect { xs: x..x + rng.usize(1..50), ys: y..y + rng.usize(1..50) };
                 grid.fill(&rect, [Occupancy::Free, Occupancy::Occupied][rng.usize(..2)]);
                 live.patch(Cell::new(x, y), &grid.crop(&rect).unwrap()).unwrap();
             }
             let rebuilt = LiveMap::new(grid.clone(), &profiles).unwrap();
             for options in &profiles {
-                let (ours, theirs) =
-                    (live.costmap(options).unwrap(), rebuilt.costmap(options).unwrap());
-                let (a, b) = (ours.inflation(), theirs.inflation());
+                let ours = live.costmap(options).unwrap();
+                let theirs = rebuilt.costmap(options).unwrap();
+                let a = ours.inflation();
+                let b = theirs.inflation();
                 assert!(ours.grid() == &grid && ours.field() == theirs.field(), "seed {seed}");
                 assert!(
                     a.lattice == b.lattice && a.columns == b.columns && a.weights == b.weights,

@@ -2,10 +2,10 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::{random_grid, random_options, scribble};
-use crate::costmap::lattice::Node;
-use crate::search::graph::{WeightedGrid, direction};
-use crate::search::{Found, Interrupt, Searcher};
+use super::random::{random_grid, random_options, scribble};
+use crate::costmap::lattice::{Node, direction};
+use crate::search::graph::WeightedGrid;
+use crate::search::{Found, Interrupt, Searcher, pick};
 use crate::*;
 
 fn edges(costmap: &Costmap, node: Node) -> Vec<(Node, u32)> {
@@ -56,9 +56,10 @@ fn agree_with_dijkstra(
         );
         let Some(&cost) = exact.get(&start) else { continue };
         for algorithm in [Algorithm::Auto, Algorithm::AStar] {
+            let choice = pick(costmap, algorithm, SearchOptions::default(), false);
             let resume = rng.u8(..4) > 0;
             let found = searcher
-                .find(costmap, [start, goal], algorithm, resume, Interrupt::default())
+                .find(costmap, &choice, [start, goal], resume, Interrupt::default(), &mut None)
                 .unwrap()
                 .unwrap();
             assert_eq!(
@@ -75,9 +76,11 @@ fn agree_with_dijkstra(
 
 #[test]
 fn jump_points_and_resumed_searches_give_dijkstras_cost() {
-    let (mut searcher, mut connected) = (Searcher::default(), 0);
+    let mut searcher = Searcher::default();
+    let mut connected = 0;
     for seed in 0..1500 {
-        let (rng, graded) = (&mut Rng::with_seed(seed), seed % 3 == 0);
+        let rng = &mut Rng::with_seed(seed);
+        let graded = seed % 3 == 0;
         let costmap = Costmap::new(random_grid(rng, graded), &random_options(rng, graded)).unwrap();
         searcher.astar.level = (seed % 2 == 0).then(fearless_simd::Level::fallback);
         connected += agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
@@ -87,7 +90,9 @@ fn jump_points_and_resumed_searches_give_dijkstras_cost() {
 
 #[test]
 fn landmarks_give_dijkstras_cost_also_after_changes() {
-    let (mut searcher, mut kept, mut dropped) = (Searcher::default(), 0, 0);
+    let mut searcher = Searcher::default();
+    let mut kept = 0;
+    let mut dropped = 0;
     for seed in 0..200 {
         let rng = &mut Rng::with_seed(seed);
         let mut grid = random_grid(rng, true);

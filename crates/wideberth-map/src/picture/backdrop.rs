@@ -3,7 +3,7 @@
 use image::{ExtendedColorType, ImageEncoder};
 use wideberth_core::{Cell, CellRect, Occupancy};
 
-use super::{Colour, Mark, Picture};
+use super::scene::{Colour, Mark, Picture};
 
 const FLOOR: Colour = [255, 255, 255];
 const WALL: Colour = [38, 42, 52];
@@ -17,7 +17,8 @@ const BAND: Colour = [255, 222, 170];
 impl Picture<'_> {
     /// The cells to show: all that is known, and every mark that is on the map.
     pub(super) fn shown_cells(&self) -> CellRect {
-        let (grid, geometry) = (self.costmap.grid(), self.costmap.geometry());
+        let grid = self.costmap.grid();
+        let geometry = self.costmap.geometry();
         let bounds = geometry.bounds();
         let clip = |rect: CellRect, margin: usize| CellRect {
             xs: rect.xs.start.saturating_sub(margin)..(rect.xs.end + margin).min(bounds.xs.end),
@@ -69,7 +70,8 @@ impl Picture<'_> {
 
     /// One pixel to `step` × `step` cells. Obstacles win a pixel, so that no wall vanishes.
     pub(super) fn backdrop(&self, cells: &CellRect, step: usize) -> Vec<u8> {
-        let (width, height) = (cells.xs.len().div_ceil(step), cells.ys.len().div_ceil(step));
+        let width = cells.xs.len().div_ceil(step);
+        let height = cells.ys.len().div_ceil(step);
         let mut pixels = Vec::with_capacity(3 * width * height);
         for row in 0..height {
             let y = cells.ys.start + step * if self.rows_down { row } else { height - 1 - row };
@@ -88,8 +90,8 @@ impl Picture<'_> {
             }
         }
         let mut png = Vec::new();
-        let (best, filter) =
-            (image::codecs::png::CompressionType::Default, image::codecs::png::FilterType::Up);
+        let best = image::codecs::png::CompressionType::Default;
+        let filter = image::codecs::png::FilterType::Up;
         image::codecs::png::PngEncoder::new_with_quality(&mut png, best, filter)
             .write_image(&pixels, width as u32, height as u32, ExtendedColorType::Rgb8)
             .expect("writing a well-formed image to memory cannot fail");

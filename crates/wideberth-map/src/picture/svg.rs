@@ -1,7 +1,13 @@
+//! Draws pictures as SVG.
+
 use base64::Engine;
+use svg::node::element::path::Data;
+use svg::node::element::{Circle, Group, Image, Path, Polyline, Rectangle, SVG, Text};
+use svg::{Document, Node};
 use wideberth_core::{CellRect, Point2, Step};
 
-use super::{Colour, Mark, Picture};
+use super::scene::{Colour, Mark, Picture};
+use super::text::{figure, printable};
 
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 19.0;
@@ -14,50 +20,50 @@ const NARROWEST: f64 = 300.0;
 const ROOM_FOR_ARROW: f64 = 14.0;
 const ROOM_FOR_COSTS: f64 = 56.0;
 
-/// Makes `text` safe to put in SVG, XML or HTML, between tags or in a quoted attribute.
-pub fn escape_markup(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for symbol in text.chars() {
-        match symbol {
-            '&' | '<' | '>' | '"' | '\'' => escaped += &format!("&#{};", u32::from(symbol)),
-            '\n' | '\t' => escaped.push(symbol),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(symbol),
-        }
-    }
-    escaped
-}
-
-/// A number with at most this many decimals, and no zeros at the end of them.
-pub fn figure(value: f64, decimals: usize) -> String {
-    let text = format!("{value:.decimals$}");
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
-}
-
 fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub(super) fn document(panels: &[Picture<'_>], columns: usize) -> String {
-    let drawn: Vec<(String, f64, f64)> =
-        panels.iter().map(|picture| Panel::new(picture).draw()).collect();
-    let pitch = drawn.iter().fold(0.0, |widest: f64, panel| widest.max(panel.1)) + MARGIN;
-    let (mut body, mut top) = (String::new(), MARGIN);
-    for row in drawn.chunks(columns) {
-        for (column, (content, ..)) in row.iter().enumerate() {
-            body += &format!(
-                "<g transform=\"translate({:.0} {top:.0})\">\n{content}</g>\n",
-                MARGIN + pitch * column as f64
+/// A tenth of a pixel is all that shows.
+fn pixels(value: f64) -> String {
+    figure(value, 1)
+}
+
+fn text(content: &str, x: f64, y: f64) -> Text {
+    Text::new(printable(content)).set("x", x.round()).set("y", y.round())
+}
+
+pub(super) fn document(pictures: &[Picture<'_>], columns: usize) -> String {
+    let panels: Vec<Drawn> = pictures.iter().map(|picture| Panel::new(picture).draw()).collect();
+    let pitch = panels.iter().map(|panel| panel.width).fold(0.0, f64::max) + MARGIN;
+    let background =
+        Rectangle::new().set("width", "100%").set("height", "100%").set("fill", "#fff");
+    let mut document = Document::new().add(background);
+    let mut top = MARGIN;
+    for row in panels.chunks(columns) {
+        for (column, panel) in row.iter().enumerate() {
+            let left = MARGIN + pitch * column as f64;
+            document.append(
+                panel.elements.clone().set("transform", format!("translate({left:.0} {top:.0})")),
             );
         }
-        top += row.iter().fold(0.0, |tallest: f64, panel| tallest.max(panel.2)) + MARGIN;
+        top += row.iter().map(|panel| panel.height).fold(0.0, f64::max) + MARGIN;
     }
-    let width = MARGIN + pitch * columns.min(panels.len()) as f64;
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{top:.0}\" viewBox=\"0 0 {width:.0} {top:.0}\" \
-         font-family=\"Hack, 'DejaVu Sans Mono', monospace\" font-size=\"14\">\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
-    )
+    let width = (MARGIN + pitch * columns.min(panels.len()) as f64).round();
+    let document = document
+        .set("width", width)
+        .set("height", top.round())
+        .set("viewBox", (0.0, 0.0, width, top.round()))
+        .set("font-family", "Hack, 'DejaVu Sans Mono', monospace")
+        .set("font-size", 14);
+    format!("{document}\n")
+}
+
+/// A panel with its caption.
+struct Drawn {
+    elements: Group,
+    width: f64,
+    height: f64,
 }
 
 struct Panel<'a> {
@@ -91,97 +97,112 @@ impl<'a> Panel<'a> {
         (x, if self.picture.rows_down { y } else { self.height - y })
     }
 
-    /// The panel's elements, its width and its height.
-    fn draw(&self) -> (String, f64, f64) {
-        let (width, height) = (self.width, self.height);
+    fn draw(&self) -> Drawn {
+        let (width, height) = (pixels(self.width), pixels(self.height));
         let png = base64::engine::general_purpose::STANDARD
             .encode(self.picture.backdrop(&self.cells, self.step));
-        let mut out = format!(
-            "<svg width=\"{width:.1}\" height=\"{height:.1}\">\n<image width=\"{width:.1}\" height=\"{height:.1}\" \
-             preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" \
-             href=\"data:image/png;base64,{png}\"/>\n"
-        );
+        let backdrop = Image::new()
+            .set("width", &*width)
+            .set("height", &*height)
+            .set("preserveAspectRatio", "none")
+            .set("image-rendering", "optimizeSpeed")
+            .set("style", "image-rendering:pixelated")
+            .set("href", format!("data:image/png;base64,{png}"));
+        // A document of its own cuts off the marks that reach past the map.
+        let mut map = SVG::new().set("width", &*width).set("height", &*height).add(backdrop);
         if self.scale >= ROOM_FOR_ARROW {
-            let at = |line: usize| line as f64 * self.scale;
-            let columns = (1..self.cells.xs.len()).map(|x| format!("M{} 0V{height}", at(x)));
-            let lines: String = columns
-                .chain((1..self.cells.ys.len()).map(|y| format!("M0 {}H{width}", at(y))))
-                .collect();
-            out += &format!("<path d=\"{lines}\" stroke=\"#888\" stroke-opacity=\"0.3\"/>\n");
+            map.append(self.grid_lines());
         }
-        out.extend(self.picture.marks.iter().map(|mark| self.mark(mark)));
-        out += &format!(
-            "</svg>\n<rect width=\"{width:.1}\" height=\"{height:.1}\" fill=\"none\" stroke=\"#888\"/>\n"
-        );
-        let (full_width, mut bottom) = (width.max(NARROWEST), height);
-        for line in self
-            .picture
-            .caption
-            .iter()
-            .flat_map(|text| wrap(text, (full_width / CHARACTER) as usize))
-        {
-            bottom += LINE_HEIGHT;
-            out +=
-                &format!("<text y=\"{bottom:.0}\" fill=\"#222\">{}</text>\n", escape_markup(&line));
+        self.picture.marks.iter().for_each(|mark| self.mark(mark, &mut map));
+        let frame = Rectangle::new()
+            .set("width", width)
+            .set("height", height)
+            .set("fill", "none")
+            .set("stroke", "#888");
+
+        let mut elements = Group::new().add(map).add(frame);
+        let width = self.width.max(NARROWEST);
+        let mut bottom = self.height;
+        for caption in &self.picture.caption {
+            for line in textwrap::wrap(caption, (width / CHARACTER) as usize) {
+                bottom += LINE_HEIGHT;
+                elements.append(text(&line, 0.0, bottom).set("fill", "#222"));
+            }
         }
-        (out, full_width, bottom + 5.0)
+        Drawn { elements, width, height: bottom + 5.0 }
     }
 
-    fn mark(&self, mark: &Mark) -> String {
+    fn grid_lines(&self) -> Path {
+        let at = |line: usize| line as f64 * self.scale;
+        let lines = (1..self.cells.xs.len())
+            .fold(Data::new(), |lines, x| lines.move_to((at(x), 0)).vertical_line_to(self.height));
+        let lines = (1..self.cells.ys.len())
+            .fold(lines, |lines, y| lines.move_to((0, at(y))).horizontal_line_to(self.width));
+        Path::new().set("d", lines).set("stroke", "#888").set("stroke-opacity", 0.3)
+    }
+
+    fn mark(&self, mark: &Mark, out: &mut SVG) {
         let costmap = self.picture.costmap;
         let radius = costmap.options().radius / costmap.geometry().resolution() * self.scale;
-        let circle = |at, radius: f64, style: String| {
+        let circle = |at, radius: f64| {
             let (x, y) = self.pixel(at);
-            format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius:.1}\" {style}/>\n")
+            Circle::new().set("cx", pixels(x)).set("cy", pixels(y)).set("r", pixels(radius))
+        };
+        let ring = |at, radius, colour, width: f64| {
+            circle(at, radius)
+                .set("fill", "none")
+                .set("stroke", hex(colour))
+                .set("stroke-width", width)
         };
         match mark {
-            Mark::Path { points, .. } if points.is_empty() => String::new(),
+            Mark::Path { points, .. } if points.is_empty() => {}
             Mark::Path { points, colour, swept } => {
-                let points: Vec<String> = points
-                    .iter()
-                    .map(|&point| self.pixel(point))
-                    .map(|(x, y)| format!("{x:.1},{y:.1}"))
-                    .collect();
-                let line = |width: f64, opacity: f64| {
-                    format!(
-                        "<polyline points=\"{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{width:.1}\" stroke-opacity=\"{opacity}\" \
-                         stroke-linecap=\"round\" stroke-linejoin=\"round\"/>\n",
-                        points.join(" "),
-                        hex(*colour)
-                    )
-                };
-                if *swept { line(2.0 * radius, 0.25) + &line(2.0, 1.0) } else { line(2.0, 1.0) }
+                let line = self.polyline(points, *colour);
+                if *swept {
+                    out.append(
+                        line.clone()
+                            .set("stroke-width", pixels(2.0 * radius))
+                            .set("stroke-opacity", 0.25),
+                    );
+                }
+                out.append(line.set("stroke-width", 2));
             }
             // A label would hide a cell's costs, so there it shrinks to a letter in the corner.
             Mark::Robot { at, colour, label } if self.shows_costs() => {
-                let ((x, y), half) = (self.pixel(*at), self.scale / 2.0);
+                let (x, y) = self.pixel(*at);
                 let letter: String = label.chars().take(1).flat_map(char::to_uppercase).collect();
-                format!(
-                    "<text x=\"{:.0}\" y=\"{:.0}\" font-size=\"18\" fill=\"{}\">{}</text>\n",
-                    x - half + 4.0,
-                    y + 6.0,
-                    hex(*colour),
-                    escape_markup(&letter)
-                )
+                out.append(
+                    text(&letter, x - self.scale / 2.0 + 4.0, y + 6.0)
+                        .set("font-size", 18)
+                        .set("fill", hex(*colour)),
+                );
             }
             Mark::Robot { at, colour, label } => {
-                circle(
-                    *at,
-                    radius,
-                    format!("fill=\"none\" stroke=\"{}\" stroke-width=\"1.5\"", hex(*colour)),
-                ) + &circle(*at, 4.0, format!("fill=\"{}\"", hex(*colour)))
-                    + &self.label(*at, radius.max(4.0), *colour, label)
+                out.append(ring(*at, radius, *colour, 1.5));
+                out.append(circle(*at, 4.0).set("fill", hex(*colour)));
+                self.label(*at, radius.max(4.0), *colour, label, out);
             }
-            Mark::Step(step) => self.step(step),
+            Mark::Step(step) => self.step(step, out),
             Mark::Ring { at, label } => {
                 let size = (1.5 * radius).max(14.0);
-                circle(
-                    *at,
-                    size,
-                    format!("fill=\"none\" stroke=\"{}\" stroke-width=\"3\"", hex(Picture::RED)),
-                ) + &self.label(*at, size, Picture::RED, label)
+                out.append(ring(*at, size, Picture::RED, 3.0));
+                self.label(*at, size, Picture::RED, label, out);
             }
         }
+    }
+
+    fn polyline(&self, points: &[Point2<f64>], colour: Colour) -> Polyline {
+        let points: Vec<String> = points
+            .iter()
+            .map(|&point| self.pixel(point))
+            .map(|(x, y)| format!("{x:.1},{y:.1}"))
+            .collect();
+        Polyline::new()
+            .set("points", points.join(" "))
+            .set("fill", "none")
+            .set("stroke", hex(colour))
+            .set("stroke-linecap", "round")
+            .set("stroke-linejoin", "round")
     }
 
     fn shows_costs(&self) -> bool {
@@ -189,61 +210,48 @@ impl<'a> Panel<'a> {
             && self.picture.marks.iter().any(|mark| matches!(mark, Mark::Step(_)))
     }
 
-    fn step(&self, step: &Step) -> String {
-        let ((x, y), half) = (self.pixel(step.at), self.scale / 2.0);
-        let mut out = String::new();
+    fn step(&self, step: &Step, out: &mut SVG) {
+        let (x, y) = self.pixel(step.at);
+        let half = self.scale / 2.0;
         if let Some(parent) = step.parent.filter(|_| self.scale >= ROOM_FOR_ARROW) {
             let (to_x, to_y) = self.pixel(parent);
-            let (degrees, tip) = ((to_y - y).atan2(to_x - x).to_degrees(), (0.6 * half).min(10.0));
-            out += &format!(
-                "<path transform=\"translate({x:.0} {y:.0}) rotate({degrees:.0})\" d=\"M-{tip:.0} 0H{tip:.0}m-4 -3l4 3l-4 3\" \
-                 fill=\"none\" stroke=\"#555\"/>\n"
-            );
+            let degrees = (to_y - y).atan2(to_x - x).to_degrees();
+            let tip = (0.6 * half).min(10.0).round();
+            let shaft = Data::new().move_to((-tip, 0)).horizontal_line_to(tip);
+            let arrow =
+                Path::new().set("d", shaft.move_by((-4, -3)).line_by((4, 3)).line_by((-4, 3)));
+            let placed =
+                arrow.set("transform", format!("translate({x:.0} {y:.0}) rotate({degrees:.0})"));
+            out.append(placed.set("fill", "none").set("stroke", "#555"));
         }
         if self.scale >= ROOM_FOR_COSTS {
-            let costs = [
+            for (cost, anchor, x, y) in [
                 (step.g + step.h, "middle", x, y - half + 13.0),
                 (step.g, "start", x - half + 3.0, y + half - 4.0),
                 (step.h, "end", x + half - 3.0, y + half - 4.0),
-            ];
-            out.extend(costs.map(|(cost, anchor, x, y)| {
+            ] {
                 let cost = figure(cost, usize::from(cost < 100.0));
-                format!("<text x=\"{x:.0}\" y=\"{y:.0}\" font-size=\"11\" text-anchor=\"{anchor}\">{cost}</text>\n")
-            }));
+                out.append(text(&cost, x, y).set("font-size", 11).set("text-anchor", anchor));
+            }
         }
-        out
     }
 
     /// Text above a mark, or below it at the top edge, kept inside the picture.
-    fn label(&self, at: Point2<f64>, gap: f64, colour: Colour, text: &str) -> String {
+    fn label(&self, at: Point2<f64>, gap: f64, colour: Colour, label: &str, out: &mut SVG) {
         let (x, y) = self.pixel(at);
-        if text.is_empty() || !(0.0..=self.width).contains(&x) || !(0.0..=self.height).contains(&y)
+        if label.is_empty() || !(0.0..=self.width).contains(&x) || !(0.0..=self.height).contains(&y)
         {
-            return String::new();
+            return;
         }
-        let half = CHARACTER * text.chars().count() as f64 / 2.0 + 2.0;
-        let (x, y) = (
-            x.min(self.width - half).max(half),
-            if y - gap < 20.0 { y + gap + 16.0 } else { y - gap - 6.0 },
+        let half = CHARACTER * label.chars().count() as f64 / 2.0 + 2.0;
+        let x = x.min(self.width - half).max(half);
+        let y = if y - gap < 20.0 { y + gap + 16.0 } else { y - gap - 6.0 };
+        let halo = text(label, x, y)
+            .set("stroke", "#fff")
+            .set("stroke-width", 4)
+            .set("stroke-linejoin", "round");
+        out.append(
+            halo.set("paint-order", "stroke").set("text-anchor", "middle").set("fill", hex(colour)),
         );
-        format!(
-            "<text x=\"{x:.0}\" y=\"{y:.0}\" text-anchor=\"middle\" fill=\"{}\" stroke=\"#fff\" stroke-width=\"4\" \
-             stroke-linejoin=\"round\" paint-order=\"stroke\">{}</text>\n",
-            hex(colour),
-            escape_markup(text)
-        )
     }
-}
-
-fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < columns => {
-                *line += &format!(" {word}")
-            }
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
 }

@@ -34,7 +34,8 @@ impl Costmaps {
             workers::yield_to_requests();
             while let Ok(first) = receiver.recv() {
                 let (header, costmap) = receiver.try_iter().last().unwrap_or(first);
-                let (geometry, costs) = (*costmap.geometry(), costmap.nav2_costs());
+                let geometry = *costmap.geometry();
+                let costs = costmap.nav2_costs();
                 // Held any longer, the snapshot would make the next update copy the map.
                 drop(costmap);
                 grid.send(&convert::grid(

@@ -37,14 +37,13 @@ impl Publishers {
         own_map: Option<wideberth_core::OccupancyGrid>,
     ) -> Result<Self> {
         if let Some(map) = own_map {
-            let (header, values) = (
-                convert::header(&settings.global_frame, Duration::ZERO),
-                map.cells().map(Occupancy::value),
-            );
+            let header = convert::header(&settings.global_frame, Duration::ZERO);
+            let values = map.cells().map(Occupancy::value);
             Publisher::<OccupancyGrid>::new(node, &settings.wiring.map_topic, LATCHED)?
                 .send(&convert::grid(header, map.geometry(), values.collect()));
         }
-        let (nav2, mut robots) = (settings.wiring.nav2, Vec::new());
+        let nav2 = settings.wiring.nav2;
+        let mut robots = Vec::new();
         for robot in &settings.robots {
             robots.push(RobotPublishers {
                 plan: Publisher::new(

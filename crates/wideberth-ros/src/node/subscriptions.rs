@@ -97,7 +97,8 @@ fn follow_filter_info(
     name: &str,
     topic: Topic,
 ) -> Result<()> {
-    let (errands, decoder) = (listener.errands(), decoder.clone());
+    let errands = listener.errands();
+    let decoder = decoder.clone();
     let mut known = Vec::new();
     listener.subscribe(name, "nav2_msgs/msg/CostmapFilterInfo", LATCHED, move |bytes| {
         let unseen =

@@ -41,7 +41,9 @@ impl<N> Buckets<N> {
         self.ring.clear();
         self.ring.resize((self.mask as usize).saturating_add(1), END);
         self.links.clear();
-        (self.free, self.least, self.len) = (END, least, 0);
+        self.free = END;
+        self.least = least;
+        self.len = 0;
     }
 }
 
@@ -54,7 +56,8 @@ impl<N: Copy> Queue<N, u32> for Buckets<N> {
         let bucket = &mut self.ring[(key & self.mask) as usize];
         let link = Link { node, cost, next: *bucket };
         if let Some(slot) = self.links.get_mut(self.free as usize) {
-            (*bucket, self.free) = (self.free, slot.next);
+            *bucket = self.free;
+            self.free = slot.next;
             *slot = link;
         } else {
             *bucket = u32::try_from(self.links.len())

@@ -48,7 +48,8 @@ impl<N: Copy + PartialEq, C: Cost> Queue<N, C> for List<'_, N, C> {
     }
 
     fn pop(&mut self) -> Option<(N, C)> {
-        let (indices, key) = (0..self.len, |&index: &usize| self.entries[index].key);
+        let indices = 0..self.len;
+        let key = |&index: &usize| self.entries[index].key;
         let index = match self.ties {
             Ties::First => indices.min_by_key(key),
             Ties::Last => indices.rev().min_by_key(key),

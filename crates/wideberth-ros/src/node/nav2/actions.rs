@@ -141,7 +141,8 @@ impl Action {
             return log(Level::Warn, &format!("{} rejected a goal: {why}", self.name));
         }
         let info = GoalInfo { goal_id: id.clone(), stamp };
-        let (answers, began) = (self.answers.0.clone(), now.steady);
+        let answers = self.answers.0.clone();
+        let began = now.steady;
         let request = engine.request(ask, Some(self.queue), move |now, answer| {
             answers.send(Request::Answer { id, began, now, answer: Box::new(answer) }).ok();
         });

@@ -153,7 +153,8 @@ impl Heuristic {
     /// The estimate for a goal `across` and `up` away, where a straight step costs `straight`
     /// and a diagonal one `diagonal`.
     pub(super) fn estimate(self, [across, up]: [f64; 2], straight: f64, diagonal: f64) -> f64 {
-        let (most, least) = (across.abs().max(up.abs()), across.abs().min(up.abs()));
+        let most = across.abs().max(up.abs());
+        let least = across.abs().min(up.abs());
         match self {
             Self::Manhattan => straight * (most + least),
             Self::Auto | Self::Euclidean => straight * (most * most + least * least).sqrt(),

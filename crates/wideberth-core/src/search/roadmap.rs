@@ -5,6 +5,7 @@ use wideberth_search::{Classic, Graph, Progress};
 
 use super::{Algorithm, Heuristic, SearchOptions};
 use crate::Error;
+use crate::tolerance::NO_CHANGE;
 
 /// Costs are held in millionths.
 const SCALE: f64 = 1e6;
@@ -79,7 +80,8 @@ impl Roadmap {
         algorithm: Algorithm,
         options: &SearchOptions,
     ) -> Result<Option<Itinerary>, Error> {
-        let (_, goal) = (self.place(from)?, self.place(to)?);
+        let _ = self.place(from)?;
+        let goal = self.place(to)?;
         let lanes = || {
             let places = self.places.iter().zip(&self.lanes.0);
             places.flat_map(|(at, lanes)| {
@@ -88,7 +90,7 @@ impl Roadmap {
         };
         // No lane costs less than this for its length, so a straight line never overestimates.
         let rate = lanes().map(|(length, cost)| cost as f64 / length).fold(f64::INFINITY, f64::min);
-        let rate = if rate.is_finite() { rate.min(100.0 * SCALE) * (1.0 - 1e-9) } else { 0.0 };
+        let rate = if rate.is_finite() { rate.min(100.0 * SCALE) * (1.0 - NO_CHANGE) } else { 0.0 };
         let estimate = |place: usize| {
             options.heuristic.estimate((goal - self.places[place]).into(), rate, rate * SQRT_2)
                 as u64

@@ -1,0 +1,86 @@
+use std::sync::Arc;
+
+use super::components::Components;
+use super::field::DistanceField;
+use super::inflation::{self, Inflation};
+use super::lattice::Lattice;
+use super::options::CostmapOptions;
+use super::world::World;
+use crate::tolerance::{NO_CHANGE, SAFETY_MARGIN};
+use crate::{Error, Geometry, OccupancyGrid};
+
+/// A map made ready for one robot: an immutable snapshot that is cheap to clone and to share.
+#[derive(Clone)]
+pub struct Costmap {
+    pub(crate) world: Arc<World>,
+    pub(crate) profile: usize,
+}
+
+impl Costmap {
+    /// Inflates `grid` for the robot that `options` describes.
+    pub fn new(grid: OccupancyGrid, options: &CostmapOptions) -> Result<Self, Error> {
+        let costmap = Self { world: Arc::new(World::new(grid, &[*options])?), profile: 0 };
+        costmap.components();
+        Ok(costmap)
+    }
+
+    /// The map that it was made from.
+    pub fn grid(&self) -> &OccupancyGrid {
+        &self.world.grid
+    }
+
+    /// The map's size and place in the world.
+    pub fn geometry(&self) -> &Geometry {
+        self.world.grid.geometry()
+    }
+
+    /// The options that it was made with.
+    pub fn options(&self) -> &CostmapOptions {
+        &self.inflation().options
+    }
+
+    /// Whether both are the very same snapshot, for the same options.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.inflation().id == other.inflation().id
+    }
+
+    pub(crate) fn inflation(&self) -> &Inflation {
+        &self.world.inflations[self.profile]
+    }
+
+    pub(crate) fn field(&self) -> &DistanceField {
+        let field = &self.world.fields[usize::from(self.options().unknown_blocks())];
+        field.as_ref().expect("a world keeps a field for each of its inflations")
+    }
+
+    pub(crate) fn lattice(&self) -> &Lattice {
+        &self.inflation().lattice
+    }
+
+    pub(crate) fn components(&self) -> &Components {
+        let label = || Arc::new(Components::new(self.lattice(), &self.geometry().padded_bounds()));
+        self.inflation().components.get_or_init(label)
+    }
+
+    /// The least clearance, in cells, that the verifier accepts.
+    pub(crate) fn required(&self) -> f64 {
+        inflation::required(self.options().radius, self.geometry().resolution())
+    }
+
+    /// The clearance, in cells, that new segments are held to: the radius, or the lattice's
+    /// own clearance where rounding put that a trace lower.
+    pub(crate) fn radius(&self) -> f64 {
+        let asked = self.options().radius / self.geometry().resolution();
+        let lattice = f64::from(self.lattice().threshold).sqrt() / 2.0;
+        (asked.min(lattice) - NO_CHANGE).max(self.required() + SAFETY_MARGIN)
+    }
+}
+
+impl std::fmt::Debug for Costmap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut out = f.debug_struct("Costmap");
+        out.field("geometry", self.geometry())
+            .field("options", self.options())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,330 @@
+//! One request on its way through the planner.
+
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
+
+use nalgebra::Point2;
+
+use super::assemble::assemble;
+use super::attach::Access;
+use super::explain::Explainer;
+use super::rejoin::rejoin;
+use super::result::{Leg, Route};
+use super::{Cause, Failure, Plan, Request, Status, escape, relocate};
+use crate::map::GridPoint;
+use crate::search::graph::STRAIGHT;
+use crate::search::{Choice, Interrupt, Searcher, Watcher, pick};
+use crate::shape::{Pricer, shape};
+use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
+use crate::{Costmap, Occupancy, Pose, Shape};
+
+pub(super) struct Attempt<'a> {
+    searcher: &'a mut Searcher,
+    costmap: &'a Costmap,
+    request: &'a Request,
+    previous: Option<&'a Route>,
+    choice: Choice,
+    watcher: Watcher<'a>,
+    began: Instant,
+    interrupt: Interrupt<'a>,
+    pricer: Pricer<'a>,
+    expanded: usize,
+    search_time: Duration,
+    /// The ends of the leg being planned, and its number from 1.
+    leg_ends: [GridPoint; 2],
+    leg_number: usize,
+}
+
+impl<'a> Attempt<'a> {
+    pub(super) fn new(
+        searcher: &'a mut Searcher,
+        costmap: &'a Costmap,
+        request: &'a Request,
+        previous: Option<&'a Route>,
+        watcher: Watcher<'a>,
+    ) -> Self {
+        let began = Instant::now();
+        let deadline = request.options.timeout.and_then(|timeout| began.checked_add(timeout));
+        Self {
+            searcher,
+            costmap,
+            request,
+            previous,
+            choice: pick(
+                costmap,
+                request.options.algorithm,
+                request.options.search,
+                watcher.is_some(),
+            ),
+            watcher,
+            began,
+            interrupt: Interrupt { cancel: request.cancel.as_ref(), deadline },
+            pricer: Pricer::new(costmap),
+            expanded: 0,
+            search_time: Duration::ZERO,
+            leg_ends: [GridPoint::zeros(); 2],
+            leg_number: 1,
+        }
+    }
+
+    pub(super) fn run(mut self) -> Result<Plan, Failure> {
+        match self.plan() {
+            Ok(plan) => Ok(Plan {
+                expanded: self.expanded,
+                search_time: self.search_time,
+                planning_time: self.began.elapsed(),
+                ..plan
+            }),
+            Err(mut failure) => {
+                failure.planning_time = self.began.elapsed();
+                failure.radius = self.costmap.options().radius;
+                failure.leg = (!self.request.via.is_empty()).then_some(self.leg_number);
+                self.explain(&mut failure);
+                Err(failure)
+            }
+        }
+    }
+
+    fn plan(&mut self) -> Result<Plan, Failure> {
+        self.interrupt.check()?;
+        let start = self.locate(&self.request.start, Status::StartOutsideMap)?;
+        let mut stops = Vec::with_capacity(self.request.via.len() + 1);
+        for (index, stop) in self.request.stops().enumerate() {
+            self.leg_number = index + 1;
+            stops.push((stop.position, self.locate(stop, Status::GoalOutsideMap)?));
+        }
+        self.leg_ends = [start, stops[0].1];
+        self.leg_number = 1;
+        let escape = self.escape(start, stops[0].1)?;
+        let mut from = escape.last().copied().unwrap_or(start);
+        let mut legs: Vec<Leg> = Vec::with_capacity(stops.len());
+        for (asked, goal) in stops {
+            self.interrupt.check()?;
+            self.leg_ends = [from, goal];
+            self.leg_number = legs.len() + 1;
+            let leg = self.leg(from, asked, goal)?;
+            from = leg.outline[leg.outline.len() - 1];
+            legs.push(leg);
+        }
+        assemble(self.costmap, self.request, &self.choice, &escape, legs)
+    }
+
+    fn locate(&self, pose: &Pose, outside: Status) -> Result<GridPoint, Failure> {
+        let geometry = self.costmap.geometry();
+        if pose.is_finite() && geometry.cell_at(pose.position).is_some() {
+            return Ok(geometry.grid_point(pose.position));
+        }
+        Err(Failure::new(outside, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
+    }
+
+    fn blocked(&self, status: Status, position: GridPoint) -> Failure {
+        let mut failure =
+            Failure::new(status, Cause::Obstacle, Some(self.costmap.geometry().world(position)));
+        let nearest = self.costmap.field().nearest(&[position]);
+        failure.obstacle = nearest.map(|nearest| Box::new(self.costmap.describe(&nearest)));
+        failure
+    }
+
+    /// The way out for a start that is not safe; empty for one that is.
+    fn escape(&mut self, start: GridPoint, goal: GridPoint) -> Result<Vec<GridPoint>, Failure> {
+        if self.costmap.field().is_clear(start, start, self.costmap.required() + SAFETY_MARGIN) {
+            return Ok(Vec::new());
+        }
+        if let Some(way) = escape::from_obstacle(self.costmap, start, self.interrupt)? {
+            return Ok(way);
+        }
+        let failure = self.blocked(Status::StartBlocked, start);
+        let in_zone = failure
+            .obstacle
+            .as_ref()
+            .is_some_and(|obstacle| obstacle.kind == Some(Occupancy::KeepOut));
+        if in_zone && self.request.options.leave_keep_out {
+            return escape::from_keep_out(
+                self.costmap,
+                self.searcher,
+                start,
+                goal,
+                self.interrupt,
+            )?
+            .ok_or(failure);
+        }
+        Err(failure)
+    }
+
+    /// The old route's leg while it is good enough, else a fresh one.
+    fn leg(
+        &mut self,
+        from: GridPoint,
+        asked: Point2<f64>,
+        goal: GridPoint,
+    ) -> Result<Leg, Failure> {
+        let margin = self.request.options.replan_margin;
+        let Some(kept) = self.kept_leg(from, asked).filter(|_| margin > 0.0) else {
+            return self.fresh_leg(from, asked, goal);
+        };
+        let unchanged =
+            self.previous.is_some_and(|route| route.costmap == self.costmap.inflation().id);
+        if unchanged && kept.excess <= margin * (kept.price - kept.excess) {
+            return Ok(kept);
+        }
+        let fresh = self.fresh_leg(from, asked, goal)?;
+        let ends_as_near =
+            kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + 0.5;
+        if ends_as_near
+            && kept.price <= (1.0 + margin) * fresh.price
+            && self.costmap.verify(&kept.outline).is_ok()
+        {
+            let kept = self.straighten(kept);
+            return Ok(Leg { excess: (kept.price - fresh.price).max(0.0), ..kept });
+        }
+        Ok(fresh)
+    }
+
+    /// Takes out the bends round obstacles that have gone, which the margin alone would keep.
+    fn straighten(&self, leg: Leg) -> Leg {
+        let outline = shape(&self.pricer, leg.outline.clone(), self.request.options.shape);
+        let price = self.pricer.price_of(&outline);
+        if price < leg.price - 0.5 { Leg { outline, price, ..leg } } else { leg }
+    }
+
+    fn kept_leg(&self, from: GridPoint, asked: Point2<f64>) -> Option<Leg> {
+        let route = self.previous?;
+        let options = &self.request.options;
+        let geometry = self.costmap.geometry();
+        let same = |a: &super::PlanOptions| (a.shape, a.algorithm, a.search, a.tolerance);
+        if same(&route.options) != same(options) {
+            return None;
+        }
+        let mut leg = Cow::Borrowed(route.legs.iter().find(|leg| leg.asked == asked)?);
+        if route.geometry != *geometry {
+            let moved = leg.to_mut();
+            moved.outline.iter_mut().for_each(|position| {
+                *position = geometry.grid_point(route.geometry.world(*position))
+            });
+            moved.moved *= route.geometry.resolution() / geometry.resolution();
+            if !leg.outline.iter().all(|&position| geometry.contains(position)) {
+                return None;
+            }
+        }
+        rejoin(&self.pricer, &leg, from)
+    }
+
+    fn fresh_leg(
+        &mut self,
+        from: GridPoint,
+        asked: Point2<f64>,
+        goal: GridPoint,
+    ) -> Result<Leg, Failure> {
+        let access = Access::new(self.costmap);
+        let options = &self.request.options;
+        let fits = access.fits(goal);
+        if fits && let Some(leg) = self.search_leg(from, asked, goal)? {
+            return Ok(leg);
+        }
+        if options.tolerance > 0.0 {
+            let tolerance = options.tolerance / self.costmap.geometry().resolution();
+            let components: Vec<u32> =
+                access.attachments(from).iter().map(|way| way.component).collect();
+            if let Some(moved) = relocate::within_tolerance(
+                &access,
+                goal,
+                tolerance,
+                options.tolerance_through_walls,
+                &components,
+                self.interrupt,
+            )? && let Some(leg) = self.search_leg(from, asked, moved)?
+            {
+                return Ok(Leg { moved: (moved - goal).norm(), ..leg });
+            }
+        }
+        Err(if fits {
+            Failure::new(Status::NoPath, Cause::Unexplained, Some(asked))
+        } else {
+            self.blocked(Status::GoalBlocked, goal)
+        })
+    }
+
+    /// The best path between two safe positions, if they are connected.
+    fn search_leg(
+        &mut self,
+        from: GridPoint,
+        asked: Point2<f64>,
+        goal: GridPoint,
+    ) -> Result<Option<Leg>, Failure> {
+        let access = Access::new(self.costmap);
+        let options = &self.request.options;
+        let leg = |pricer: &Pricer<'_>, outline: Vec<GridPoint>, grid_cost: Option<f64>| {
+            let price = pricer.price_of(&outline);
+            Some(Leg {
+                asked,
+                outline,
+                moved: 0.0,
+                price,
+                excess: 0.0,
+                grid_cost: grid_cost.unwrap_or(price),
+            })
+        };
+        let distance = (goal - from).norm();
+        if distance < SAME_PLACE {
+            return Ok(leg(&self.pricer, vec![from], None));
+        }
+        let searching = Instant::now();
+        let nearest = |position| access.attachments(position).first().copied();
+        let ends = access
+            .connect(from, goal)
+            .or_else(|| self.watcher.as_ref().and_then(|_| Some([nearest(from)?, nearest(goal)?])));
+        // Nothing beats a straight line across open floor.
+        let unbeatable = || {
+            let free_to_skip =
+                ends.is_some() && self.choice.may_skip && options.shape != Shape::Grid;
+            free_to_skip
+                && self.pricer.is_clear(from, goal)
+                && self.pricer.price(from, goal) <= distance
+        };
+        if distance < 1.0 && access.sees(from, goal) || unbeatable() {
+            return Ok(leg(&self.pricer, vec![from, goal], None));
+        }
+        let Some(ends) = ends else { return Ok(None) };
+        let nodes = ends.map(|end| end.node);
+        let resume = self.previous.is_some();
+        let found = self.searcher.find(
+            self.costmap,
+            &self.choice,
+            nodes,
+            resume,
+            self.interrupt,
+            &mut self.watcher,
+        )?;
+        let Some(found) = found else { return Ok(None) };
+        self.search_time += searching.elapsed();
+        self.expanded += found.expanded;
+        let mut outline = access.thread(from, ends, &found.corners, goal);
+        if self.choice.options.corner_cutting {
+            outline.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
+        } else {
+            outline = shape(&self.pricer, outline, options.shape);
+        }
+        Ok(leg(&self.pricer, outline, Some(f64::from(found.cost) / f64::from(STRAIGHT))))
+    }
+
+    /// An explanation that is interrupted leaves the verdict as it is.
+    fn explain(&mut self, failure: &mut Failure) {
+        if !self.request.options.explain {
+            return;
+        }
+        let Self { costmap, interrupt, leg_ends: [start, goal], .. } = *self;
+        let blocked = match failure.status {
+            Status::StartBlocked => start,
+            Status::GoalBlocked => goal,
+            Status::NoPath if failure.cause == Cause::Unexplained => {
+                let _ = Explainer { costmap, searcher: self.searcher, interrupt, start, goal }
+                    .explain(failure);
+                return;
+            }
+            _ => return,
+        };
+        let usable = relocate::nearest_usable(&Access::new(costmap), blocked, interrupt);
+        failure.nearest_usable =
+            usable.ok().flatten().map(|position| costmap.geometry().world(position));
+    }
+}

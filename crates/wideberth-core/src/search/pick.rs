@@ -1,0 +1,82 @@
+//! The one place that decides which search runs.
+
+use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
+use crate::Costmap;
+
+/// The code that does a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Engine {
+    /// Jump points on bit rows, where all steps cost the same.
+    JumpPoints,
+    /// A* in vector registers, with landmarks if there are any.
+    AStar,
+    /// Any search under any of the textbook's options, one step at a time.
+    Textbook,
+}
+
+/// What the user's options come to on one costmap, with nothing left on `Auto`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Choice {
+    pub(crate) engine: Engine,
+    pub(crate) algorithm: Algorithm,
+    pub(crate) options: SearchOptions,
+    /// Whether it is sure to find the cheapest path on the grid.
+    pub(crate) is_optimal: bool,
+    /// Whether a straight line across open floor may stand in for the search.
+    pub(crate) may_skip: bool,
+}
+
+/// Only the textbook's engine can be watched.
+pub(crate) fn pick(
+    costmap: &Costmap,
+    asked: Algorithm,
+    mut options: SearchOptions,
+    is_watched: bool,
+) -> Choice {
+    let has_diagonals = options.neighbours == Neighbours::Eight;
+    let is_uniform = costmap.inflation().weights.is_uniform();
+    options.corner_cutting &= has_diagonals && costmap.options().radius == 0.0;
+    let algorithm = match asked {
+        Algorithm::Auto | Algorithm::Jps
+            if has_diagonals && is_uniform && !options.corner_cutting =>
+        {
+            Algorithm::Jps
+        }
+        Algorithm::Auto | Algorithm::Jps => Algorithm::AStar,
+        other => other,
+    };
+    let engine = match algorithm {
+        _ if is_watched || options != SearchOptions::default() => Engine::Textbook,
+        Algorithm::Jps => Engine::JumpPoints,
+        Algorithm::AStar => Engine::AStar,
+        _ => Engine::Textbook,
+    };
+    if options.heuristic == Heuristic::Auto {
+        options.heuristic = if has_diagonals { Heuristic::Octile } else { Heuristic::Manhattan };
+    }
+    let overestimates = has_diagonals
+        && (options.heuristic == Heuristic::Manhattan
+            || options.heuristic == Heuristic::Euclidean
+                && options.step_costs == StepCosts::TenFourteen);
+    // Above a threshold of 1 there may be steps of half a cell.
+    let steps_are_even = !has_diagonals && is_uniform && costmap.lattice().threshold == 1;
+    Choice {
+        engine,
+        algorithm,
+        options,
+        is_optimal: options.is_optimal(algorithm, !overestimates, steps_are_even),
+        may_skip: asked == Algorithm::Auto && engine != Engine::Textbook,
+    }
+}
+
+impl Choice {
+    /// The fastest exact search for a costmap.
+    pub(crate) fn exact(costmap: &Costmap) -> Self {
+        pick(costmap, Algorithm::Auto, SearchOptions::default(), false)
+    }
+
+    /// What users see as the cost of a straight step across open floor.
+    pub(crate) fn unit(&self) -> f64 {
+        if self.options.step_costs == StepCosts::Exact { 1.0 } else { 10.0 }
+    }
+}

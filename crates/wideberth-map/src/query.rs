@@ -1,0 +1,21 @@
+use wideberth_core::Pose;
+
+/// One row of a query file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Query {
+    /// Its `id`, or else its number from 1.
+    pub id: String,
+    /// Its line in the file.
+    pub line: usize,
+    /// Where the path starts.
+    pub start: Pose,
+    /// Where it ends.
+    pub goal: Pose,
+    /// Whether the file gives the goal's heading.
+    pub has_goal_yaw: bool,
+    /// The robot's radius for this row alone.
+    pub radius: Option<f64>,
+    /// The published length, in a Moving AI scenario.
+    pub optimal_length: Option<f64>,
+}

@@ -1,0 +1,55 @@
+"""Imports run one way, among the crates and among the modules of each."""
+
+import graphlib
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+CRATES = Path(__file__).resolve().parents[2] / "crates"
+ORDER = ["search", "core", "map", "settings", "service", "ros"]
+ITEM = r"^pub(?:\(\w+\))? (?:struct|enum|trait|type|const fn|const|static|async fn|fn) (\w+)"
+CHOICE = r"^choice! \{\n(?: *///.*\n)* *(\w+) \{"
+
+
+def imports(folder):
+    """For each file, the files that define what it names through `crate::` or `super::`."""
+    code = {file: re.sub(r"(?m)^\s*//.*\n", "", file.read_text()) for file in folder.rglob("*.rs")}
+    homes = {}
+    for file, text in code.items():
+        for name in re.findall(ITEM, text, re.M) + re.findall(CHOICE, text, re.M):
+            homes.setdefault(name, set()).add(file)
+    graph = {}
+    for file, text in code.items():
+        text = re.sub(r"(?s)pub(\(\w+\))? use [^;]*;|#\[cfg\(test\)\]\nmod tests \{.*", "", text)
+        graph[file] = set()
+        for root, path in re.findall(r"\b(crate|super|self)::((?:\w+::)*(?:\{[^;]*\}|\w+))", text):
+            words = re.findall(r"\w+", path)
+            start = folder if root == "crate" else file.parent
+            folders = [start, *(start / word for word in words)]
+            graph[file] |= {other for other in code if other.stem in words and other.parent in folders}
+            items = re.findall(r"\b\w+\b(?!::)", path)
+            graph[file] |= {home for item in items if len(homes.get(item, ())) == 1 for home in homes[item]}
+        graph[file] -= {file}
+    return graph
+
+
+@pytest.mark.parametrize("crate", sorted(CRATES.glob("wideberth-*")), ids=lambda crate: crate.name)
+def test_no_two_modules_import_each_other(crate):
+    source = crate / ("src/node" if crate.name == "wideberth-ros" else "src")
+    files, modules = imports(source), {}
+    assert any(files.values())
+    graphlib.TopologicalSorter(files).prepare()
+    for file, used in files.items():
+        own, *others = (each.relative_to(source).parts[0].removesuffix(".rs") for each in (file, *used))
+        modules.setdefault(own, set()).update(set(others) - {own})
+    graphlib.TopologicalSorter(modules).prepare()
+
+
+@pytest.mark.parametrize("crate", sorted(CRATES.glob("wideberth-*")), ids=lambda crate: crate.name)
+def test_a_crate_uses_only_those_above_it_and_none_uses_the_node(crate):
+    name = crate.name.removeprefix("wideberth-")
+    dependencies = tomllib.loads((crate / "Cargo.toml").read_text()).get("dependencies", {})
+    used = {each.removeprefix("wideberth-") for each in dependencies if each.startswith("wideberth-")}
+    assert used <= set(ORDER[: ORDER.index(name) if name in ORDER else -1])
