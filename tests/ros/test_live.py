@@ -18,27 +18,23 @@ def is_bent(path):
     return bool(path.poses) and not is_straight(path)
 
 
+def shows_just(graph, floor):
+    """Waits for a costmap with any obstacle, and says whether those are the floor's."""
+    costmap = graph.latest(graph.listen("costmap", OccupancyGrid), lambda costmap: 100 in costmap.data)
+    return np.array_equal(np.array(costmap.data) == 100, floor.cells.ravel() == 100)
+
+
 def test_an_obstacle_seen_only_by_a_scan_bends_the_path_until_the_scan_shows_it_gone(graph):
     paths = graph.with_goal(Floor(), observation_sources="scan")
     graph.place("laser", 1, 3, z=0.2, static=True)
-    graph.publish("scan", scan([math.nan, -math.inf, 0.05, 9.0, 2.8] * 9), BEST_EFFORT)
-    graph.spin(0.5)
-    assert is_straight(paths[-1]), "readings that are invalid or out of range mark nothing"
-    graph.publish("scan", scan([2.02] * 9))
+    # Readings that are invalid or out of range come in one scan with the obstacle, and mark nothing.
+    invalid = [math.nan, -math.inf, 0.05, 9.0, 2.8] * 9
+    graph.publish("scan", scan(invalid + [2.02] * 9 + invalid), BEST_EFFORT)
     seen = Floor(walls=[(3.0, 2.9, 3.05, 3.1)])
     graph.latest(paths, lambda path: is_bent(path) and seen.is_safe(path))
+    assert shows_just(graph, seen)
     graph.publish("scan", scan([math.inf] * 9))
     graph.latest(paths, is_straight)
-
-
-def test_a_scan_never_erases_the_map(graph):
-    floor = Floor(walls=[(2.5, 2.5, 2.6, 3.5)])
-    graph.with_goal(floor, observation_sources="scan")
-    graph.place("laser", 1, 3, static=True)
-    for ranges in (1.52, math.inf):
-        graph.publish("scan", scan([ranges] * 90), BEST_EFFORT)
-        graph.spin(0.2)
-    assert floor.is_safe(graph.get_plan(pose(1, 3), pose(9, 3)))
 
 
 def test_a_cloud_marks_within_its_heights(graph):
@@ -54,11 +50,10 @@ def test_a_cloud_marks_within_its_heights(graph):
         cloud.header.frame_id = "camera"
         graph.publish("points", cloud, BEST_EFFORT)
 
-    send((2, 0, -0.5), (2, 0, 0.9), (math.nan, 0, 0), (0.1, 0, 0))
-    graph.spin(0.5)
-    assert is_straight(paths[-1]), "the floor, the ceiling and what is under the robot mark nothing"
-    send((2, 0, 0.1))
+    # The floor, the ceiling and what is under the robot mark nothing.
+    send((2, 0.5, -0.5), (2, -0.5, 0.9), (math.nan, 0, 0), (0.1, 0, 0), (2.02, 0.02, 0.1))
     graph.latest(paths, is_bent)
+    assert shows_just(graph, Floor(walls=[(3.0, 3.0, 3.05, 3.05)]))
 
 
 def test_a_keep_out_mask_arrives_on_a_topic(graph):

@@ -49,10 +49,9 @@ fn after_any_change_every_route_is_safe_and_none_is_clearly_too_long() {
                 if revisions[index] != Revision::Replanned {
                     assert_eq!(plan.poses, before[index].as_ref().unwrap().poses, "seed {seed}");
                 }
-                assert!(
-                    fresh.is_ok_and(|fresh| plan.length < 1.35 * fresh.length + 0.3),
-                    "seed {seed}"
-                );
+                // The margin, and two cells for what shaping adds to either path.
+                let allowed = 1.05 * fresh.unwrap().cost + 2.0 * costmap.geometry().resolution();
+                assert!(plan.cost <= allowed, "seed {seed}: {} for {allowed}", plan.cost);
                 untouched += usize::from(revisions[index] == Revision::Untouched);
                 replanned += usize::from(revisions[index] == Revision::Replanned);
             }

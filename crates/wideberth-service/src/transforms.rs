@@ -188,3 +188,93 @@ impl Transforms {
         Ok((from_target.inv_mul(&from_source), oldest))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::FRAC_PI_2;
+
+    use super::*;
+
+    fn add(
+        all: &mut Transforms,
+        [parent, child]: [&str; 2],
+        second: Option<u64>,
+        pose: Pose,
+    ) -> Result<(), String> {
+        let link = Stamped {
+            stamp: Duration::from_secs(second.unwrap_or(0)),
+            ..Stamped::flat(parent, pose)
+        };
+        all.insert(child, link, second.is_none())
+    }
+
+    fn look(
+        all: &Transforms,
+        [target, source]: [&str; 2],
+        second: u64,
+    ) -> Result<[f64; 3], String> {
+        let pose = planar(&all.lookup(target, source, Duration::from_secs(second))?.0);
+        Ok([pose.position.x, pose.position.y, pose.yaw].map(|value| (value * 1e3).round() / 1e3))
+    }
+
+    #[test]
+    fn turns_are_composed_up_and_down_the_tree() {
+        let all = &mut Transforms::default();
+        add(all, ["map", "odom"], Some(30), Pose::new(1.0, 0.0, FRAC_PI_2)).unwrap();
+        add(all, ["odom", "base"], Some(20), Pose::new(2.0, 0.0, 0.5)).unwrap();
+        add(all, ["/map", "/dock"], None, Pose::new(0.0, 1.0, -FRAC_PI_2)).unwrap();
+        assert_eq!(look(all, ["map", "base"], 0), Ok([1.0, 2.0, 2.071]));
+        assert_eq!(look(all, ["dock", "base"], 0), Ok([-1.0, 1.0, -2.642]));
+        let oldest = |source| all.lookup("map", source, Duration::ZERO).unwrap().1;
+        assert_eq!([oldest("base"), oldest("dock")], [Some(Duration::from_secs(20)), None]);
+        all.forget_history();
+        assert!(look(all, ["map", "dock"], 7).is_ok() && all.knows("map") && !all.knows("base"));
+    }
+
+    #[test]
+    fn a_pose_between_two_stamps_is_interpolated_in_whatever_order_they_came() {
+        let all = &mut Transforms::default();
+        for (second, x, yaw) in [(24, 9.0, 0.0), (20, 0.0, 3.0), (24, 4.0, -3.0), (28, 0.0, 0.0)] {
+            add(all, ["map", "base"], Some(second), Pose::new(x, 0.0, yaw)).unwrap();
+        }
+        let at = |second| look(all, ["map", "base"], second);
+        assert_eq!(
+            [at(20), at(21), at(0)],
+            [Ok([0.0, 0.0, 3.0]), Ok([1.0, 0.0, 3.071]), Ok([0.0; 3])]
+        );
+        assert!(at(19).is_err() && at(29).unwrap_err().contains("from 20.00 s to 28.00 s"));
+    }
+
+    #[test]
+    fn history_ends_with_age_a_new_parent_or_a_jump_back() {
+        for (parent, second, keeps) in [
+            ("map", 30, true),
+            ("map", 31, false),
+            ("odom", 21, false),
+            ("map", 10, true),
+            ("map", 9, false),
+        ] {
+            let all = &mut Transforms::default();
+            add(all, ["map", "odom"], None, Pose::default()).unwrap();
+            add(all, ["map", "base"], Some(20), Pose::default()).unwrap();
+            add(all, [parent, "base"], Some(second), Pose::default()).unwrap();
+            assert_eq!(look(all, ["map", "base"], 20).is_ok(), keeps, "{parent} at {second}");
+        }
+    }
+
+    #[test]
+    fn a_bad_link_is_refused_and_a_loop_ends() {
+        let all = &mut Transforms::default();
+        for frames in [["a", "a"], ["", "a"], ["a", ""]] {
+            assert!(add(all, frames, None, Pose::default()).is_err());
+        }
+        assert!(add(all, ["a", "b"], None, Pose::new(f64::NAN, 0.0, 0.0)).is_err());
+        add(all, ["a", "b"], None, Pose::default()).unwrap();
+        add(all, ["b", "a"], None, Pose::default()).unwrap();
+        assert!(look(all, ["map", "a"], 0).unwrap_err().contains("does not connect"));
+        let accepted = (0..MOST_FRAMES)
+            .filter(|index| add(all, ["a", &index.to_string()], None, Pose::default()).is_ok());
+        assert_eq!(accepted.count(), MOST_FRAMES - 2);
+        assert!(add(all, ["a", "b"], None, Pose::default()).is_ok());
+    }
+}

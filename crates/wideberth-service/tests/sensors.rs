@@ -258,3 +258,13 @@ fn a_report_is_placed_by_the_transform_at_its_stamp() {
     bench.link("map", "turning", Some(101.0), [2.0, 3.0, 0.4], 2.0);
     assert_eq!(bench.holds(1.25 + 2.0 * 0.5f64.cos(), 3.0 + 2.0 * 0.5f64.sin()), Sensed);
 }
+
+#[test]
+fn a_scan_never_erases_the_map() {
+    let mut bench = Bench::with_lidar("");
+    bench.map(room(&[BOARD]));
+    for points in [board(), far_wall()] {
+        bench.see(0, EYE, &points);
+        assert_eq!((bench.count(Occupied), bench.count(Sensed)), (20, 0));
+    }
+}

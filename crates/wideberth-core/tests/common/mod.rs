@@ -54,7 +54,7 @@ pub fn assert_safe(costmap: &Costmap, plan: &Plan) {
     );
 }
 
-/// A map of any resolution and origin, with blocks, thin walls and specks.
+/// A map of any resolution and origin, with blocks, thin walls and specks of every kind.
 pub fn random_map(rng: &mut Rng) -> OccupancyGrid {
     let origin = Pose::new(
         rng.f64() * 60.0 - 30.0,
@@ -65,6 +65,7 @@ pub fn random_map(rng: &mut Rng) -> OccupancyGrid {
     let mut grid = OccupancyGrid::free(
         Geometry::new(width, height, [0.05, 0.1, 0.0504][rng.usize(..3)], origin).unwrap(),
     );
+    let is_graded = rng.bool();
     for _ in 0..rng.usize(..width * height / 120) {
         let (x, y) = (rng.usize(..width), rng.usize(..height));
         let size = [
@@ -74,7 +75,13 @@ pub fn random_map(rng: &mut Rng) -> OccupancyGrid {
             (rng.usize(2..9), rng.usize(2..9)),
         ];
         let (across, up) = size[rng.usize(..4)];
-        let what = if rng.u8(..6) == 0 { Occupancy::Unknown } else { Occupancy::Occupied };
+        let what = match rng.u8(..10) {
+            0 => Occupancy::Unknown,
+            1 => Occupancy::KeepOut,
+            2 => Occupancy::Sensed,
+            3 if is_graded => Occupancy::Terrain(rng.u8(1..100)),
+            _ => Occupancy::Occupied,
+        };
         grid.fill(&CellRect { xs: x..x + across, ys: y..y + up }, what);
     }
     grid
