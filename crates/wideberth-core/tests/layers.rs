@@ -87,7 +87,7 @@ impl Pair {
         pose.position =
             if self.is_rolling { moved } else { moved.map(|value| value.clamp(0.6, 3.4)) };
         for axis in (0..2).filter(|_| self.is_rolling) {
-            let wanted = pose.position[axis] / CELL - SIDE as f64 / 2.0;
+            let wanted = pose.position[axis] / CELL - (SIDE as f64 - 0.5) / 2.0;
             self.extent.first[axis] += (wanted - self.extent.first[axis] as f64) as i64;
         }
         self.real.set_robots(vec![self.robot.clone()]);

@@ -266,8 +266,10 @@ impl Layers {
         let corner = home.to_grid(now.origin().position);
         let size = [home.width(), home.height()];
         // Counted from where it lay at first, so that rounding does not add up as it travels.
-        let corner = [0, 1]
-            .map(|axis| corner[axis].round() + (robot[axis] - size[axis] as f64 / 2.0).trunc());
+        // Nav2 measures a window up to the centre of its last cell.
+        let corner = [0, 1].map(|axis| {
+            corner[axis].round() + (robot[axis] - (size[axis] as f64 - 0.5) / 2.0).trunc()
+        });
         let origin = Pose { position: home.from_grid(corner), ..home.origin() };
         Geometry::new(size[0], size[1], home.resolution(), origin).ok().or(self.geometry().copied())
     }
