@@ -22,6 +22,10 @@ PILLAR = (4.5, 2.5, 5.5, 3.5)
 DOOR = [(5, 0, 5.1, 2.7), (5, 3.3, 5.1, 6)]
 
 
+def is_bent(path):
+    return length(path) > 8.1 if path.poses else None
+
+
 def test_warnings_reach_rosout_and_the_node_owns_its_subscriptions(graph):
     Stack(graph, {"plugins": ["static_layer", "obstacle_layer", "sonar"], "sonar": {"plugin": "RangeSensorLayer"}})
     heard = graph.listen("/rosout", Log, QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL))
@@ -132,3 +136,16 @@ def test_a_map_that_was_latched_before_the_start_serves_the_first_goal(graph):
     stack = Stack(graph, costmap_update_timeout=10.0)
     assert stack.change(CONFIGURE) and stack.change(ACTIVATE)
     assert ends_at(stack.plan(pose(9, 3), pose(1, 3)).path, 9, 3)
+
+
+def test_a_filter_follows_its_announcements_there_and_back(graph):
+    stack = Stack(graph, {"filters": ["zones"], "zones": {"plugin": "KeepoutFilter"}}).bring_up(Floor())
+    for topic, mask in [("upstairs", Floor(walls=[PILLAR])), ("downstairs", Floor())]:
+        graph.publishers[topic] = graph.node.create_publisher(OccupancyGrid, topic, LATCHED)
+        graph.publish(topic, mask.message())
+    for topic in ("upstairs", "downstairs", "upstairs"):
+        graph.publish("costmap_filter_info", CostmapFilterInfo(filter_mask_topic=topic), LATCHED)
+        graph.until(lambda topic=topic: is_bent(stack.plan(pose(9, 3)).path) == (topic == "upstairs"))
+    graph.publish("downstairs", Floor().message())
+    graph.spin(0.5)
+    assert is_bent(stack.plan(pose(9, 3)).path)

@@ -27,7 +27,7 @@ impl Grid {
                 b'\n' => {
                     if x > 0 {
                         grid.width = x;
-                        grid.height = grid.height + 1;
+                        grid.height += 1;
                     }
                     x = 0;
                     in_comment = false;

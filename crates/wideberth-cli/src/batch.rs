@@ -73,8 +73,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             for (index, (query, outcome)) in group.iter().zip(fleet.results()).enumerate() {
                 let is_new =
                     revisions.as_ref().map(|revisions| revisions[index] == Revision::Replanned);
-                found = found + usize::from(outcome.is_ok());
-                replanned = replanned + usize::from(is_new == Some(true));
+                found += usize::from(outcome.is_ok());
+                replanned += usize::from(is_new == Some(true));
                 if arguments.json {
                     let mut record = Record::new(outcome, &setup.settings);
                     record.id = Some(query.id.as_str());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
-use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions};
+use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unknown};
 use wideberth_map::{MapFile, MapKind, Picture, read_map};
 use wideberth_settings::{Level, Parameters, Profile, Settings};
 
@@ -74,7 +74,16 @@ impl Setup {
     }
 
     /// A map as the planner should see it: with thresholds and masks applied.
-    pub(crate) fn dress(&self, mut grid: OccupancyGrid) -> OccupancyGrid {
+    pub(crate) fn dress(&self, grid: OccupancyGrid) -> OccupancyGrid {
+        self.dress_for(grid, &self.costmap)
+    }
+
+    /// The same, for a robot that may treat unknown cells otherwise.
+    pub(crate) fn dress_for(
+        &self,
+        mut grid: OccupancyGrid,
+        robot: &CostmapOptions,
+    ) -> OccupancyGrid {
         self.settings.interpret(&mut grid);
         if self.cost_mask.is_none() && self.keep_out.is_none() {
             return grid;
@@ -89,6 +98,7 @@ impl Setup {
                 layers.set_grid(layer, grid);
             }
         }
+        layers.set_unknown_is_free(robot.unknown == Unknown::Free);
         layers.compose().expect("a layer has a map")
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use wideberth_core::{Cause, Failure, Occupancy, Plan, Pose, Status};
+use wideberth_settings::Settings;
 
 use crate::transforms::Stamped;
 
@@ -113,4 +114,23 @@ pub struct Answer {
     pub result: Result<Arc<Plan>, Refusal>,
     /// The path's figures, or the explanation.
     pub message: String,
+}
+
+impl Answer {
+    pub(crate) fn new(
+        result: Result<Plan, Refusal>,
+        ends: Option<[Pose; 2]>,
+        radius: f64,
+        frame: &str,
+        settings: &Settings,
+    ) -> Self {
+        let message = match &result {
+            Ok(plan) => plan.to_string(),
+            Err(Refusal::Failed(failure)) => {
+                format!("{}: {}", failure.status, settings.explain(failure))
+            }
+            Err(refusal) => refusal.to_string(),
+        };
+        Self { frame: frame.into(), ends, radius, result: result.map(Arc::new), message }
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use wideberth_core::{Cancel, Change};
 use wideberth_settings::Settings;
 
-use crate::edit::{Applied, Edit, Snapshot, Stack};
+use crate::edit::{Applied, Composer, Edit, Snapshot};
 use crate::effect::Effect;
 use crate::outbox::Outbox;
 use crate::work::Work;
@@ -77,10 +77,12 @@ fn bytes_of(edit: &Edit) -> usize {
         }
 }
 
+/// Edits are counted as they are pushed. A plan that must see the first `n` starts once `applied`
+/// has reached `n`.
 pub(crate) struct Costmaps {
     pub(crate) edits: Edits,
     /// `None` while a job has it.
-    stack: Option<Box<Stack>>,
+    composer: Option<Box<Composer>>,
     /// The number of edits that were handed to a job, and that are in the snapshot.
     submitted: u64,
     pub(crate) applied: u64,
@@ -96,7 +98,7 @@ impl Costmaps {
     pub(crate) fn new(frame: &str) -> Self {
         Self {
             edits: Edits::default(),
-            stack: Some(Box::new(Stack::new(frame))),
+            composer: Some(Box::new(Composer::new(frame))),
             submitted: 0,
             applied: 0,
             snapshot: None,
@@ -112,11 +114,11 @@ impl Costmaps {
         if !self.edits.outdated.is_empty() {
             outbox.discard(std::mem::take(&mut self.edits.outdated));
         }
-        if let Some(stack) = self.stack.take_if(|_| !self.edits.waiting.is_empty()) {
+        if let Some(composer) = self.composer.take_if(|_| !self.edits.waiting.is_empty()) {
             self.submitted = self.edits.count;
             self.edits.bytes = 0;
             let edits = std::mem::take(&mut self.edits.waiting);
-            outbox.work(Work::Map { stack, edits, profiles: settings.costmaps() });
+            outbox.work(Work::Map { composer, edits, profiles: settings.costmaps() });
         }
         self.publish(now, settings, outbox);
         self.prepare(now, settings, outbox);
@@ -126,13 +128,13 @@ impl Costmaps {
     pub(crate) fn finish(
         &mut self,
         now: Duration,
-        stack: Box<Stack>,
+        composer: Box<Composer>,
         applied: Applied,
         outbox: &mut Outbox,
     ) -> Change {
-        let Applied { snapshot, change, notices } = applied;
+        let Applied { snapshot, change, notices, .. } = applied;
         notices.into_iter().for_each(|(level, notice)| outbox.log(level, notice));
-        self.stack = Some(stack);
+        self.composer = Some(composer);
         self.applied = self.submitted;
         let old = std::mem::replace(&mut self.snapshot, snapshot);
         if !change.is_empty() {

@@ -3,7 +3,7 @@
 use wideberth_core::layers::{
     Area, Blindness, Footprint, LayerOptions, Layers, Observation, Window,
 };
-use wideberth_core::{Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose};
+use wideberth_core::{Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose, Unknown};
 use wideberth_settings::{Level, Source};
 
 /// A `layer` is an index among those of the last [`Edit::Configure`].
@@ -48,17 +48,19 @@ impl Snapshot {
 pub(crate) struct Applied {
     pub(crate) snapshot: Option<Snapshot>,
     pub(crate) change: Change,
+    /// Whether a new map made the layers forget what was sensed.
+    pub(crate) forgot_sensed: bool,
     pub(crate) notices: Vec<(Level, String)>,
 }
 
 /// The layers, which the service lends to one job at a time.
-pub(crate) struct Stack {
+pub(crate) struct Composer {
     frame: String,
     layers: Layers,
     profiles: Vec<CostmapOptions>,
 }
 
-impl Stack {
+impl Composer {
     pub(crate) fn new(frame: &str) -> Self {
         let layers = Layers::new(&[], None).expect("no layer has a bad option");
         Self { frame: frame.into(), layers, profiles: Vec::new() }
@@ -77,6 +79,8 @@ impl Stack {
             self.profiles = profiles.into();
             applied.change = Change::everything();
         }
+        self.layers
+            .set_unknown_is_free(profiles.iter().all(|options| options.unknown == Unknown::Free));
         match self.layers.refresh(profiles) {
             Ok(change) => applied.change.merge(&change),
             Err(error) => {
@@ -99,11 +103,13 @@ impl Stack {
             Edit::Frame(frame) => {
                 self.frame = frame;
                 self.layers.forget_sensed();
+                applied.forgot_sensed = true;
                 applied.change = Change::everything();
             }
             Edit::Grid { layer, grid } => {
                 if self.layers.set_grid(layer, grid) {
-                    let notice = "the new map shows another place, so what was sensed is forgotten";
+                    let notice = "the new map shows another place, or moved its walls, so what was sensed is forgotten";
+                    applied.forgot_sensed = true;
                     applied.notices.push((Level::Warn, notice.into()));
                 }
             }

@@ -45,6 +45,8 @@ pub enum Event {
     Grid { topic: Topic, message: GridMessage },
     /// A rectangle of the map whose updates come on this topic.
     Patch { topic: Topic, message: PatchMessage },
+    /// Nav2 has announced another topic for this mask, so goals wait for what comes there.
+    Announced(Topic),
     /// A request that takes its turn as the goal of a Nav2 action does. It waits for the one that
     /// is being planned in its queue, and preempts any other.
     Enqueue { id: u64, queue: usize, ask: Ask },

@@ -14,6 +14,7 @@ use crate::now::Now;
 use crate::outbox::Outbox;
 use crate::readiness::Awaited;
 use crate::scene::{Poses, Scene};
+use crate::topic::Topic;
 use crate::transforms;
 
 /// A grid is placed again when TF has moved one of its corners by this many metres.
@@ -27,7 +28,8 @@ const KEPT_CELLS: usize = 4 << 20;
 pub(crate) enum GridId {
     /// The map of the layer with this index.
     Map(usize),
-    /// The mask from this source.
+    /// The mask with this number of [`Topic::KeepOut`]: 0 is that on
+    /// `keep_out_topic`, and the filters count from 1.
     KeepOut(usize),
     Costs,
 }
@@ -40,7 +42,7 @@ struct Known {
     geometry: Geometry,
     /// Where its frame lies, or why that is not known; `None` until TF has been asked.
     place: Option<Result<Pose, String>>,
-    /// Whether a newer one was refused, for which updates may be meant.
+    /// Whether a newer one was refused or announced.
     is_outdated: bool,
     patches: VecDeque<PatchMessage>,
 }
@@ -173,8 +175,8 @@ impl Grids {
         settings.layers.len() + self.masks.iter().take_while(|&&mask| mask != id).count()
     }
 
-    /// Notes that a newer grid was refused.
-    pub(crate) fn note_refusal(&mut self, id: GridId) {
+    /// Notes that a newer grid was refused or announced.
+    pub(crate) fn note_outdated(&mut self, id: GridId) {
         self.known.entry(id).and_modify(|known| known.is_outdated = true);
     }
 
@@ -273,9 +275,23 @@ impl Grids {
         named.filter(move |&id| is_needed(id) && !self.has(id))
     }
 
+    /// A map whose successor was refused.
+    pub(crate) fn outdated_map(&self) -> Option<GridId> {
+        self.outdated().find(|id| matches!(id, GridId::Map(_)))
+    }
+
+    fn outdated(&self) -> impl Iterator<Item = GridId> {
+        self.known.iter().filter(|(_, known)| known.is_outdated).map(|(&id, _)| id)
+    }
+
     pub(crate) fn awaited(&self, settings: &Settings) -> Option<Awaited> {
         // Its publisher may have no zones to send, so `keep_out_topic` is not waited for.
-        if let Some(id) = self.missing(settings).find(|&id| id != GridId::KeepOut(0)) {
+        let announced = self
+            .outdated()
+            .filter(|&id| matches!(id, GridId::KeepOut(_)) && is_enabled(id, settings));
+        if let Some(id) =
+            self.missing(settings).chain(announced).find(|&id| id != GridId::KeepOut(0))
+        {
             let is_first = Some(id) == first_map(settings);
             return Some(if is_first {
                 Awaited::FirstMap
@@ -320,4 +336,14 @@ fn has_drifted(geometry: &Geometry, old: &Pose, new: &Pose) -> bool {
     let diagonal = (geometry.width() + geometry.height()) as f64 * geometry.resolution();
     let lever = geometry.origin().position.coords.norm() + diagonal;
     (new.position - old.position).norm() + (new.yaw - old.yaw).abs() * lever > DRIFT
+}
+
+/// The grid that a topic gives or updates.
+pub(crate) fn on_topic(topic: Topic, settings: &Settings) -> Option<GridId> {
+    match topic {
+        Topic::Map | Topic::MapUpdate => first_map(settings),
+        Topic::FurtherMap(layer) | Topic::FurtherMapUpdate(layer) => Some(GridId::Map(layer)),
+        Topic::KeepOut(source) => Some(GridId::KeepOut(source)),
+        _ => None,
+    }
 }

@@ -7,6 +7,7 @@ use wideberth_core::Plan;
 use wideberth_settings::Level;
 
 use crate::answer::Refusal;
+use crate::readiness::Awaited;
 
 /// Latencies are reported over this many answers.
 const WINDOW: usize = 100;
@@ -22,12 +23,22 @@ pub struct Health {
     pub figures: Vec<(String, String)>,
 }
 
+/// What the other parts have to report.
+pub(crate) struct Concerns<'a> {
+    pub(crate) awaited: Option<&'a Awaited>,
+    pub(crate) outdated_map: Option<String>,
+    pub(crate) never_heard: Vec<String>,
+    pub(crate) map_age: Option<Duration>,
+    pub(crate) in_progress: usize,
+    pub(crate) refused_messages: u64,
+}
+
 #[derive(Default)]
 pub(crate) struct Statistics {
     plans: u64,
     failures: BTreeMap<&'static str, u64>,
     latencies: VecDeque<Duration>,
-    pub(crate) last_failure: Option<&'static str>,
+    last_failure: Option<&'static str>,
 }
 
 impl Statistics {
@@ -41,7 +52,32 @@ impl Statistics {
         self.latencies.push_front(latency);
     }
 
-    pub(crate) fn figures(&self) -> Vec<(String, String)> {
+    pub(crate) fn health(&self, concerns: Concerns<'_>) -> Health {
+        let never_heard = concerns.never_heard.join(", ");
+        let warnings = [
+            concerns.awaited.map(|awaited| format!("waiting for {awaited}")),
+            concerns
+                .outdated_map
+                .map(|map| format!("{map} is out of date: its successor was refused")),
+            (!never_heard.is_empty())
+                .then(|| format!("nothing usable has come from {never_heard}")),
+            self.last_failure.map(|name| format!("the last plan failed: {name}")),
+        ];
+        let gravest = warnings.into_iter().flatten().next();
+        let (level, summary) =
+            gravest.map_or((Level::Info, "ready".into()), |warning| (Level::Warn, warning));
+        let map_age = concerns.map_age.map(|age| format!("{:.1}", age.as_secs_f64()));
+        let mut figures = vec![
+            ("map_age_s".into(), map_age.unwrap_or_default()),
+            ("in_progress".into(), concerns.in_progress.to_string()),
+            ("refused_messages".into(), concerns.refused_messages.to_string()),
+            ("never_heard".into(), never_heard),
+        ];
+        figures.extend(self.figures());
+        Health { level, summary, figures }
+    }
+
+    fn figures(&self) -> Vec<(String, String)> {
         let milliseconds = |time: Duration| format!("{:.3}", time.as_secs_f64() * 1e3);
         let mean = self.latencies.iter().sum::<Duration>() / self.latencies.len().max(1) as u32;
         let most = self.latencies.iter().copied().max().unwrap_or_default();

@@ -23,6 +23,7 @@ mod service;
 mod tasks;
 mod topic;
 mod transforms;
+mod validity;
 pub mod wire;
 mod work;
 

@@ -90,3 +90,28 @@ impl Scene<'_> {
             .collect()
     }
 }
+
+/// The scene in the frame of the newest snapshot, for plans, or in that of the newest map, for
+/// edits. The two differ only while a map in a new frame is being applied. It is a macro so that
+/// it borrows only those fields of the service that it reads.
+macro_rules! scene {
+    (plans, $service:ident) => {{
+        let snapshot = $service.costmaps.snapshot.as_ref();
+        scene!(
+            $service,
+            snapshot.map_or(&$service.settings.global_frame, |snapshot| &snapshot.frame)
+        )
+    }};
+    (edits, $service:ident) => {
+        scene!($service, &$service.grids.frame)
+    };
+    ($service:ident, $frame:expr) => {
+        $crate::scene::Scene {
+            settings: &$service.settings,
+            now: $service.now,
+            frame: $frame,
+            poses: &$service.poses,
+        }
+    };
+}
+pub(crate) use scene;

@@ -22,7 +22,6 @@ struct Sensor {
     unplaced: VecDeque<(Observation, Duration)>,
     /// The ROS time when one was last placed.
     placed_at: Option<Duration>,
-    was_heard: bool,
 }
 
 pub(crate) struct Sensors {
@@ -52,11 +51,15 @@ impl Sensors {
             sensor.unplaced.pop_front();
         }
         sensor.unplaced.push_back((observation, steady));
-        sensor.was_heard = true;
     }
 
     pub(crate) fn clear(&mut self, area: Area, scene: Scene<'_>, edits: &mut Edits) {
         edits.push(Edit::Clear(area));
+        self.await_updates(scene);
+    }
+
+    /// Makes goals wait for the next observation of each layer that has had one.
+    pub(crate) fn await_updates(&mut self, scene: Scene<'_>) {
         for (index, source) in enabled(scene.settings) {
             if self.sensors[index].placed_at.is_some() {
                 self.cleared.insert(source.layer, scene.now.steady);
@@ -164,10 +167,10 @@ impl Sensors {
         silent.or_else(|| cleared().map(|(_, source)| Awaited::Update(source.topic.clone())))
     }
 
-    /// The topics on which nothing has ever come.
+    /// The topics from which nothing has ever been placed.
     pub(crate) fn missing<'a>(&'a self, settings: &'a Settings) -> impl Iterator<Item = &'a str> {
         enabled(settings)
-            .filter(|(index, _)| !self.sensors[*index].was_heard)
+            .filter(|(index, _)| self.sensors[*index].placed_at.is_none())
             .map(|(_, source)| &*source.topic)
     }
 }

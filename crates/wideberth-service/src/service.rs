@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_core::{Costmap, Point2, Pose};
+use wideberth_core::{Costmap, Pose};
 use wideberth_settings::{Level, Settings, SettingsError, Value};
 
 use crate::answer::{Answer, Ask, Refusal};
@@ -11,17 +11,18 @@ use crate::costmaps::Costmaps;
 use crate::effect::Effect;
 use crate::event::Event;
 use crate::grids::{self, GridId, Grids};
-use crate::health::{Health, Statistics};
+use crate::health::{Concerns, Health, Statistics};
 use crate::message::{GridMessage, PatchMessage};
 use crate::now::Now;
 use crate::outbox::Outbox;
-use crate::readiness::Currency;
+use crate::readiness::{Awaited, Currency};
 use crate::robots::Robot;
-use crate::scene::{Poses, Scene};
+use crate::scene::{Poses, scene};
 use crate::sensors::Sensors;
 use crate::tasks::{Outcome, Owner, Task, Tasks};
 use crate::topic::Topic;
 use crate::transforms::Stamped;
+use crate::validity::Validator;
 use crate::work::{Done, Finished};
 
 /// ROS time that falls by more than this has jumped back.
@@ -30,29 +31,6 @@ const TIME_JUMP: Duration = Duration::from_millis(500);
 const FOLLOW_PERIOD: Duration = Duration::from_millis(200);
 /// An input that has not been heard this long after the start is warned of.
 const INPUT_PATIENCE: Duration = Duration::from_secs(5);
-
-/// The scene in the frame of the newest snapshot, for plans, or in that of the newest map, for
-/// edits. It is a macro so that it borrows only the fields that it reads.
-macro_rules! scene {
-    (plans, $service:ident) => {{
-        let snapshot = $service.costmaps.snapshot.as_ref();
-        scene!(
-            $service,
-            snapshot.map_or(&$service.settings.global_frame, |snapshot| &snapshot.frame)
-        )
-    }};
-    (edits, $service:ident) => {
-        scene!($service, &$service.grids.frame)
-    };
-    ($service:ident, $frame:expr) => {
-        Scene {
-            settings: &$service.settings,
-            now: $service.now,
-            frame: $frame,
-            poses: &$service.poses,
-        }
-    };
-}
 
 /// The planner, with its maps, transforms and goals.
 pub struct Service {
@@ -69,6 +47,7 @@ pub struct Service {
     currency: Currency,
     tasks: Tasks,
     robots: Vec<Robot>,
+    validator: Validator,
     statistics: Statistics,
     outbox: Outbox,
 }
@@ -96,6 +75,7 @@ impl Service {
             currency: Currency::default(),
             tasks: Tasks::default(),
             robots: (0..settings.robots.len()).map(Robot::new).collect(),
+            validator: Validator::default(),
             statistics: Statistics::default(),
             outbox,
             settings,
@@ -182,59 +162,48 @@ impl Service {
     }
 
     /// The index of the first pose from which a path is not safe, looking from the pose nearest
-    /// to the robot; `None` if it is safe for any profile. The segments between poses count.
+    /// to the robot; `None` if it is safe. The segments between poses count. The profile that
+    /// last planned to its end judges it, and without one it need only suit some profile.
     /// While the costmap is not current, no path can be judged.
     pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
         if let Some(refusal) = self.currency.refusal(self.costmaps.applied) {
             return Err(refusal);
         }
-        let points: Vec<Point2<f64>> =
-            path.iter().map(|pose| Ok(self.place(pose)?.position)).collect::<Result<_, _>>()?;
-        let nearest_to = |robot: Pose| {
-            let distance = |index: &usize| (points[*index] - robot.position).norm_squared();
-            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        };
-        let nearest = self.robot_pose(0).ok().and_then(nearest_to).unwrap_or(0);
-        let verdicts = self.settings.profiles.iter().filter_map(|profile| {
-            let costmap = self.costmaps.snapshot.as_ref()?.costmap(&profile.costmap)?;
-            Some(
-                costmap
-                    .first_unsafe(&points[nearest..], profile.plan.leave_keep_out)
-                    .map(|index| nearest + index),
-            )
-        });
-        verdicts.max_by_key(|verdict| verdict.unwrap_or(usize::MAX)).ok_or(Refusal::NoMap)
+        self.validator.first_unsafe(
+            path,
+            scene!(plans, self),
+            self.costmaps.snapshot.as_ref().ok_or(Refusal::NoMap)?,
+        )
     }
 
     /// What it waits for, map age, plan latency and failures by cause.
     pub fn health(&self) -> Health {
-        let missing = self.missing_inputs().join(", ");
-        let (level, summary) = match (&self.currency.awaited, self.statistics.last_failure) {
-            (Some(awaited), _) => (Level::Warn, format!("waiting for {awaited}")),
-            _ if self.costmap().is_none() => (Level::Warn, "waiting for a map".into()),
-            _ if !missing.is_empty() => (Level::Warn, format!("nothing has come from {missing}")),
-            (_, Some(name)) => (Level::Warn, format!("the last plan failed: {name}")),
-            _ => (Level::Info, "ready".into()),
+        let concerns = Concerns {
+            awaited: self
+                .currency
+                .awaited
+                .as_ref()
+                .or(self.costmap().is_none().then_some(&Awaited::FirstMap)),
+            outdated_map: self.grids.outdated_map().map(|id| grids::describe(id, &self.settings)),
+            never_heard: self.missing_inputs(),
+            map_age: self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard)),
+            in_progress: self.tasks.len(),
+            refused_messages: self.outbox.refused_messages,
         };
-        let age =
-            self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard).as_secs_f64());
-        let mut figures = vec![
-            ("map_age_s".into(), age.map(|age| format!("{age:.1}")).unwrap_or_default()),
-            ("in_progress".into(), self.tasks.len().to_string()),
-            ("refused_messages".into(), self.outbox.refused_messages.to_string()),
-            ("never_heard".into(), missing),
-        ];
-        figures.extend(self.statistics.figures());
-        Health { level, summary, figures }
+        self.statistics.health(concerns)
     }
 
     fn take(&mut self, event: Event) {
         let unstamped = |frame: &str, grid| GridMessage::new(frame, Duration::ZERO, grid);
         match event {
-            Event::Grid { topic, message } => self.take_grid(topic, self.grid_of(topic), message),
-            Event::Map { frame, grid } => {
-                self.take_grid(Topic::Map, self.grid_of(Topic::Map), unstamped(&frame, grid))
+            Event::Grid { topic, message } => {
+                self.take_grid(topic, grids::on_topic(topic, &self.settings), message)
             }
+            Event::Map { frame, grid } => self.take_grid(
+                Topic::Map,
+                grids::first_map(&self.settings),
+                unstamped(&frame, grid),
+            ),
             Event::KeepOut { source, frame, mask } => {
                 self.take_grid(
                     Topic::KeepOut(source),
@@ -277,6 +246,9 @@ impl Service {
                 self.plan_afresh(robot);
             }
             Event::Goal { .. } | Event::InitialPose { .. } => {}
+            Event::Announced(topic) => grids::on_topic(topic, &self.settings)
+                .into_iter()
+                .for_each(|id| self.grids.note_outdated(id)),
             Event::Footprint(corners) => self.take_footprint(&corners),
             Event::Request { id, ask } => self.submit(id, None, ask),
             Event::Enqueue { id, queue, ask } => self.submit(id, Some(queue), ask),
@@ -322,7 +294,7 @@ impl Service {
                 self.has_warned_of_inputs = true;
                 let seconds = INPUT_PATIENCE.as_secs();
                 let text = format!(
-                    "nothing has come from {input} in {seconds} s, so its obstacles go unseen"
+                    "nothing usable has come from {input} in {seconds} s, so its obstacles go unseen"
                 );
                 self.outbox.push(Effect::Log(Level::Warn, text));
             }
@@ -384,15 +356,6 @@ impl Service {
         Ok(())
     }
 
-    fn grid_of(&self, topic: Topic) -> Option<GridId> {
-        match topic {
-            Topic::Map | Topic::MapUpdate => grids::first_map(&self.settings),
-            Topic::FurtherMap(layer) | Topic::FurtherMapUpdate(layer) => Some(GridId::Map(layer)),
-            Topic::KeepOut(source) => Some(GridId::KeepOut(source)),
-            _ => None,
-        }
-    }
-
     fn take_grid(&mut self, topic: Topic, id: Option<GridId>, message: GridMessage) {
         let Some(id) = id else { return self.refuse(topic, "no static layer takes it") };
         match self.grids.take(
@@ -410,7 +373,7 @@ impl Service {
     }
 
     fn take_patch(&mut self, topic: Topic, message: PatchMessage) {
-        let Some(id) = self.grid_of(topic) else {
+        let Some(id) = grids::on_topic(topic, &self.settings) else {
             return self.refuse(topic, "no static layer takes it");
         };
         match self.grids.patch(id, message, &mut self.costmaps.edits) {
@@ -431,11 +394,12 @@ impl Service {
     }
 
     fn refuse(&mut self, topic: Topic, cause: &str) {
-        let Some(id) = self.grid_of(topic).filter(|&id| self.grids.has(id)) else {
+        let Some(id) = grids::on_topic(topic, &self.settings).filter(|&id| self.grids.has(id))
+        else {
             return self.outbox.refuse(topic, cause);
         };
         if matches!(topic, Topic::Map | Topic::FurtherMap(_)) {
-            self.grids.note_refusal(id);
+            self.grids.note_outdated(id);
         }
         self.outbox.refuse(topic, &format!("{cause}; the last good map stays"));
     }
@@ -465,9 +429,12 @@ impl Service {
 
     fn finish(&mut self, done: Done) {
         match done {
-            Done::Map(stack, applied) => {
+            Done::Map(composer, applied) => {
+                if applied.forgot_sensed {
+                    self.sensors.await_updates(scene!(edits, self));
+                }
                 let change =
-                    self.costmaps.finish(self.now.steady, stack, applied, &mut self.outbox);
+                    self.costmaps.finish(self.now.steady, composer, applied, &mut self.outbox);
                 if change.is_empty() {
                     return;
                 }
@@ -493,21 +460,8 @@ impl Service {
 
     fn answer(&mut self, Outcome { task, ends, result, missed_an_opening }: Outcome) {
         self.statistics.record(&result, self.now.steady.saturating_sub(task.came));
-        let message = match &result {
-            Ok(plan) => plan.to_string(),
-            Err(Refusal::Failed(failure)) => {
-                format!("{}: {}", failure.status, self.settings.explain(failure))
-            }
-            Err(refusal) => refusal.to_string(),
-        };
         let radius = task.profile(&self.settings).map_or(0.0, |profile| profile.costmap.radius);
-        let answer = Answer {
-            frame: self.frame().into(),
-            ends,
-            radius,
-            result: result.map(Arc::new),
-            message,
-        };
+        let answer = Answer::new(result, ends, radius, self.frame(), &self.settings);
         match task.owner {
             Owner::Robot(robot) => {
                 self.robots[robot].take_answer(
@@ -518,6 +472,9 @@ impl Service {
                 );
             }
             Owner::Client(id) => {
+                if let (Ok(plan), Ok(profile)) = (&answer.result, task.profile(&self.settings)) {
+                    self.validator.note(&profile.name, plan);
+                }
                 match &answer.result {
                     Ok(plan) if task.ask.start.is_none() => self.tasks.follow(Arc::clone(plan)),
                     Ok(_) | Err(Refusal::Preempted) => {}

@@ -190,10 +190,10 @@ impl Tasks {
 
     /// Only the task whose turn it is stays, and only if nothing holds it up.
     fn preempt(&mut self, queue: usize) {
-        let mut has_turn = !self.is_running(queue);
-        for task in std::mem::take(&mut self.clients) {
-            if task.queue != Some(queue)
-                || std::mem::take(&mut has_turn) && task.stalled_since.is_none()
+        let first = self.clients.iter().position(|task| task.queue == Some(queue));
+        let has_turn = first.filter(|_| !self.is_running(queue));
+        for (index, task) in std::mem::take(&mut self.clients).into_iter().enumerate() {
+            if task.queue != Some(queue) || has_turn == Some(index) && task.stalled_since.is_none()
             {
                 self.clients.push_back(task);
             } else {

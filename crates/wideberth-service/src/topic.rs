@@ -29,6 +29,14 @@ pub enum Topic {
 }
 
 impl Topic {
+    /// The mask on the settings' `keep_out_topic`.
+    pub const PLAIN_KEEP_OUT: Self = Self::KeepOut(0);
+
+    /// The mask of the settings' filter with this index.
+    pub fn of_filter(index: usize) -> Self {
+        Self::KeepOut(index + 1)
+    }
+
     /// The type of its messages.
     pub fn message_type(self) -> &'static str {
         match self {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use wideberth_core::{Cancel, Costmap, CostmapOptions, Plan, PlannerPool, Point2, Request};
 
 use crate::answer::Refusal;
-use crate::edit::{Applied, Edit, Stack};
+use crate::edit::{Applied, Composer, Edit};
 
 pub(crate) enum Work {
     Map {
-        stack: Box<Stack>,
+        composer: Box<Composer>,
         edits: Vec<Edit>,
         profiles: Vec<CostmapOptions>,
     },
@@ -39,16 +39,16 @@ pub(crate) struct Search {
 pub struct Finished(pub(crate) Done);
 
 pub(crate) enum Done {
-    Map(Box<Stack>, Applied),
+    Map(Box<Composer>, Applied),
     Plan { serial: u64, result: Box<Result<Plan, Refusal>>, explored: Option<Vec<Point2<f64>>> },
 }
 
 impl Work {
     pub(crate) fn run(self) -> Option<Done> {
         match self {
-            Self::Map { mut stack, edits, profiles } => {
-                let applied = stack.apply(edits, &profiles);
-                return Some(Done::Map(stack, applied));
+            Self::Map { mut composer, edits, profiles } => {
+                let applied = composer.apply(edits, &profiles);
+                return Some(Done::Map(composer, applied));
             }
             Self::Plan(search) => return Some(search.run()),
             Self::Prepare { costmaps, budget, cancel } => {

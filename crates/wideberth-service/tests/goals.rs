@@ -150,3 +150,14 @@ fn a_new_radius_or_footprint_reaches_the_next_plan() {
     bench.send(Event::Footprint(Vec::new()));
     assert!(bench.logged(Level::Error, "no corners") && bench.plan(5.0, 3.0).is_ok());
 }
+
+#[test]
+fn a_path_is_judged_by_the_profile_that_planned_it() {
+    let profiles = "planner_plugins: [wide, slim], wide.radius: 0.4, slim.radius: 0.1";
+    let mut bench = Bench::without_map("plugins: [static_layer]", profiles);
+    bench.map(room(&[]));
+    bench.plan(5.0, 3.0).unwrap();
+    bench.map(room(&[[3.0, 0.0, 3.1, 2.85], [3.0, 3.15, 3.1, 6.0]]));
+    let check = |x| bench.service.first_unsafe_pose(&[at(1.0, 3.0), at(x, 3.0)]).unwrap();
+    assert_eq!((check(5.0), check(4.0)), (Some(0), None));
+}

@@ -119,6 +119,7 @@ fn an_update_for_another_map_is_dropped_with_its_cause() {
     assert!(
         !update(&mut bench, "map", 51.0) && bench.logged(Level::Error, "a map that was refused")
     );
+    assert!(bench.service.health().summary.contains("out of date"));
     bench.grid(Topic::Map, "map", 52.0, room(&[]));
     assert!(bench.count(Occupied) == 0 && update(&mut bench, "", 0.0));
 }
@@ -191,4 +192,28 @@ fn a_message_that_both_subscriptions_hear_is_applied_once_and_in_order() {
     assert_eq!(let_through("Bab", true), "b");
     assert!(let_through("Bab", false).ends_with('b'));
     assert_eq!(let_through("ABAba", false), "aba");
+}
+
+#[test]
+fn goals_wait_for_the_mask_of_a_newly_announced_topic() {
+    let mut bench = Bench::in_nav2(FILTER);
+    bench.grid(MASK, "map", 0.0, room(&[]));
+    bench.send(Event::Announced(MASK));
+    assert!(bench.plan(5.0, 3.0).unwrap_err().to_string().contains("the keep-out mask"));
+    bench.grid(MASK, "map", 0.0, room(&[ZONE]));
+    assert!(bench.avoids(ZONE));
+}
+
+#[test]
+fn a_graded_mask_covers_unknown_cells_only_where_those_are_free() {
+    for (tracks_unknown, cell) in [(true, Unknown), (false, Terrain(90))] {
+        let mut bench = Bench::in_nav2(&format!("{FILTER}, track_unknown_space: {tracks_unknown}"));
+        bench.map(grid(6.0, 6.0, Pose::default(), &[([0.0, 0.0, 6.0, 6.0], Unknown)]));
+        bench.grid(MASK, "map", 0.0, grid(6.0, 6.0, Pose::default(), &[(ZONE, Terrain(90))]));
+        assert_eq!([bench.holds(3.0, 3.0), bench.holds(5.0, 5.0)], [cell, Unknown]);
+        assert_eq!(
+            bench.service.costmap().unwrap().nav2_cost(Cell::new(100, 100)) == Some(255),
+            tracks_unknown
+        );
+    }
 }

@@ -268,3 +268,59 @@ fn a_scan_never_erases_the_map() {
         assert_eq!((bench.count(Occupied), bench.count(Sensed)), (20, 0));
     }
 }
+
+#[test]
+fn a_map_whose_walls_moved_keeps_the_newest_reading_and_goals_wait_for_the_next() {
+    let floor = |width, wall: f64| {
+        grid(
+            width,
+            6.0,
+            Pose::default(),
+            &[([0.0, 0.0, 6.0, 0.1], Occupied), ([0.0, wall, 6.0, wall + 0.1], Occupied)],
+        )
+    };
+    for (window, older) in
+        [("", Free), ("rolling_window: true, width: 12, height: 12, resolution: 0.05", Sensed)]
+    {
+        let mut bench = Bench::with_lidar(window);
+        bench.map(floor(6.0, 5.9));
+        bench.see(0, EYE, &[[1.02, 1.02, 0.4]]);
+        bench.see(0, EYE, &board());
+        bench.map(floor(6.5, 5.5));
+        assert_eq!([bench.holds(3.02, 3.0), bench.holds(1.02, 1.02)], [Sensed, older]);
+        let id = bench.ask(5.0, 3.0);
+        assert_eq!(bench.reply(id).is_some(), older == Sensed);
+    }
+}
+
+#[test]
+fn a_change_of_the_window_or_the_voxels_loses_nothing() {
+    let window = "rolling_window: true, width: 12, height: 12, resolution: 0.05, plugins: [seen], seen.plugin: VoxelLayer";
+    let mut bench = Bench::without_map(&Bench::lidar_layers(window), "");
+    bench.place("base_link", [51.0, 3.0, 0.0], 0.0);
+    bench.see(0, [51.0, 3.0, 0.4], &face(53.02, 2.51, 3.49, 0.4));
+    bench.see(0, [51.0, 3.0, 0.4], &[]);
+    for (name, value, is_taken) in [
+        ("width", Value::Integer(14), true),
+        ("seen.z_voxels", Value::Integer(16), false),
+        ("global_frame", "odom".into(), false),
+    ] {
+        assert_eq!(bench.service.change_costmap_settings([(name.into(), value)]).is_ok(), is_taken);
+        bench.wait(0.05);
+        assert_eq!(
+            (bench.count(Sensed), bench.service.costmap().unwrap().geometry().width()),
+            (20, 280)
+        );
+    }
+}
+
+#[test]
+fn a_sensor_that_tf_never_places_is_diagnosed() {
+    let mut bench = Bench::with_lidar("");
+    bench.send(Event::Observation {
+        source: 0,
+        observation: Observation::new("mistyped", seconds(0.0)),
+    });
+    bench.wait(6.0);
+    assert!(bench.service.health().summary.contains("the sensor on scan"));
+}

@@ -91,7 +91,7 @@ field!(Option<f64>: Kind::Number, |own| Value::Float(own.unwrap_or(-1.0)), |valu
 });
 field!(Neighbours: Kind::Choice(Self::NAMES),
     |own| Value::Float(if *own == Self::Four { 4.0 } else { 8.0 }),
-    |value| text(value).map(str::to_owned).or(value.number().map(|count| count.to_string()))?.parse().ok()
+    |value| value.number().or_else(|| text(value)?.parse().ok())?.to_string().parse().ok()
 );
 field!(Combination: Kind::Number,
     |own| Value::Integer(METHODS.iter().take_while(|method| *method != own).count() as i64),

@@ -1,6 +1,5 @@
 //! From parameters to the layers of the costmap, and the topics that feed them.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use wideberth_core::Point2;
@@ -60,7 +59,7 @@ pub struct Source {
 
 /// All that feeds the costmap.
 #[derive(Default)]
-pub(crate) struct Stack {
+pub(crate) struct Inputs {
     pub(crate) layers: Vec<Layer>,
     pub(crate) filters: Vec<Filter>,
     pub(crate) sources: Vec<Source>,
@@ -68,15 +67,15 @@ pub(crate) struct Stack {
     pub(crate) notices: Notices,
 }
 
-impl Stack {
+impl Inputs {
     pub(crate) fn read(reader: &mut Reader<'_>, node: &NodeOptions) -> Result<Self> {
-        let mut stack = Self::default();
+        let mut inputs = Self::default();
         let unnamed = |topic: &String| Filter {
             name: String::new(),
             info_topic: topic.clone(),
             enabled: true,
         };
-        stack.filters.extend(node.filter_info_topics.iter().map(unnamed));
+        inputs.filters.extend(node.filter_info_topics.iter().map(unnamed));
         let keys = node.layers.iter().map(|name| reader.rows(name, LAYER, LayerKeys::default()));
         let keys: Vec<LayerKeys> = keys.collect::<Result<_>>()?;
 
@@ -84,10 +83,10 @@ impl Stack {
         let asks_for_a_window = node.rolling_window || node.width > 0.0;
         let names_a_map = !node.map_file.is_empty() || !node.costmap_topic.is_empty();
         if !lists_a_map && (names_a_map || !asks_for_a_window) {
-            stack.add_map("", &MapKeys::default(), node, true);
+            inputs.add_map("", &MapKeys::default(), node, true);
         }
         for (name, keys) in node.layers.iter().zip(keys) {
-            stack.add(reader, name, &keys, node)?;
+            inputs.add(reader, name, &keys, node)?;
         }
         if !node.observation_sources.is_empty() {
             let keys = ObstacleKeys {
@@ -96,13 +95,13 @@ impl Stack {
                 highest: crate::row::LARGE,
                 ..ObstacleKeys::default()
             };
-            let options = stack.obstacles(reader, "", &keys, node)?;
-            stack.push("", LayerKind::Obstacle(options), true, None);
+            let options = inputs.obstacles(reader, "", &keys, true, node)?;
+            inputs.push("", LayerKind::Obstacle(options), true, None);
         }
-        if node.rolling_window || stack.layers.iter().all(|layer| layer.map_topic.is_none()) {
-            stack.window = Some(window(node)?);
+        if node.rolling_window || inputs.layers.iter().all(|layer| layer.map_topic.is_none()) {
+            inputs.window = Some(window(node)?);
         }
-        Ok(stack)
+        Ok(inputs)
     }
 
     fn push(&mut self, name: &str, kind: LayerKind, enabled: bool, map_topic: Option<String>) {
@@ -135,12 +134,9 @@ impl Stack {
             }
             "obstacle" | "voxel" => {
                 let keys = reader.rows(name, OBSTACLES, ObstacleKeys::default())?;
-                let mut options = self.obstacles(reader, name, &keys, node)?;
+                let mut options = self.obstacles(reader, name, &keys, layer.enabled, node)?;
                 if layer.kind == "voxel" {
                     options.voxels = Some(reader.rows(name, VOXELS, VoxelOptions::default())?);
-                }
-                if layer.enabled {
-                    self.warn_of_losses(name, &options);
                 }
                 self.push(name, LayerKind::Obstacle(options), layer.enabled, None);
             }
@@ -188,6 +184,7 @@ impl Stack {
         reader: &mut Reader<'_>,
         name: &str,
         keys: &ObstacleKeys,
+        enabled: bool,
         node: &NodeOptions,
     ) -> Result<ObstacleOptions> {
         let mut options = ObstacleOptions::default();
@@ -204,7 +201,10 @@ impl Stack {
                     keys.data_type
                 )));
             }
-            options.sources.push(source_options(&prefix, &keys)?);
+            if enabled {
+                check_spans(reader, &prefix, &keys)?;
+            }
+            options.sources.push(source_options(&keys));
             self.sources.push(Source {
                 is_cloud: keys.data_type == "PointCloud2",
                 topic: keys.topic,
@@ -214,6 +214,9 @@ impl Stack {
                 expected_period: keys.expected_period,
             });
         }
+        if enabled {
+            self.warn_of_losses(name, &options);
+        }
         Ok(options)
     }
 
@@ -222,11 +225,15 @@ impl Stack {
         for (source, Source { topic, .. }) in options.sources.iter().zip(own) {
             let lowest = source.heights.start().max(*options.heights.start());
             let highest = source.heights.end().min(*options.heights.end());
-            if source.marking && highest <= lowest {
-                self.notices.push((Level::Error, format!(
-                    "`{name}` has no height between min_obstacle_height and max_obstacle_height \
-                     for the sensor on {topic}, so ITS OBSTACLES GO UNSEEN, as they do in Nav2"
-                )));
+            let lacking = match (highest <= lowest, source.obstacle_range.is_empty()) {
+                (true, _) => "no height between min_obstacle_height and max_obstacle_height",
+                (_, true) => "no distance between obstacle_min_range and obstacle_max_range",
+                _ => continue,
+            };
+            if source.marking {
+                let text =
+                    format!("the sensor on {topic} has {lacking}, so ITS OBSTACLES GO UNSEEN");
+                self.notices.push((Level::Error, text));
             }
         }
         if options.combination == Combination::Overwrite && !self.layers.is_empty() {
@@ -237,20 +244,29 @@ impl Stack {
     }
 }
 
-fn source_options(prefix: &str, keys: &SourceKeys) -> Result<SourceOptions> {
-    let span = |last: &str, least: f64, most: f64| -> Result<RangeInclusive<f64>> {
-        if most < least {
-            let cause =
-                format!("{prefix}.{last} is {most:?}, which is below its minimum of {least:?}");
-            return Err(SettingsError(cause));
-        }
-        Ok(least..=most)
-    };
+fn source_options(keys: &SourceKeys) -> SourceOptions {
     let mut options = keys.options.clone();
-    options.obstacle_range = span("obstacle_max_range", keys.marks_from, keys.marks_to)?;
-    options.raytrace_range = span("raytrace_max_range", keys.clears_from, keys.clears_to)?;
-    options.heights = span("max_obstacle_height", keys.lowest, keys.highest)?;
-    Ok(options)
+    options.obstacle_range = keys.marks_from..=keys.marks_to;
+    options.raytrace_range = keys.clears_from..=keys.clears_to;
+    options.heights = keys.lowest..=keys.highest;
+    options
+}
+
+/// Refuses a maximum that was set below its minimum.
+fn check_spans(reader: &Reader<'_>, prefix: &str, keys: &SourceKeys) -> Result<()> {
+    for (name, least, most) in [
+        ("obstacle_max_range", keys.marks_from, keys.marks_to),
+        ("raytrace_max_range", keys.clears_from, keys.clears_to),
+        ("max_obstacle_height", keys.lowest, keys.highest),
+    ] {
+        let name = key(prefix, name);
+        if most < least && reader.has(&name) {
+            return Err(SettingsError(format!(
+                "{name} is {most:?}, which is below its minimum of {least:?}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn window(node: &NodeOptions) -> Result<Window> {

@@ -44,7 +44,9 @@ impl ParameterFile {
         let (node, name) = target.rsplit_once(':').unwrap_or(("/**", target));
         let mut parameters = Parameters::new();
         flatten(&parse_yaml(place, text, true)?, name, &mut parameters);
-        self.sections.push((split(node), parameters));
+        // A rule names a node in whatever namespace.
+        let pattern = if node.starts_with('/') { node.into() } else { format!("/**/{node}") };
+        self.sections.push((split(&pattern), parameters));
         Ok(())
     }
 
@@ -67,19 +69,26 @@ impl ParameterFile {
     }
 
     /// The parameters for the node with the full name `node`, such as `/robot/planner_server`.
-    /// A section without a namespace serves the node in any namespace.
+    /// A section without a namespace serves the node in any namespace, unless it has one of its own.
     pub fn for_node(&self, node: &str) -> Parameters {
-        let own = self.sections.iter().filter(|(pattern, _)| serves(pattern, node));
-        own.flat_map(|(_, parameters)| parameters.clone()).collect()
+        self.serving(node).flat_map(|(_, parameters)| parameters.clone()).collect()
+    }
+
+    fn serving(&self, node: &str) -> impl Iterator<Item = &(Vec<String>, Parameters)> {
+        let name = split(node);
+        let has_its_own = self.sections.iter().any(|(pattern, _)| *pattern == name);
+        let stands_in =
+            move |pattern: &[String], name: &[String]| name.ends_with(pattern) && !has_its_own;
+        self.sections
+            .iter()
+            .filter(move |(pattern, _)| matches(pattern, &name) || stands_in(pattern, &name))
     }
 
     /// The names whose value for `node` comes from a section that serves `other` too.
     pub(crate) fn shared(&self, node: &str, other: &str) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
-        for (pattern, parameters) in
-            self.sections.iter().filter(|(pattern, _)| serves(pattern, node))
-        {
-            if serves(pattern, other) {
+        for (pattern, parameters) in self.serving(node) {
+            if matches(pattern, &split(other)) {
                 names.extend(parameters.keys().cloned());
             } else {
                 names.retain(|name| !parameters.contains_key(name));
@@ -96,11 +105,6 @@ impl ParameterFile {
 
 fn split(name: &str) -> Vec<String> {
     name.split('/').filter(|part| !part.is_empty()).map(str::to_owned).collect()
-}
-
-fn serves(pattern: &[String], node: &str) -> bool {
-    let name = split(node);
-    matches(pattern, &name) || name.ends_with(pattern)
 }
 
 /// `*` stands for one part of a name, and `**` for any number.

@@ -1,7 +1,7 @@
 //! Reads typed values, and records the value in effect for each name that was asked for.
 
 use crate::field::Field;
-use crate::row::{LARGE, Row, Scope, assign};
+use crate::row::{Row, Scope, assign};
 use crate::value::{Parameters, Result};
 
 pub(crate) struct Reader<'a> {
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
 
     /// A single value. A number may be negative.
     pub(crate) fn one<T: Field>(&mut self, name: &str, default: T) -> Result<T> {
-        self.within(name, default, [-LARGE, LARGE])
+        self.within(name, default, [f64::MIN, f64::MAX])
     }
 
     pub(crate) fn within<T: Field>(

@@ -101,6 +101,7 @@ pub(crate) fn assign(
     }
     let wanted = match (is_number, is_in_range) {
         (true, true) => "a whole number".into(),
+        (true, false) if most == f64::MAX => "a finite number".into(),
         (true, false) => format!("a number from {least} to {most}"),
         _ => field.kind().wanted(),
     };

@@ -7,7 +7,7 @@ use wideberth_core::layers::{LayerKind, LayerOptions, Layers, Window};
 use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid};
 
 use crate::footprint;
-use crate::layers::{Filter, Layer, Stack};
+use crate::layers::{Filter, Inputs, Layer};
 use crate::nav2::{self, Translated};
 use crate::options::{NODE, NodeOptions, Profile};
 use crate::parameters::ParameterFile;
@@ -76,18 +76,18 @@ impl Settings {
         let node =
             reader.rows("", NODE.iter().flat_map(|(_, rows)| *rows), NodeOptions::default())?;
         let fleet = Fleet::read(&mut reader, &node, translated.round_body.as_ref())?;
-        let stack = Stack::read(&mut reader, &node)?;
+        let inputs = Inputs::read(&mut reader, &node)?;
         let unused = note_unused(&mut reader, is_nav2);
         let settings = Self {
-            wiring: Wiring::new(&node, &stack),
-            notices: [translated.notices.clone(), fleet.notices, stack.notices, unused].concat(),
+            wiring: Wiring::new(&node, &inputs),
+            notices: [translated.notices.clone(), fleet.notices, inputs.notices, unused].concat(),
             profiles: fleet.profiles,
             robots: fleet.robots,
             footprint: fleet.footprint,
             radius_from_footprint: fleet.radius_from_footprint,
-            layers: stack.layers,
-            filters: stack.filters,
-            window: stack.window,
+            layers: inputs.layers,
+            filters: inputs.filters,
+            window: inputs.window,
             global_frame: node.global_frame.trim_start_matches('/').into(),
             publish_period: Duration::from_secs_f64(1.0 / node.publish_frequency),
             node,
@@ -187,7 +187,11 @@ impl Settings {
     }
 
     fn check_fixed(&self, new: Self, changes: &Parameters) -> Result<Self> {
-        if new.fixed != self.fixed || new.window.is_some() != self.window.is_some() {
+        let moves_the_window = self.window.is_some() && new.global_frame != self.global_frame;
+        if new.fixed != self.fixed
+            || moves_the_window
+            || new.window.is_some() != self.window.is_some()
+        {
             let names = changes.keys().cloned().collect::<Vec<_>>().join(", ");
             return Err(SettingsError(format!("{names} can be set only when the node starts")));
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::layers::{Source, Stack};
+use crate::layers::{Inputs, Source};
 use crate::options::NodeOptions;
 
 /// What the node is connected to. None of its topics or files can change while it runs.
@@ -37,8 +37,8 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    pub(crate) fn new(node: &NodeOptions, stack: &Stack) -> Self {
-        let first_map = stack.layers.iter().find_map(|layer| layer.map_topic.clone());
+    pub(crate) fn new(node: &NodeOptions, inputs: &Inputs) -> Self {
+        let first_map = inputs.layers.iter().find_map(|layer| layer.map_topic.clone());
         Self {
             nav2: node.nav2,
             use_sim_time: node.use_sim_time,
@@ -48,12 +48,12 @@ impl Wiring {
             keep_out: file(&node.keep_out),
             cost_mask: file(&node.cost_mask),
             keep_out_topic: Some(node.keep_out_topic.clone()).filter(|topic| !topic.is_empty()),
-            filter_info_topics: stack
+            filter_info_topics: inputs
                 .filters
                 .iter()
                 .map(|filter| filter.info_topic.clone())
                 .collect(),
-            sources: stack.sources.clone(),
+            sources: inputs.sources.clone(),
             robots: node.robots.clone(),
             bond_period: node.bond_heartbeat_period,
         }

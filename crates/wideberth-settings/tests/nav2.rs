@@ -161,3 +161,29 @@ fn a_tilde_in_a_file_name_is_the_home_folder() {
     let settings = read(&planner("map_file: ~/maps/a.yaml"));
     assert_eq!(settings.wiring.map_file, Some(std::env::home_dir().unwrap().join("maps/a.yaml")));
 }
+
+#[test]
+fn a_robots_own_section_wins_over_one_without_a_namespace() {
+    let text = format!("/rover/{}{}", costmap("robot_radius: 0.49"), costmap("robot_radius: 0.24"));
+    let given = ParameterFile::read(file(&text).path()).unwrap();
+    let radius = |node| Settings::for_node(&given, node, true).unwrap().profiles[0].costmap.radius;
+    assert_eq!([radius("/rover/planner_server"), radius("/other/planner_server")], [0.5, 0.25]);
+}
+
+#[test]
+fn odd_values_that_nav2_accepts_do_not_stop_a_file_from_opening() {
+    let sensor =
+        "plugins: [static_layer, seen], seen: {plugin: VoxelLayer, observation_sources: scan}";
+    for keys in [
+        "resolution: 0.0, origin_x: -1.0e7",
+        "seen: {z_voxels: 0, z_resolution: 0, unknown_threshold: -1}",
+        "seen.scan: {expected_update_rate: -1, observation_persistence: -1}",
+        "seen.enabled: false, seen.scan.obstacle_min_range: 9.0",
+    ] {
+        assert_eq!(read(&costmap(&format!("{sensor}, {keys}"))).wiring.sources.len(), 1, "{keys}");
+    }
+    assert!(warns(
+        &read(&planner("observation_sources: scan, scan.obstacle_min_range: 9.0")),
+        "GO UNSEEN"
+    ));
+}

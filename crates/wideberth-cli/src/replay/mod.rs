@@ -18,7 +18,7 @@ use wideberth_settings::{Level, Parameters, Settings, Value};
 use crate::report::{self, Record, counted};
 
 const TICK: Duration = Duration::from_millis(50);
-const MOST_UNCLAIMED: usize = 32;
+const MOST_GRIDS: usize = 32;
 
 /// Plan the goals of a rosbag2 recording again, and check the paths in it
 #[derive(clap::Args)]
@@ -65,8 +65,8 @@ struct Replay<'a, W> {
     ticked: Duration,
     now: Now,
     topics: BTreeSet<String>,
-    /// The last grid on each topic that no input names.
-    unclaimed: BTreeMap<String, Vec<u8>>,
+    /// The last grid on each topic, which a filter may yet announce.
+    grids: BTreeMap<String, Vec<u8>>,
     goals: usize,
     /// The number of each robot's goal.
     current: Vec<usize>,
@@ -121,7 +121,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         ticked,
         now,
         topics,
-        unclaimed: BTreeMap::new(),
+        grids: BTreeMap::new(),
         goals: 0,
         current,
         exported: false,
@@ -178,9 +178,7 @@ impl<W: Write> Replay<'_, W> {
         if message.kind == "nav_msgs/msg/Path" {
             self.check_recorded(&name, &message.bytes())?;
         }
-        if message.kind == Topic::Map.message_type()
-            && self.inputs.iter().all(|input| input.name != name)
-        {
+        if message.kind == Topic::Map.message_type() {
             self.hold_mask(&name, message);
         }
         self.topics.insert(name);
@@ -189,8 +187,10 @@ impl<W: Write> Replay<'_, W> {
 
     /// A mask may be recorded before the message that announces its topic.
     fn hold_mask(&mut self, topic: &str, message: &bag::Message<'_>) {
-        if !self.service.settings().filters.is_empty() && self.unclaimed.len() < MOST_UNCLAIMED {
-            self.unclaimed.insert(topic.into(), message.bytes().into_owned());
+        if !self.service.settings().filters.is_empty()
+            && (self.grids.len() < MOST_GRIDS || self.grids.contains_key(topic))
+        {
+            self.grids.insert(topic.into(), message.bytes().into_owned());
         }
     }
 
@@ -200,14 +200,16 @@ impl<W: Write> Replay<'_, W> {
         let filter =
             filters.iter().position(|filter| self.arguments.resolve(&filter.info_topic) == topic);
         let (Some(filter), Ok(mask)) = (filter, wire::mask_topic(bytes)) else { return Ok(()) };
-        let input =
-            Input { name: self.arguments.resolve(&mask), topic: Topic::KeepOut(filter + 1) };
-        if let Some(bytes) = self.unclaimed.remove(&input.name) {
-            self.handle(wire::decode(input.topic, &bytes))?;
+        let input = Input { name: self.arguments.resolve(&mask), topic: Topic::of_filter(filter) };
+        if self.inputs.contains(&input) {
+            return Ok(());
         }
-        if !self.inputs.contains(&input) {
-            self.inputs.push(input);
+        self.inputs.retain(|other| other.topic != input.topic);
+        self.handle(Event::Announced(input.topic))?;
+        if let Some(bytes) = self.grids.get(&input.name) {
+            self.handle(wire::decode(input.topic, bytes))?;
         }
+        self.inputs.push(input);
         Ok(())
     }
 

@@ -126,7 +126,7 @@ impl<'a> Suite<'a> {
     }
 
     fn costmap(&self, trip: &Trip<'_>) -> Result<Costmap> {
-        let mut grid = self.setup.grid();
+        let mut grid = self.setup.dress_for(self.setup.map.grid.clone(), &trip.options);
         judge::edit(&mut grid, &trip.case);
         Ok(Costmap::new(grid, &trip.options)?)
     }

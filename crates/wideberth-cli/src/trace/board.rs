@@ -48,10 +48,10 @@ impl Board {
             return;
         };
         let before = self.sets[index].replace(if step.closed { Set::Closed } else { Set::Open });
-        self.open = self.open + usize::from(!step.closed) - usize::from(before == Some(Set::Open));
+        self.open += usize::from(!step.closed) - usize::from(before == Some(Set::Open));
         if step.closed {
             self.current = Some(step);
-            self.expanded = self.expanded + 1;
+            self.expanded += 1;
         } else if self.is_small() {
             self.details.insert(index, step);
         }

@@ -6,7 +6,7 @@ use super::Costmap;
 use super::clearance::{Block, Nearest};
 use super::lattice::Node;
 use crate::map::{GridPoint, code};
-use crate::{Cell, Occupancy};
+use crate::{Cell, Occupancy, Unknown};
 
 /// Where a path or a point comes nearest to an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +78,7 @@ impl Costmap {
         self.padded(cell).and_then(|(x, y)| self.components().label(Node::centre(x, y)))
     }
 
-    /// Every cell's cost as Nav2 writes it, row 0 first: 255 unknown, 254 an obstacle, 253 where
+    /// Every cell's cost as Nav2 writes it, row 0 first: 255 unknown, unless that is free, 254 an obstacle, 253 where
     /// the robot would touch one, and below that the costs of nearness and terrain.
     pub fn nav2_costs(&self) -> Vec<u8> {
         let field = self.field();
@@ -88,11 +88,9 @@ impl Costmap {
         for y in 0..self.geometry().height() {
             let squared = &field.squared[(y + 1) * field.width + 1..];
             let cells = self.grid().row(y).iter().zip(squared);
-            costs.extend(
-                cells.map(|(&stored, &squared)| {
-                    nav2_cost(stored, by_distance[usize::from(squared)])
-                }),
-            );
+            costs.extend(cells.map(|(&stored, &squared)| {
+                self.nav2_cost_of(stored, by_distance[usize::from(squared)])
+            }));
         }
         costs
     }
@@ -101,7 +99,16 @@ impl Costmap {
     pub fn nav2_cost(&self, cell: Cell) -> Option<u8> {
         let (x, y) = self.padded(cell)?;
         let nearness = self.nav2_nearness(self.field().squared[y * self.field().width + x]);
-        Some(nav2_cost(self.grid().row(cell.y)[cell.x], nearness))
+        Some(self.nav2_cost_of(self.grid().row(cell.y)[cell.x], nearness))
+    }
+
+    #[inline]
+    fn nav2_cost_of(&self, stored: u8, nearness: u8) -> u8 {
+        match stored {
+            code::UNKNOWN if self.options().unknown == Unknown::Free => nearness,
+            code::UNKNOWN => 255,
+            _ => nearness.max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
+        }
     }
 
     fn nav2_nearness(&self, squared: u16) -> u8 {
@@ -134,14 +141,6 @@ impl Costmap {
         let x = (position.x as usize).clamp(block.xs.start, block.xs.end - 1);
         let cell = Cell::new(x.checked_sub(1)?, block.y.checked_sub(1)?);
         self.padded(cell).map(|_| self.grid().get(cell))
-    }
-}
-
-#[inline]
-fn nav2_cost(stored: u8, nearness: u8) -> u8 {
-    match stored {
-        code::UNKNOWN => 255,
-        _ => nearness.max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
     }
 }
 

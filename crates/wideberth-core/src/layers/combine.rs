@@ -52,6 +52,16 @@ pub(super) fn keep_out(under: u8, over: u8) -> u8 {
     }
 }
 
+/// As [`keep_out`], where an unknown cell is as good as a free one.
+#[inline]
+pub(super) fn keep_out_over_free(under: u8, over: u8) -> u8 {
+    if under == code::UNKNOWN && (1..code::OCCUPIED).contains(&over) {
+        over
+    } else {
+        keep_out(under, over)
+    }
+}
+
 #[inline]
 pub(super) fn costs(under: u8, over: u8) -> u8 {
     under.max(over.min(code::OCCUPIED - 1))

@@ -11,19 +11,35 @@ const SAMPLES: usize = 250_000;
 /// With fewer obstacles than this among them, an edit and another place look alike.
 const ENOUGH_OBSTACLES: usize = 100;
 
-pub(super) fn is_same_place(
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Likeness {
+    Same,
+    /// Many walls have moved, as after a loop closure. Only the newest readings still hold.
+    Corrected,
+    Elsewhere,
+}
+
+pub(super) fn likeness(
     old: &OccupancyGrid,
     new: &OccupancyGrid,
     options: &StaticOptions,
-) -> bool {
+) -> Likeness {
     let (obstacles, vanished) = count_missing(old, new, options);
-    if old.geometry() == new.geometry() {
+    let shared = overlap(old.geometry(), &old.geometry().bounds(), new.geometry());
+    let is_same = if old.geometry() == new.geometry() {
         // Nav2 keeps what was sensed here, so only a map that is mostly other walls is another.
         let mostly = |(all, missing)| all >= ENOUGH_OBSTACLES && 2 * missing > all;
-        return !(mostly((obstacles, vanished)) && mostly(count_missing(new, old, options)));
+        !(mostly((obstacles, vanished)) && mostly(count_missing(new, old, options)))
+    } else {
+        4 * vanished <= obstacles
+    };
+    if shared.xs.is_empty() || shared.ys.is_empty() || !is_same && 4 * vanished > 3 * obstacles {
+        Likeness::Elsewhere
+    } else if is_same {
+        Likeness::Same
+    } else {
+        Likeness::Corrected
     }
-    let shared = overlap(old.geometry(), &old.geometry().bounds(), new.geometry());
-    !shared.xs.is_empty() && !shared.ys.is_empty() && 4 * vanished <= obstacles
 }
 
 /// How many of the sampled cells of `from` are obstacles, and how many of those `other` lacks.

@@ -54,6 +54,7 @@ pub(super) struct Canvas<'a> {
     pub(super) cells: &'a mut OccupancyGrid,
     /// Whether all its cells are still unknown.
     pub(super) is_blank: bool,
+    pub(super) unknown_is_free: bool,
 }
 
 impl Canvas<'_> {
@@ -84,8 +85,12 @@ impl GridLayer {
         let as_mask = |stored| if stored == code::UNKNOWN { 0 } else { stored };
         match kind {
             LayerKind::Static(options) => placed.paint_map(options, under_robots, canvas),
+            LayerKind::KeepOut if canvas.unknown_is_free => {
+                placed.paint(as_mask, combine::keep_out_over_free, canvas)
+            }
             LayerKind::KeepOut => placed.paint(as_mask, combine::keep_out, canvas),
-            _ => placed.paint(as_mask, combine::costs, canvas),
+            LayerKind::Costs => placed.paint(as_mask, combine::costs, canvas),
+            LayerKind::Obstacle(_) => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The layers in their order, and the costmaps that follow them.
 
-use super::continuity::is_same_place;
+use super::continuity::{Likeness, likeness};
 use super::footprint::Footprint;
 use super::grid_layer::{Canvas, GridLayer, overlap};
 use super::observation::{Blindness, Observation};
@@ -35,6 +35,7 @@ pub struct Layers {
     /// `None` until there is a map, or a robot for a rolling window to follow.
     view: Option<View>,
     robots: Vec<Footprint>,
+    unknown_is_free: bool,
     under_robots: Vec<Cell>,
     /// The cells that may differ from those of `live`.
     dirty: Vec<CellRect>,
@@ -49,6 +50,7 @@ impl Layers {
             window: None,
             view: None,
             robots: Vec::new(),
+            unknown_is_free: false,
             under_robots: Vec::new(),
             dirty: Vec::new(),
             live: None,
@@ -75,13 +77,18 @@ impl Layers {
             };
             self.layers.push(Layer { options, grid, sensed });
         }
-        let moved = std::mem::replace(&mut self.window, window) != window;
-        if let Some(window) = window.filter(|_| moved) {
-            self.move_to((!window.rolling || self.view.is_some()).then_some(window.geometry));
-        }
+        self.window = window;
         self.follow();
         self.touch_all();
         Ok(())
+    }
+
+    /// Says whether every robot takes unknown cells for free floor. Only then do the terrain
+    /// costs of a keep-out mask apply to them, since those cells are no longer unknown afterwards.
+    pub fn set_unknown_is_free(&mut self, is_free: bool) {
+        if std::mem::replace(&mut self.unknown_is_free, is_free) != is_free {
+            self.touch_all();
+        }
     }
 
     /// The costmap's size and place, once it has one.
@@ -90,26 +97,32 @@ impl Layers {
     }
 
     /// Gives a map or a mask to its layer. Says whether what was sensed was forgotten, because
-    /// the map shows another place than the one before.
+    /// the map's walls are no longer where they were. In a window, it never is.
     pub fn set_grid(&mut self, layer: usize, grid: OccupancyGrid) -> bool {
         let was_sensed = self.layers.iter().any(|layer| !layer.sensed.is_empty());
-        let is_main = self.largest_map().is_some_and(|(index, _)| index == layer);
+        let is_main =
+            self.window.is_none() && self.largest_map().is_some_and(|(index, _)| index == layer);
         let Some(Layer { options, grid: own, .. }) = self.layers.get_mut(layer) else {
             return false;
         };
-        let is_elsewhere = match (&options.kind, &own.grid) {
+        let likeness = match (&options.kind, &own.grid) {
             (LayerKind::Static(options), Some(old)) if was_sensed && is_main => {
-                !is_same_place(old, &grid, options)
+                likeness(old, &grid, options)
             }
-            _ => false,
+            _ => Likeness::Same,
         };
         own.grid = Some(grid);
-        if is_elsewhere {
-            self.forget_sensed();
+        match likeness {
+            Likeness::Same => {}
+            Likeness::Corrected => {
+                self.clear(Area::Everywhere);
+                self.layers.iter_mut().for_each(|layer| layer.sensed.resume());
+            }
+            Likeness::Elsewhere => self.forget_sensed(),
         }
         self.follow();
         self.touch_all();
-        is_elsewhere
+        likeness != Likeness::Same
     }
 
     /// Says where the frame of a layer's grid lies in the costmap's frame; at first they are the
@@ -229,8 +242,13 @@ impl Layers {
     fn compose_onto(&self, view: &View, rect: &CellRect, size: Geometry) -> OccupancyGrid {
         let mut cells = OccupancyGrid::free(size);
         cells.codes.fill(code::UNKNOWN);
-        let mut canvas =
-            Canvas { geometry: &view.geometry, rect, cells: &mut cells, is_blank: true };
+        let mut canvas = Canvas {
+            geometry: &view.geometry,
+            rect,
+            cells: &mut cells,
+            is_blank: true,
+            unknown_is_free: self.unknown_is_free,
+        };
         let is_mask =
             |layer: &&Layer| matches!(layer.options.kind, LayerKind::KeepOut | LayerKind::Costs);
         let enabled = || self.layers.iter().filter(|layer| layer.options.enabled);
@@ -257,19 +275,19 @@ impl Layers {
     /// Where the costmap should lie now.
     fn wanted_geometry(&self) -> Option<Geometry> {
         let Some(window) = self.window else { return self.largest_map().map(|(_, map)| map) };
-        let Some(robot) = self.robots.first().filter(|_| window.rolling) else {
-            return self.geometry().copied();
-        };
-        let home = &window.geometry;
-        let now = self.geometry().unwrap_or(&window.geometry);
-        let robot = now.to_grid(robot.pose.position);
-        let corner = home.to_grid(now.origin().position);
-        let size = [home.width(), home.height()];
+        let home = window.geometry;
+        if !window.rolling {
+            return Some(home);
+        }
+        let Some(robot) = self.robots.first() else { return self.geometry().copied() };
         // Counted from where it lay at first, so that rounding does not add up as it travels.
+        let corner =
+            home.to_grid(self.geometry().unwrap_or(&home).origin().position).map(f64::round);
+        let robot = home.to_grid(robot.pose.position);
+        let size = [home.width(), home.height()];
         // Nav2 measures a window up to the centre of its last cell.
-        let corner = [0, 1].map(|axis| {
-            corner[axis].round() + (robot[axis] - (size[axis] as f64 - 0.5) / 2.0).trunc()
-        });
+        let wanted = |axis: usize| robot[axis] - (size[axis] as f64 - 0.5) / 2.0;
+        let corner = [0, 1].map(|axis| corner[axis] + (wanted(axis) - corner[axis]).trunc());
         let origin = Pose { position: home.from_grid(corner), ..home.origin() };
         Geometry::new(size[0], size[1], home.resolution(), origin).ok().or(self.geometry().copied())
     }

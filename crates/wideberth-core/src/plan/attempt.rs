@@ -18,6 +18,9 @@ use crate::shape::{Pricer, shape};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, Occupancy, Pose, Shape};
 
+/// A path is changed only for a gain of this many cells, in its price or in where it ends.
+const NOTICEABLE: f64 = 0.5;
+
 pub(super) struct Attempt<'a> {
     searcher: &'a mut Searcher,
     costmap: &'a Costmap,
@@ -164,12 +167,13 @@ impl<'a> Attempt<'a> {
         };
         let unchanged =
             self.previous.is_some_and(|route| route.costmap == self.costmap.inflation().id);
+        // `excess` bounds what a fresh leg could save, so within the margin no search is needed.
         if unchanged && kept.excess <= margin * (kept.price - kept.excess) {
             return Ok(kept);
         }
         let fresh = self.fresh_leg(from, asked, goal)?;
         let ends_as_near =
-            kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + 0.5;
+            kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + NOTICEABLE;
         if ends_as_near
             && kept.price <= (1.0 + margin) * fresh.price
             && self.costmap.verify(&kept.outline).is_ok()
@@ -184,7 +188,7 @@ impl<'a> Attempt<'a> {
     fn straighten(&self, leg: Leg) -> Leg {
         let outline = shape(&self.pricer, leg.outline.clone(), self.request.options.shape);
         let price = self.pricer.price_of(&outline);
-        if price < leg.price - 0.5 { Leg { outline, price, ..leg } } else { leg }
+        if price < leg.price - NOTICEABLE { Leg { outline, price, ..leg } } else { leg }
     }
 
     fn kept_leg(&self, from: GridPoint, asked: Point2<f64>) -> Option<Leg> {

@@ -28,8 +28,8 @@ pub(crate) fn rejoin(pricer: &Pricer<'_>, leg: &Leg, start: GridPoint) -> Option
                 break;
             }
             skipped.push(vertex);
-            next = next + 1;
-            ahead = ahead - length;
+            next += 1;
+            ahead -= length;
             if ahead < 0.4 {
                 break;
             }

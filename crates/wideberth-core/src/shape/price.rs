@@ -109,7 +109,7 @@ impl<'a> Pricer<'a> {
             }
             let here = self.excess(index, x, y);
             excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
-            sample = sample + 1;
+            sample += 1;
             may_be_roomy = here == 0;
         }
         length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0)

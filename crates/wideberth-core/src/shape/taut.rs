@@ -77,8 +77,8 @@ impl Rope<'_> {
                     }
                 }
                 self.vertices[kept] = self.vertices[i];
-                kept = kept + 1;
-                i = i + 1;
+                kept += 1;
+                i += 1;
             }
             self.vertices.truncate(kept);
             if kept == count {

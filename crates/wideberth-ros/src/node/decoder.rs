@@ -21,10 +21,19 @@ pub(crate) struct Subscription {
     pub(crate) depth: usize,
 }
 
+#[derive(PartialEq)]
+enum Message {
+    Bytes(Vec<u8>),
+    /// Stands where updates were dropped.
+    Gap,
+    /// What follows comes from another topic than what came before.
+    Announced,
+}
+
 #[derive(Default)]
 struct Waiting {
-    /// In the order of their arrival. `None` stands where updates were dropped.
-    messages: VecDeque<(Subscription, Option<Vec<u8>>)>,
+    /// In the order of their arrival.
+    messages: VecDeque<(Subscription, Message)>,
 }
 
 #[derive(Clone, Default)]
@@ -38,24 +47,34 @@ impl Decoder {
     pub(crate) fn push(&self, from: Subscription, bytes: Vec<u8>) {
         let mut waiting = self.waiting();
         let messages = &mut waiting.messages;
-        let is_own =
-            |message: &(Subscription, Option<Vec<u8>>)| message.0 == from && message.1.is_some();
+        let is_own = |message: &(Subscription, Message)| {
+            message.0 == from && matches!(message.1, Message::Bytes(_))
+        };
         if messages.len() >= from.depth
             && messages.iter().filter(|message| is_own(message)).count() >= from.depth
             && let Some(oldest) = messages.iter().position(is_own)
         {
             let is_update = matches!(from.topic, Topic::MapUpdate | Topic::FurtherMapUpdate(_));
-            if is_update && !messages.contains(&(from, None)) {
-                messages[oldest].1 = None;
+            if is_update && !messages.contains(&(from, Message::Gap)) {
+                messages[oldest].1 = Message::Gap;
             } else {
                 messages.remove(oldest);
             }
         }
-        messages.push_back((from, Some(bytes)));
+        messages.push_back((from, Message::Bytes(bytes)));
         self.0.1.notify_one();
     }
 
-    fn pop(&self) -> (Subscription, Option<Vec<u8>>) {
+    /// Says, in order with its messages, that a mask now comes from another topic.
+    pub(crate) fn announce(&self, topic: Topic) {
+        let from = Subscription { topic, is_latched: None, depth: 1 };
+        let mut waiting = self.waiting();
+        waiting.messages.retain(|(other, _)| other.topic != topic);
+        waiting.messages.push_back((from, Message::Announced));
+        self.0.1.notify_one();
+    }
+
+    fn pop(&self) -> (Subscription, Message) {
         let mut waiting = self.waiting();
         loop {
             match waiting.messages.pop_front() {
@@ -79,9 +98,13 @@ impl Decoder {
                     })
                 };
                 let event = match bytes {
-                    Some(bytes) if is_new(&bytes) => wire::decode(topic, &bytes),
-                    Some(_) => continue,
-                    None => Event::Malformed {
+                    Message::Bytes(bytes) if is_new(&bytes) => wire::decode(topic, &bytes),
+                    Message::Bytes(_) => continue,
+                    Message::Announced => {
+                        duplicates.remove(&topic);
+                        Event::Announced(topic)
+                    }
+                    Message::Gap => Event::Malformed {
                         topic,
                         cause: "too many updates wait, so ITS OBSTACLES GO UNSEEN".into(),
                     },

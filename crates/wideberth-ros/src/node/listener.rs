@@ -4,7 +4,7 @@ use std::sync::mpsc as blocking;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::stream::{BoxStream, SelectAll};
+use futures::stream::{AbortHandle, BoxStream, SelectAll, abortable};
 use futures::{FutureExt, StreamExt};
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::{mpsc, oneshot};
@@ -32,19 +32,20 @@ impl Listener {
         self.errands.0.clone()
     }
 
-    /// Calls `take` on the listener's thread with each serialised message.
+    /// Calls `take` on the listener's thread with each serialised message, until it is aborted.
     pub(crate) fn subscribe(
         &mut self,
         name: &str,
         message_type: &str,
         qos: QosProfile,
         take: impl FnMut(Vec<u8>) + Send + 'static,
-    ) -> Result<()> {
+    ) -> Result<AbortHandle> {
         let messages = self.node.subscribe_raw(name, message_type, qos);
         let messages =
             messages.with_context(|| format!("cannot subscribe to {name:?} ({message_type})"))?;
+        let (messages, handle) = abortable(messages);
         self.streams.push(messages.map(take).boxed());
-        Ok(())
+        Ok(handle)
     }
 
     /// Sends what `wrap` makes of each request to `driver`. A full queue holds the listener back.

@@ -1,6 +1,9 @@
 //! The topics that the node listens to, and their QoS.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use anyhow::Result;
+use futures::stream::AbortHandle;
 use r2r::QosProfile;
 use wideberth_service::wire::{self, Input, Topic};
 use wideberth_settings::{Level, Settings};
@@ -11,8 +14,8 @@ use crate::listener::Listener;
 use crate::log::log;
 use crate::publisher::LATCHED;
 
-/// The most mask topics that one filter may announce.
-const MOST_MASK_TOPICS: usize = 16;
+/// So many scans can arrive at once, as in Nav2. Clouds are too large for that.
+const SCAN_DEPTH: usize = 50;
 
 pub(crate) fn subscribe(
     settings: &Settings,
@@ -26,11 +29,13 @@ pub(crate) fn subscribe(
         let subscribed = match topic {
             Topic::Map if settings.wiring.map_file.is_some() => continue,
             Topic::Map | Topic::FurtherMap(_) | Topic::KeepOut(_) => {
-                subscribe_to_grid(listener, decoder, &name, topic)
+                subscribe_to_grid(listener, decoder, &name, topic)?;
+                continue;
             }
             Topic::MapUpdate | Topic::FurtherMapUpdate(_) => large(reliable(4096)),
             // A best-effort subscriber hears publishers of both kinds.
-            Topic::Scan(_) | Topic::Cloud(_) => large(QosProfile::sensor_data()),
+            Topic::Scan(_) => large(QosProfile::sensor_data().keep_last(SCAN_DEPTH)),
+            Topic::Cloud(_) => large(QosProfile::sensor_data()),
             Topic::Tf => subscribe_to_small(listener, calls, &name, topic, reliable(1000)),
             Topic::TfStatic => {
                 subscribe_to_small(listener, calls, &name, topic, reliable(1000).transient_local())
@@ -42,11 +47,11 @@ pub(crate) fn subscribe(
             Err(error) if matches!(topic, Topic::MapUpdate | Topic::Tf | Topic::TfStatic) => {
                 log(Level::Warn, &format!("{error:#}"));
             }
-            other => other?,
+            other => drop(other?),
         }
     }
     for (index, name) in settings.wiring.filter_info_topics.iter().enumerate() {
-        follow_filter_info(listener, decoder, name, Topic::KeepOut(index + 1))?;
+        follow_filter_info(listener, decoder, name, Topic::of_filter(index))?;
     }
     Ok(())
 }
@@ -57,7 +62,7 @@ fn subscribe_to_small(
     name: &str,
     topic: Topic,
     qos: QosProfile,
-) -> Result<()> {
+) -> Result<AbortHandle> {
     let calls = calls.clone();
     listener.subscribe(name, topic.message_type(), qos, move |bytes| {
         let event = wire::decode(topic, &bytes);
@@ -72,7 +77,7 @@ fn subscribe_to_large(
     topic: Topic,
     qos: QosProfile,
     is_latched: Option<bool>,
-) -> Result<()> {
+) -> Result<AbortHandle> {
     let decoder = decoder.clone();
     let subscription = Subscription { topic, is_latched, depth: qos.depth };
     listener
@@ -85,39 +90,43 @@ fn subscribe_to_grid(
     decoder: &Decoder,
     name: &str,
     topic: Topic,
-) -> Result<()> {
-    subscribe_to_large(listener, decoder, name, topic, LATCHED, Some(true))?;
-    subscribe_to_large(listener, decoder, name, topic, LATCHED.volatile(), Some(false))
+) -> Result<[AbortHandle; 2]> {
+    Ok([
+        subscribe_to_large(listener, decoder, name, topic, LATCHED, Some(true))?,
+        subscribe_to_large(listener, decoder, name, topic, LATCHED.volatile(), Some(false))?,
+    ])
 }
 
-/// Subscribes to each mask topic that Nav2 announces on `name`.
+/// Listens to the mask topic that Nav2 last announced on `name`.
 fn follow_filter_info(
     listener: &mut Listener,
     decoder: &Decoder,
     name: &str,
     topic: Topic,
-) -> Result<()> {
-    let errands = listener.errands();
-    let decoder = decoder.clone();
-    let mut known = Vec::new();
+) -> Result<AbortHandle> {
+    let (errands, decoder) = (listener.errands(), decoder.clone());
+    let subscriptions = Arc::new(Mutex::new(Vec::<AbortHandle>::new()));
+    let mut current = None;
     listener.subscribe(name, "nav2_msgs/msg/CostmapFilterInfo", LATCHED, move |bytes| {
-        let unseen =
-            |cause: &str| log(Level::Error, &format!("{cause}, so ITS KEEP-OUT ZONES GO UNSEEN"));
         let mask = match wire::mask_topic(&bytes) {
-            Ok(mask) if known.contains(&mask) => return,
-            Ok(mask) if known.len() < MOST_MASK_TOPICS && !mask.contains('\0') => mask,
-            Ok(mask) => {
-                return unseen(&format!("the mask topic {mask:?} is one too many, or no name"));
-            }
-            Err(cause) => return unseen(&format!("refused a bad CostmapFilterInfo: {cause}")),
-        };
-        known.push(mask.clone());
-        let decoder = decoder.clone();
-        let subscribe = move |listener: &mut Listener| {
-            if let Err(error) = subscribe_to_grid(listener, &decoder, &mask, topic) {
-                unseen(&format!("{error:#}"));
+            Ok(mask) if current.as_ref() == Some(&mask) => return,
+            Ok(mask) => current.insert(mask).replace('\0', "?"),
+            Err(cause) => {
+                return log(Level::Error, &format!("refused a bad CostmapFilterInfo: {cause}"));
             }
         };
-        errands.send(Box::new(subscribe)).ok();
+        let (decoder, subscriptions) = (decoder.clone(), Arc::clone(&subscriptions));
+        let switch = move |listener: &mut Listener| {
+            let mut subscriptions = subscriptions.lock().unwrap_or_else(PoisonError::into_inner);
+            subscriptions.drain(..).for_each(|old| old.abort());
+            decoder.announce(topic);
+            match subscribe_to_grid(listener, &decoder, &mask, topic) {
+                Ok(new) => subscriptions.extend(new),
+                Err(error) => {
+                    log(Level::Error, &format!("{error:#}, so goals wait in vain for its mask"))
+                }
+            }
+        };
+        errands.send(Box::new(switch)).ok();
     })
 }

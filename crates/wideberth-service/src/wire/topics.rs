@@ -12,7 +12,7 @@ pub struct Input {
 }
 
 /// Every topic that the service listens to under these settings, but for the masks that Nav2
-/// announces. That of `filter_info_topics[i]` is [`Topic::KeepOut`] with the number `i + 1`.
+/// announces. Those are [`Topic::of_filter`].
 pub fn inputs(settings: &Settings) -> Vec<Input> {
     let wiring = &settings.wiring;
     let mut all = vec![("tf".into(), Topic::Tf), ("tf_static".into(), Topic::TfStatic)];
@@ -25,7 +25,7 @@ pub fn inputs(settings: &Settings) -> Vec<Input> {
         };
         all.extend([(name.clone(), whole), (format!("{name}_updates"), update)]);
     }
-    all.extend(wiring.keep_out_topic.clone().map(|name| (name, Topic::KeepOut(0))));
+    all.extend(wiring.keep_out_topic.clone().map(|name| (name, Topic::PLAIN_KEEP_OUT)));
     for (index, source) in wiring.sources.iter().enumerate() {
         all.push((
             source.topic.clone(),

@@ -72,11 +72,21 @@ fn map_values(keys: &mut Translation<'_>) -> Result<()> {
 fn window(keys: &mut Translation<'_>, is_external: bool) -> Result<()> {
     let is_rolling = keys.costmap.one("rolling_window", false)?;
     keys.set("rolling_window", &(is_rolling && !is_external));
-    keys.copy("width", 5.0)?;
-    keys.copy("height", 5.0)?;
-    keys.copy("resolution", 0.1)?;
-    keys.copy("origin_x", 0.0)?;
-    keys.copy("origin_y", 0.0).map(drop)
+    let (size, place) = (NOT_NEGATIVE, [-LARGE, LARGE]);
+    for (name, default, [least, most]) in [
+        ("width", 5.0, size),
+        ("height", 5.0, size),
+        ("resolution", 0.1, [f64::MIN_POSITIVE, LARGE]),
+        ("origin_x", 0.0, place),
+        ("origin_y", 0.0, place),
+    ] {
+        // A map decides these unless the window rolls, so files hold any values.
+        let value: f64 = keys.costmap.one(name, default)?;
+        if is_rolling || (least..=most).contains(&value) {
+            keys.set(name, &value);
+        }
+    }
+    Ok(())
 }
 
 /// Gives the metres by which the planned disc is wider than the body that Nav2 inflates from.

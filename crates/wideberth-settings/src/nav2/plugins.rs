@@ -12,6 +12,9 @@ const DEFAULT_LAYERS: [(&str, &str); 3] = [
     ("inflation_layer", "InflationLayer"),
 ];
 
+/// Inflation is widened only up to this many metres past what the disc adds to the robot.
+const WIDEST_BAND: f64 = 1.0;
+
 /// With `is_external`, Nav2's own node runs the layers. The inflation is widened by `widening`, so
 /// that it reaches as far past the planned disc as Nav2's does past the robot's side.
 pub(super) fn all(keys: &mut Translation<'_>, is_external: bool, widening: f64) -> Result<()> {
@@ -92,9 +95,25 @@ fn copy_rows<T: Clone + Default>(keys: &mut Translation<'_>, prefix: &str, rows:
     }
 }
 
+/// Copies a number that Nav2 takes at any value, and says so if it must be changed.
+fn clamp(
+    keys: &mut Translation<'_>,
+    name: &str,
+    default: f64,
+    [least, most]: [f64; 2],
+) -> Result<()> {
+    let given: f64 = keys.costmap.one(name, default)?;
+    let value = given.clamp(least, most);
+    keys.set(name, &value);
+    if value != given {
+        keys.tell(Level::Warn, &format!("`{name}` is {given}, and is taken as {value}"));
+    }
+    Ok(())
+}
+
 fn inflation(keys: &mut Translation<'_>, layer: &str, widening: f64) -> Result<()> {
     let radius = keys.costmap.within(&key(layer, "inflation_radius"), 0.55, [0.0, LARGE])?;
-    keys.set("inflation_radius", &(radius + widening));
+    keys.set("inflation_radius", &(radius + widening).min(radius.max(widening + WIDEST_BAND)));
     keys.rename(&key(layer, "cost_scaling_factor"), 10.0, "cost_scaling")?;
     if keys.costmap.one(&key(layer, "inflate_around_unknown"), false)? {
         keys.tell(
@@ -127,9 +146,10 @@ fn keep_out(keys: &mut Translation<'_>, layer: &str, enabled: bool) -> Result<&'
 }
 
 fn voxels(keys: &mut Translation<'_>, layer: &str) -> Result<&'static str> {
-    let count: u32 = keys.costmap.one(&key(layer, "z_voxels"), 10)?;
-    keys.set(&key(layer, "z_voxels"), &count.min(16));
-    copy_rows(keys, layer, VOXELS);
+    for row in VOXELS {
+        let default = row.get(&Default::default()).number().unwrap_or_default();
+        clamp(keys, &key(layer, row.name), default, row.range)?;
+    }
     obstacles(keys, layer)?;
     Ok("voxel")
 }
@@ -164,6 +184,9 @@ fn source(keys: &mut Translation<'_>, prefix: &str, name: &str) -> Result<()> {
     let lowest: f64 = keys.copy(&key(prefix, "min_obstacle_height"), 0.0)?;
     let highest: f64 = keys.costmap.one(&key(prefix, "max_obstacle_height"), 0.0)?;
     keys.set(&key(prefix, "max_obstacle_height"), &highest.max(lowest));
+    for time in ["expected_update_rate", "observation_persistence"] {
+        clamp(keys, &key(prefix, time), 0.0, [0.0, LARGE])?;
+    }
     copy_rows(keys, prefix, SOURCE);
     Ok(())
 }

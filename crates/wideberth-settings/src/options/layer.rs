@@ -72,9 +72,9 @@ pub(crate) const OBSTACLES: &[Row<ObstacleKeys>] = rows![ObstacleKeys:
 ];
 
 pub(crate) const VOXELS: &[Row<VoxelOptions>] = rows![VoxelOptions:
-    ("z_voxels", count, "The number of voxels above each cell").range(1.0, 16.0),
-    ("origin_z", bottom, "The height of the lowest voxel's foot").unit("m").range(-LARGE, LARGE),
-    ("z_resolution", size, "The height of one voxel").unit("m").range(1e-4, LARGE),
+    ("z_voxels", count, "The number of voxels above each cell").range(1.0, 16.0).scope(AtStart),
+    ("origin_z", bottom, "The height of the lowest voxel's foot").unit("m").range(-LARGE, LARGE).scope(AtStart),
+    ("z_resolution", size, "The height of one voxel").unit("m").range(1e-4, LARGE).scope(AtStart),
     ("mark_threshold", mark_threshold, "A cell is an obstacle when more voxels than this are marked"),
     ("unknown_threshold", unknown_threshold, "A cell is unknown when more voxels than this were never seen"),
 ];

@@ -1,0 +1,56 @@
+//! Whether a path that a robot is following is still safe.
+
+use wideberth_core::{Plan, Point2, Pose};
+
+use crate::answer::Refusal;
+use crate::edit::Snapshot;
+use crate::scene::Scene;
+use crate::transforms::Stamped;
+
+/// A path whose end is within this many metres of a plan's is taken for that plan.
+const SAME_END: f64 = 1e-3;
+
+/// Knows which profile planned a path, since a request to check one does not say.
+#[derive(Default)]
+pub(crate) struct Validator {
+    /// The name of each profile and where its last plan ended, the newest first.
+    ends: Vec<(String, Point2<f64>)>,
+}
+
+impl Validator {
+    pub(crate) fn note(&mut self, profile: &str, plan: &Plan) {
+        self.ends.retain(|(name, _)| name != profile);
+        self.ends.splice(..0, plan.positions().last().map(|end| (profile.into(), end)));
+    }
+
+    pub(crate) fn first_unsafe(
+        &self,
+        path: &[Stamped],
+        scene: Scene<'_>,
+        snapshot: &Snapshot,
+    ) -> Result<Option<usize>, Refusal> {
+        let points: Vec<Point2<f64>> =
+            path.iter().map(|pose| Ok(scene.place(pose)?.position)).collect::<Result<_, _>>()?;
+        let nearest_to = |robot: Pose| {
+            let distance = |index: &usize| (points[*index] - robot.position).norm_squared();
+            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let nearest = scene.robot_pose(0).ok().and_then(nearest_to).unwrap_or(0);
+        let author = self
+            .ends
+            .iter()
+            .find(|(_, end)| points.last().is_some_and(|last| (last - end).norm() < SAME_END));
+        let judges = scene
+            .settings
+            .profiles
+            .iter()
+            .filter(|profile| author.is_none_or(|(name, _)| *name == profile.name));
+        let verdicts = judges.filter_map(|profile| {
+            let ahead = snapshot
+                .costmap(&profile.costmap)?
+                .first_unsafe(&points[nearest..], profile.plan.leave_keep_out);
+            Some(ahead.map(|index| nearest + index))
+        });
+        verdicts.max_by_key(|verdict| verdict.unwrap_or(usize::MAX)).ok_or(Refusal::NoMap)
+    }
+}
