@@ -2,6 +2,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::bits::{BitGrid, words_of};
+use super::blocks::Blocks;
 use super::clearance::HAIR;
 use super::components::Components;
 use super::field::DistanceField;
@@ -36,6 +37,7 @@ pub(crate) struct Inflation {
     /// The safe centres and the portals, transposed for scans along columns.
     pub(crate) columns: [BitGrid; 2],
     pub(crate) weights: Weights,
+    pub(crate) blocks: Blocks,
     /// Labelled on first use, so that an update need not touch the whole map.
     pub(crate) components: OnceLock<Arc<Components>>,
     pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
@@ -53,10 +55,18 @@ impl Inflation {
         options: &CostmapOptions,
     ) -> Self {
         let lattice = Lattice::new(field, threshold(options.radius, grid.geometry().resolution()));
+        let weights = Weights::new(grid, field, &lattice, options);
+        let geometry = grid.geometry();
         let mut inflation = Self {
             options: *options,
             id: fresh_id(),
-            weights: Weights::new(grid, field, &lattice, options),
+            blocks: Blocks::new(
+                &lattice,
+                &weights,
+                &geometry.padded_bounds(),
+                geometry.resolution(),
+            ),
+            weights,
             lattice,
             columns: std::array::from_fn(|_| BitGrid::new(field.height, field.width)),
             components: OnceLock::new(),
@@ -78,6 +88,7 @@ impl Inflation {
         let before = self.landmarks.get().map(|_| self.excerpt(field, &window));
         self.lattice.update(field, &window);
         self.weights.update(grid, field, &self.lattice, &window);
+        self.blocks.update(&self.lattice, &self.weights, &window);
         self.transpose(&window);
         self.id = fresh_id();
         self.components.take();

@@ -1,6 +1,7 @@
 //! From a map to what a search needs: distances, safe nodes, weights and components.
 
 pub(crate) mod bits;
+pub(crate) mod blocks;
 pub(crate) mod clearance;
 pub(crate) mod components;
 pub(crate) mod field;

@@ -72,6 +72,11 @@ impl Weights {
         scale(self.by_distance[0], self.dearest_factor) & WEIGHT
     }
 
+    /// No cell weighs more than this for its nearness to obstacles alone.
+    pub(crate) fn dearest_nearness(&self) -> u16 {
+        self.by_distance[0] & WEIGHT
+    }
+
     /// Whether every cell weighs `FLAT`.
     pub(crate) fn is_uniform(&self) -> bool {
         self.dearest() == FLAT

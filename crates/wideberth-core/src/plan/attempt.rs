@@ -47,18 +47,18 @@ impl<'a> Attempt<'a> {
         watcher: Watcher<'a>,
     ) -> Self {
         let began = Instant::now();
+        let options = &request.options;
+        let choice = Choice {
+            keeps_to_grid: options.shape == Shape::Grid,
+            ..pick(costmap, options.algorithm, options.search, watcher.is_some())
+        };
         let deadline = request.options.timeout.and_then(|timeout| began.checked_add(timeout));
         Self {
             searcher,
             costmap,
             request,
             previous,
-            choice: pick(
-                costmap,
-                request.options.algorithm,
-                request.options.search,
-                watcher.is_some(),
-            ),
+            choice,
             watcher,
             began,
             interrupt: Interrupt { cancel: request.cancel.as_ref(), deadline },

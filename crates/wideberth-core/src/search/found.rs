@@ -1,4 +1,4 @@
-use crate::costmap::lattice::{Node, direction};
+use crate::costmap::lattice::Node;
 
 /// A path on the graph.
 #[derive(Clone, Debug, Default)]
@@ -15,11 +15,18 @@ impl Found {
     pub(crate) fn extend_to(&mut self, node: Node) {
         match self.corners[..] {
             [.., last] if last == node => return,
-            [.., before, last] if direction(before, last) == direction(last, node) => {
+            [.., before, last] if runs_straight(before, last, node) => {
                 self.corners.pop();
             }
             _ => {}
         }
         self.corners.push(node);
     }
+}
+
+#[inline]
+fn runs_straight(before: Node, node: Node, after: Node) -> bool {
+    let (back, ahead) =
+        (before.grid_point() - node.grid_point(), after.grid_point() - node.grid_point());
+    back.perp(&ahead) == 0.0 && back.dot(&ahead) < 0.0
 }

@@ -1,6 +1,7 @@
 //! Searches between two nodes of a costmap's graph, all on the loop of `wideberth-search`.
 
 mod astar;
+pub(crate) mod coarse;
 pub(crate) mod costs;
 mod found;
 pub(crate) mod graph;

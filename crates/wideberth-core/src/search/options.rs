@@ -25,6 +25,9 @@ choice! {
         Jps = "jps",
         /// Branch Star: straight for the goal, and along the edge of whatever is in the way.
         BranchStar = "bstar",
+        /// A search over blocks of cells. Its path is nearly the cheapest, and it finds one
+        /// whenever `Auto` does. With any but the default [`SearchOptions`], A* runs.
+        Fast = "fast",
     }
 }
 
@@ -126,7 +129,7 @@ impl SearchOptions {
             Algorithm::BreadthFirst => Method::BreadthFirst,
             Algorithm::Dijkstra => Method::Dijkstra,
             Algorithm::Greedy => Method::Greedy,
-            Algorithm::Auto | Algorithm::AStar | Algorithm::Jps => Method::AStar,
+            Algorithm::Auto | Algorithm::AStar | Algorithm::Jps | Algorithm::Fast => Method::AStar,
             Algorithm::WeightedAStar => Method::WeightedAStar { percent },
             Algorithm::BranchStar => Method::BranchStar,
         });

@@ -10,6 +10,8 @@ pub(crate) enum Engine {
     JumpPoints,
     /// A* in vector registers, with landmarks if there are any.
     AStar,
+    /// A* over blocks of cells, and over cells only where it must.
+    Blocks,
     /// Any search under any of the textbook's options, one step at a time.
     Textbook,
 }
@@ -22,6 +24,8 @@ pub(crate) struct Choice {
     pub(crate) options: SearchOptions,
     /// Whether it is sure to find the cheapest path on the grid.
     pub(crate) is_optimal: bool,
+    /// Whether the path must follow the steps of the grid.
+    pub(crate) keeps_to_grid: bool,
     /// Whether a straight line across open floor may stand in for the search.
     pub(crate) may_skip: bool,
 }
@@ -36,7 +40,9 @@ pub(crate) fn pick(
     let has_diagonals = options.neighbours == Neighbours::Eight;
     let is_uniform = costmap.inflation().weights.is_uniform();
     options.corner_cutting &= has_diagonals && costmap.options().radius == 0.0;
+    let is_textbook = is_watched || options != SearchOptions::default();
     let algorithm = match asked {
+        Algorithm::Fast if is_textbook => Algorithm::AStar,
         Algorithm::Auto | Algorithm::Jps
             if has_diagonals && is_uniform && !options.corner_cutting =>
         {
@@ -46,7 +52,10 @@ pub(crate) fn pick(
         other => other,
     };
     let engine = match algorithm {
-        _ if is_watched || options != SearchOptions::default() => Engine::Textbook,
+        _ if is_textbook => Engine::Textbook,
+        // Where all steps cost the same, jumping is faster still.
+        Algorithm::Fast if is_uniform => Engine::JumpPoints,
+        Algorithm::Fast => Engine::Blocks,
         Algorithm::Jps => Engine::JumpPoints,
         Algorithm::AStar => Engine::AStar,
         _ => Engine::Textbook,
@@ -64,8 +73,10 @@ pub(crate) fn pick(
         engine,
         algorithm,
         options,
-        is_optimal: options.is_optimal(algorithm, !overestimates, steps_are_even),
-        may_skip: asked == Algorithm::Auto && engine != Engine::Textbook,
+        is_optimal: algorithm != Algorithm::Fast
+            && options.is_optimal(algorithm, !overestimates, steps_are_even),
+        keeps_to_grid: false,
+        may_skip: matches!(asked, Algorithm::Auto | Algorithm::Fast) && engine != Engine::Textbook,
     }
 }
 

@@ -1,5 +1,7 @@
 use super::astar::AStar;
+use super::coarse::Coarse;
 use super::found::Found;
+use super::graph::STRAIGHT;
 use super::interrupt::{Interrupt, Stop};
 use super::jps::Jps;
 use super::pick::{Choice, Engine};
@@ -7,11 +9,18 @@ use super::textbook::{Textbook, Watcher};
 use crate::Costmap;
 use crate::costmap::lattice::Node;
 
+/// A trip that costs less than this many blocks of open floor is searched cell by cell. There the
+/// blocks' error would be a large share of its cost.
+const SHORT_TRIP: u32 = 12;
+/// A path that keeps to the grid is searched for between every so many nodes of the coarse one.
+const GRID_STRIDE: usize = 4;
+
 /// The memory of the searches, kept from one query to the next.
 #[derive(Default)]
 pub(crate) struct Searcher {
     pub(crate) astar: AStar,
     jps: Jps,
+    coarse: Coarse,
 }
 
 impl Searcher {
@@ -29,9 +38,54 @@ impl Searcher {
         match choice.engine {
             Engine::JumpPoints => self.jps.find(costmap, start, goal, interrupt),
             Engine::AStar => self.astar.find(costmap, start, goal, resume, interrupt),
+            Engine::Blocks => {
+                self.find_by_blocks(costmap, [start, goal], choice.keeps_to_grid, interrupt)
+            }
             Engine::Textbook => {
                 Textbook::new(costmap, choice).find([start, goal], interrupt, watcher)
             }
         }
+    }
+
+    /// Joins the coarse path's nodes by straight lines where those are safe, and else by the grid.
+    fn find_by_blocks(
+        &mut self,
+        costmap: &Costmap,
+        [start, goal]: [Node; 2],
+        keeps_to_grid: bool,
+        interrupt: Interrupt<'_>,
+    ) -> Result<Option<Found>, Stop> {
+        let Some(coarse) = self.coarse.find(costmap, [start, goal], interrupt)? else {
+            return Ok(None);
+        };
+        let is_short = coarse.cost < (SHORT_TRIP * STRAIGHT) << costmap.inflation().blocks.shift;
+        let stride = match (is_short, keeps_to_grid) {
+            (true, _) => usize::MAX,
+            (false, true) => GRID_STRIDE,
+            (false, false) => 1,
+        };
+        let stops =
+            coarse.corners[..coarse.corners.len() - 1].iter().copied().step_by(stride).skip(1);
+        let mut found = Found { corners: vec![start], cost: 0, expanded: coarse.expanded };
+        let mut from = start;
+        for to in stops.chain([goal]) {
+            if stride == 1
+                && costmap.field().is_clear(from.grid_point(), to.grid_point(), costmap.radius())
+            {
+                found.extend_to(to);
+            } else {
+                let Some(fine) = self.astar.find(costmap, from, to, false, interrupt)? else {
+                    return Ok(None);
+                };
+                fine.corners.into_iter().for_each(|corner| found.extend_to(corner));
+                found.cost += fine.cost;
+                found.expanded += fine.expanded;
+            }
+            from = to;
+        }
+        if stride == 1 {
+            found.cost = coarse.cost;
+        }
+        Ok(Some(found))
     }
 }

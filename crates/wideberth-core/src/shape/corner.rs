@@ -31,4 +31,16 @@ impl Corner {
     pub(super) fn inward(&self) -> GridPoint {
         self.back + self.ahead
     }
+
+    /// The tangent of half its turn. An arc touches its legs this many radii from the vertex.
+    #[inline]
+    pub(super) fn tangent(&self) -> f64 {
+        (self.inward().norm_squared() / (self.back - self.ahead).norm_squared().max(ROUNDING))
+            .sqrt()
+    }
+
+    /// Its turn, in radians.
+    pub(super) fn angle(&self) -> f64 {
+        2.0 * libm::atan(self.tangent())
+    }
 }

@@ -7,6 +7,7 @@ mod corner;
 mod poses;
 mod price;
 mod smooth;
+mod spread;
 mod stages;
 mod taut;
 

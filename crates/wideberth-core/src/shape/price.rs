@@ -9,6 +9,8 @@ const TOLL: f64 = 1.5;
 const TOLL_RAMP: u32 = 8;
 /// An inflated band of fewer cells than this is too coarse to price nearness between centres.
 const COARSE_BAND: f64 = 4.0;
+/// Controllers slow down for bends under 0.25 m. Chords bend a little more tightly than their arc.
+const TIGHTEST_BEND: f64 = 0.275;
 
 /// Prices and tests segments at any angle.
 #[derive(Clone, Copy)]
@@ -28,6 +30,8 @@ pub(crate) struct Pricer<'a> {
     toll: u32,
     /// The clearance, in cells, that new segments keep.
     pub(crate) radius: f64,
+    /// The least radius, in cells, at which a smooth path should bend.
+    pub(super) tightest_bend: f64,
 }
 
 impl<'a> Pricer<'a> {
@@ -52,6 +56,7 @@ impl<'a> Pricer<'a> {
             spacing,
             // At radius 0 a path still keeps a visible gap, which rounding cannot close.
             radius: costmap.radius().max(0.01),
+            tightest_bend: TIGHTEST_BEND / costmap.geometry().resolution(),
         }
     }
 

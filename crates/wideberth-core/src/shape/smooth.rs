@@ -1,4 +1,5 @@
-//! Rounds the corners of a taut path. What is tested is the chords that are sent, not the curve.
+//! Rounds the corners of a taut path with circular arcs. What is tested is the chords that are
+//! sent, not the arcs.
 
 use super::corner::{Corner, SHORTEST_LEG};
 use super::price::Pricer;
@@ -6,71 +7,149 @@ use crate::map::GridPoint;
 
 /// A corner that turns less than this many radians needs no rounding.
 const SLIGHT: f64 = 0.05;
-/// A curve may cost this share more than the corner it replaces, so it cannot drift to a wall.
+/// An arc that is wider than it must be may cost this share more than its corner, so that it
+/// cannot drift to a wall.
 const BARELY: f64 = 0.02;
-/// A curve begins at most this many cells before its corner, plus three radii.
+/// An arc begins at most this many cells before its corner, plus three radii.
 const LONGEST: f64 = 4.0;
+/// How far a corner may back away from its obstacle, in depths of its arc, to make room for it.
+const PUSHES: [f64; 3] = [0.6, 1.2, 2.5];
+/// A push is at least this many cells.
+const LEAST_PUSH: f64 = 0.15;
 
 pub(super) fn round(pricer: &Pricer<'_>, path: &[GridPoint]) -> Vec<GridPoint> {
-    let mut out = Vec::with_capacity(8 * path.len());
+    let mut out = Vec::with_capacity(12 * path.len());
     out.extend(path.first());
-    for window in path.windows(3) {
-        let from = out[out.len() - 1];
-        let vertex = window[1];
-        let after = window[2];
-        let inward = Corner::new(from, vertex, after).inward();
-        let rounded = inward.norm() > SLIGHT
-            && (curve(pricer, vertex, after, &mut out)
-                // A curve moves towards the obstacle, so a tight corner first backs away from it.
-                || inward.norm() > 4.0 * SLIGHT
-                    && [0.3, 0.8].into_iter().any(|push| {
-                        let pushed = vertex - inward.normalize() * push;
-                        pricer.contains(pushed)
-                            && pricer.is_clear(from, pushed)
-                            && pricer.is_clear(pushed, after)
-                            && curve(pricer, pushed, after, &mut out)
-                    }));
-        if !rounded {
-            out.push(vertex);
+    for index in 1..path.len().saturating_sub(1) {
+        let next = path
+            .get(index + 2)
+            .map(|&beyond| Corner::new(path[index], path[index + 1], beyond).tangent());
+        let turn = Turn { pricer, vertex: path[index], after: path[index + 1], next };
+        if !turn.round(&mut out) {
+            out.push(path[index]);
         }
     }
-    out.extend(path[1..].last());
+    out.extend(path[1..].last().filter(|&end| out.last() != Some(end)));
     out
 }
 
-/// Appends the widest good curve from the end of `out` round `vertex`; says if there is one.
-fn curve(
-    pricer: &Pricer<'_>,
+/// The corner at `vertex`, coming from the end of the path so far.
+#[derive(Clone, Copy)]
+struct Turn<'a> {
+    pricer: &'a Pricer<'a>,
     vertex: GridPoint,
     after: GridPoint,
-    out: &mut Vec<GridPoint>,
-) -> bool {
-    let mark = out.len();
-    let from = out[out.len() - 1];
-    let corner = Corner::new(from, vertex, after);
-    // Half of the leg ahead is left for the next corner.
-    let mut depth =
-        corner.back_length.min(corner.ahead_length / 2.0).min(LONGEST + 3.0 * pricer.radius);
-    while depth >= SHORTEST_LEG {
-        let joins = corner.back_length - depth < SHORTEST_LEG;
-        let first = if joins { from } else { vertex + corner.back * depth };
-        let last = vertex + corner.ahead * depth;
-        out.extend((!joins).then_some(first));
-        let begin = out.len() - 1;
-        let arc = (2.0 * (last - first).norm() + (first - vertex).norm() + depth) / 3.0;
-        let chords = ((arc + 0.5) as u32).max(2);
-        out.extend((1..=chords).map(|i| {
-            let t = f64::from(i) / f64::from(chords);
-            vertex + (first - vertex) * ((1.0 - t) * (1.0 - t)) + (last - vertex) * (t * t)
-        }));
-        let sharp = pricer.price_of(&[first, vertex, last]);
-        if pricer.price_of(&out[begin..]) <= sharp * (1.0 + BARELY)
-            && out[begin..].windows(2).all(|chord| pricer.is_clear(chord[0], chord[1]))
-        {
-            return true;
+    /// The tangent of the corner at `after`; `None` if the path ends there.
+    next: Option<f64>,
+}
+
+impl Turn<'_> {
+    /// Appends the widest good arc, and says whether there is one.
+    fn round(&self, out: &mut Vec<GridPoint>) -> bool {
+        let from = out[out.len() - 1];
+        let corner = Corner::new(from, self.vertex, self.after);
+        let tightest = self.pricer.tightest_bend;
+        if corner.inward().norm() <= SLIGHT.min(SHORTEST_LEG / tightest) {
+            return false;
         }
-        out.truncate(mark);
-        depth /= 2.0;
+        let needed = (tightest * corner.tangent()).max(SHORTEST_LEG);
+        let mut reach = self.room(&corner).min(needed.max(LONGEST + 3.0 * self.pricer.radius));
+        while reach > 1.3 * needed {
+            if self.arc(reach, true, out) {
+                return true;
+            }
+            reach /= 2.0;
+        }
+        // An arc moves towards the obstacle, so a tight corner backs away from it first.
+        let mut reach = self.room(&corner).min(needed);
+        while reach >= SHORTEST_LEG {
+            if self.arc(reach, false, out)
+                || PUSHES.iter().any(|share| self.pushed_arc(&corner, reach, *share, out))
+            {
+                return true;
+            }
+            reach *= 0.6;
+        }
+        false
     }
-    false
+
+    /// How far from the vertex an arc may begin. The next corner is left room for the same radius.
+    fn room(&self, corner: &Corner) -> f64 {
+        let own = corner.tangent();
+        let ahead = self.next.map_or(corner.ahead_length, |next| {
+            (corner.ahead_length * own / (own + next)).min(corner.ahead_length - SHORTEST_LEG)
+        });
+        corner.back_length.min(ahead)
+    }
+
+    fn pushed_arc(
+        &self,
+        corner: &Corner,
+        reach: f64,
+        share: f64,
+        out: &mut Vec<GridPoint>,
+    ) -> bool {
+        let from = out[out.len() - 1];
+        let depth = reach * (corner.angle() / 4.0).min(1.0);
+        let vertex = self.vertex - corner.inward().normalize() * share * depth.max(LEAST_PUSH);
+        let pushed = Self { vertex, ..*self };
+        let moved = Corner::new(from, vertex, self.after);
+        let reach = pushed.room(&moved).min(reach * moved.tangent() / corner.tangent());
+        reach >= SHORTEST_LEG
+            && self.pricer.contains(vertex)
+            && self.pricer.is_clear(from, vertex - (vertex - from).normalize() * reach)
+            && self.pricer.is_clear(vertex + moved.ahead * reach, self.after)
+            && pushed.arc(reach, false, out)
+    }
+
+    /// Appends the arc that touches both legs `reach` from the vertex, if it is safe and, where
+    /// that is asked, cheap enough.
+    fn arc(&self, reach: f64, must_be_cheap: bool, out: &mut Vec<GridPoint>) -> bool {
+        let (mark, from) = (out.len(), out[out.len() - 1]);
+        let corner = Corner::new(from, self.vertex, self.after);
+        // A stub of a leg before the arc, or between it and the path's end, becomes part of its chords.
+        let stub = |length: f64| if length < SHORTEST_LEG { length } else { 0.0 };
+        let lead = stub(corner.back_length - reach);
+        let tail = if self.next.is_none() { stub(corner.ahead_length - reach) } else { 0.0 };
+        let ends_the_path = self.next.is_none() && corner.ahead_length - reach < SHORTEST_LEG;
+        let first = self.vertex + corner.back * reach;
+        let last = if ends_the_path { self.after } else { self.vertex + corner.ahead * reach };
+        if corner.back_length - reach >= SHORTEST_LEG {
+            out.push(first);
+        }
+        let begin = out.len() - 1;
+
+        let radius = reach / corner.tangent();
+        let length = lead + radius * corner.angle() + tail;
+        let chords = ((length + 0.5) as u32).max(2);
+        let step = length / f64::from(chords);
+        let to_centre = (corner.ahead - corner.back * corner.ahead.dot(&corner.back)).normalize();
+        let turn_by = |length: f64| {
+            let (sin, cos) = libm::sincos(length / radius);
+            nalgebra::Complex::new(cos, sin)
+        };
+        let each_chord = turn_by(step);
+        let mut turned = if lead > 0.0 { turn_by(step - lead) } else { each_chord };
+        for _ in 1..chords {
+            out.push(first + (to_centre * (1.0 - turned.re) - corner.back * turned.im) * radius);
+            turned *= each_chord;
+        }
+        out.push(last);
+
+        let arc = &out[begin..];
+        let is_cheap = || {
+            self.pricer.price_of(arc)
+                <= self.pricer.price_of(&[arc[0], self.vertex, last]) * (1.0 + BARELY)
+        };
+        let is_good = length >= 2.0 * SHORTEST_LEG * 0.75
+            && arc
+                .iter()
+                .all(|&point| self.pricer.contains(point) || point == last || point == from)
+            && (!must_be_cheap || is_cheap())
+            && arc.windows(2).all(|chord| self.pricer.is_clear(chord[0], chord[1]));
+        if !is_good {
+            out.truncate(mark);
+        }
+        is_good
+    }
 }

@@ -1,5 +1,5 @@
 use super::price::Pricer;
-use super::{smooth, taut};
+use super::{smooth, spread, taut};
 use crate::choice::choice;
 use crate::map::GridPoint;
 
@@ -22,7 +22,7 @@ pub(crate) fn shape(pricer: &Pricer<'_>, path: Vec<GridPoint>, shape: Shape) -> 
         Shape::AnyAngle => taut::pull(&pricer.around(&path), path),
         Shape::Smooth => {
             let pricer = pricer.around(&path).with_toll();
-            smooth::round(&pricer, &taut::pull(&pricer, path))
+            smooth::round(&pricer, &spread::spread(&pricer, taut::pull(&pricer, path)))
         }
     }
 }

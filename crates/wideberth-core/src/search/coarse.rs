@@ -1,0 +1,280 @@
+//! A* over the blocks of a costmap. It floods a hall with a sixteenth of the nodes or fewer, and
+//! its path is nearly the cheapest.
+
+use wideberth_search::queue::Buckets;
+use wideberth_search::{Expand, Limit, Search, Visited};
+
+use super::costs::{COST_LIMIT, Costs};
+use super::found::Found;
+use super::graph::{STRAIGHT, WeightedGrid, octile};
+use super::interrupt::{Interrupt, Stop};
+use crate::Costmap;
+use crate::costmap::blocks::{Block, Blocks, Kind};
+use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
+
+/// The queue has at most this many buckets, each for a range of keys.
+const MOST_BUCKETS: u32 = 512;
+
+#[derive(Default)]
+pub(crate) struct Coarse {
+    /// Whole blocks have a cell each, and the nodes of split ones are kept by name.
+    costs: Costs,
+    queue: Buckets<Node>,
+}
+
+/// The coarse graph. A step costs the same both ways.
+pub(crate) struct CoarseGraph<'a> {
+    blocks: &'a Blocks,
+    grid: WeightedGrid<'a>,
+    lattice: &'a Lattice,
+    /// How far the block in each of `DIRECTIONS` is in the array.
+    offsets: [isize; 8],
+}
+
+struct Reached<'a> {
+    blocks: &'a Blocks,
+    costs: &'a mut Costs,
+}
+
+/// The way between two nodes is taken to weigh what they do on average.
+#[inline(always)]
+fn step_cost(a: Node, b: Node, weights: u32) -> u32 {
+    (octile(a, b) * weights).div_ceil(STRAIGHT)
+}
+
+impl Coarse {
+    /// The nodes that the path passes, which a straight line need not join safely.
+    pub(crate) fn find(
+        &mut self,
+        costmap: &Costmap,
+        [start, goal]: [Node; 2],
+        interrupt: Interrupt<'_>,
+    ) -> Result<Option<Found>, Stop> {
+        let graph = CoarseGraph::new(costmap);
+        let blocks = graph.blocks;
+        // The estimate misses the cost of nearness at the target, but at the source it is paid first.
+        let is_reversed = graph.grid.weight(start) > graph.grid.weight(goal);
+        let [target, source] = if is_reversed { [goal, start] } else { [start, goal] }
+            .map(|end| graph.standing_for(end));
+
+        // With a consistent estimate, a key rises by at most twice a step, which spans two blocks.
+        let rise = (4 * graph.grid.dearest_step) << blocks.shift;
+        let scale = rise.div_ceil(MOST_BUCKETS).next_power_of_two().trailing_zeros();
+        let rank = |node, cost| Some((cost + octile(node, target)) >> scale);
+        self.queue.reset(octile(source, target) >> scale, (rise >> scale) as u16 + 1);
+        self.costs.reset(blocks.stride, blocks.all.len() / blocks.stride);
+        let mut reached = Reached { blocks, costs: &mut self.costs };
+        let mut unwatched = ();
+        let mut search = Search::new(&graph, &mut reached, &mut self.queue, rank, &mut unwatched);
+        search.seed(source)?;
+        let Some((_, cost)) = interrupt.finish(&mut search, |node| node == target)? else {
+            return Ok(None);
+        };
+        let expanded = search.expanded();
+        let mut corners = graph.descend(&reached, target);
+        if is_reversed {
+            corners.reverse();
+        }
+        // The ends lie in the first and the last block, and take the place of their nodes.
+        corners.pop();
+        corners.splice(..corners.len().min(1), [start]);
+        corners.push(goal);
+        Ok(Some(Found { corners, cost, expanded }))
+    }
+}
+
+impl<'a> CoarseGraph<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        let blocks = &costmap.inflation().blocks;
+        let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * blocks.stride as isize + dx as isize);
+        Self { blocks, grid: WeightedGrid::new(costmap), lattice: costmap.lattice(), offsets }
+    }
+
+    /// The coarse graph's node for one of the lattice's.
+    fn standing_for(&self, node: Node) -> Node {
+        let block = &self.blocks.all[self.blocks.index_of(node)];
+        if block.kind == Kind::Whole { block.node } else { node }
+    }
+
+    /// The steps from a whole block to other whole ones, each with the index of its block. Says
+    /// whether it also has steps into split blocks.
+    #[inline(always)]
+    fn block_steps(&self, index: usize, mut step: impl FnMut(usize, Node, u32)) -> bool {
+        let own = self.blocks.all[index];
+        let mut take = |direction: usize| {
+            let index = index.wrapping_add_signed(self.offsets[direction]);
+            let Block { node, weight, .. } = self.blocks.all[index];
+            step(index, node, step_cost(own.node, node, u32::from(own.weight + weight)));
+        };
+        let towards =
+            |direction: usize| &self.blocks.all[index.wrapping_add_signed(self.offsets[direction])];
+        let mut open = 0;
+        for direction in 0..4 {
+            if own.exits >> direction & 1 == 1 && towards(direction).kind == Kind::Whole {
+                open |= 1 << direction;
+                take(direction);
+            }
+        }
+        // Diagonal 4 + i lies between the straight directions i and i + 1, and needs both ways round.
+        for (diagonal, sides, back) in
+            [(4, 0b0011, 0b1100), (5, 0b0110, 0b1001), (6, 0b1100, 0b0011), (7, 0b1001, 0b0110)]
+        {
+            let block = towards(diagonal);
+            if open & sides == sides && block.exits & back == back && block.kind == Kind::Whole {
+                take(diagonal);
+            }
+        }
+        open != own.exits
+    }
+
+    /// The steps that begin or end in a split block.
+    #[cold]
+    fn fine_steps(&self, node: Node, step: &mut dyn FnMut(Node, u32)) {
+        let is_split = |node: Node| self.blocks.all[self.blocks.index_of(node)].kind == Kind::Split;
+        let mut leap =
+            |to: Node| step(to, step_cost(node, to, self.grid.weight(node) + self.grid.weight(to)));
+        if is_split(node) {
+            let around = (0..4).filter(|_| node.is_centre()).map(|direction| node.step(direction));
+            around
+                .filter(|&next| self.lattice.has(next) && !is_split(next))
+                .for_each(|next| leap(self.standing_for(next)));
+            return self.grid.edges(node, false, |next, cost| {
+                if is_split(next) {
+                    step(next, cost);
+                }
+            });
+        }
+        let [xs, ys] = self.blocks.cells_around(node);
+        let exits = self.blocks.all[self.blocks.index_of(node)].exits;
+        for direction in (0..4).filter(|direction| exits >> direction & 1 == 1) {
+            for (x, y) in xs.clone().zip(ys.clone()) {
+                let (x, y) =
+                    [(xs.end - 1, y), (x, ys.end - 1), (xs.start, y), (x, ys.start)][direction];
+                let inside = Node::centre(x, y);
+                if self.lattice.has(inside)
+                    && self.lattice.has(inside.step(direction))
+                    && is_split(inside.step(direction))
+                {
+                    leap(inside.step(direction));
+                }
+            }
+        }
+    }
+
+    /// Every step from one of its nodes.
+    #[inline(always)]
+    pub(crate) fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
+        let index = self.blocks.index_of(node);
+        if self.blocks.all[index].kind == Kind::Split
+            || self.block_steps(index, |_, next, cost| edge(next, cost))
+        {
+            self.fine_steps(node, &mut edge);
+        }
+    }
+
+    /// The nodes from `node` down to where the search began.
+    fn descend(&self, reached: &Reached<'_>, mut node: Node) -> Vec<Node> {
+        let mut nodes = vec![node];
+        let mut heading = 0;
+        while reached.get(node) > 0 {
+            // Of equal steps it takes the one straight on, which leaves the fewest corners.
+            let mut best = (u32::MAX, true, node);
+            self.edges(node, |next, cost| {
+                best = best.min((
+                    reached.get(next).saturating_add(cost),
+                    next.0.wrapping_sub(node.0) != heading,
+                    next,
+                ));
+            });
+            let (cost, _, next) = best;
+            assert!(cost <= reached.get(node), "every reached node has a predecessor");
+            heading = next.0.wrapping_sub(node.0);
+            node = next;
+            nodes.push(node);
+        }
+        nodes
+    }
+}
+
+impl Reached<'_> {
+    /// More than `COST_LIMIT` if it was not reached.
+    #[inline(always)]
+    fn get(&self, node: Node) -> u32 {
+        let index = self.blocks.index_of(node);
+        match self.blocks.all[index].kind {
+            Kind::Whole => self.costs.cells[index].wrapping_sub(self.costs.base),
+            _ => self.costs.half_nodes.get(&node).copied().unwrap_or(u32::MAX),
+        }
+    }
+
+    #[inline(always)]
+    fn improve_block(&mut self, index: usize, cost: u32) -> bool {
+        let is_better = cost < self.costs.cells[index].wrapping_sub(self.costs.base);
+        if is_better {
+            self.costs.cells[index] = self.costs.base + cost;
+            self.costs.highest = self.costs.highest.max(cost);
+        }
+        is_better
+    }
+}
+
+impl Visited for Reached<'_> {
+    type Node = Node;
+    type Cost = u32;
+
+    fn improve(&mut self, node: Node, cost: u32, _parent: Option<Node>) -> bool {
+        let index = self.blocks.index_of(node);
+        if self.blocks.all[index].kind == Kind::Whole {
+            return self.improve_block(index, cost);
+        }
+        let is_better = cost < self.get(node);
+        if is_better {
+            self.costs.half_nodes.insert(node, cost);
+        }
+        is_better
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, node: Node, cost: u32) -> bool {
+        self.get(node) == cost
+    }
+
+    fn parent(&self, _node: Node) -> Option<Node> {
+        None
+    }
+}
+
+impl Expand<Reached<'_>> for CoarseGraph<'_> {
+    #[inline(always)]
+    fn expand(
+        &self,
+        node: Node,
+        cost: u32,
+        reached: &mut Reached<'_>,
+        mut opened: impl FnMut(Node, u32),
+    ) -> Result<(), Limit> {
+        // A step spans up to sixteen cells, so the costs must stop well short of their limit.
+        if cost >= COST_LIMIT - 16 * self.grid.dearest_step {
+            return Err(Limit::Cost);
+        }
+        let index = self.blocks.index_of(node);
+        let has_fine_steps = self.blocks.all[index].kind == Kind::Split
+            || self.block_steps(
+                index,
+                #[inline(always)]
+                |index, next, step| {
+                    if reached.improve_block(index, cost + step) {
+                        opened(next, cost + step);
+                    }
+                },
+            );
+        if has_fine_steps {
+            self.fine_steps(node, &mut |next, step| {
+                if reached.improve(next, cost + step, None) {
+                    opened(next, cost + step);
+                }
+            });
+        }
+        Ok(())
+    }
+}
