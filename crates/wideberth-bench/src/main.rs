@@ -3,10 +3,14 @@
 
 mod cases;
 mod generate;
+mod lidar;
+mod outside;
 mod peers;
-mod planning;
+mod plans;
 mod scaling;
+mod searches;
 mod sensing;
+mod table;
 mod timing;
 
 use std::path::PathBuf;
@@ -14,6 +18,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 
+use crate::outside::Outsider;
 use crate::timing::on_threads;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -44,6 +49,9 @@ struct Arguments {
     /// A Python with OpenCV and pyastar2d; without it those peers are left out
     #[arg(long)]
     python: Option<PathBuf>,
+    /// Also time this planner, which is another program; see docs/performance.md
+    #[arg(long, value_name = "NAME=PROGRAM")]
+    peer: Vec<Outsider>,
     /// Print the peak memory of one costmap and one planner on a map this wide
     #[arg(long, hide = true)]
     memory_of: Option<usize>,
@@ -65,9 +73,12 @@ fn main() -> Result<()> {
     }
     for (name, cases) in &suites {
         println!("\n## {name}");
-        on_threads(1, || {
-            planning::report(cases, wanted(Part::Search), wanted(Part::Plans), python)
-        })?;
+        if wanted(Part::Search) {
+            on_threads(1, || searches::report(cases, python))?;
+        }
+        if wanted(Part::Plans) {
+            on_threads(1, || plans::report(cases, &arguments.peer))?;
+        }
     }
     if wanted(Part::Sensors) {
         on_threads(1, sensing::report)?;

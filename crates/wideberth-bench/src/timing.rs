@@ -1,5 +1,8 @@
 use std::time::{Duration, Instant};
 
+/// The same for every planner, since the best of more rounds is better by luck.
+pub(crate) const ROUNDS: usize = 3;
+
 /// The least of several timings. On a shared machine that is the one least disturbed.
 pub(crate) fn best_of(rounds: usize, mut timing: impl FnMut() -> Duration) -> f64 {
     (0..rounds).map(|_| timing().as_secs_f64()).fold(f64::MAX, f64::min)

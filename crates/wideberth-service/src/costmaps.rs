@@ -2,20 +2,19 @@
 
 use std::time::Duration;
 
-use wideberth_core::{Cancel, Change};
+use wideberth_core::Change;
 use wideberth_settings::Settings;
 
 use crate::edit::{Applied, Composer, Edit, Snapshot};
 use crate::effect::Effect;
 use crate::outbox::Outbox;
+use crate::preparation::Preparation;
 use crate::work::Work;
 
 /// Past this many waiting observations of one sensor its oldest is dropped.
 const MOST_OBSERVATIONS: usize = 128;
 /// Past this many bytes of waiting edits, the driver should stop reading until they are in.
 const MOST_BYTES: usize = 64 << 20;
-/// How long the map must be still before landmarks are built, at first and at most.
-const QUIET: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(60)];
 
 /// The edits that wait for the next job.
 #[derive(Default)]
@@ -87,11 +86,9 @@ pub(crate) struct Costmaps {
     submitted: u64,
     pub(crate) applied: u64,
     pub(crate) snapshot: Option<Snapshot>,
-    changed_at: Duration,
     is_unpublished: bool,
     published_at: Option<Duration>,
-    preparing: Option<Cancel>,
-    quiet: Duration,
+    preparation: Preparation,
 }
 
 impl Costmaps {
@@ -102,11 +99,9 @@ impl Costmaps {
             submitted: 0,
             applied: 0,
             snapshot: None,
-            changed_at: Duration::ZERO,
             is_unpublished: false,
             published_at: None,
-            preparing: None,
-            quiet: QUIET[0],
+            preparation: Preparation::default(),
         }
     }
 
@@ -121,7 +116,9 @@ impl Costmaps {
             outbox.work(Work::Map { composer, edits, profiles: settings.costmaps() });
         }
         self.publish(now, settings, outbox);
-        self.prepare(now, settings, outbox);
+        if let Some(snapshot) = &self.snapshot {
+            self.preparation.advance(now, &snapshot.costmaps, settings, outbox);
+        }
     }
 
     /// Takes the layers back from their job, and says what it changed.
@@ -138,11 +135,9 @@ impl Costmaps {
         self.applied = self.submitted;
         let old = std::mem::replace(&mut self.snapshot, snapshot);
         if !change.is_empty() {
-            self.changed_at = now;
             self.is_unpublished = true;
-            self.preparing.take().inspect(|cancel| cancel.cancel());
             if change.bounds().is_none() {
-                self.quiet = QUIET[0];
+                self.preparation.restart(now);
                 outbox.discard(old);
             }
         }
@@ -158,24 +153,6 @@ impl Costmaps {
             self.published_at = Some(now);
             outbox
                 .push(Effect::Costmap { frame: snapshot.frame.clone(), costmap: costmap.clone() });
-        }
-    }
-
-    /// Builds landmarks once the map is still. Each time that was in vain, it waits longer.
-    fn prepare(&mut self, now: Duration, settings: &Settings, outbox: &mut Outbox) {
-        let budget = (settings.node.landmark_budget_mb * 1e6) as usize;
-        let is_due = self.preparing.is_none() && now >= self.changed_at + self.quiet && budget > 0;
-        let Some(snapshot) = self.snapshot.as_ref().filter(|_| is_due) else { return };
-        let costmaps: Vec<_> =
-            snapshot.costmaps.iter().filter(|costmap| !costmap.is_prepared()).cloned().collect();
-        if !costmaps.is_empty() {
-            let cancel = self.preparing.insert(Cancel::default()).clone();
-            self.quiet = (2 * self.quiet).min(QUIET[1]);
-            outbox.work(Work::Prepare {
-                costmaps,
-                budget: budget / snapshot.costmaps.len(),
-                cancel,
-            });
         }
     }
 }

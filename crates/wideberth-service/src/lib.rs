@@ -15,6 +15,7 @@ mod job;
 mod message;
 mod now;
 mod outbox;
+mod preparation;
 mod readiness;
 mod robots;
 mod scene;

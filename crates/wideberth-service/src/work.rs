@@ -19,6 +19,7 @@ pub(crate) enum Work {
         costmaps: Vec<Costmap>,
         budget: usize,
         cancel: Cancel,
+        busy: Arc<()>,
     },
     /// Giving a large map's memory back takes longer than a request may wait.
     Discard(Box<dyn Send>),
@@ -51,7 +52,7 @@ impl Work {
                 return Some(Done::Map(composer, applied));
             }
             Self::Plan(search) => return Some(search.run()),
-            Self::Prepare { costmaps, budget, cancel } => {
+            Self::Prepare { costmaps, budget, cancel, busy: _until_done } => {
                 costmaps.into_iter().for_each(|costmap| costmap.prepare(budget, &cancel));
             }
             Self::Discard(memory) => drop(memory),

@@ -142,8 +142,9 @@ impl Blocks {
         }
         let (weight, [x, y]) = cheapest;
         // One centre cannot stand for a block that an edge of terrain runs through.
-        let is_far_dearer =
-            |other: u16| other > (2 * weight).max(weights.dearest_nearness()) && other <= WEIGHT;
+        let is_far_dearer = |other: u16| {
+            other > weight.saturating_mul(2).max(weights.dearest_nearness()) && other <= WEIGHT
+        };
         if weights.is_graded() && self.from_middle.iter().map(weight_at).any(is_far_dearer) {
             return split;
         }

@@ -1,15 +1,15 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::bits::{BitGrid, words_of};
+use super::bits::BitGrid;
 use super::blocks::Blocks;
 use super::clearance::HAIR;
 use super::components::Components;
 use super::field::DistanceField;
-use super::landmarks::Landmarks;
+use super::landmarks::{Landmarks, NewGaps, Shelf};
 use super::lattice::Lattice;
 use super::options::CostmapOptions;
-use super::weights::{UNSAFE, WEIGHT, Weights};
+use super::weights::Weights;
 use crate::map::{CellRect, OccupancyGrid};
 
 /// The guarantee holds to this many metres, since `0.175 / 0.05` is not 3.5 in floats.
@@ -41,6 +41,9 @@ pub(crate) struct Inflation {
     /// Labelled on first use, so that an update need not touch the whole map.
     pub(crate) components: OnceLock<Arc<Components>>,
     pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
+    pub(crate) shelf: Shelf,
+    /// Found by the first search that reads the landmarks.
+    pub(crate) new_gaps: OnceLock<Arc<NewGaps>>,
 }
 
 fn fresh_id() -> u64 {
@@ -71,6 +74,8 @@ impl Inflation {
             columns: std::array::from_fn(|_| BitGrid::new(field.height, field.width)),
             components: OnceLock::new(),
             landmarks: OnceLock::new(),
+            shelf: Shelf::default(),
+            new_gaps: OnceLock::new(),
         };
         inflation.transpose(&grid.geometry().padded_bounds());
         inflation
@@ -85,47 +90,33 @@ impl Inflation {
     ) {
         // Half-cell nodes and portals depend on distances up to two cells farther out.
         let window = changed.grown(field.cap + 3, &grid.geometry().padded_bounds());
-        let before = self.landmarks.get().map(|_| self.excerpt(field, &window));
         self.lattice.update(field, &window);
         self.weights.update(grid, field, &self.lattice, &window);
         self.blocks.update(&self.lattice, &self.weights, &window);
         self.transpose(&window);
         self.id = fresh_id();
         self.components.take();
-        if before.is_some_and(|before| !self.excerpt(field, &window).is_no_easier_than(&before)) {
-            self.landmarks.take();
+        self.new_gaps.take();
+        self.landmarks = self
+            .landmarks
+            .take()
+            .filter(|all| all.hold_for(&self.weights, &window))
+            .map(OnceLock::from)
+            .unwrap_or_default();
+    }
+
+    /// Takes tables that were built for another snapshot, if it has none and they hold for it.
+    pub(crate) fn adopt(&self, landmarks: Option<Arc<Landmarks>>) {
+        let holds = |all: &Arc<Landmarks>| {
+            all.hold_for(&self.weights, &CellRect { xs: 0..all.width, ys: 0..all.height })
+        };
+        if let Some(all) = landmarks.filter(|all| self.landmarks.get().is_none() && holds(all)) {
+            self.landmarks.get_or_init(|| all);
         }
     }
 
     fn transpose(&mut self, window: &CellRect) {
         self.columns[0].transpose_from(self.lattice.safe(), window);
         self.columns[1].transpose_from(&self.lattice.portals, window);
-    }
-
-    fn excerpt(&self, field: &DistanceField, window: &CellRect) -> Excerpt {
-        let rows = || window.ys.clone();
-        let weights =
-            rows().flat_map(|y| &self.weights.cells[y * field.width..][window.xs.clone()]);
-        let planes = self.lattice.planes[1..].iter();
-        let half_nodes =
-            planes.flat_map(|plane| rows().flat_map(|y| &plane.row(y)[words_of(&window.xs)]));
-        Excerpt { weights: weights.copied().collect(), half_nodes: half_nodes.copied().collect() }
-    }
-}
-
-/// The graph within a window.
-struct Excerpt {
-    weights: Vec<u16>,
-    half_nodes: Vec<u64>,
-}
-
-impl Excerpt {
-    /// Landmarks stay consistent as long as no step is cheaper and none is new.
-    fn is_no_easier_than(&self, before: &Self) -> bool {
-        let no_cheaper = |(&now, &was): (&u16, &u16)| {
-            now & WEIGHT >= was & WEIGHT && now & UNSAFE >= was & UNSAFE
-        };
-        self.weights.iter().zip(&before.weights).all(no_cheaper)
-            && self.half_nodes.iter().zip(&before.half_nodes).all(|(now, was)| now & !was == 0)
     }
 }

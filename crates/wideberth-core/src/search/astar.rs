@@ -34,11 +34,7 @@ impl AStar {
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
         let can_resume = resume && self.held == Some((costmap.inflation().id, goal));
-        let guide = costmap
-            .inflation()
-            .landmarks
-            .get()
-            .map(|all| Guide::new(all, [start, goal], can_resume));
+        let guide = Guide::new(costmap, [start, goal], can_resume);
         // The estimate misses the cost of nearness at the target, but at the source it is paid first.
         let grid = WeightedGrid::new(costmap);
         let cheaper_end =

@@ -2,7 +2,9 @@
 
 use wideberth_search::Observer;
 
-use crate::costmap::landmarks::{Landmarks, MOST_TABLES, Table};
+use super::gaps::{new_gaps, stretch};
+use crate::Costmap;
+use crate::costmap::landmarks::{MOST_TABLES, NewGaps, Table};
 use crate::costmap::lattice::Node;
 use crate::pages::prefetch_rows;
 
@@ -14,6 +16,9 @@ pub(crate) struct Guide<'a> {
     pub(crate) target: Node,
     tables: [Table<'a>; ACTIVE],
     at_target: [u32; ACTIVE],
+    gaps: &'a NewGaps,
+    /// For each table, its cost at each new node of `gaps`.
+    in_gaps: [Vec<u32>; ACTIVE],
     width: usize,
 }
 
@@ -23,7 +28,12 @@ impl<'a> Guide<'a> {
     /// A landmark behind a search's target keeps it in a narrow corridor, while one behind its
     /// source leaves a wide fan open. So unless `to_start` insists, the search runs towards the
     /// landmark that says the most. The best from behind its source then trim the corridor.
-    pub(crate) fn new(all: &'a Landmarks, [start, goal]: [Node; 2], to_start: bool) -> Self {
+    pub(crate) fn new(
+        costmap: &'a Costmap,
+        [start, goal]: [Node; 2],
+        to_start: bool,
+    ) -> Option<Self> {
+        let all = costmap.inflation().landmarks.get()?;
         let read = |table: Table<'_>, node| table.get(node, all.width);
         // How much farther each landmark is from the target than from the source.
         let mut leads = [0; MOST_TABLES];
@@ -43,22 +53,35 @@ impl<'a> Guide<'a> {
             leads[best] = i64::MIN;
             all.table(best)
         });
-        Self {
-            target,
-            at_target: tables.map(|table| read(table, target)),
-            tables,
-            width: all.width,
+        let gaps = new_gaps(costmap, all);
+        let [first, second, third] = tables.map(|table| stretch(table, gaps, all.width));
+        let in_gaps = [first?, second?, third?];
+        let guide =
+            Self { target, tables, at_target: [0; ACTIVE], gaps, in_gaps, width: all.width };
+        Some(Self { at_target: guide.costs_at(target), ..guide })
+    }
+
+    #[inline(always)]
+    fn costs_at(&self, node: Node) -> [u32; ACTIVE] {
+        let (x, y) = node.cell();
+        if node.is_centre() {
+            self.tables.map(|table| table.cells[y * self.width + x])
+        } else {
+            self.costs_at_half_node(node)
+        }
+    }
+
+    #[cold]
+    fn costs_at_half_node(&self, node: Node) -> [u32; ACTIVE] {
+        match self.gaps.index.get(&node).filter(|&&index| index < self.gaps.new_count) {
+            Some(&index) => self.in_gaps.each_ref().map(|costs| costs[index]),
+            None => self.tables.map(|table| table.get(node, self.width)),
         }
     }
 
     #[inline(always)]
     pub(crate) fn bound(&self, node: Node) -> u32 {
-        let (x, y) = node.cell();
-        let here = if node.is_centre() {
-            self.tables.map(|table| table.cells[y * self.width + x])
-        } else {
-            self.tables.map(|table| table.get(node, self.width))
-        };
+        let here = self.costs_at(node);
         (0..ACTIVE).fold(0, |most, i| most.max(here[i].abs_diff(self.at_target[i])))
     }
 }

@@ -8,6 +8,7 @@ use crate::Costmap;
 use crate::costmap::field::DistanceField;
 use crate::costmap::landmarks::{Landmarks, MOST_TABLES};
 use crate::costmap::lattice::Node;
+use crate::map::code;
 use crate::pages::zeroed;
 
 impl Costmap {
@@ -17,14 +18,34 @@ impl Costmap {
     /// Call it on a thread of its own: plans on this costmap and its clones never wait for it,
     /// and use the tables once they are there. They may then choose another of several equally
     /// good paths. Where all steps cost the same, there is nothing to build.
+    ///
+    /// Later snapshots of a [`LiveMap`](crate::LiveMap) get the tables too, while obstacles are
+    /// added and while sensed ones come and go. They lose them when the map itself opens up.
     pub fn prepare(&self, budget: usize, cancel: &Cancel) {
-        let count = (budget / (4 * self.field().squared.len())).min(MOST_TABLES);
-        if count > 0 && !self.is_prepared() {
-            let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
-            if let Ok(landmarks) = build(self, count, interrupt) {
-                self.inflation().landmarks.get_or_init(|| Arc::new(landmarks));
-            }
+        let inflation = self.inflation();
+        inflation.adopt(inflation.shelf.get());
+        // The floor's weights take two bytes a cell.
+        let count = ((budget / self.field().squared.len()).saturating_sub(2) / 4).min(MOST_TABLES);
+        if count == 0 || self.is_prepared() || cancel.is_cancelled() {
+            return;
         }
+        inflation.shelf.put(None);
+        let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
+        if let Some(Ok(landmarks)) = self.floor().map(|floor| build(&floor, count, interrupt)) {
+            let landmarks = Some(Arc::new(landmarks));
+            inflation.adopt(landmarks.clone());
+            inflation.shelf.put(landmarks);
+        }
+    }
+
+    /// The costmap without its sensed obstacles.
+    fn floor(&self) -> Option<Self> {
+        if !self.grid().codes.contains(&code::SENSED) {
+            return Some(self.clone());
+        }
+        let mut grid = self.grid().clone();
+        grid.codes.iter_mut().filter(|cell| **cell == code::SENSED).for_each(|cell| *cell = 0);
+        Self::new(grid, self.options()).ok()
     }
 
     /// Whether [`Costmap::prepare`] has nothing left to do.
@@ -64,5 +85,6 @@ fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<La
         }
         half_nodes.push(search.costs.half_nodes.clone());
     }
-    Ok(Landmarks { cells, half_nodes, width, height })
+    let floor = costmap.inflation().weights.cells.clone();
+    Ok(Landmarks { cells, half_nodes, floor, width, height })
 }

@@ -11,7 +11,7 @@ use crate::costmap::lattice::Node;
 
 /// A trip that costs less than this many blocks of open floor is searched cell by cell. There the
 /// blocks' error would be a large share of its cost.
-const SHORT_TRIP: u32 = 12;
+const SHORT_TRIP: u32 = 20;
 /// A path that keeps to the grid is searched for between every so many nodes of the coarse one.
 const GRID_STRIDE: usize = 4;
 

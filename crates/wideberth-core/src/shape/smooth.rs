@@ -4,6 +4,7 @@
 use super::corner::{Corner, SHORTEST_LEG};
 use super::price::Pricer;
 use crate::map::GridPoint;
+use crate::tolerance::SAME_PLACE;
 
 /// A corner that turns less than this many radians needs no rounding.
 const SLIGHT: f64 = 0.05;
@@ -77,7 +78,8 @@ impl Turn<'_> {
     fn room(&self, corner: &Corner) -> f64 {
         let own = corner.tangent();
         let ahead = self.next.map_or(corner.ahead_length, |next| {
-            (corner.ahead_length * own / (own + next)).min(corner.ahead_length - SHORTEST_LEG)
+            let share = (corner.ahead_length * own / (own + next)).max(SHORTEST_LEG);
+            share.min(corner.ahead_length - SHORTEST_LEG - SAME_PLACE)
         });
         corner.back_length.min(ahead)
     }

@@ -136,6 +136,7 @@ fn updates_equal_a_rebuild_and_leave_snapshots_alone() {
                     a.lattice == b.lattice && a.columns == b.columns && a.weights == b.weights,
                     "seed {seed}"
                 );
+                assert!(a.blocks == b.blocks, "seed {seed}");
                 assert_eq!(ours.components().count, theirs.components().count, "seed {seed}");
             }
             assert!(held.iter().all(|(costmap, grid)| costmap.grid() == grid), "seed {seed}");

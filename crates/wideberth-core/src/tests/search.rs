@@ -4,7 +4,9 @@ use fastrand::Rng;
 
 use super::random::{random_grid, random_options, scribble};
 use crate::costmap::lattice::{Node, direction};
+use crate::search::coarse::Coarse;
 use crate::search::graph::WeightedGrid;
+use crate::search::guide::Guide;
 use crate::search::{Found, Interrupt, Searcher, pick};
 use crate::*;
 
@@ -110,7 +112,76 @@ fn landmarks_give_dijkstras_cost_also_after_changes() {
             }
         }
     }
-    assert!(kept > 100 && dropped > 100, "{kept} kept, {dropped} dropped");
+    assert!(kept > 100 && dropped > 50, "{kept} kept, {dropped} dropped");
+}
+
+#[test]
+fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
+    let mut searcher = Searcher::default();
+    let mut new_nodes = 0;
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let floor = random_grid(rng, false);
+        let options = CostmapOptions { objective: Objective::Safe, ..random_options(rng, true) };
+        let free: Vec<Cell> = floor
+            .geometry()
+            .bounds()
+            .cells()
+            .filter(|&cell| floor.get(cell) == Occupancy::Free)
+            .collect();
+        let sensed = |rng: &mut Rng| {
+            let mut grid = floor.clone();
+            let count = rng.usize(1..2 + free.len() / 20);
+            for cell in rng.choose_multiple(free.iter(), count) {
+                grid.set(*cell, Occupancy::Sensed);
+            }
+            grid
+        };
+        let mut live = LiveMap::new(sensed(rng), &[options]).unwrap();
+        // The map moves on while the tables are built.
+        let first = live.costmap(&options).unwrap();
+        live.replace(sensed(rng)).unwrap();
+        first.prepare(200_000, &Cancel::default());
+        let mut has_changed = false;
+        for _ in 0..5 {
+            has_changed |= !live.replace(sensed(rng)).unwrap().is_empty();
+            let costmap = live.costmap(&options).unwrap();
+            assert!(costmap.is_prepared() || !has_changed, "seed {seed}");
+            agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
+            let nodes = || costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4);
+            let ends = nodes().next().zip(nodes().last());
+            let Some(guide) = ends.and_then(|(a, b)| Guide::new(&costmap, [a, b], false)) else {
+                continue;
+            };
+            new_nodes += costmap.inflation().new_gaps.get().unwrap().new_count;
+            for node in nodes() {
+                for (next, step) in edges(&costmap, node) {
+                    assert!(guide.bound(node) <= guide.bound(next) + step, "seed {seed}");
+                }
+            }
+        }
+    }
+    assert!(new_nodes > 5000, "{new_nodes}");
+}
+
+#[test]
+fn blocks_connect_what_the_lattice_connects() {
+    let mut coarse = Coarse::default();
+    let mut verdicts = [0; 2];
+    for seed in 0..1000 {
+        let rng = &mut Rng::with_seed(seed);
+        let costmap = Costmap::new(random_grid(rng, true), &random_options(rng, true)).unwrap();
+        let nodes: Vec<Node> =
+            costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
+        for _ in 0..nodes.len().min(10) {
+            let ends = [(); 2].map(|()| nodes[rng.usize(..nodes.len())]);
+            let [from, to] = ends.map(|end| costmap.components().label(end));
+            let found = coarse.find(&costmap, ends, Interrupt::default()).unwrap();
+            assert_eq!(found.is_some(), from == to, "seed {seed}");
+            verdicts[usize::from(from == to)] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
 }
 
 #[test]
