@@ -23,12 +23,14 @@ pub(crate) struct Coarse {
 }
 
 /// The coarse graph. A step costs the same both ways.
-pub(crate) struct CoarseGraph<'a> {
+struct CoarseGraph<'a> {
     blocks: &'a Blocks,
     grid: WeightedGrid<'a>,
     lattice: &'a Lattice,
     /// How far the block in each of `DIRECTIONS` is in the array.
     offsets: [isize; 8],
+    /// The search's ends stand for their own blocks, which have these indices.
+    ends: [(usize, Block); 2],
 }
 
 struct Reached<'a> {
@@ -50,7 +52,7 @@ impl Coarse {
         [start, goal]: [Node; 2],
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let graph = CoarseGraph::new(costmap);
+        let graph = CoarseGraph::new(costmap, [start, goal]);
         let blocks = graph.blocks;
         // The estimate misses the cost of nearness at the target, but at the source it is paid first.
         let is_reversed = graph.grid.weight(start) > graph.grid.weight(goal);
@@ -84,15 +86,25 @@ impl Coarse {
 }
 
 impl<'a> CoarseGraph<'a> {
-    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+    fn new(costmap: &'a Costmap, ends: [Node; 2]) -> Self {
         let blocks = &costmap.inflation().blocks;
         let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * blocks.stride as isize + dx as isize);
-        Self { blocks, grid: WeightedGrid::new(costmap), lattice: costmap.lattice(), offsets }
+        let grid = WeightedGrid::new(costmap);
+        let ends = ends.map(|node| {
+            let index = blocks.index_of(node);
+            (index, Block { node, weight: grid.weight(node) as u16, ..blocks.all[index] })
+        });
+        Self { blocks, grid, lattice: costmap.lattice(), offsets, ends }
+    }
+
+    #[inline(always)]
+    fn block(&self, index: usize) -> &Block {
+        self.ends.iter().find(|end| end.0 == index).map_or(&self.blocks.all[index], |end| &end.1)
     }
 
     /// The coarse graph's node for one of the lattice's.
     fn standing_for(&self, node: Node) -> Node {
-        let block = &self.blocks.all[self.blocks.index_of(node)];
+        let block = self.block(self.blocks.index_of(node));
         if block.kind == Kind::Whole { block.node } else { node }
     }
 
@@ -100,10 +112,10 @@ impl<'a> CoarseGraph<'a> {
     /// whether it also has steps into split blocks.
     #[inline(always)]
     fn block_steps(&self, index: usize, mut step: impl FnMut(usize, Node, u32)) -> bool {
-        let own = self.blocks.all[index];
+        let own = *self.block(index);
         let mut take = |direction: usize| {
             let index = index.wrapping_add_signed(self.offsets[direction]);
-            let Block { node, weight, .. } = self.blocks.all[index];
+            let Block { node, weight, .. } = *self.block(index);
             step(index, node, step_cost(own.node, node, u32::from(own.weight + weight)));
         };
         let towards =
@@ -163,7 +175,7 @@ impl<'a> CoarseGraph<'a> {
 
     /// Every step from one of its nodes.
     #[inline(always)]
-    pub(crate) fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
+    fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
         let index = self.blocks.index_of(node);
         if self.blocks.all[index].kind == Kind::Split
             || self.block_steps(index, |_, next, cost| edge(next, cost))
