@@ -166,8 +166,8 @@ pub(crate) fn in_unit(message: &str, unit: &str) -> String {
 
 /// A path's figures, and the search's own cost where that is what the user is after.
 fn figures(plan: &Plan, setup: &Setup) -> String {
-    let is_classic =
-        setup.plan.algorithm != Algorithm::Auto || setup.plan.search != SearchOptions::default();
+    let is_classic = !matches!(setup.plan.algorithm, Algorithm::Auto | Algorithm::Fast)
+        || setup.plan.search != SearchOptions::default();
     match is_classic || setup.map.kind == MapKind::Ascii {
         true => format!("cost {}, {plan}", figure(plan.grid_cost, 3)),
         false => plan.to_string(),

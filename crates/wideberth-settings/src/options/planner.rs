@@ -36,7 +36,7 @@ pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
 #[rustfmt::skip]
 pub const PATHS: Section<Profile> = ("Paths", rows![Profile:
     ("shape", plan.shape, "What the path is made of"),
-    ("algorithm", plan.algorithm, "The search to run; `auto` is the fastest exact one"),
+    ("algorithm", plan.algorithm, "The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner"),
     ("tolerance", plan.tolerance, "How far a blocked or unreachable goal may move").unit("m"),
     ("tolerance_through_walls", plan.tolerance_through_walls, "Let the goal move past a wall if its own side has no place; the default under Nav2"),
     ("use_final_approach_orientation", plan.use_final_approach_orientation, "End facing the direction of arrival, even if the goal has a heading"),
