@@ -32,10 +32,11 @@ pub(crate) fn slowdown(
     let mut layers = Layers::new(&kinds.map(LayerOptions::new), None)?;
     layers.set_grid(0, case.grid.clone());
     let options = *still.options();
+    let rng = &mut Rng::with_seed(1);
+    layers.observe(1, 0, &scan(rng, &case.grid, requests[0].start.position));
     layers.refresh(&[options])?;
     layers.costmap(&options).context("there is no costmap")?.prepare(budget, &Cancel::default());
 
-    let rng = &mut Rng::with_seed(1);
     let mut planner = Planner::new();
     let mut best = vec![Duration::MAX; requests.len()];
     for _ in 0..ROUNDS {

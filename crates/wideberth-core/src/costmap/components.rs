@@ -64,10 +64,6 @@ impl Components {
         self.member(node).map(|member| self.labels[member as usize])
     }
 
-    pub(crate) fn half_nodes(&self) -> impl Iterator<Item = Node> {
-        self.half_nodes.keys().copied()
-    }
-
     /// Every run of safe centres: its padded row, its columns and its component.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>, u32)> {
         self.rows.windows(2).enumerate().flat_map(move |(y, span)| {

@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use super::clearance::HAIR;
 use super::components::Components;
 use super::field::DistanceField;
-use super::landmarks::{Landmarks, NewGaps, Shelf};
+use super::landmarks::{Landmarks, Shelf};
 use super::lattice::Lattice;
 use super::options::CostmapOptions;
 use super::weights::Weights;
@@ -42,8 +42,6 @@ pub(crate) struct Inflation {
     pub(crate) components: OnceLock<Arc<Components>>,
     pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
     pub(crate) shelf: Shelf,
-    /// Found by the first search that reads the landmarks.
-    pub(crate) new_gaps: OnceLock<Arc<NewGaps>>,
 }
 
 fn fresh_id() -> u64 {
@@ -57,7 +55,13 @@ impl Inflation {
         field: &DistanceField,
         options: &CostmapOptions,
     ) -> Self {
-        let lattice = Lattice::new(field, threshold(options.radius, grid.geometry().resolution()));
+        let threshold = threshold(options.radius, grid.geometry().resolution());
+        Self::with_threshold(grid, field, options, threshold)
+    }
+
+    /// With the weights of `options`, but with the nodes of another radius.
+    pub(crate) fn with_threshold(grid: &OccupancyGrid, field: &DistanceField, options: &CostmapOptions, threshold: u32) -> Self {
+        let lattice = Lattice::new(field, threshold);
         let weights = Weights::new(grid, field, &lattice, options);
         let geometry = grid.geometry();
         let mut inflation = Self {
@@ -75,7 +79,6 @@ impl Inflation {
             components: OnceLock::new(),
             landmarks: OnceLock::new(),
             shelf: Shelf::default(),
-            new_gaps: OnceLock::new(),
         };
         inflation.transpose(&grid.geometry().padded_bounds());
         inflation
@@ -96,19 +99,18 @@ impl Inflation {
         self.transpose(&window);
         self.id = fresh_id();
         self.components.take();
-        self.new_gaps.take();
         self.landmarks = self
             .landmarks
             .take()
-            .filter(|all| all.hold_for(&self.weights, &window))
+            .filter(|all| all.hold_for(field, &self.weights, &window))
             .map(OnceLock::from)
             .unwrap_or_default();
     }
 
     /// Takes tables that were built for another snapshot, if it has none and they hold for it.
-    pub(crate) fn adopt(&self, landmarks: Option<Arc<Landmarks>>) {
+    pub(crate) fn adopt(&self, field: &DistanceField, landmarks: Option<Arc<Landmarks>>) {
         let holds = |all: &Arc<Landmarks>| {
-            all.hold_for(&self.weights, &CellRect { xs: 0..all.width, ys: 0..all.height })
+            all.hold_for(field, &self.weights, &CellRect { xs: 0..all.width, ys: 0..all.height })
         };
         if let Some(all) = landmarks.filter(|all| self.landmarks.get().is_none() && holds(all)) {
             self.landmarks.get_or_init(|| all);

@@ -1,47 +1,59 @@
 //! Lower bounds from exact costs to a few far-apart nodes: by the triangle inequality, no path
 //! between two nodes costs less than the difference of their costs to any landmark.
 //!
-//! The costs are those of the *floor*: the map without its sensed obstacles. They stay lower bounds
-//! on every map that is no easier, so scans may mark and clear as they like.
+//! The costs are those of the *floor*: the map without its sensed obstacles, for a robot that is a
+//! little slimmer. They stay lower bounds on every map that is no easier, so scans may mark and
+//! clear as they like.
 
+use std::f64::consts::SQRT_2;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
-
-use super::lattice::Node;
+use super::field::DistanceField;
 use super::weights::{UNSAFE, WEIGHT, Weights};
 use crate::map::CellRect;
 
 /// More tables than this no longer pay for the time that they take to build.
 pub(crate) const MOST_TABLES: usize = 64;
 
-/// Tables of the cost from every node to the landmark of its own component.
+/// Tables of the cost from every centre to the landmark of its own component.
 #[derive(Debug)]
 pub(crate) struct Landmarks {
     /// One after the other, so that small tables share huge pages.
     pub(crate) cells: Vec<u32>,
-    pub(crate) half_nodes: Vec<FxHashMap<Node, u32>>,
+    pub(crate) count: usize,
     /// The weights that the costs were found with.
     pub(crate) floor: Vec<u16>,
+    pub(crate) floor_threshold: u32,
     pub(crate) width: usize,
     pub(crate) height: usize,
 }
 
-/// The half-cell nodes that obstacles have made since the floor, and the steps that come with them.
-#[derive(Debug, Default)]
-pub(crate) struct NewGaps {
-    /// Each new node has its index. The nodes around them follow.
-    pub(crate) index: FxHashMap<Node, usize>,
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) new_count: usize,
-    /// The indices of a step's ends, and its cost.
-    pub(crate) steps: Vec<([usize; 2], u32)>,
+/// The floor's threshold for a robot's. It makes every centre around a safe half-cell point safe,
+/// so wherever obstacles make half-cell nodes, the tables have costs on all sides of them.
+pub(crate) fn floor_threshold(threshold: u32) -> u32 {
+    let half_cells = (f64::from(threshold).sqrt() - SQRT_2).max(1.0);
+    (half_cells * half_cells) as u32
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
-    pub(crate) cells: &'a [u32],
-    pub(crate) half_nodes: &'a FxHashMap<Node, u32>,
+impl Landmarks {
+    /// Whether no centre in `window` is cheaper than on the floor, and the floor lacks none.
+    pub(crate) fn hold_for(&self, field: &DistanceField, weights: &Weights, window: &CellRect) -> bool {
+        // The border is never safe, whatever its distance.
+        let xs = window.xs.start.max(1)..window.xs.end.min(self.width - 1);
+        (window.ys.start.max(1)..window.ys.end.min(self.height - 1)).all(|y| {
+            let row = y * self.width + xs.start..y * self.width + xs.end;
+            let now = weights.cells[row.clone()].iter().zip(&field.squared[row.clone()]);
+            now.zip(&self.floor[row]).fold(true, |holds, ((&weight, &squared), &floor)| {
+                let is_lacking = (floor >= UNSAFE) & (u32::from(squared) >= self.floor_threshold);
+                holds & (weight & WEIGHT >= floor & WEIGHT) & !is_lacking
+            })
+        })
+    }
+
+    pub(crate) fn table(&self, index: usize) -> &[u32] {
+        let size = self.width * self.height;
+        &self.cells[index * size..][..size]
+    }
 }
 
 /// Where the newest tables lie for all the snapshots of one live map. The map has often moved on
@@ -79,37 +91,3 @@ impl Shelf {
     }
 }
 
-impl Landmarks {
-    /// Whether no centre in `window` is cheaper than on the floor, and none has become safe.
-    pub(crate) fn hold_for(&self, weights: &Weights, window: &CellRect) -> bool {
-        window.ys.clone().all(|y| {
-            let row = y * self.width + window.xs.start..y * self.width + window.xs.end;
-            let pairs = weights.cells[row.clone()].iter().zip(&self.floor[row]);
-            pairs.fold(true, |holds, (&now, &floor)| {
-                holds & (now & WEIGHT >= floor & WEIGHT) & (now & UNSAFE >= floor & UNSAFE)
-            })
-        })
-    }
-
-    /// Whether the tables have a cost for the node.
-    pub(crate) fn know(&self, node: Node) -> bool {
-        node.is_centre() || self.half_nodes[0].contains_key(&node)
-    }
-
-    pub(crate) fn table(&self, index: usize) -> Table<'_> {
-        let size = self.width * self.height;
-        Table { cells: &self.cells[index * size..][..size], half_nodes: &self.half_nodes[index] }
-    }
-}
-
-impl Table<'_> {
-    #[inline(always)]
-    pub(crate) fn get(&self, node: Node, width: usize) -> u32 {
-        if node.is_centre() {
-            let (x, y) = node.cell();
-            self.cells[y * width + x]
-        } else {
-            self.half_nodes.get(&node).copied().unwrap_or(0)
-        }
-    }
-}

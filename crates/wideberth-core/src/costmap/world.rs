@@ -52,6 +52,15 @@ impl World {
         Ok(())
     }
 
+    /// Takes the tables that were finished for an earlier snapshot, where they hold.
+    pub(crate) fn adopt_new_landmarks(&self) {
+        for inflation in &self.inflations {
+            if let Some(field) = &self.fields[usize::from(inflation.options.unknown_blocks())] {
+                inflation.adopt(field, inflation.shelf.get_new());
+            }
+        }
+    }
+
     /// Recomputes what depends on the cells `changed`, which the grid already holds.
     pub(crate) fn refresh(&mut self, changed: &[CellRect]) {
         for field in self.fields.iter_mut().flatten() {

@@ -78,7 +78,7 @@ impl LiveMap {
             let world = self.writable();
             world.grid.paste(corner, patch)?;
             world.refresh(&change.rects);
-            world.inflations.iter().for_each(|own| own.adopt(own.shelf.get_new()));
+            world.adopt_new_landmarks();
             if let Some((_, missed)) = &mut self.retired {
                 missed.merge(&change);
             }
@@ -111,6 +111,5 @@ fn catch_up(retired: &mut World, current: &World, missed: &Change) {
     retired.refresh(&missed.rects);
     for (own, newer) in retired.inflations.iter_mut().zip(&current.inflations) {
         own.landmarks = newer.landmarks.clone();
-        own.new_gaps.take();
     }
 }

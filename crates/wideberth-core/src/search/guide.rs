@@ -2,9 +2,9 @@
 
 use wideberth_search::Observer;
 
-use super::gaps::{new_gaps, stretch};
+use super::graph::WeightedGrid;
 use crate::Costmap;
-use crate::costmap::landmarks::{MOST_TABLES, NewGaps, Table};
+use crate::costmap::landmarks::MOST_TABLES;
 use crate::costmap::lattice::Node;
 use crate::pages::prefetch_rows;
 
@@ -14,12 +14,9 @@ const ACTIVE: usize = 3;
 /// Lower bounds on the cost to `target`.
 pub(crate) struct Guide<'a> {
     pub(crate) target: Node,
-    tables: [Table<'a>; ACTIVE],
+    tables: [&'a [u32]; ACTIVE],
     at_target: [u32; ACTIVE],
-    gaps: &'a NewGaps,
-    /// For each table, its cost at each new node of `gaps`.
-    in_gaps: [Vec<u32>; ACTIVE],
-    width: usize,
+    grid: WeightedGrid<'a>,
 }
 
 impl<'a> Guide<'a> {
@@ -34,10 +31,11 @@ impl<'a> Guide<'a> {
         to_start: bool,
     ) -> Option<Self> {
         let all = costmap.inflation().landmarks.get()?;
-        let read = |table: Table<'_>, node| table.get(node, all.width);
+        let grid = WeightedGrid::new(costmap);
+        let read = |table, node| read(table, node, &grid);
         // How much farther each landmark is from the target than from the source.
         let mut leads = [0; MOST_TABLES];
-        let leads = &mut leads[..all.half_nodes.len()];
+        let leads = &mut leads[..all.count];
         for (index, lead) in leads.iter_mut().enumerate() {
             let table = all.table(index);
             *lead = i64::from(read(table, start)) - i64::from(read(table, goal));
@@ -47,43 +45,46 @@ impl<'a> Guide<'a> {
             leads.iter_mut().for_each(|lead| *lead = -*lead);
             target = goal;
         }
-        let tables: [Table<'_>; ACTIVE] = std::array::from_fn(|taken| {
+        let tables: [&[u32]; ACTIVE] = std::array::from_fn(|taken| {
             let sign = if taken == 0 { -1 } else { 1 };
             let best = (0..leads.len()).max_by_key(|&index| sign * leads[index]).unwrap_or(0);
             leads[best] = i64::MIN;
             all.table(best)
         });
-        let gaps = new_gaps(costmap, all);
-        let [first, second, third] = tables.map(|table| stretch(table, gaps, all.width));
-        let in_gaps = [first?, second?, third?];
-        let guide =
-            Self { target, tables, at_target: [0; ACTIVE], gaps, in_gaps, width: all.width };
-        Some(Self { at_target: guide.costs_at(target), ..guide })
-    }
-
-    #[inline(always)]
-    fn costs_at(&self, node: Node) -> [u32; ACTIVE] {
-        let (x, y) = node.cell();
-        if node.is_centre() {
-            self.tables.map(|table| table.cells[y * self.width + x])
-        } else {
-            self.costs_at_half_node(node)
-        }
-    }
-
-    #[cold]
-    fn costs_at_half_node(&self, node: Node) -> [u32; ACTIVE] {
-        match self.gaps.index.get(&node).filter(|&&index| index < self.gaps.new_count) {
-            Some(&index) => self.in_gaps.each_ref().map(|costs| costs[index]),
-            None => self.tables.map(|table| table.get(node, self.width)),
-        }
+        Some(Self { target, at_target: tables.map(|table| read(table, target)), tables, grid })
     }
 
     #[inline(always)]
     pub(crate) fn bound(&self, node: Node) -> u32 {
-        let here = self.costs_at(node);
+        let (x, y) = node.cell();
+        let here = if node.is_centre() {
+            self.tables.map(|table| table[y * self.grid.width + x])
+        } else {
+            self.tables.map(|table| read(table, node, &self.grid))
+        };
         (0..ACTIVE).fold(0, |most, i| most.max(here[i].abs_diff(self.at_target[i])))
     }
+}
+
+/// A table's cost at any node. Between centres it is such that no half step changes it by more
+/// than the step costs.
+#[cold]
+fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>) -> u32 {
+    let (half_x, half_y) = node.halves();
+    let between_two = |node: Node| {
+        let (half_x, half_y) = node.halves();
+        let at = |x: usize, y: usize| table[y / 2 * grid.width + x / 2];
+        at(half_x, half_y).midpoint(at(half_x + 1, half_y + 1))
+    };
+    if half_x % 2 == 0 || half_y % 2 == 0 {
+        return between_two(node);
+    }
+    // In the middle of four centres, their mean could be too far from one of them.
+    let mut least = None;
+    grid.half_steps(node, &mut |next, step| {
+        least = Some((between_two(next) + step).min(least.unwrap_or(u32::MAX)));
+    });
+    least.unwrap_or(0)
 }
 
 /// Half of a search's time would go to waiting for rows of the tables, so they are asked for early.
@@ -92,7 +93,7 @@ impl Observer<Node, u32> for &Guide<'_> {
     fn expanded(&mut self, node: Node, _cost: u32) {
         let (x, y) = node.cell();
         for table in &self.tables {
-            prefetch_rows(table.cells, y * self.width + x, self.width);
+            prefetch_rows(table, y * self.grid.width + x, self.grid.width);
         }
     }
 }

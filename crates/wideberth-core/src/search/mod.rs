@@ -4,7 +4,6 @@ mod astar;
 pub(crate) mod coarse;
 pub(crate) mod costs;
 mod found;
-mod gaps;
 pub(crate) mod graph;
 pub(crate) mod guide;
 mod interrupt;

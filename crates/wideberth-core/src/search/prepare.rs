@@ -6,10 +6,15 @@ use super::astar::AStar;
 use super::interrupt::{Cancel, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::field::DistanceField;
-use crate::costmap::landmarks::{Landmarks, MOST_TABLES};
+use crate::costmap::landmarks::{Landmarks, MOST_TABLES, floor_threshold};
 use crate::costmap::lattice::Node;
-use crate::map::code;
+use crate::costmap::world::World;
+use crate::costmap::inflation::Inflation;
+use crate::map::{CellRect, OccupancyGrid, code};
 use crate::pages::zeroed;
+
+/// The noise of a lidar frees unknown cells this many metres from free ones.
+const RIM: f64 = 0.05;
 
 impl Costmap {
     /// Builds tables that make later weighted searches several times faster, in at most
@@ -23,7 +28,7 @@ impl Costmap {
     /// added and while sensed ones come and go. They lose them when the map itself opens up.
     pub fn prepare(&self, budget: usize, cancel: &Cancel) {
         let inflation = self.inflation();
-        inflation.adopt(inflation.shelf.get());
+        inflation.adopt(self.field(), inflation.shelf.get());
         // The floor's weights take two bytes a cell.
         let count = ((budget / self.field().squared.len()).saturating_sub(2) / 4).min(MOST_TABLES);
         if count == 0 || self.is_prepared() || cancel.is_cancelled() {
@@ -31,21 +36,23 @@ impl Costmap {
         }
         inflation.shelf.put(None);
         let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
-        if let Some(Ok(landmarks)) = self.floor().map(|floor| build(&floor, count, interrupt)) {
+        if let Ok(landmarks) = build(&self.floor(), count, interrupt) {
             let landmarks = Some(Arc::new(landmarks));
-            inflation.adopt(landmarks.clone());
+            inflation.adopt(self.field(), landmarks.clone());
             inflation.shelf.put(landmarks);
         }
     }
 
-    /// The costmap without its sensed obstacles.
-    fn floor(&self) -> Option<Self> {
-        if !self.grid().codes.contains(&code::SENSED) {
-            return Some(self.clone());
-        }
-        let mut grid = self.grid().clone();
-        grid.codes.iter_mut().filter(|cell| **cell == code::SENSED).for_each(|cell| *cell = 0);
-        Self::new(grid, self.options()).ok()
+    /// The costmap that the tables are built on.
+    fn floor(&self) -> Self {
+        let grid = without_sensed(self.grid());
+        let blocks = self.options().unknown_blocks();
+        let field = DistanceField::new(&grid, blocks, self.field().cap);
+        let threshold = floor_threshold(self.lattice().threshold);
+        let inflations = vec![Inflation::with_threshold(&grid, &field, self.options(), threshold)];
+        let mut fields = [None, None];
+        fields[usize::from(blocks)] = Some(field);
+        Self { world: Arc::new(World { grid, fields, inflations }), profile: 0 }
     }
 
     /// Whether [`Costmap::prepare`] has nothing left to do.
@@ -54,21 +61,42 @@ impl Costmap {
     }
 }
 
+/// The map with all that a sensor may clear: its own marks, and the rim of unknown space.
+fn without_sensed(grid: &OccupancyGrid) -> OccupancyGrid {
+    let mut floor = grid.clone();
+    if !grid.codes.contains(&code::SENSED) {
+        return floor;
+    }
+    let bounds = grid.geometry().bounds();
+    let rim = (RIM / grid.geometry().resolution()).ceil() as usize;
+    let width = bounds.xs.end;
+    for (index, cell) in floor.codes.iter_mut().enumerate() {
+        let is_on_rim = || {
+            let (x, y) = (index % width, index / width);
+            let mut near = CellRect { xs: x..x + 1, ys: y..y + 1 }.grown(rim, &bounds);
+            near.ys.any(|y| grid.row(y)[near.xs.clone()].contains(&0))
+        };
+        if *cell == code::SENSED || *cell == code::UNKNOWN && is_on_rim() {
+            *cell = 0;
+        }
+    }
+    floor
+}
+
 /// Places each landmark as far as can be from the earlier ones of its component.
 fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<Landmarks, Stop> {
     let components = costmap.components();
     let &DistanceField { width, height, .. } = costmap.field();
     let mut cells = zeroed(count * width * height);
-    let mut half_nodes = Vec::new();
     let mut search = AStar::default();
     let mut to_nearest: Vec<u32> = Vec::new();
     to_nearest.resize(components.runs().map(|(_, xs, _)| xs.len()).sum(), u32::MAX);
-    for table in cells.chunks_exact_mut(width * height) {
+    for (index, table) in cells.chunks_exact_mut(width * height).enumerate() {
         let mut farthest: Vec<Option<(u32, Node)>> = vec![None; components.count];
         let mut distances = to_nearest.iter_mut();
         for (y, xs, label) in components.runs() {
             for (x, distance) in xs.zip(&mut distances) {
-                if !half_nodes.is_empty() {
+                if index > 0 {
                     *distance = search.costs.get(Node::centre(x, y)).min(*distance);
                 }
                 let best = &mut farthest[label as usize];
@@ -83,8 +111,8 @@ fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<La
         for (y, xs, _) in components.runs() {
             xs.for_each(|x| table[y * width + x] = search.costs.get(Node::centre(x, y)));
         }
-        half_nodes.push(search.costs.half_nodes.clone());
     }
     let floor = costmap.inflation().weights.cells.clone();
-    Ok(Landmarks { cells, half_nodes, floor, width, height })
+    let floor_threshold = costmap.lattice().threshold;
+    Ok(Landmarks { cells, count, floor, floor_threshold, width, height })
 }

@@ -118,7 +118,7 @@ fn landmarks_give_dijkstras_cost_also_after_changes() {
 #[test]
 fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
     let mut searcher = Searcher::default();
-    let mut new_nodes = 0;
+    let mut half_nodes = 0;
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let floor = random_grid(rng, false);
@@ -153,7 +153,7 @@ fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
             let Some(guide) = ends.and_then(|(a, b)| Guide::new(&costmap, [a, b], false)) else {
                 continue;
             };
-            new_nodes += costmap.inflation().new_gaps.get().unwrap().new_count;
+            half_nodes += nodes().filter(|node| !node.is_centre()).count();
             for node in nodes() {
                 for (next, step) in edges(&costmap, node) {
                     assert!(guide.bound(node) <= guide.bound(next) + step, "seed {seed}");
@@ -161,7 +161,7 @@ fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
             }
         }
     }
-    assert!(new_nodes > 5000, "{new_nodes}");
+    assert!(half_nodes > 5000, "{half_nodes}");
 }
 
 #[test]
