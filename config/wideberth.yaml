@@ -24,7 +24,7 @@
     # --- Paths
     # What the path is made of. One of: grid, any-angle, smooth.
     shape: smooth
-    # The search to run; `auto` is the fastest exact one. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast.
+    # The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast.
     algorithm: auto
     # How far a blocked or unreachable goal may move.
     tolerance: 0.5

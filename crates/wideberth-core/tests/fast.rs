@@ -132,3 +132,56 @@ fn fast_paths_are_nearly_as_cheap_and_few_paths_have_a_kink() {
         excesses.len()
     );
 }
+
+#[test]
+fn a_smooth_path_does_not_cut_through_the_terrain_that_it_goes_round() {
+    let grid = with(room(10.0, 10.0), Occupancy::Terrain(99), &[[5.0, 3.0, 5.05, 7.0]]);
+    let costmap = inflate(&grid, |options| options.terrain_weight = 100.0);
+    let [taut, smooth] = [Shape::AnyAngle, Shape::Smooth].map(|shape| {
+        let mut request = trip((4.8, 6.5), (5.3, 6.5));
+        request.options.shape = shape;
+        plan(&costmap, &request).unwrap().cost
+    });
+    assert!(smooth < 1.2 * taut, "{smooth} against {taut}");
+}
+
+#[test]
+fn fast_is_as_good_as_auto_where_blocks_do_not_pay() {
+    let rng = &mut Rng::with_seed(1);
+    let mut coarse = OccupancyGrid::free(Geometry::new(200, 200, 0.5, Pose::default()).unwrap());
+    let mut rough = room(15.0, 15.0);
+    for cell in coarse.geometry().bounds().cells().filter(|_| rng.u8(..30) == 0) {
+        coarse.set(cell, Occupancy::Occupied);
+    }
+    for cell in rough.geometry().bounds().cells() {
+        rough.set(cell, Occupancy::Terrain(rng.u8(1..100)));
+    }
+    for (grid, far) in [(coarse, 97.2), (rough, 14.0)] {
+        let costmap = inflate(&grid, |options| options.terrain_weight = 30.0);
+        let [exact, fast] = [Algorithm::Auto, Algorithm::Fast].map(|algorithm| {
+            let mut request = by(algorithm, trip((1.2, 1.2), (far, far)));
+            request.options.tolerance = 1.0;
+            Planner::new().plan(&costmap, &request).unwrap()
+        });
+        assert_eq!(fast.poses, exact.poses);
+    }
+}
+
+#[test]
+fn a_fast_path_on_the_grid_never_turns_back() {
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut grid = room(10.0, 10.0);
+        for _ in 0..60 {
+            let (x, y) = (9.0 * rng.f64(), 9.0 * rng.f64());
+            paint(&mut grid, [x, y, x + rng.f64(), y + rng.f64()], Occupancy::Terrain(99));
+        }
+        let mut request = by(Algorithm::Fast, trip((0.525, 0.525), (9.025, 5.025)));
+        request.options.shape = Shape::Grid;
+        let plan = Planner::new().plan(&inflate(&grid, |_| ()), &request).unwrap();
+        let turn = |poses: &[Pose]| {
+            (poses[1].position - poses[0].position).angle(&(poses[2].position - poses[1].position))
+        };
+        assert!(plan.poses.windows(3).all(|poses| turn(poses) < 3.0), "seed {seed}");
+    }
+}

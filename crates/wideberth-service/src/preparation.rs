@@ -43,7 +43,7 @@ impl Preparation {
         if now < self.due_at || budget == 0 || Arc::strong_count(&self.busy) > 1 {
             return;
         }
-        // `fast` reads no tables.
+        // `fast` gains little from tables.
         let is_read = |costmap: &&Costmap| {
             let robots = settings.robots.iter().map(|robot| &robot.profile);
             settings.profiles.iter().chain(robots).any(|profile| {

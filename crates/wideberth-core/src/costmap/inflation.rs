@@ -60,7 +60,12 @@ impl Inflation {
     }
 
     /// With the weights of `options`, but with the nodes of another radius.
-    pub(crate) fn with_threshold(grid: &OccupancyGrid, field: &DistanceField, options: &CostmapOptions, threshold: u32) -> Self {
+    pub(crate) fn with_threshold(
+        grid: &OccupancyGrid,
+        field: &DistanceField,
+        options: &CostmapOptions,
+        threshold: u32,
+    ) -> Self {
         let lattice = Lattice::new(field, threshold);
         let weights = Weights::new(grid, field, &lattice, options);
         let geometry = grid.geometry();

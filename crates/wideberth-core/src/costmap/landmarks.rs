@@ -37,7 +37,12 @@ pub(crate) fn floor_threshold(threshold: u32) -> u32 {
 
 impl Landmarks {
     /// Whether no centre in `window` is cheaper than on the floor, and the floor lacks none.
-    pub(crate) fn hold_for(&self, field: &DistanceField, weights: &Weights, window: &CellRect) -> bool {
+    pub(crate) fn hold_for(
+        &self,
+        field: &DistanceField,
+        weights: &Weights,
+        window: &CellRect,
+    ) -> bool {
         // The border is never safe, whatever its distance.
         let xs = window.xs.start.max(1)..window.xs.end.min(self.width - 1);
         (window.ys.start.max(1)..window.ys.end.min(self.height - 1)).all(|y| {
@@ -90,4 +95,3 @@ impl Shelf {
         act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
-

@@ -15,6 +15,10 @@ use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
 /// The queue has at most this many buckets, each for a range of keys.
 const MOST_BUCKETS: u32 = 512;
 
+/// A node of a split block takes ten times as long as one of plain A*. So the search gives up
+/// past this many of them, and two more for each whole block.
+const FIRST_ALLOWANCE: usize = 4000;
+
 #[derive(Default)]
 pub(crate) struct Coarse {
     /// Whole blocks have a cell each, and the nodes of split ones are kept by name.
@@ -36,6 +40,8 @@ struct CoarseGraph<'a> {
 struct Reached<'a> {
     blocks: &'a Blocks,
     costs: &'a mut Costs,
+    /// How many nodes of split blocks it may hold.
+    allowance: usize,
 }
 
 /// The way between two nodes is taken to weigh what they do on average.
@@ -65,7 +71,7 @@ impl Coarse {
         let rank = |node, cost| Some((cost + octile(node, target)) >> scale);
         self.queue.reset(octile(source, target) >> scale, (rise >> scale) as u16 + 1);
         self.costs.reset(blocks.stride, blocks.all.len() / blocks.stride);
-        let mut reached = Reached { blocks, costs: &mut self.costs };
+        let mut reached = Reached { blocks, costs: &mut self.costs, allowance: FIRST_ALLOWANCE };
         let mut unwatched = ();
         let mut search = Search::new(&graph, &mut reached, &mut self.queue, rank, &mut unwatched);
         search.seed(source)?;
@@ -270,7 +276,13 @@ impl Expand<Reached<'_>> for CoarseGraph<'_> {
             return Err(Limit::Cost);
         }
         let index = self.blocks.index_of(node);
-        let has_fine_steps = self.blocks.all[index].kind == Kind::Split
+        let is_split = self.blocks.all[index].kind == Kind::Split;
+        if !is_split {
+            reached.allowance += 2;
+        } else if reached.costs.half_nodes.len() > reached.allowance {
+            return Err(Limit::Queue);
+        }
+        let has_fine_steps = is_split
             || self.block_steps(
                 index,
                 #[inline(always)]

@@ -10,23 +10,22 @@ pub(crate) struct Found {
 }
 
 impl Found {
-    /// Appends a node, in place of the last one if the path runs straight on through that.
+    /// Appends a node, in place of any that the path runs straight on through or turns back at.
     #[inline]
     pub(crate) fn extend_to(&mut self, node: Node) {
-        match self.corners[..] {
-            [.., last] if last == node => return,
-            [.., before, last] if runs_straight(before, last, node) => {
-                self.corners.pop();
-            }
-            _ => {}
+        while let [.., before, last] = self.corners[..]
+            && are_in_line(before, last, node)
+        {
+            self.corners.pop();
         }
-        self.corners.push(node);
+        if self.corners.last() != Some(&node) {
+            self.corners.push(node);
+        }
     }
 }
 
 #[inline]
-fn runs_straight(before: Node, node: Node, after: Node) -> bool {
-    let (back, ahead) =
-        (before.grid_point() - node.grid_point(), after.grid_point() - node.grid_point());
-    back.perp(&ahead) == 0.0 && back.dot(&ahead) < 0.0
+fn are_in_line(before: Node, node: Node, after: Node) -> bool {
+    let [back, ahead] = [before, after].map(|end| end.grid_point() - node.grid_point());
+    back.perp(&ahead) == 0.0
 }

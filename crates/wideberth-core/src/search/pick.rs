@@ -55,9 +55,9 @@ pub(crate) fn pick(
         _ if is_textbook => Engine::Textbook,
         // Where all steps cost the same, jumping is faster still.
         Algorithm::Fast if is_uniform => Engine::JumpPoints,
-        Algorithm::Fast => Engine::Blocks,
+        Algorithm::Fast if suits_blocks(costmap) => Engine::Blocks,
         Algorithm::Jps => Engine::JumpPoints,
-        Algorithm::AStar => Engine::AStar,
+        Algorithm::AStar | Algorithm::Fast => Engine::AStar,
         _ => Engine::Textbook,
     };
     if options.heuristic == Heuristic::Auto {
@@ -90,4 +90,12 @@ impl Choice {
     pub(crate) fn unit(&self) -> f64 {
         if self.options.step_costs == StepCosts::Exact { 1.0 } else { 10.0 }
     }
+}
+
+/// One cell stands for a block only if weights change little across it.
+fn suits_blocks(costmap: &Costmap) -> bool {
+    const COARSEST_CELLS: f64 = 0.12;
+    const HIGHEST_COST_WEIGHT: f64 = 10.0;
+    costmap.geometry().resolution() <= COARSEST_CELLS
+        && costmap.options().cost_weight <= HIGHEST_COST_WEIGHT
 }

@@ -6,10 +6,10 @@ use super::astar::AStar;
 use super::interrupt::{Cancel, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::field::DistanceField;
+use crate::costmap::inflation::Inflation;
 use crate::costmap::landmarks::{Landmarks, MOST_TABLES, floor_threshold};
 use crate::costmap::lattice::Node;
 use crate::costmap::world::World;
-use crate::costmap::inflation::Inflation;
 use crate::map::{CellRect, OccupancyGrid, code};
 use crate::pages::zeroed;
 

@@ -55,8 +55,10 @@ impl Searcher {
         keeps_to_grid: bool,
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let Some(coarse) = self.coarse.find(costmap, [start, goal], interrupt)? else {
-            return Ok(None);
+        let coarse = match self.coarse.find(costmap, [start, goal], interrupt) {
+            Ok(Some(coarse)) => coarse,
+            Err(Stop::Limit(_)) => return self.astar.find(costmap, start, goal, false, interrupt),
+            other => return other,
         };
         let is_short = coarse.cost < (SHORT_TRIP * STRAIGHT) << costmap.inflation().blocks.shift;
         let stride = match (is_short, keeps_to_grid) {

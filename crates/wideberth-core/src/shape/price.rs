@@ -19,6 +19,8 @@ pub(crate) struct Pricer<'a> {
     geometry: &'a Geometry,
     weights: &'a [u16],
     pub(crate) uniform: bool,
+    /// Whether there is terrain, whose price has edges.
+    pub(super) is_graded: bool,
     /// The clearance, in cells, past which nearness costs nothing.
     reach: f64,
     /// From this squared distance on, a sample and the next `skip` are on open floor.
@@ -49,6 +51,7 @@ impl<'a> Pricer<'a> {
             geometry: costmap.geometry(),
             weights: &weights.cells,
             uniform: weights.is_uniform(),
+            is_graded: weights.is_graded(),
             toll: 0,
             reach,
             roomy: if weights.is_graded() { u32::MAX } else { roomy },

@@ -11,10 +11,14 @@ const SLIGHT: f64 = 0.05;
 /// An arc that is wider than it must be may cost this share more than its corner, so that it
 /// cannot drift to a wall.
 const BARELY: f64 = 0.02;
+/// Beside terrain, even an arc that is needed may cost only this share more.
+const BESIDE_TERRAIN: f64 = 0.15;
 /// An arc begins at most this many cells before its corner, plus three radii.
 const LONGEST: f64 = 4.0;
 /// How far a corner may back away from its obstacle, in depths of its arc, to make room for it.
 const PUSHES: [f64; 3] = [0.6, 1.2, 2.5];
+/// A push is judged by the price of a stretch of open floor this many times as long as its reach.
+const PUSHED_STRETCH: f64 = 12.0;
 /// A push is at least this many cells.
 const LEAST_PUSH: f64 = 0.15;
 
@@ -56,7 +60,7 @@ impl Turn<'_> {
         let needed = (tightest * corner.tangent()).max(SHORTEST_LEG);
         let mut reach = self.room(&corner).min(needed.max(LONGEST + 3.0 * self.pricer.radius));
         while reach > 1.3 * needed {
-            if self.arc(reach, true, out) {
+            if self.arc(reach, Some(BARELY), out) {
                 return true;
             }
             reach /= 2.0;
@@ -64,7 +68,7 @@ impl Turn<'_> {
         // An arc moves towards the obstacle, so a tight corner backs away from it first.
         let mut reach = self.room(&corner).min(needed);
         while reach >= SHORTEST_LEG {
-            if self.arc(reach, false, out)
+            if self.arc(reach, self.dearest(), out)
                 || PUSHES.iter().any(|share| self.pushed_arc(&corner, reach, *share, out))
             {
                 return true;
@@ -72,6 +76,11 @@ impl Turn<'_> {
             reach *= 0.6;
         }
         false
+    }
+
+    /// The share that a needed arc may cost more than its corner.
+    fn dearest(&self) -> Option<f64> {
+        self.pricer.is_graded.then_some(BESIDE_TERRAIN)
     }
 
     /// How far from the vertex an arc may begin. The next corner is left room for the same radius.
@@ -101,12 +110,17 @@ impl Turn<'_> {
             && self.pricer.contains(vertex)
             && self.pricer.is_clear(from, vertex - (vertex - from).normalize() * reach)
             && self.pricer.is_clear(vertex + moved.ahead * reach, self.after)
-            && pushed.arc(reach, false, out)
+            && self.dearest().is_none_or(|share| {
+                let [old, new] =
+                    [self.vertex, vertex].map(|by| self.pricer.price_of(&[from, by, self.after]));
+                new - old <= share * old.min(PUSHED_STRETCH * reach)
+            })
+            && pushed.arc(reach, self.dearest(), out)
     }
 
-    /// Appends the arc that touches both legs `reach` from the vertex, if it is safe and, where
-    /// that is asked, cheap enough.
-    fn arc(&self, reach: f64, must_be_cheap: bool, out: &mut Vec<GridPoint>) -> bool {
+    /// Appends the arc that touches both legs `reach` from the vertex, if it is safe and costs
+    /// at most the share `dearest` more than the corner.
+    fn arc(&self, reach: f64, dearest: Option<f64>, out: &mut Vec<GridPoint>) -> bool {
         let (mark, from) = (out.len(), out[out.len() - 1]);
         let corner = Corner::new(from, self.vertex, self.after);
         // A stub of a leg before the arc, or between it and the path's end, becomes part of its chords.
@@ -139,15 +153,15 @@ impl Turn<'_> {
         out.push(last);
 
         let arc = &out[begin..];
-        let is_cheap = || {
+        let is_cheap = |share: f64| {
             self.pricer.price_of(arc)
-                <= self.pricer.price_of(&[arc[0], self.vertex, last]) * (1.0 + BARELY)
+                <= self.pricer.price_of(&[arc[0], self.vertex, last]) * (1.0 + share)
         };
         let is_good = length >= 2.0 * SHORTEST_LEG * 0.75
             && arc
                 .iter()
                 .all(|&point| self.pricer.contains(point) || point == last || point == from)
-            && (!must_be_cheap || is_cheap())
+            && dearest.is_none_or(is_cheap)
             && arc.windows(2).all(|chord| self.pricer.is_clear(chord[0], chord[1]));
         if !is_good {
             out.truncate(mark);
