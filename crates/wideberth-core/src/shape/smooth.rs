@@ -12,7 +12,7 @@ const SLIGHT: f64 = 0.05;
 /// cannot drift to a wall.
 const BARELY: f64 = 0.02;
 /// Beside terrain, even an arc that is needed may cost only this share more.
-const BESIDE_TERRAIN: f64 = 0.15;
+const BESIDE_TERRAIN: f64 = 0.1;
 /// An arc begins at most this many cells before its corner, plus three radii.
 const LONGEST: f64 = 4.0;
 /// How far a corner may back away from its obstacle, in depths of its arc, to make room for it.

@@ -13,6 +13,8 @@ const MOST_TRIES: usize = 6;
 const ENOUGH: f64 = 0.01;
 /// What a path may cost more, in cells of open floor, for each cell of shortage that it loses.
 const WORTH: f64 = 4.0;
+/// Beside terrain, a higher price would buy a way through it.
+const WORTH_BESIDE_TERRAIN: f64 = 1.0;
 /// A change that ends a shortage and costs less than this many cells is taken at once.
 const CHEAP: f64 = 0.4;
 
@@ -64,7 +66,8 @@ fn mend(pricer: &Pricer<'_>, path: &mut Vec<GridPoint>, leg: usize) -> bool {
         }
         let legs = legs(&vertices);
         let dearer = pricer.price_of(&legs) - old_price;
-        let good = WORTH * (old_shortage - left) + CHEAP - dearer;
+        let worth = if pricer.is_graded { WORTH_BESIDE_TERRAIN } else { WORTH };
+        let good = worth * (old_shortage - left) + CHEAP - dearer;
         if good > best.as_ref().map_or(0.0, |best| best.0)
             && legs.windows(2).all(|leg| pricer.is_clear(leg[0], leg[1]))
         {
