@@ -2,7 +2,6 @@
 
 import graphlib
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -50,6 +49,6 @@ def test_no_two_modules_import_each_other(crate):
 @pytest.mark.parametrize("crate", sorted(CRATES.glob("wideberth-*")), ids=lambda crate: crate.name)
 def test_a_crate_uses_only_those_above_it_and_none_uses_the_node(crate):
     name = crate.name.removeprefix("wideberth-")
-    dependencies = tomllib.loads((crate / "Cargo.toml").read_text()).get("dependencies", {})
-    used = {each.removeprefix("wideberth-") for each in dependencies if each.startswith("wideberth-")}
+    dependencies = (crate / "Cargo.toml").read_text().split("[dev-dependencies]")[0]
+    used = set(re.findall(r"^wideberth-(\w+)", dependencies, re.MULTILINE))
     assert used <= set(ORDER[: ORDER.index(name) if name in ORDER else -1])

@@ -121,7 +121,12 @@ def test_nav2(graph, launch, namespace):
 
 
 def test_a_planner_that_dies_is_started_again(graph, launch):
-    launch("nav2.launch.py", f"params_file:={ROOT}/samples/nav2_params.yaml", "servers:=planner_server", "use_respawn:=true")
+    launch(
+        "nav2.launch.py",
+        f"params_file:={ROOT}/samples/nav2_params.yaml",
+        "servers:=planner_server",
+        "use_respawn:=true",
+    )
     log = graph.planners[-1]
     os.kill(int(re.search(r"wideberth-node-\d+\]: process started with pid \[(\d+)", log.log)[1]), signal.SIGKILL)
     graph.until(lambda: log.log.count("]: ready") == 2)

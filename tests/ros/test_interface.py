@@ -52,7 +52,8 @@ def offered(graph):
             ("service", ros.get_service_names_and_types_by_node),
         ]:
             for name, (kind,) in query(node, namespace) if node != "tester" else []:
-                name, kind = re.sub("^/(wideberth|planner_server)/", "/~/", name), re.sub("/(msg|srv|action)/", "/", kind)
+                name = re.sub("^/(wideberth|planner_server)/", "/~/", name)
+                kind = re.sub("/(msg|srv|action)/", "/", kind)
                 action, _, part = name.partition("/_action/")
                 if part == "send_goal":
                     found[action[1:], "action"] = kind.removesuffix("_SendGoal")
