@@ -27,10 +27,12 @@ pathlib.Path(sys.argv[0] + ".tmp").rename(sys.argv[0] + ".json")
 signal.pause()
 """
 RUNNER = """
-import sys
+import signal, sys
 from launch import LaunchDescription, LaunchService
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource as Source
+# A background job ignores SIGINT, and launch would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 service = LaunchService(noninteractive=True)
 arguments = [argument.split(":=") for argument in sys.argv[2:]]
 included = IncludeLaunchDescription(Source(sys.argv[1]), launch_arguments=arguments)
