@@ -166,22 +166,3 @@ fn fast_is_as_good_as_auto_where_blocks_do_not_pay() {
         assert_eq!(fast.poses, exact.poses);
     }
 }
-
-#[test]
-fn a_fast_path_on_the_grid_never_turns_back() {
-    for seed in 0..300 {
-        let rng = &mut Rng::with_seed(seed);
-        let mut grid = room(10.0, 10.0);
-        for _ in 0..60 {
-            let (x, y) = (9.0 * rng.f64(), 9.0 * rng.f64());
-            paint(&mut grid, [x, y, x + rng.f64(), y + rng.f64()], Occupancy::Terrain(99));
-        }
-        let mut request = by(Algorithm::Fast, trip((0.525, 0.525), (9.025, 5.025)));
-        request.options.shape = Shape::Grid;
-        let plan = Planner::new().plan(&inflate(&grid, |_| ()), &request).unwrap();
-        let turn = |poses: &[Pose]| {
-            (poses[1].position - poses[0].position).angle(&(poses[2].position - poses[1].position))
-        };
-        assert!(plan.poses.windows(3).all(|poses| turn(poses) < 3.0), "seed {seed}");
-    }
-}

@@ -185,6 +185,15 @@ fn blocks_connect_what_the_lattice_connects() {
 }
 
 #[test]
+fn joined_paths_lose_the_spur_at_their_joint() {
+    let mut found = Found::default();
+    for (x, y) in [(1, 5), (4, 5), (4, 6), (4, 5), (9, 5), (9, 8), (9, 7)] {
+        found.extend_to(Node::centre(x, y));
+    }
+    assert_eq!(found.corners, [(1, 5), (9, 5), (9, 7)].map(|(x, y)| Node::centre(x, y)));
+}
+
+#[test]
 fn costs_are_forgotten_when_their_base_wraps() {
     let rng = &mut Rng::with_seed(1);
     let grid = OccupancyGrid::free(Geometry::new(30, 30, 1.0, Pose::default()).unwrap());
