@@ -31,7 +31,7 @@ pub enum Event {
     InitialPose { robot: usize, pose: Stamped },
     /// The robot's new outline.
     Footprint(Vec<[f64; 2]>),
-    /// A request, which gets exactly one [`Effect::Reply`] unless it is cancelled.
+    /// A request, which gets exactly one [`Reply`](crate::Effect::Reply) unless it is cancelled.
     Request { id: u64, ask: Ask },
     /// A request is no longer wanted.
     Cancel { id: u64 },

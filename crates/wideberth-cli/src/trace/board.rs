@@ -48,7 +48,8 @@ impl Board {
             return;
         };
         let before = self.sets[index].replace(if step.closed { Set::Closed } else { Set::Open });
-        self.open += usize::from(!step.closed) - usize::from(before == Some(Set::Open));
+        self.open += usize::from(!step.closed);
+        self.open -= usize::from(before == Some(Set::Open));
         if step.closed {
             self.current = Some(step);
             self.expanded += 1;
