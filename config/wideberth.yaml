@@ -4,8 +4,18 @@
 /**:
   ros__parameters:
     # --- The robot and the costs
-    # The distance to keep from every obstacle. When set, it overrides a footprint.
+    # The distance to keep from every obstacle. When set, it overrides a footprint that has no `drive`.
     radius: 0.22
+    # The robot's outline, as "[[x, y], ...]" in metres, with x forward.
+    footprint: ""
+    # The margin around the footprint.
+    footprint_padding: 0.0
+    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files. One of: auto, disc, differential, car.
+    drive: auto
+    # The radius of a car's tightest turn; 0 is none.
+    turning_radius: 0.0
+    # Let a car or a differential drive back up.
+    reverse: false
     # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
     objective: safe
     # How to treat unknown cells, and all that is outside the map. One of: obstacle, avoid, free.
@@ -24,7 +34,7 @@
     # --- Paths
     # What the path is made of. One of: grid, any-angle, smooth.
     shape: smooth
-    # The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast.
+    # The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast, hybrid-astar.
     algorithm: auto
     # How far a blocked or unreachable goal may move.
     tolerance: 0.5
@@ -56,10 +66,6 @@
     ties: last
 
     # --- The robots
-    # The outline, as "[[x, y], ...]". It is planned as the disc that encloses it.
-    footprint: ""
-    # Added to each corner of the footprint.
-    footprint_padding: 0.0
     # The robot's frame in TF.
     robot_frame: base_link
     # The names of profiles, each of which may set the planner's options for itself.

@@ -1,4 +1,4 @@
-"""Draws config/maps/office.png: one floor of an office, as a laser scanner would map it."""
+"""Draws config/maps/office.png, an office as a laser scanner would map it, and samples/yard.png."""
 
 from pathlib import Path
 
@@ -63,7 +63,17 @@ def pixels(box: Box, grow: float = 0.0) -> tuple[int, int, int, int]:
     return columns[0], rows[0], columns[1] - 1, rows[1] - 1
 
 
-def main() -> None:
+def draw_yard() -> None:
+    """A yard of 11 x 6 m with a parking bay, and a lane with a sharp corner."""
+    floors = [(0.2, 2.0, 7.8, 5.8), (3.6, 0.5, 4.4, 2.0), (7.8, 4.0, 10.7, 4.7), (10.0, 0.5, 10.7, 4.7)]
+    cells = np.full((round(6 / RESOLUTION), round(11 / RESOLUTION)), OCCUPIED, np.uint8)
+    for floor in floors:
+        left, bottom, right, top = (round(metres / RESOLUTION) for metres in floor)
+        cells[bottom:top, left:right] = FREE
+    Image.fromarray(cells[::-1]).save(Path(__file__).parent.parent / "samples/yard.png", optimize=True)
+
+
+def draw_office() -> None:
     _, _, right, bottom = pixels(EXTENT)
     image = Image.new("L", (right + 1, bottom + 1), UNKNOWN)
     draw = ImageDraw.Draw(image)
@@ -88,4 +98,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    draw_office()
+    draw_yard()

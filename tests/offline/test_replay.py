@@ -110,3 +110,12 @@ def test_a_namespace_and_what_is_no_bag(cli):
     assert story(cli.json("replay", "bag", "--namespace", "rover", code=1)) == STORY
     assert "is not a rosbag2 recording" in cli.error("replay", "config/wideberth.yaml")
     assert "holds no .mcap or .db3" in cli.error("replay", "config")
+
+
+def test_a_footprint_is_planned_checked_and_exported(cli):
+    footprint = ["--footprint", "[[0.45,0.3],[-0.45,0.3],[-0.45,-0.3],[0.45,-0.3]]"]
+    bag = record(cli, StoragePlugin.MCAP)
+    lines = cli.json("replay", bag, *footprint, "--goal", 2, "--scenario", "out/wide.yaml", code=1)
+    assert story(lines) == STORY and lines[0]["algorithm"] == "hybrid-astar"
+    assert lines[1]["min_clearance"] == pytest.approx(0.55, abs=1e-3)
+    assert "0.45" in (cli.folder / "out/wide.yaml").read_text() and "1 passed" in cli("test", "out").stdout

@@ -10,6 +10,7 @@ mod plans;
 mod scaling;
 mod searches;
 mod sensing;
+mod shapes;
 mod table;
 mod timing;
 
@@ -27,6 +28,8 @@ enum Part {
     Search,
     /// Whole plans with default options, and replans
     Plans,
+    /// Whole plans for robots with a shape
+    Shapes,
     /// Building and updating a costmap, and its memory
     Costmap,
     /// Many routes: threads, and a pallet that comes and goes
@@ -78,6 +81,9 @@ fn main() -> Result<()> {
         }
         if wanted(Part::Plans) {
             on_threads(1, || plans::report(cases, &arguments.peer))?;
+        }
+        if wanted(Part::Shapes) {
+            on_threads(1, || shapes::report(cases))?;
         }
     }
     if wanted(Part::Sensors) {

@@ -1,12 +1,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use wideberth_core::{CostmapOptions, Fleet, Request, Revision};
 use wideberth_map::{Query, read_queries};
 
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, Threads};
+use crate::options::{Place, RobotFlags, Threads, request};
 use crate::progress;
 use crate::report::{self, Outcome, Record};
 use crate::setup::{Setup, load_map};
@@ -52,6 +52,12 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let changed =
         arguments.then.as_deref().map(load_map).transpose()?.map(|map| setup.dress(map.grid));
     for query in &queries {
+        ensure!(
+            query.radius.is_none() || !arguments.robot.options.given.contains_key("footprint"),
+            "{}, line {}: has a radius, which cannot go with --footprint",
+            arguments.queries.display(),
+            query.line
+        );
         for grid in changed.iter().chain([&setup.map.grid]) {
             let options = route(&setup, query).0;
             let fits = options
@@ -107,12 +113,13 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 
 fn route(setup: &Setup, query: &Query) -> (CostmapOptions, Request) {
     let mut options = setup.costmap;
-    options.radius = query.radius.unwrap_or(options.radius);
-    (
-        options,
-        Place { pose: query.goal, has_yaw: query.has_goal_yaw }
-            .request_from(query.start, setup.plan),
-    )
+    if let Some(radius) = query.radius {
+        options.radius = radius;
+        options.footprint = None;
+    }
+    let start = Place { pose: query.start, has_yaw: query.has_start_yaw };
+    let goal = Place { pose: query.goal, has_yaw: query.has_goal_yaw };
+    (options, request(start, &[], goal, setup.plan))
 }
 
 fn groups(mut queries: &[Query]) -> impl Iterator<Item = &[Query]> {

@@ -1,8 +1,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use wideberth_map::{Picture, read_path};
+use anyhow::{Context, Result};
+use wideberth_core::Pose;
+use wideberth_map::{Picture, read_path, read_poses};
 
 use crate::flags::PlanFlags;
 use crate::options::{RobotFlags, picture_name};
@@ -17,7 +18,7 @@ use crate::setup::Setup;
 pub(crate) struct Arguments {
     /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
     map: PathBuf,
-    /// A CSV with the columns x and y, or the JSON of `wideberth plan`
+    /// A CSV with the columns x and y, and yaw for a robot that steers, or the JSON of `wideberth plan`
     path: PathBuf,
     /// Draw the path and its worst place, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
@@ -31,11 +32,18 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let setup = Setup::load(&arguments.map, &arguments.robot, &PlanFlags::default())?;
-    let points = read_path(&arguments.path)?;
+    let robot = &setup.costmap;
+    let poses = match robot.steers() {
+        true => read_poses(&arguments.path)
+            .context("a robot that steers needs x, y and yaw for each pose")?,
+        false => read_path(&arguments.path)?.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect(),
+    };
     let costmap = setup.build_costmap()?;
-    let nearest = costmap.clearance(points.iter().copied());
-    let safe = costmap.is_safe(points.iter().copied());
-    let length = points.windows(2).fold(0.0, |sum, leg| sum + (leg[1] - leg[0]).norm());
+    let nearest = costmap.swept_clearance(&poses);
+    let safe = costmap.is_swept_safe(&poses);
+    let undrivable = robot.first_undrivable(&poses);
+    let length =
+        poses.windows(2).fold(0.0, |sum, leg| sum + (leg[1].position - leg[0].position).norm());
     let worst = nearest.map_or("no obstacles".into(), |nearest| {
         match costmap.geometry().cell_at(nearest.at) {
             Some(_) => {
@@ -45,15 +53,20 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         }
     });
     let verdict = if safe { "safe" } else { "NOT SAFE" };
-    let text = format!(
-        "{verdict} for a radius of {} m: {worst}; length {length:.2} m, {}",
-        setup.costmap.radius,
-        report::counted(points.len(), "pose")
-    );
+    let size = match robot.outline() {
+        Some(_) => "the footprint".into(),
+        None => format!("a radius of {} m", robot.radius),
+    };
+    let driving = undrivable.map_or(String::new(), |(index, fault)| {
+        format!("; NOT DRIVABLE: {fault} at {}", report::place(poses[index].position))
+    });
+    let count = report::counted(poses.len(), "pose");
+    let text = format!("{verdict} for {size}: {worst}; length {length:.2} m, {count}{driving}");
     let text = report::in_unit(&text, setup.unit());
     if arguments.json {
         let record = serde_json::json!({
             "safe": safe,
+            "drivable": undrivable.is_none(),
             "min_clearance": nearest.map(|nearest| nearest.distance),
             "at": nearest.map(|nearest| [nearest.at.x, nearest.at.y]),
             "obstacle": nearest.as_ref().map(Obstacle::from),
@@ -64,18 +77,23 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         writeln!(out, "{text}")?;
     }
     if let Some(file) = &arguments.picture {
-        let picture =
-            setup.picture(&costmap).path(points.iter().copied(), Picture::BLUE, true).caption(text);
-        let picture = picture.robot(points[0], Picture::GREEN, "start").robot(
-            points[points.len() - 1],
+        let mut picture = setup.picture(&costmap).swept(&poses, Picture::BLUE).caption(text);
+        picture = picture.body(poses[0], Picture::GREEN, "start").body(
+            poses[poses.len() - 1],
             Picture::PURPLE,
             "goal",
         );
-        nearest
-            .iter()
-            .filter(|_| !safe)
-            .fold(picture, |picture, nearest| picture.ring(nearest.at, ""))
-            .save(file)?;
+        if let Some(nearest) = nearest.filter(|_| !safe) {
+            let pose = nearest.yaw.map(|yaw| Pose::new(nearest.at.x, nearest.at.y, yaw));
+            picture = pose
+                .into_iter()
+                .fold(picture, |picture, pose| picture.body(pose, Picture::RED, ""))
+                .ring(nearest.at, "");
+        }
+        if let Some((index, fault)) = undrivable {
+            picture = picture.ring(poses[index].position, fault.to_string());
+        }
+        picture.save(file)?;
     }
-    Ok(safe)
+    Ok(safe && undrivable.is_none())
 }

@@ -49,8 +49,9 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let only = arguments.planning.given.contains_key("algorithm").then_some(setup.plan.algorithm);
     for name in Algorithm::NAMES {
         let algorithm = name.parse()?;
-        // Watched step by step, these two are one of the others.
-        let is_own = !matches!(algorithm, Algorithm::Auto | Algorithm::Fast);
+        // Watched step by step, these are one of the others.
+        let is_own =
+            !matches!(algorithm, Algorithm::Auto | Algorithm::Fast | Algorithm::HybridAStar);
         if only.map_or(is_own, |only| only == algorithm) {
             request.options.algorithm = algorithm;
             let mut board = Board::new(*costmap.geometry());

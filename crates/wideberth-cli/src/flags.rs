@@ -85,6 +85,12 @@ fn flag(row: &Row<Profile>) -> Arg {
             let unit = if row.unit.is_empty() { "NUMBER".into() } else { row.unit.to_uppercase() };
             argument.value_name(unit).allow_negative_numbers(true).value_parser(number)
         }
+        Kind::Corners => {
+            return argument
+                .long(name)
+                .value_name("CORNERS")
+                .value_parser(StringValueParser::new().map(Value::Text));
+        }
         _ => argument.value_name("TEXT").value_parser(StringValueParser::new().map(Value::Text)),
     };
     let in_cells = IN_CELLS.iter().find(|(option, _)| *option == row.name);

@@ -34,13 +34,16 @@ impl Place {
         };
         pose.is_finite().then_some(Self { pose, has_yaw: numbers.len() == 3 })
     }
+}
 
-    /// Without a heading at the goal, the path ends facing the way it arrives.
-    pub(crate) fn request_from(self, start: Pose, options: PlanOptions) -> Request {
-        let mut request = Request::new(start, self.pose).with_options(options);
-        request.options.use_final_approach_orientation |= !self.has_yaw;
-        request
-    }
+/// Without a heading at the goal, the path ends facing the way it arrives.
+pub(crate) fn request(start: Place, via: &[Place], goal: Place, options: PlanOptions) -> Request {
+    let mut request = Request::new(start.pose, goal.pose).with_options(options);
+    request.via = via.iter().map(|place| place.pose).collect();
+    let stops = [&start].into_iter().chain(via).enumerate();
+    request.any_yaw = stops.filter(|(_, place)| !place.has_yaw).map(|(stop, _)| stop).collect();
+    request.options.use_final_approach_orientation |= !goal.has_yaw;
+    request
 }
 
 impl FromStr for Place {

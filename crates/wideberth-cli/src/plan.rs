@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use wideberth_core::{Planner, Request, Shape};
 
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, picture_name};
+use crate::options::{Place, RobotFlags, picture_name, request};
 use crate::report::{self, Record};
 use crate::setup::Setup;
 
@@ -15,12 +15,13 @@ const MOST_WATCHED: usize = 4096 * 4096;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wideberth plan office.yaml --start 2,2 --goal 21,13,1.57 --picture path.png
+  wideberth plan office.yaml --start 2,2,0 --goal 21,13,0 --footprint '[[0.6,0.3],[-0.2,0.3],[-0.2,-0.3],[0.6,-0.3]]' --turning-radius 0.8
   wideberth plan office.yaml --start 2,2 --via 12,8 --goal 21,13 --params nav2_params.yaml --json")]
 pub(crate) struct Arguments {
     #[command(flatten)]
     trip: Trip,
-    /// A place to pass on the way; repeat it for several
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    /// A place to pass on the way; repeat it for several. Only a robot that steers can keep a yaw there
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true)]
     via: Vec<Place>,
     /// Draw the map and the path, or the failure, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
@@ -62,29 +63,28 @@ impl Trip {
             "{}: {cells} cells are past the limit of {MOST_WATCHED} for watching a search",
             self.map.display()
         );
-        let request = self.request(&setup)?;
+        ensure!(
+            !setup.costmap.steers(),
+            "only the search for a disc can be watched; use `--drive disc`"
+        );
+        let request = self.request(&[], &setup)?;
         Ok((setup, request))
     }
 
-    fn request(&self, setup: &Setup) -> Result<Request> {
-        let start = self
-            .start
-            .map(|place| place.pose)
-            .or(setup.map.start)
-            .context("--start X,Y is needed")?;
-        let marked_goal = setup.map.goal.map(|pose| Place { pose, has_yaw: false });
-        Ok(self
-            .goal
-            .or(marked_goal)
-            .context("--goal X,Y is needed")?
-            .request_from(start, setup.plan))
+    fn request(&self, via: &[Place], setup: &Setup) -> Result<Request> {
+        let marked = |pose| Place { pose, has_yaw: false };
+        let start = self.start.or(setup.map.start.map(marked)).context("--start X,Y is needed")?;
+        let goal = self.goal.or(setup.map.goal.map(marked)).context("--goal X,Y is needed")?;
+        Ok(request(start, via, goal, setup.plan))
     }
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let setup = Setup::load(&arguments.trip.map, &arguments.robot, &arguments.planning)?;
-    let mut request = arguments.trip.request(&setup)?;
-    request.via = arguments.via.iter().map(|place| place.pose).collect();
+    let request = arguments.trip.request(&arguments.via, &setup)?;
+    if !setup.costmap.steers() && arguments.via.iter().any(|place| place.has_yaw) {
+        eprintln!("warning: a disc has no heading, so the yaw of --via is not used; see --drive");
+    }
     let costmap = setup.build_costmap()?;
     let outcome = Planner::new().plan(&costmap, &request);
     if arguments.json {

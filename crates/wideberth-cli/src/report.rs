@@ -33,6 +33,7 @@ enum Detail {
         length: f64,
         min_clearance: Option<f64>,
         escape_poses: usize,
+        cusps: usize,
         goal_moved: f64,
         crosses_unknown: bool,
         cost: f64,
@@ -55,6 +56,8 @@ enum Detail {
         obstacle: Option<Obstacle>,
         #[serde(skip_serializing_if = "Option::is_none")]
         nearest_usable: Option<[f64; 2]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fitting_yaw: Option<f64>,
     },
 }
 
@@ -102,6 +105,7 @@ impl Record<'_> {
                     length: plan.length,
                     min_clearance: plan.min_clearance,
                     escape_poses: plan.escape_poses,
+                    cusps: plan.cusps.len(),
                     goal_moved: plan.goal_moved,
                     crosses_unknown: plan.crosses_unknown,
                     cost: plan.cost,
@@ -126,6 +130,7 @@ impl Record<'_> {
                     }),
                     obstacle: failure.obstacle.as_deref().map(Obstacle::from),
                     nearest_usable: failure.nearest_usable.map(Into::into),
+                    fitting_yaw: failure.misfit.as_ref().and_then(|misfit| misfit.fitting_yaw),
                 },
                 failure.planning_time,
             ),
@@ -207,11 +212,10 @@ pub(crate) fn illustrate<'a>(
     request: &Request,
     outcome: &Outcome,
 ) -> Picture<'a> {
-    let caption = |plan| {
-        in_unit(
-            &format!("radius {:.2} m: {}", setup.costmap.radius, figures(plan, setup)),
-            setup.unit(),
-        )
+    let size = match setup.costmap.outline() {
+        Some(outline) => format!("{:.2} m wide", outline.width()),
+        None => format!("radius {:.2} m", setup.costmap.radius),
     };
+    let caption = |plan| in_unit(&format!("{size}: {}", figures(plan, setup)), setup.unit());
     outcome.iter().map(caption).fold(picture.outcome(request, outcome), Picture::caption)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unknown};
 use wideberth_map::{MapFile, MapKind, Picture, read_map};
@@ -18,6 +18,8 @@ pub(crate) struct Setup {
     pub(crate) costmap: CostmapOptions,
     pub(crate) plan: PlanOptions,
     pub(crate) settings: Settings,
+    /// What `costmap` and `plan` were made from, for cases that set further options.
+    profile: Profile,
     keep_out: Option<OccupancyGrid>,
     cost_mask: Option<OccupancyGrid>,
 }
@@ -58,6 +60,8 @@ impl Setup {
             let value = |text: &str| flags::number(text).unwrap_or(text.into());
             profile.apply(&IN_CELLS.map(|(name, text)| (name.into(), value(text))).into())?;
         }
+        let given = robot.options.given.clone().into_iter().chain(planning.given.clone());
+        profile.apply(&given.collect())?;
         let Profile { costmap, plan, .. } = profile;
         let mask = |flag: &Option<PathBuf>, parameter: &Option<PathBuf>| {
             flag.as_ref()
@@ -67,9 +71,8 @@ impl Setup {
         };
         let keep_out = mask(&robot.keep_out, &settings.wiring.keep_out)?;
         let cost_mask = mask(&robot.cost_mask, &settings.wiring.cost_mask)?;
-        let mut setup = Self { map, costmap, plan, settings, keep_out, cost_mask };
-        let given = robot.options.given.clone().into_iter().chain(planning.given.clone());
-        (setup.costmap, setup.plan) = setup.with(&given.collect())?;
+        let setup = Self { map, costmap, plan, settings, profile, keep_out, cost_mask };
+        setup.with(&Parameters::new())?;
         Ok(setup)
     }
 
@@ -108,13 +111,15 @@ impl Setup {
 
     /// Its options with some of them changed, checked for its map.
     pub(crate) fn with(&self, options: &Parameters) -> Result<(CostmapOptions, PlanOptions)> {
-        let mut profile = Profile::default();
-        profile.costmap = self.costmap;
-        profile.plan = self.plan;
+        let mut profile = self.profile.clone();
         profile.apply(options)?;
         let Profile { costmap, plan, .. } = profile;
         costmap.validate_for(self.map.grid.geometry().resolution())?;
         plan.search.validate_for(costmap.radius)?;
+        ensure!(
+            !(costmap.steers() && plan.search.corner_cutting),
+            "corner cutting is for a disc of radius 0"
+        );
         Ok((costmap, plan))
     }
 

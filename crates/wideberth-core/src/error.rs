@@ -87,6 +87,9 @@ pub enum Error {
         /// What is allowed.
         choices: &'static [&'static str],
     },
+    /// A footprint is no usable polygon.
+    #[error("the footprint {0}")]
+    Outline(String),
     /// Two settings rule each other out.
     #[error("{0}")]
     Conflict(&'static str),

@@ -18,7 +18,8 @@
 //!
 //! An obstacle is the whole closed square of a blocked cell. Every point of every segment of a
 //! [`Plan`] is at least the radius from every obstacle, to a micrometre; at radius 0 it touches
-//! none. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
+//! none. For a robot with an [`Outline`], no point of that is ever inside an obstacle while the
+//! robot moves linearly in x, y and yaw from pose to pose. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
 //! [`SearchOptions`] offers for teaching. Where there is no such path, the [`Failure`] says what
 //! is in the way.
 
@@ -31,8 +32,10 @@ mod live;
 mod map;
 mod pages;
 mod plan;
+mod robot;
 mod search;
 mod shape;
+mod steer;
 mod tolerance;
 
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
@@ -42,9 +45,10 @@ pub use live::{Change, Fleet, LiveMap, Revision};
 pub use map::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid, Pose};
 pub use nalgebra::Point2;
 pub use plan::{
-    Bottleneck, Cause, Failure, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
+    Bottleneck, Cause, Failure, Misfit, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
     plan_batch,
 };
+pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Undrivable};
 pub use search::{
     Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
     Ties,

@@ -34,6 +34,6 @@ pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
 pub use picture::{Colour, Picture, escape_markup, figure};
-pub use queries::{read_path, read_queries};
+pub use queries::{read_path, read_poses, read_queries};
 pub use query::Query;
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};

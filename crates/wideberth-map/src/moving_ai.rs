@@ -91,6 +91,7 @@ pub(crate) fn parse_scenarios(path: &Path, text: &str) -> Result<Vec<Query>, Err
             line: number,
             start: Pose::new(read("start x", start_x)?, read("start y", start_y)?, 0.0),
             goal: Pose::new(read("goal x", goal_x)?, read("goal y", goal_y)?, 0.0),
+            has_start_yaw: false,
             has_goal_yaw: false,
             radius: None,
             optimal_length: Some(read("the length", length)?),

@@ -27,6 +27,7 @@ pub fn read_queries(path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
 }
 
 fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
+    let start_yaw = row.optional("start_yaw")?;
     let goal_yaw = row.optional("goal_yaw")?;
     let radius = row.optional("radius")?;
     wideberth_core::CostmapOptions::for_radius(radius.unwrap_or(0.0))
@@ -35,12 +36,9 @@ fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
     Ok(Query {
         id: row.text("id")?.map_or_else(|| number.to_string(), str::to_owned),
         line: row.line,
-        start: Pose::new(
-            row.number("start_x")?,
-            row.number("start_y")?,
-            row.optional("start_yaw")?.unwrap_or(0.0),
-        ),
+        start: Pose::new(row.number("start_x")?, row.number("start_y")?, start_yaw.unwrap_or(0.0)),
         goal: Pose::new(row.number("goal_x")?, row.number("goal_y")?, goal_yaw.unwrap_or(0.0)),
+        has_start_yaw: start_yaw.is_some(),
         has_goal_yaw: goal_yaw.is_some(),
         radius,
         optimal_length: None,
@@ -50,20 +48,31 @@ fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
 /// Reads the points of one path: the JSON of `wideberth plan`, or a CSV with the columns `x`
 /// and `y`, whose header may be left out.
 pub fn read_path(path: impl AsRef<Path>) -> Result<Vec<Point2<f64>>, Error> {
-    let path = path.as_ref();
-    let text = read_text(path, LIMIT_MIB)?;
-    let points = if text.trim_start().starts_with('{') {
-        json_points(path, &text)?
-    } else {
-        let table = Table::without_header(path, &text, &["x", "y"])
-            .map_or_else(|| Table::find(path, &text, &["x", "y"]), Ok)?;
-        let point = |row: Row<'_>| Ok(Point2::new(row.number("x")?, row.number("y")?));
-        table.rows().map(|row| point(row?)).collect::<Result<_, Error>>()?
-    };
-    if points.is_empty() { Err(Error::new(path, "holds no path")) } else { Ok(points) }
+    let rows = read_numbers(path.as_ref(), &["x", "y"])?;
+    Ok(rows.iter().map(|row| Point2::new(row[0], row[1])).collect())
 }
 
-fn json_points(path: &Path, text: &str) -> Result<Vec<Point2<f64>>, Error> {
+/// The same with the column `yaw`, which every pose must have.
+pub fn read_poses(path: impl AsRef<Path>) -> Result<Vec<Pose>, Error> {
+    let rows = read_numbers(path.as_ref(), &["x", "y", "yaw"])?;
+    Ok(rows.iter().map(|row| Pose::new(row[0], row[1], row[2])).collect())
+}
+
+/// Each row has at least as many numbers as there are `columns`.
+fn read_numbers(path: &Path, columns: &'static [&'static str]) -> Result<Vec<Vec<f64>>, Error> {
+    let text = read_text(path, LIMIT_MIB)?;
+    let rows = if text.trim_start().starts_with('{') {
+        json_rows(path, &text, columns)?
+    } else {
+        let table = Table::without_header(path, &text, columns)
+            .map_or_else(|| Table::find(path, &text, columns), Ok)?;
+        let numbers = |row: Row<'_>| columns.iter().map(|column| row.number(column)).collect();
+        table.rows().map(|row| numbers(row?)).collect::<Result<_, Error>>()?
+    };
+    if rows.is_empty() { Err(Error::new(path, "holds no path")) } else { Ok(rows) }
+}
+
+fn json_rows(path: &Path, text: &str, columns: &[&str]) -> Result<Vec<Vec<f64>>, Error> {
     #[derive(Deserialize)]
     struct Result {
         #[serde(default)]
@@ -72,9 +81,10 @@ fn json_points(path: &Path, text: &str) -> Result<Vec<Point2<f64>>, Error> {
     let result: Result = serde_json::from_str(text).map_err(|error| {
         Error::at(path, error.line(), format!("is not the JSON of one path: {error}"))
     })?;
-    let point = |(index, pose): (usize, &Vec<f64>)| match pose[..] {
-        [x, y, ..] => Ok(Point2::new(x, y)),
-        _ => Err(Error::new(path, format!("pose {} has no x and y", index + 1))),
-    };
-    result.path.iter().enumerate().map(point).collect()
+    match result.path.iter().position(|pose| pose.len() < columns.len()) {
+        Some(index) => {
+            Err(Error::new(path, format!("pose {} has no {}", index + 1, columns.join(" and "))))
+        }
+        None => Ok(result.path),
+    }
 }

@@ -12,6 +12,8 @@ pub struct Query {
     pub start: Pose,
     /// Where it ends.
     pub goal: Pose,
+    /// Whether the file gives the start's heading.
+    pub has_start_yaw: bool,
     /// Whether the file gives the goal's heading.
     pub has_goal_yaw: bool,
     /// The robot's radius for this row alone.

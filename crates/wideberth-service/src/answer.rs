@@ -108,7 +108,7 @@ pub struct Answer {
     pub frame: String,
     /// The start and the goal in that frame, once they were known.
     pub ends: Option<[Pose; 2]>,
-    /// The robot's radius.
+    /// The radius of the robot, or of the disc that encloses it.
     pub radius: f64,
     /// The path, or why there is none.
     pub result: Result<Arc<Plan>, Refusal>,

@@ -1,5 +1,6 @@
 //! A robot's goal, whose path is kept up to date as the robot moves and the map changes.
 
+use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -139,7 +140,11 @@ impl Robot {
         let is_where_it_was = || {
             let both = pose().zip(costmap);
             both.is_some_and(|(now, costmap)| {
-                (now.position - start.position).norm() <= costmap.geometry().resolution()
+                let robot = costmap.options();
+                let turn = (now.yaw - start.yaw + PI).rem_euclid(TAU) - PI;
+                let swing =
+                    if robot.steers() { turn.abs() * robot.enclosing_radius() } else { 0.0 };
+                (now.position - start.position).norm() + swing <= costmap.geometry().resolution()
             })
         };
         let has_waited = scene.settings.node.replan_period.is_some_and(|period| waited >= period);

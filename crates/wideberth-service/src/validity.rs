@@ -29,26 +29,22 @@ impl Validator {
         scene: Scene<'_>,
         snapshot: &Snapshot,
     ) -> Result<Option<usize>, Refusal> {
-        let points: Vec<Point2<f64>> =
-            path.iter().map(|pose| Ok(scene.place(pose)?.position)).collect::<Result<_, _>>()?;
-        let nearest_to = |robot: Pose| {
-            let distance = |index: &usize| (points[*index] - robot.position).norm_squared();
-            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        };
-        let nearest = scene.robot_pose(0).ok().and_then(nearest_to).unwrap_or(0);
-        let author = self
-            .ends
-            .iter()
-            .find(|(_, end)| points.last().is_some_and(|last| (last - end).norm() < SAME_END));
+        let poses: Vec<Pose> =
+            path.iter().map(|pose| scene.place(pose)).collect::<Result<_, _>>()?;
+        let robot = scene.robot_pose(0).ok();
+        let author = self.ends.iter().find(|(_, end)| {
+            poses.last().is_some_and(|last| (last.position - end).norm() < SAME_END)
+        });
         let judges = scene
             .settings
             .profiles
             .iter()
             .filter(|profile| author.is_none_or(|(name, _)| *name == profile.name));
         let verdicts = judges.filter_map(|profile| {
-            let ahead = snapshot
-                .costmap(&profile.costmap)?
-                .first_unsafe(&points[nearest..], profile.plan.leave_keep_out);
+            let costmap = snapshot.costmap(&profile.costmap)?;
+            let nearest =
+                robot.and_then(|robot| costmap.progress_along(&poses, &robot)).unwrap_or(0);
+            let ahead = costmap.first_unsafe_pose(&poses[nearest..], profile.plan.leave_keep_out);
             Some(ahead.map(|index| nearest + index))
         });
         verdicts.max_by_key(|verdict| verdict.unwrap_or(usize::MAX)).ok_or(Refusal::NoMap)

@@ -67,11 +67,13 @@ impl Search {
         let mut explored = Sample::default();
         let plan = || {
             planners.with(|planner| match &previous {
-                _ if watch => planner.trace(&costmap, &request, |step| {
-                    if step.closed {
-                        explored.offer(step.at);
-                    }
-                }),
+                _ if watch && !costmap.options().steers() => {
+                    planner.trace(&costmap, &request, |step| {
+                        if step.closed {
+                            explored.offer(step.at);
+                        }
+                    })
+                }
                 Some(previous) => planner.replan(&costmap, &request, previous),
                 None => planner.plan(&costmap, &request),
             })

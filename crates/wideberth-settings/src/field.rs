@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wideberth_core::layers::Combination;
 use wideberth_core::{
-    Algorithm, Heuristic, Neighbours, Objective, Shape, StepCosts, Ties, Unknown,
+    Algorithm, Drive, Heuristic, Neighbours, Objective, Shape, StepCosts, Ties, Unknown,
 };
 
 use crate::value::Value;
@@ -23,6 +23,8 @@ pub enum Kind {
     Text,
     /// A list of names, or one string with spaces between them.
     Names,
+    /// The corners of a polygon: `[[x, y], ...]`, or a string that spells that.
+    Corners,
     /// One of these words.
     Choice(&'static [&'static str]),
 }
@@ -34,11 +36,16 @@ impl Kind {
             Self::Flag => "true or false".into(),
             Self::Number => "a number".into(),
             Self::Text => "a string".into(),
+            Self::Corners => "corners, as in \"[[x, y], ...]\"".into(),
             Self::Names => format!("a list of at most {MOST_NAMES} different names"),
             Self::Choice(words) => format!("one of: {}", words.join(", ")),
         }
     }
 }
+
+/// The corners of a polygon, as they were written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct CornersText(pub(crate) String);
 
 pub(crate) trait Field {
     fn kind(&self) -> Kind;
@@ -79,6 +86,10 @@ field!(bool: Kind::Flag, |own| Value::Bool(*own), Value::flag);
 field!(f64: Kind::Number, |own| Value::Float(*own), Value::number);
 field!(u32: Kind::Number, |own| Value::Integer((*own).into()), whole);
 field!(String: Kind::Text, |own| Value::Text(own.clone()), |value| text(value).map(str::to_owned));
+field!(CornersText: Kind::Corners, |own| Value::Text(own.0.clone()), |value| match value {
+    Value::List(_) => Some(Self(value.to_string())),
+    _ => text(value).map(|text| Self(text.into())),
+});
 field!(Vec<String>: Kind::Names, |own| Value::List(own.iter().cloned().map(Value::Text).collect()), names);
 field!(Duration: Kind::Number, |own| Value::Float(own.as_secs_f64()), seconds);
 // A time of 0 switches the thing off.
@@ -97,7 +108,7 @@ field!(Combination: Kind::Number,
     |own| Value::Integer(METHODS.iter().take_while(|method| *method != own).count() as i64),
     |value| METHODS.get(whole(value)? as usize).copied()
 );
-choices!(Algorithm, Heuristic, Objective, Shape, StepCosts, Ties, Unknown);
+choices!(Algorithm, Drive, Heuristic, Objective, Shape, StepCosts, Ties, Unknown);
 
 /// In the order of Nav2's `combination_method`.
 const METHODS: [Combination; 3] =

@@ -10,6 +10,7 @@
 //! # Ok::<(), wideberth_settings::SettingsError>(())
 //! ```
 
+mod body;
 mod field;
 mod footprint;
 mod layers;

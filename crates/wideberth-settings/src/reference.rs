@@ -84,6 +84,7 @@ fn table<T: Clone + Default>(prefix: &str, rows: &[Row<T>], in_a_node: Option<&T
             (Kind::Choice(words), _) => words.join(", "),
             (Kind::Flag, _) => "true, false".into(),
             (Kind::Text, _) => "text".into(),
+            (Kind::Corners, _) => "corners".into(),
             (Kind::Names, _) => "names".into(),
         };
         let unit = if row.unit.is_empty() { String::new() } else { format!(" ({})", row.unit) };

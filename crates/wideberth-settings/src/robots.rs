@@ -2,11 +2,12 @@
 
 use wideberth_core::{Objective, Unknown};
 
+use crate::body;
 use crate::footprint::{self, Corners};
-use crate::nav2;
+use crate::nav2::{self, Translated};
 use crate::options::{NodeOptions, Profile, planner_rows};
 use crate::reader::{Reader, key};
-use crate::value::{Level, Notices, Result, SettingsError};
+use crate::value::{Level, Notices, Result, SettingsError, Value};
 
 /// A robot that takes goals from a topic.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,90 +35,119 @@ pub(crate) struct Fleet {
     pub(crate) robots: Vec<Robot>,
     /// Padded, and empty for a round robot.
     pub(crate) footprint: Corners,
-    pub(crate) radius_from_footprint: bool,
     pub(crate) notices: Notices,
 }
 
 impl Fleet {
-    /// `round_body` is the outline of a round robot, where Nav2's costmap says what it is.
     pub(crate) fn read(
         reader: &mut Reader<'_>,
         node: &NodeOptions,
-        round_body: Option<&Corners>,
+        nav2: &Translated,
     ) -> Result<Self> {
-        let footprint = footprint::pad(&footprint::parse(&node.footprint)?, node.footprint_padding);
-        let radius_from_footprint = !footprint.is_empty() && !reader.has("radius");
         let mut defaults = Profile::of_a_node();
         defaults.plan.tolerance_through_walls = node.nav2;
-        if radius_from_footprint {
-            defaults.costmap.radius = footprint::enclosing_radius(&footprint);
-        }
+        // Nav2 takes any list of corners, so a file that it reads must open here too.
+        defaults.body.is_lenient = !nav2.read.is_empty();
+        defaults.body.is_a_disc_alone = nav2.read.is_empty();
         let base = profile(reader, "", defaults)?;
         let mut profiles = Vec::new();
+        let mut notices = Notices::new();
         for name in &node.planner_plugins {
             let mut defaults = base.clone();
+            let mut source = None;
+            if node.nav2 {
+                source = nav2::infer(reader, name, &mut defaults.costmap, &mut notices)?;
+            }
             if node.nav2 && !reader.has("tolerance") {
                 defaults.plan.tolerance =
                     nav2::default_tolerance(reader.given, name).unwrap_or(base.plan.tolerance);
             }
-            profiles.push(profile(reader, name, defaults)?);
+            let profile = profile(reader, name, defaults)?;
+            if node.nav2 && profile.costmap.steers() {
+                let source = source.map(|source| format!(", by {source}")).unwrap_or_default();
+                let text =
+                    format!("`{name}` plans for {}{source}", body::describe(&profile.costmap));
+                notices.push((Level::Info, text));
+            }
+            profiles.push(profile);
         }
         let no_profile = || SettingsError("planner_plugins must name at least one profile".into());
         let first = profiles.first().ok_or_else(no_profile)?;
 
-        let body = Some(&footprint).filter(|corners| !corners.is_empty()).or(round_body);
-        let outline_of = |profile: &Profile| footprint::round(profile.costmap.radius);
+        let outline_of = |profile: &Profile, has_own_radius: bool| -> Result<Corners> {
+            let corners =
+                Some(profile.body.padded_corners()?).filter(|corners| !corners.is_empty());
+            let given = corners.or_else(|| nav2.round_body.clone()).filter(|_| !has_own_radius);
+            Ok(given.unwrap_or_else(|| footprint::round(profile.costmap.radius)))
+        };
         let mut robots = Vec::new();
         for name in &node.robots {
             let frame =
                 reader.text(&key(name, "frame"), &format!("{name}/{}", node.robot_frame))?;
             let profile = profile(reader, name, first.clone())?;
-            let shared = body.filter(|_| !reader.has(&key(name, "radius")));
-            let outline = shared.cloned().unwrap_or_else(|| outline_of(&profile));
+            let has_own_radius =
+                reader.has(&key(name, "radius")) && profile.costmap.outline().is_none();
+            let outline = outline_of(&profile, has_own_radius)?;
             robots.push(Robot { name: name.clone(), frame, profile, outline });
         }
         if robots.is_empty() {
-            let outline = body.cloned().unwrap_or_else(|| outline_of(first));
+            let outline = outline_of(first, false)?;
             let frame = node.robot_frame.clone();
             robots.push(Robot { name: String::new(), frame, profile: first.clone(), outline });
         }
-        let mut fleet =
-            Self { profiles, robots, footprint, radius_from_footprint, notices: Notices::new() };
-        fleet.warn(node);
-        Ok(fleet)
+        for profile in profiles.iter().chain(robots.iter().map(|robot| &robot.profile)) {
+            for warning in warnings(profile)? {
+                let notice = (Level::Warn, warning);
+                if !notices.contains(&notice) {
+                    notices.push(notice);
+                }
+            }
+        }
+        Ok(Self { profiles, robots, footprint: base.body.padded_corners()?, notices })
     }
+}
 
-    fn warn(&mut self, node: &NodeOptions) {
-        let enclosing = footprint::enclosing_radius(&self.footprint);
-        let mut warn = |text: String| self.notices.push((Level::Warn, text));
-        if self.radius_from_footprint {
-            warn(format!(
-                "the footprint is planned as the disc that encloses it, so gaps under {:.2} m are refused \
-                 although the robot is {:.2} m wide; set `radius` to override that",
-                2.0 * enclosing,
-                footprint::width(&self.footprint)
-            ));
-        }
-        if node.footprint_padding < 0.0 {
-            warn(
-                "footprint_padding is negative, so paths are planned for less than the whole robot"
-                    .into(),
-            );
-        }
-        for Profile { name, costmap, .. } in &self.profiles {
-            if costmap.radius < enclosing {
-                warn(format!(
-                    "the radius of `{name}` is {} m, which does not cover the footprint's corners at {enclosing:.3} m",
-                    costmap.radius
-                ));
-            }
-            if costmap.objective == Objective::Safe && costmap.reach() <= costmap.radius {
-                warn(format!(
-                    "the inflation_radius of `{name}` does not reach past the robot, so its paths hug obstacles"
-                ));
-            }
-        }
+/// The padded footprint of a profile that plans it as the disc that encloses it.
+pub(crate) fn encloses_its_footprint(profile: &Profile) -> Option<Corners> {
+    let is_enclosed = profile.costmap.outline().is_none() && !profile.body.has_radius();
+    profile.body.padded_corners().ok().filter(|corners| is_enclosed && !corners.is_empty())
+}
+
+fn warnings(profile: &Profile) -> Result<Vec<String>> {
+    let Profile { name, costmap, body, .. } = profile;
+    let enclosing = footprint::enclosing_radius(&body.padded_corners()?);
+    let mut warnings = Vec::new();
+    if let Some(corners) = encloses_its_footprint(profile) {
+        let remedy =
+            body.flaw.as_deref().unwrap_or("set `drive` to `differential` to plan for its shape");
+        warnings.push(format!(
+            "the footprint is planned as the disc that encloses it, so gaps under {:.2} m are refused \
+             although the robot is {:.2} m wide; {remedy}",
+            2.0 * enclosing,
+            footprint::width(&corners)
+        ));
     }
+    if body.padding < 0.0 {
+        warnings.push(
+            "footprint_padding is negative, so paths are planned for less than the whole robot"
+                .into(),
+        );
+    }
+    if costmap.outline().is_some() && body.has_radius() {
+        warnings.push("`radius` is not used, since the robot steers and has a footprint".into());
+    }
+    if costmap.radius < enclosing {
+        warnings.push(format!(
+            "the radius of `{name}` is {} m, which does not cover the footprint's corners at {enclosing:.3} m",
+            costmap.radius
+        ));
+    }
+    if costmap.objective == Objective::Safe && costmap.reach() <= costmap.disc_radius() {
+        warnings.push(format!(
+            "the inflation_radius of `{name}` does not reach past the robot, so its paths hug obstacles"
+        ));
+    }
+    Ok(warnings)
 }
 
 /// The options under `name`, or at the top level for `""`.
@@ -133,5 +163,12 @@ fn profile(reader: &mut Reader<'_>, name: &str, mut defaults: Profile) -> Result
         }
     }
     defaults.name = name.into();
-    reader.rows(name, planner_rows(), defaults)
+    let mut profile = reader.rows(name, planner_rows(), defaults)?;
+    let settled =
+        profile.body.settle(&mut profile.costmap, |option| reader.has(&key(name, option)));
+    settled.map_err(|error| {
+        if name.is_empty() { error } else { SettingsError(format!("{name}: {error}")) }
+    })?;
+    reader.in_effect.insert(key(name, "radius"), Value::Float(profile.costmap.radius));
+    Ok(profile)
 }

@@ -11,8 +11,8 @@ use crate::layers::{Filter, Inputs, Layer};
 use crate::nav2::{self, Translated};
 use crate::options::{NODE, NodeOptions, Profile};
 use crate::parameters::ParameterFile;
-use crate::reader::Reader;
-use crate::robots::{Fleet, Robot};
+use crate::reader::{Reader, key};
+use crate::robots::{Fleet, Robot, encloses_its_footprint};
 use crate::value::{Level, Notices, Parameters, Result, SettingsError, Value};
 use crate::wiring::Wiring;
 
@@ -46,7 +46,6 @@ pub struct Settings {
     pub in_effect: Parameters,
     /// What the user should hear once: settings that are not honoured, or that cost something.
     pub notices: Vec<(Level, String)>,
-    radius_from_footprint: bool,
     /// The parameters that cannot change while the node runs.
     fixed: Parameters,
     own: Parameters,
@@ -75,7 +74,7 @@ impl Settings {
         let mut reader = Reader::new(&merged);
         let node =
             reader.rows("", NODE.iter().flat_map(|(_, rows)| *rows), NodeOptions::default())?;
-        let fleet = Fleet::read(&mut reader, &node, translated.round_body.as_ref())?;
+        let fleet = Fleet::read(&mut reader, &node, &translated)?;
         let inputs = Inputs::read(&mut reader, &node)?;
         let unused = note_unused(&mut reader, is_nav2);
         let settings = Self {
@@ -84,7 +83,6 @@ impl Settings {
             profiles: fleet.profiles,
             robots: fleet.robots,
             footprint: fleet.footprint,
-            radius_from_footprint: fleet.radius_from_footprint,
             layers: inputs.layers,
             filters: inputs.filters,
             window: inputs.window,
@@ -152,7 +150,24 @@ impl Settings {
         self.check_fixed(Self::new(own, self.costmap.clone())?, &changes)
     }
 
-    /// The same for the parameters of Nav2's global costmap. A change that one of the node's own
+    /// These settings with some options of the planner set in every profile and robot, as flags
+    /// set them.
+    pub fn overridden(&self, options: &Parameters) -> Result<Self> {
+        let mut own = self.own.clone();
+        for profile in self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile)) {
+            let mut changed = profile.clone();
+            changed.apply(options)?;
+            let named = |option: &str| key(&profile.name, option);
+            if options.contains_key("radius") || options.contains_key("footprint") {
+                own.retain(|name, _| *name != named("radius") && *name != named("footprint"));
+                own.insert(named("drive"), changed.costmap.motion().name().into());
+            }
+            own.extend(options.iter().map(|(option, value)| (named(option), value.clone())));
+        }
+        Self::new(own, self.costmap.clone())
+    }
+
+    /// [`Settings::changed`] for the parameters of Nav2's global costmap. A change that one of the node's own
     /// parameters would override is refused.
     pub fn changed_costmap(
         &self,
@@ -215,16 +230,18 @@ impl Settings {
 
     /// A failure's explanation, and what the settings have to do with it.
     pub fn explain(&self, failure: &Failure) -> String {
-        let disc = footprint::enclosing_radius(&self.footprint);
         let about_size = failure.bottleneck.is_some()
             || failure.obstacle.as_ref().is_some_and(|obstacle| obstacle.distance > 0.0);
         let mut message = failure.to_string();
-        if about_size && self.radius_from_footprint && failure.radius == disc {
+        let profiles = self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile));
+        let mut alike =
+            profiles.filter(|profile| about_size && profile.costmap.radius == failure.radius);
+        if let Some(corners) = alike.find_map(encloses_its_footprint) {
             message += &format!(
                 ". The footprint is {:.2} m wide, but is planned as the disc of {:.2} m that encloses it; \
-                 set `radius` to override that",
-                footprint::width(&self.footprint),
-                2.0 * disc
+                 set `drive` to `differential` to plan for its shape",
+                footprint::width(&corners),
+                2.0 * failure.radius
             );
         }
         if self.wiring.nav2 && failure.cause == Cause::UnknownSpace {

@@ -109,7 +109,7 @@ fn values_that_nav2_accepts_are_read_as_it_reads_them() {
 fn inflation_reaches_as_far_past_the_disc_as_past_the_robots_side() {
     let outline = "footprint: '[[0.5, 0.35], [0.5, -0.35], [-0.5, -0.35], [-0.5, 0.35]]', footprint_padding: 0.0";
     let options = read(&costmap(outline)).profiles[0].costmap;
-    assert!((options.reach() - options.radius - (0.55 - 0.35)).abs() < 1e-9);
+    assert!((options.reach() - options.disc_radius() - (0.55 - 0.35)).abs() < 1e-9);
     assert!(warns(&read(&costmap("robot_radius: 0.6")), "hug obstacles"));
     assert!(warns(
         &read(&(costmap(outline) + &planner("radius: 0.4"))),

@@ -70,6 +70,9 @@ struct Findings {
     origin: [f64; 3],
     cells: Counts,
     radius: f64,
+    /// Of a robot that steers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    robot_width: Option<f64>,
     reachable: Option<Region>,
     /// The largest first.
     unreachable: Vec<Region>,
@@ -85,7 +88,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     // Distances must be exact well past the radius, for passages to stand out.
     let options = &mut setup.costmap;
     let resolution = setup.map.grid.geometry().resolution();
-    let reach = (options.radius + (20.0 * resolution).max(2.0 * options.radius))
+    let radius = options.disc_radius();
+    let reach = (radius + (20.0 * resolution).max(2.0 * radius))
         .min((MAX_RADIUS_CELLS as f64 - 0.5) * resolution);
     options.objective = Objective::Safe;
     options.inflation_radius = Some(reach);
@@ -104,7 +108,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 
 fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Findings> {
     let geometry = costmap.geometry();
-    let radius = costmap.options().radius;
+    let radius = costmap.options().disc_radius();
     let mut cells = Counts::default();
     let mut regions = BTreeMap::new();
     for (cell, occupancy) in geometry.bounds().cells().zip(costmap.grid().cells()) {
@@ -143,7 +147,7 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
     let reachable = unreachable.extract_if(.., |region| Some(region.label) == own).next();
     let (tightest, mut too_narrow): (Vec<_>, Vec<_>) = passages::find(costmap)
         .into_iter()
-        .partition(|passage| passage.width >= 2.0 * radius - 1e-6);
+        .partition(|passage| passage.width >= costmap.options().width() - 1e-6);
     too_narrow.reverse();
     let origin = geometry.origin();
     Ok(Findings {
@@ -154,6 +158,7 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
         warnings: warnings(setup, &cells, reachable.is_some()),
         cells,
         radius,
+        robot_width: costmap.options().steers().then(|| costmap.options().width()),
         reachable,
         unreachable,
         tightest,
@@ -210,11 +215,16 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
     )?;
     let region =
         |region: &Region| format!("{:.2} {unit}² around {}", region.area, place(region.at.into()));
-    writeln!(
-        out,
-        "\nThe centre of a robot of radius {radius} {unit} reaches {}",
-        findings.reachable.as_ref().map_or("nothing".into(), region)
-    )?;
+    let reached = findings.reachable.as_ref().map_or("nothing".into(), region);
+    match findings.robot_width {
+        Some(width) => writeln!(
+            out,
+            "\nA robot {width:.2} {unit} wide reaches at most {reached}; `plan` tells whether it can make the turns"
+        ),
+        None => {
+            writeln!(out, "\nThe centre of a robot of radius {radius} {unit} reaches {reached}")
+        }
+    }?;
     if !findings.unreachable.is_empty() {
         writeln!(
             out,
@@ -244,9 +254,9 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
 fn draw<'a>(setup: &Setup, costmap: &'a Costmap, findings: &Findings, most: usize) -> Picture<'a> {
     let own = findings.reachable.map(|region| region.label);
     let options = *costmap.options();
+    let radius = options.disc_radius();
     let shade = move |cell: Cell| {
-        let room = ((costmap.distance(cell) - options.radius) / (options.reach() - options.radius))
-            .clamp(0.0, 1.0);
+        let room = ((costmap.distance(cell) - radius) / (options.reach() - radius)).clamp(0.0, 1.0);
         let darkest = if Some(costmap.region(cell)?) == own {
             [60.0, 150.0, 220.0]
         } else {

@@ -32,7 +32,15 @@ pub(super) fn write_scenario(
         Value::Bool(flag) => json!(flag),
         other => json!(other.number()),
     };
-    let options = robot::rows().map(|row| (row.name.to_owned(), written(row.get(&profile))));
+    // A robot has a radius or a footprint. One that was planned as a disc is written as that.
+    let unused: &[&str] = if profile.costmap.outline().is_some() {
+        &["radius"]
+    } else {
+        &["footprint", "footprint_padding"]
+    };
+    let options = robot::rows()
+        .filter(|row| !unused.contains(&row.name))
+        .map(|row| (row.name.to_owned(), written(row.get(&profile))));
     let robot: serde_json::Map<_, _> = options.collect();
     let text = format!(
         "version: {VERSION}\nmap: {}\n{}cases:\n  - name: goal {number}\n    from: {start:?}\n    to: {goal:?}\n    expect: {}\n",

@@ -15,6 +15,7 @@ use wideberth_service::wire::{self, Input, Topic};
 use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service};
 use wideberth_settings::{Level, Parameters, Settings, Value};
 
+use crate::flags::{CostFlags, Flags};
 use crate::report::{self, Record, counted};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -31,9 +32,6 @@ pub(crate) struct Arguments {
     /// The node's parameter file, or Nav2's [default: the node's defaults, with scans from `scan`]
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
-    /// The robot's radius, in place of that of the parameters
-    #[arg(long, value_name = "M")]
-    radius: Option<f64>,
     /// The namespace that the planner ran in
     #[arg(long, default_value = "")]
     namespace: String,
@@ -49,6 +47,8 @@ pub(crate) struct Arguments {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    robot: Flags<CostFlags>,
 }
 
 fn remapping(text: &str) -> Result<(String, String), &'static str> {
@@ -88,13 +88,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     };
     let unstamped =
         settings.wiring.use_sim_time.then(|| ("max_transform_age".into(), Value::Float(0.0)));
-    settings = settings.changed(
-        arguments
-            .radius
-            .map(|radius| ("radius".into(), Value::Float(radius)))
-            .into_iter()
-            .chain(unstamped),
-    )?;
+    settings = settings.changed(unstamped)?.overridden(&arguments.robot.given)?;
     let mut inputs = wire::inputs(&settings);
     inputs.extend(
         settings.wiring.nav2.then(|| Input { name: "goal_pose".into(), topic: Topic::Goal(0) }),
@@ -277,16 +271,16 @@ impl<W: Write> Replay<'_, W> {
             .iter()
             .position(|robot| topic.starts_with(&self.arguments.resolve(&robot.topic(""))))
             .unwrap_or(0);
-        let checked = wire::path(bytes).and_then(|poses| {
-            let points = poses
+        let checked = wire::path(bytes).and_then(|stamped| {
+            let poses = stamped
                 .iter()
-                .map(|pose| Ok(self.service.place(pose)?.position))
+                .map(|pose| self.service.place(pose))
                 .collect::<Result<Vec<_>, Refusal>>();
             let costmap = self.service.robot_costmap(robot).ok_or(Refusal::NoMap);
-            points.and_then(|points| Ok((points, costmap?))).map_err(|refusal| refusal.to_string())
+            poses.and_then(|poses| Ok((poses, costmap?))).map_err(|refusal| refusal.to_string())
         });
-        let (points, costmap) = match checked {
-            Ok((points, _)) if points.is_empty() => return Ok(()),
+        let (poses, costmap) = match checked {
+            Ok((poses, _)) if poses.is_empty() => return Ok(()),
             Ok(placed) => placed,
             Err(cause) => {
                 eprintln!("warning: at {time:.2} s: the path on {topic} was not checked: {cause}");
@@ -294,8 +288,8 @@ impl<W: Write> Replay<'_, W> {
             }
         };
         let safe =
-            costmap.first_unsafe(&points, robots[robot].profile.plan.leave_keep_out).is_none();
-        let nearest = costmap.clearance(points);
+            costmap.first_unsafe_pose(&poses, robots[robot].profile.plan.leave_keep_out).is_none();
+        let nearest = costmap.swept_clearance(&poses);
         self.recorded_paths[usize::from(!safe)] += 1;
         if self.arguments.json {
             let (distance, at) =

@@ -54,6 +54,9 @@ impl<'de> DeserializeSeed<'de> for ValueOf {
         let value = match row.kind() {
             Kind::Flag => Option::deserialize(from)?.map(Value::Bool),
             Kind::Number => Option::deserialize(from)?.map(Value::Float),
+            Kind::Corners => Option::deserialize(from)?.map(|corners: serde_json::Value| {
+                Value::Text(corners.as_str().map_or_else(|| corners.to_string(), str::to_owned))
+            }),
             _ => Option::deserialize(from)?.map(Value::Text),
         };
         let check =

@@ -13,7 +13,7 @@ use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File};
 use super::judge;
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags};
+use crate::options::{Place, RobotFlags, request};
 use crate::report;
 use crate::setup::{Setup, load_map};
 
@@ -92,8 +92,7 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
     }
     let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop)).collect();
     let [start, via @ .., goal] = &stops[..] else { bail!("a case needs a start and a goal") };
-    let mut request = goal.request_from(start.pose, plan);
-    request.via = via.iter().map(|place| place.pose).collect();
+    let request = request(*start, via, *goal, plan);
     Ok(Trip { case, options, request })
 }
 

@@ -8,6 +8,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::field::DistanceField;
 use crate::map::GridPoint;
+use crate::robot::polygon::project;
 use crate::tolerance::{SAFETY_MARGIN, TINY};
 
 /// The radius of a segment that may pass as close as it likes but must not touch, in cells.
@@ -22,23 +23,30 @@ pub(crate) struct Block {
 
 impl Block {
     #[inline]
-    fn corners(&self) -> (GridPoint, GridPoint) {
+    fn bounds(&self) -> (GridPoint, GridPoint) {
         let left = self.xs.start as u32;
         let right = self.xs.end as u32;
         let y = f64::from(self.y as u32);
         (GridPoint::new(left.into(), y), GridPoint::new(right.into(), y + 1.0))
     }
 
+    /// Anticlockwise from the lowest and leftmost.
+    #[inline]
+    pub(crate) fn corners(&self) -> [GridPoint; 4] {
+        let (low, high) = self.bounds();
+        [low, GridPoint::new(high.x, low.y), high, GridPoint::new(low.x, high.y)]
+    }
+
     /// Its point nearest to `position`.
     #[inline]
     pub(crate) fn nearest(&self, position: GridPoint) -> GridPoint {
-        let (low, high) = self.corners();
+        let (low, high) = self.bounds();
         GridPoint::new(position.x.max(low.x).min(high.x), position.y.max(low.y).min(high.y))
     }
 
     /// Its distance to the segment `a`-`b`, and the segment's point nearest to it.
     pub(crate) fn distance_to(&self, a: GridPoint, b: GridPoint) -> (f64, GridPoint) {
-        let (low, high) = self.corners();
+        let (low, high) = self.bounds();
         let along = b - a;
         let mut enter = 0.0f64;
         let mut leave = 1.0f64;
@@ -68,13 +76,6 @@ impl Block {
         }
         (best.0.sqrt(), best.1)
     }
-}
-
-/// The point of the segment `a`-`b` nearest to `position`.
-#[inline]
-pub(crate) fn project(position: GridPoint, a: GridPoint, b: GridPoint) -> GridPoint {
-    let along = b - a;
-    a + along * ((position - a).dot(&along) / along.norm_squared().max(TINY)).clamp(0.0, 1.0)
 }
 
 /// Where a path comes nearest to an obstacle.
@@ -169,6 +170,22 @@ impl DistanceField {
     pub(crate) fn at_least(&self, position: GridPoint) -> f64 {
         let centre = position.map(|value| f64::from(value as u32) + 0.5);
         f64::from(self.squared_at(position)).sqrt() * 0.5 - (position - centre).norm()
+    }
+
+    /// About the distance from a position on the map to the nearest obstacle, as the four
+    /// centres around it have it.
+    #[inline(always)]
+    pub(crate) fn roughly(&self, position: GridPoint) -> f64 {
+        let [x, y] = [position.x as f32 - 0.5, position.y as f32 - 0.5];
+        let (column, row) = (x as i32, y as i32);
+        let index = row as usize * self.width + column as usize;
+        let (right, up) = (x - column as f32, y - row as f32);
+        let (lower, upper) =
+            (&self.squared[index..index + 2], &self.squared[index + self.width..][..2]);
+        let root = |squared: u16| f32::from(squared).sqrt();
+        let lower = root(lower[0]) * (1.0 - right) + root(lower[1]) * right;
+        let upper = root(upper[0]) * (1.0 - right) + root(upper[1]) * right;
+        f64::from(lower + (upper - lower) * up) / 2.0
     }
 
     /// Calls `close` with each piece of `a`-`b` that the field cannot prove `radius` clear.

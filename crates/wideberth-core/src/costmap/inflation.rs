@@ -55,7 +55,7 @@ impl Inflation {
         field: &DistanceField,
         options: &CostmapOptions,
     ) -> Self {
-        let threshold = threshold(options.radius, grid.geometry().resolution());
+        let threshold = threshold(options.disc_radius(), grid.geometry().resolution());
         Self::with_threshold(grid, field, options, threshold)
     }
 

@@ -10,6 +10,7 @@ pub(crate) mod landmarks;
 pub(crate) mod lattice;
 mod options;
 mod query;
+mod raster;
 mod snapshot;
 pub(crate) mod weights;
 pub(crate) mod world;

@@ -4,6 +4,7 @@ use nalgebra::Point2;
 
 use super::Costmap;
 use super::clearance::{Block, Nearest};
+use super::inflation::required;
 use super::lattice::Node;
 use crate::map::{GridPoint, code};
 use crate::{Cell, Occupancy, Unknown};
@@ -16,6 +17,8 @@ pub struct Clearance {
     pub distance: f64,
     /// The point of the path.
     pub at: Point2<f64>,
+    /// Where a robot that steers faces there.
+    pub yaw: Option<f64>,
     /// The point of the obstacle.
     pub obstacle: Point2<f64>,
     /// What the obstacle is; `None` for the map's edge.
@@ -31,7 +34,13 @@ impl Costmap {
         for point in path {
             let position = self.geometry().grid_point(point);
             if !self.geometry().contains(position) {
-                return Some(Clearance { distance: 0.0, at: point, obstacle: point, kind: None });
+                return Some(Clearance {
+                    distance: 0.0,
+                    at: point,
+                    yaw: None,
+                    obstacle: point,
+                    kind: None,
+                });
             }
             positions.push(position);
         }
@@ -39,12 +48,16 @@ impl Costmap {
     }
 
     /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle.
+    ///
+    /// Points have no yaw, so a robot with a shape counts as the disc that encloses it. See
+    /// [`Costmap::is_swept_safe`].
     pub fn is_safe(&self, path: impl IntoIterator<Item = Point2<f64>>) -> bool {
         let positions: Vec<GridPoint> =
             path.into_iter().map(|point| self.geometry().grid_point(point)).collect();
+        let required = required(self.options().enclosing_radius(), self.geometry().resolution());
         let mut legs = positions.iter().zip(positions.iter().skip(1).chain(positions.last()));
         positions.iter().all(|&position| self.geometry().contains(position))
-            && legs.all(|(&a, &b)| self.field().is_clear(a, b, self.required()))
+            && legs.all(|(&a, &b)| self.field().is_clear(a, b, required))
     }
 
     /// Decides the guarantee; every path passes here before it leaves the crate. Gives the
@@ -59,7 +72,8 @@ impl Costmap {
         }
     }
 
-    /// Whether the robot fits with its centre on the centre of `cell`.
+    /// Whether the robot fits with its centre on the centre of `cell`. For one with a shape, this
+    /// and [`Costmap::region`] speak of the largest disc inside it.
     pub fn fits(&self, cell: Cell) -> bool {
         self.padded(cell).is_some_and(|(x, y)| self.lattice().safe().get(x, y))
     }
@@ -118,7 +132,9 @@ impl Costmap {
             0 => 254,
             _ if u32::from(squared) < self.lattice().threshold => 253,
             _ if metres > options.reach() => 0,
-            _ => (252.0 * libm::exp(-options.cost_scaling * (metres - options.radius))) as u8,
+            _ => {
+                (252.0 * libm::exp(-options.cost_scaling * (metres - options.disc_radius()))) as u8
+            }
         }
     }
 
@@ -131,6 +147,7 @@ impl Costmap {
         Clearance {
             distance: nearest.distance * self.geometry().resolution(),
             at: self.geometry().world(nearest.at),
+            yaw: None,
             obstacle: self.geometry().world(nearest.block.nearest(nearest.at)),
             kind: self.kind_of(&nearest.block, nearest.at),
         }

@@ -64,13 +64,13 @@ impl Costmap {
 
     /// The least clearance, in cells, that the verifier accepts.
     pub(crate) fn required(&self) -> f64 {
-        inflation::required(self.options().radius, self.geometry().resolution())
+        inflation::required(self.options().disc_radius(), self.geometry().resolution())
     }
 
     /// The clearance, in cells, that new segments are held to: the radius, or the lattice's
     /// own clearance where rounding put that a trace lower.
     pub(crate) fn radius(&self) -> f64 {
-        let asked = self.options().radius / self.geometry().resolution();
+        let asked = self.options().disc_radius() / self.geometry().resolution();
         let lattice = f64::from(self.lattice().threshold).sqrt() / 2.0;
         (asked.min(lattice) - NO_CHANGE).max(self.required() + SAFETY_MARGIN)
     }

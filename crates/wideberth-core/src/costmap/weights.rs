@@ -36,8 +36,9 @@ impl Weights {
         options: &CostmapOptions,
     ) -> Self {
         let resolution = grid.geometry().resolution();
-        let decay =
-            |metres: f64| libm::exp(-options.cost_scaling * (metres - options.radius).max(0.0));
+        let decay = |metres: f64| {
+            libm::exp(-options.cost_scaling * (metres - options.disc_radius()).max(0.0))
+        };
         let floor = decay(options.reach());
         let by_distance = (0..=field.ceiling()).map(|squared| {
             let nearness = match options.objective {
@@ -75,6 +76,13 @@ impl Weights {
     /// No cell weighs more than this for its nearness to obstacles alone.
     pub(crate) fn dearest_nearness(&self) -> u16 {
         self.by_distance[0] & WEIGHT
+    }
+
+    /// The weight of free floor this many cells from the nearest obstacle.
+    #[inline]
+    pub(crate) fn of_distance(&self, cells: f64) -> f64 {
+        let squared = ((4.0 * cells * cells + 0.5) as usize).min(self.by_distance.len() - 1);
+        (self.by_distance[squared] & WEIGHT).into()
     }
 
     /// Whether every cell weighs `FLAT`.

@@ -3,6 +3,7 @@
 mod change;
 mod fleet;
 mod map;
+mod poses;
 mod review;
 mod validity;
 

@@ -6,6 +6,7 @@ use crate::map::GridPoint;
 use crate::plan::assemble::crosses_unknown;
 use crate::search::graph::{STRAIGHT, octile};
 use crate::shape::Pricer;
+use crate::steer::{Space, price_of};
 use crate::{CellRect, Costmap, Plan};
 
 /// The share by which two sums of the same prices may differ.
@@ -15,9 +16,9 @@ impl Plan {
     /// Whether the path is safe on `costmap`, which may be any later snapshot: it keeps the
     /// radius, and its escape is still one that [`Costmap::first_unsafe`] accepts.
     pub fn is_safe_on(&self, costmap: &Costmap) -> bool {
-        let escape: Vec<_> = self.positions().take(self.escape_poses + 1).collect();
-        costmap.is_safe(self.positions().skip(self.escape_poses))
-            && costmap.first_unsafe(&escape, self.route.options.leave_keep_out).is_none()
+        let escape = &self.poses[..(self.escape_poses + 1).min(self.poses.len())];
+        costmap.is_swept_safe(self.guaranteed_poses())
+            && costmap.first_unsafe_pose(escape, self.route.options.leave_keep_out).is_none()
     }
 
     /// Says whether the path is still safe on `costmap`, which `change` led to. If so, its
@@ -27,7 +28,8 @@ impl Plan {
         if change.moved || *geometry != self.route.geometry {
             return false;
         }
-        let reach = self.min_clearance.unwrap_or(f64::INFINITY).max(costmap.options().reach());
+        let reach = self.min_clearance.unwrap_or(f64::INFINITY).max(costmap.options().reach())
+            + overhang(costmap);
         let is_near =
             |path: &[GridPoint]| touches(path, &change.rects, reach / geometry.resolution() + 2.0);
         let escape =
@@ -38,12 +40,32 @@ impl Plan {
         if !self.route.legs.iter().any(|leg| is_near(&leg.outline)) {
             return true;
         }
+        if costmap.options().steers() {
+            return self.survives_swept(costmap);
+        }
         let outline: Vec<GridPoint> =
             self.route.legs.iter().flat_map(|leg| &leg.outline).copied().collect();
         let Ok(min_clearance) = costmap.verify(&outline) else { return false };
         self.min_clearance = min_clearance;
         self.cost = Pricer::new(costmap).price_of(&outline) * geometry.resolution();
         self.crosses_unknown = crosses_unknown(costmap, &outline);
+        true
+    }
+
+    fn survives_swept(&mut self, costmap: &Costmap) -> bool {
+        let least =
+            costmap.swept_clearance(self.guaranteed_poses()).map(|nearest| nearest.distance);
+        if least == Some(0.0) {
+            return false;
+        }
+        let geometry = costmap.geometry();
+        let space = Space::new(costmap);
+        let legs = self.route.legs.iter().filter_map(|leg| leg.steered.as_ref());
+        let positions: Vec<_> = self.positions().map(|at| geometry.grid_point(at)).collect();
+        self.min_clearance = least;
+        self.cost =
+            legs.map(|leg| price_of(&space, &leg.links)).sum::<f64>() * geometry.resolution();
+        self.crosses_unknown = crosses_unknown(costmap, &positions);
         true
     }
 
@@ -64,7 +86,9 @@ impl Plan {
             windows.iter().map(|rect| octile(node, nearest(rect))).min()
         };
         // A path that bent round what has gone can be straightened, however little that saves.
-        let beside = 1.5 * costmap.options().reach() / costmap.geometry().resolution() + 3.0;
+        let beside = (1.5 * costmap.options().reach() + overhang(costmap))
+            / costmap.geometry().resolution()
+            + 3.0;
         let passes_beside =
             || self.route.legs.iter().any(|leg| touches(&leg.outline, &change.eased, beside));
         change.moved
@@ -93,6 +117,12 @@ impl Plan {
             leg.moved > 0.0 || bound * (1.0 + self.route.options.replan_margin) < leg.grid_cost
         })
     }
+}
+
+/// The metres by which a shape may reach past a leg's outline, which is the way of its core.
+fn overhang(costmap: &Costmap) -> f64 {
+    let options = costmap.options();
+    if options.steers() { 3.0 * options.enclosing_radius() } else { 0.0 }
 }
 
 /// The padded cells in which a step may be new or cheaper.

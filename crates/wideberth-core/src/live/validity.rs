@@ -33,7 +33,7 @@ impl Costmap {
     }
 
     fn fault_in_escape(&self, escape: &[Point2<f64>]) -> Option<usize> {
-        let mut budget = 2.0 * self.options().radius + ROUNDING;
+        let mut budget = 2.0 * self.options().enclosing_radius() + ROUNDING;
         escape.windows(2).position(|step| {
             let clearance = |points: &[_]| {
                 self.clearance(points.to_vec()).map_or(f64::MAX, |near| near.distance)
@@ -46,10 +46,10 @@ impl Costmap {
     }
 
     /// The part of the map that bears on `path`, with its keep-out zones lifted.
-    fn without_zones_around(&self, path: &[Point2<f64>]) -> Option<Self> {
+    pub(super) fn without_zones_around(&self, path: &[Point2<f64>]) -> Option<Self> {
         let geometry = self.geometry();
         // The cut edges count as obstacles, so they must be out of the robot's reach.
-        let margin = (2.0 * self.options().radius / geometry.resolution()) as usize + 4;
+        let margin = (2.0 * self.options().enclosing_radius() / geometry.resolution()) as usize + 4;
         let around = geometry.cells_around(path.iter().copied()).grown(margin, &geometry.bounds());
         let options = CostmapOptions { objective: Objective::Shortest, ..*self.options() };
         Self::new(self.grid().crop(&around).ok()?.without_keep_out(), &options).ok()

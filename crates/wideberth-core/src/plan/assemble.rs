@@ -51,7 +51,7 @@ pub(crate) fn assemble(
         } else {
             request.goal.position
         },
-        yaw: if options.use_final_approach_orientation { arrival } else { request.goal.yaw },
+        yaw: if request.has_any_yaw(legs.len()) { arrival } else { request.goal.yaw },
     });
     Ok(Plan {
         poses,
@@ -65,6 +65,7 @@ pub(crate) fn assemble(
         escape_poses,
         goal_moved: moved * geometry.resolution(),
         crosses_unknown: crosses_unknown(costmap, escape) || crosses_unknown(costmap, &outline),
+        cusps: Vec::new(),
         expanded: 0,
         planning_time: Duration::ZERO,
         search_time: Duration::ZERO,

@@ -48,11 +48,13 @@ impl<'a> Attempt<'a> {
     ) -> Self {
         let began = Instant::now();
         let options = &request.options;
-        let choice = Choice {
-            keeps_to_grid: options.shape == Shape::Grid,
-            ..pick(costmap, options.algorithm, options.search, watcher.is_some())
-        };
-        let deadline = request.options.timeout.and_then(|timeout| began.checked_add(timeout));
+        let choice = pick(
+            costmap,
+            options.algorithm,
+            options.search,
+            options.shape == Shape::Grid,
+            watcher.is_some(),
+        );
         Self {
             searcher,
             costmap,
@@ -61,7 +63,7 @@ impl<'a> Attempt<'a> {
             choice,
             watcher,
             began,
-            interrupt: Interrupt { cancel: request.cancel.as_ref(), deadline },
+            interrupt: request.interrupt(began),
             pricer: Pricer::new(costmap),
             expanded: 0,
             search_time: Duration::ZERO,
@@ -80,7 +82,7 @@ impl<'a> Attempt<'a> {
             }),
             Err(mut failure) => {
                 failure.planning_time = self.began.elapsed();
-                failure.radius = self.costmap.options().radius;
+                failure.radius = self.costmap.options().disc_radius();
                 failure.leg = (!self.request.via.is_empty()).then_some(self.leg_number);
                 self.explain(&mut failure);
                 Err(failure)
@@ -114,10 +116,8 @@ impl<'a> Attempt<'a> {
 
     fn locate(&self, pose: &Pose, outside: Status) -> Result<GridPoint, Failure> {
         let geometry = self.costmap.geometry();
-        if pose.is_finite() && geometry.cell_at(pose.position).is_some() {
-            return Ok(geometry.grid_point(pose.position));
-        }
-        Err(Failure::new(outside, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
+        Failure::unless_on_map(pose, geometry, outside)?;
+        Ok(geometry.grid_point(pose.position))
     }
 
     fn blocked(&self, status: Status, position: GridPoint) -> Failure {
@@ -199,7 +199,9 @@ impl<'a> Attempt<'a> {
         if same(&route.options) != same(options) {
             return None;
         }
-        let mut leg = Cow::Borrowed(route.legs.iter().find(|leg| leg.asked == asked)?);
+        let mut leg = Cow::Borrowed(
+            route.legs.iter().find(|leg| leg.asked == asked && leg.steered.is_none())?,
+        );
         if route.geometry != *geometry {
             let moved = leg.to_mut();
             moved.outline.iter_mut().for_each(|position| {
@@ -266,6 +268,7 @@ impl<'a> Attempt<'a> {
                 price,
                 excess: 0.0,
                 grid_cost: grid_cost.unwrap_or(price),
+                steered: None,
             })
         };
         let distance = (goal - from).norm();

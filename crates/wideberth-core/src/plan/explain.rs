@@ -69,7 +69,7 @@ impl Explainer<'_> {
         // The graph changes only where the squared radius in half cells passes a whole number.
         let radius_of = |squared: u32| f64::from(squared).sqrt() / 2.0 * resolution;
         let passes = |squared: u32| {
-            let radius = radius_of(squared).min(self.costmap.options().radius);
+            let radius = radius_of(squared).min(self.costmap.options().disc_radius());
             self.access(&self.graph_for(radius), radius).connect(self.start, self.goal).is_some()
         };
         let mut fits = 1;
@@ -151,7 +151,7 @@ impl Explainer<'_> {
         CostmapOptions {
             objective: Objective::Shortest,
             terrain_weight: 0.0,
-            ..*self.costmap.options()
+            ..self.costmap.options().as_disc()
         }
     }
 

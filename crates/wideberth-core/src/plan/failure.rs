@@ -5,7 +5,7 @@ use nalgebra::Point2;
 
 use crate::choice::choice;
 use crate::search::Stop;
-use crate::{Clearance, Occupancy};
+use crate::{Clearance, Geometry, Occupancy, Outline, Pose};
 
 choice! {
     /// The verdict on a request that has no path.
@@ -35,6 +35,22 @@ pub struct Bottleneck {
     pub width: f64,
     /// The largest radius with which planning succeeds, rounded down to a millimetre.
     pub largest_radius: f64,
+}
+
+/// What a failure adds for a robot that steers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Misfit {
+    /// The narrowest straight aisle that holds the body, in metres.
+    pub width: f64,
+    /// The body, unless it is round.
+    pub outline: Option<Outline>,
+    /// How the robot stands at the place at fault.
+    pub pose: Option<Pose>,
+    /// The nearest yaw at which the body does fit there.
+    pub fitting_yaw: Option<f64>,
+    /// Whether there is a path if the robot may back up.
+    pub reversing_would_do: bool,
 }
 
 /// Why a request has no path.
@@ -67,6 +83,12 @@ pub enum Cause {
     CostLimit,
     /// The path failed the final check, and was withheld. This is a bug in Wideberth.
     Unverified,
+    /// The body would pass, but cannot make the turn at [`Failure::at`].
+    CannotTurn,
+    /// The body fits at that end, but not facing that way. See [`Misfit::fitting_yaw`].
+    WrongHeading,
+    /// The search with headings reached its limit of poses, with neither a path nor a verdict.
+    SearchLimit,
 }
 
 impl Cause {
@@ -86,6 +108,9 @@ impl Cause {
             Self::Cancelled => "cancelled",
             Self::CostLimit => "cost_limit",
             Self::Unverified => "unverified",
+            Self::CannotTurn => "cannot_turn",
+            Self::WrongHeading => "wrong_heading",
+            Self::SearchLimit => "search_limit",
         }
     }
 }
@@ -102,8 +127,10 @@ pub struct Failure {
     pub at: Option<Point2<f64>>,
     /// For a request with waypoints, the leg that failed, counted from 1.
     pub leg: Option<usize>,
-    /// The robot's radius, in metres.
+    /// The robot's radius, in metres; for a shape, that of the largest disc inside it.
     pub radius: f64,
+    /// Set for a robot that steers.
+    pub misfit: Option<Box<Misfit>>,
     /// Where a smaller robot would pass, if one would.
     pub bottleneck: Option<Box<Bottleneck>>,
     /// The obstacle nearest to a blocked start or goal.
@@ -122,6 +149,7 @@ impl Failure {
             at,
             leg: None,
             radius: 0.0,
+            misfit: None,
             bottleneck: None,
             obstacle: None,
             nearest_usable: None,
@@ -129,8 +157,19 @@ impl Failure {
         }
     }
 
+    pub(super) fn unless_on_map(
+        pose: &Pose,
+        geometry: &Geometry,
+        status: Status,
+    ) -> Result<(), Self> {
+        if pose.is_finite() && geometry.cell_at(pose.position).is_some() {
+            return Ok(());
+        }
+        Err(Self::new(status, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
+    }
+
     fn write_bottleneck(&self, f: &mut fmt::Formatter<'_>, gap: &Bottleneck) -> fmt::Result {
-        let needed = 2.0 * self.radius;
+        let needed = self.misfit.as_ref().map_or(2.0 * self.radius, |misfit| misfit.width);
         // Two widths that differ must not print alike.
         let digits = if (needed - gap.width).abs() < 0.01 { 3 } else { 2 };
         write!(
@@ -141,6 +180,9 @@ impl Failure {
         )?;
         if gap.width >= needed {
             write!(f, " and up to a cell to spare in a gap like this")?;
+        }
+        if self.misfit.is_some() {
+            return write!(f, " for the width of its body");
         }
         write!(f, ", and a radius of {} m would pass", gap.largest_radius)
     }
@@ -159,15 +201,27 @@ impl Failure {
             Some(Occupancy::Sensed) => "a sensed obstacle",
             Some(_) => "an obstacle",
         };
-        write!(f, "the {} {at} is ", if is_start { "start" } else { "goal" })?;
-        if obstacle.distance == 0.0 {
-            write!(f, "inside {what}")?;
+        let end = if is_start { "start" } else { "goal" };
+        if let Some(misfit) = &self.misfit {
+            write!(
+                f,
+                "at the {end} {at} the robot's body overlaps {what} at {}",
+                Place(obstacle.obstacle)
+            )?;
+            if is_start {
+                write!(f, " and has no short way out")?;
+            }
+            if let Some((yaw, pose)) = misfit.fitting_yaw.zip(misfit.pose) {
+                write!(f, "; it fits there with a yaw of {yaw:.2}, but not of {:.2}", pose.yaw)?;
+            }
+        } else if obstacle.distance == 0.0 {
+            write!(f, "the {end} {at} is inside {what}")?;
         } else {
             let distance = obstacle.distance;
             let place = Place(obstacle.obstacle);
             write!(
                 f,
-                "{distance:.3} m from {what} at {place}; the robot needs {:.3} m",
+                "the {end} {at} is {distance:.3} m from {what} at {place}; the robot needs {:.3} m",
                 self.radius
             )?;
             if is_start {
@@ -218,7 +272,19 @@ impl fmt::Display for Failure {
                 write!(f, "the widest way through ")?;
                 return self.write_bottleneck(f, gap);
             }
-            (Cause::Obstacle, _, Some(obstacle)) => self.write_blocked(f, at, obstacle),
+            (Cause::Obstacle | Cause::WrongHeading, _, Some(obstacle)) => {
+                self.write_blocked(f, at, obstacle)
+            }
+            (Cause::CannotTurn, ..) => {
+                write!(f, "the way is wide enough, but the robot cannot make the turn at {at}")?;
+                match self.misfit.as_ref().is_some_and(|misfit| misfit.reversing_would_do) {
+                    true => write!(f, " without backing up; set `reverse` to allow that"),
+                    false => Ok(()),
+                }
+            }
+            (Cause::SearchLimit, ..) => {
+                write!(f, "no answer within the search's limit of poses; add a waypoint")
+            }
             (Cause::GoalWalledIn, ..) => {
                 write!(f, "the goal {at} is walled in: no robot of any size can reach it")
             }
@@ -266,6 +332,7 @@ impl From<Stop> for Failure {
     fn from(stop: Stop) -> Self {
         let cause = match stop {
             Stop::Cancelled => Cause::Cancelled,
+            Stop::Effort => Cause::SearchLimit,
             Stop::Deadline => Cause::Deadline,
             Stop::Limit(wideberth_search::Limit::Cost) => Cause::CostLimit,
             Stop::Limit(_) => Cause::Unverified,

@@ -12,9 +12,10 @@ mod rejoin;
 mod relocate;
 mod request;
 mod result;
+mod steered;
 
 pub use batch::{PlannerPool, plan_batch};
-pub use failure::{Bottleneck, Cause, Failure, Status};
+pub use failure::{Bottleneck, Cause, Failure, Misfit, Status};
 pub use planner::Planner;
 pub use request::{PlanOptions, Request};
 pub use result::Plan;

@@ -1,12 +1,15 @@
 use super::attempt::Attempt;
-use super::{Failure, Plan, Request};
-use crate::search::Searcher;
+use super::result::Route;
+use super::{Failure, Plan, Request, steered};
+use crate::search::{Searcher, Watcher};
+use crate::steer::Memory;
 use crate::{Costmap, Step};
 
 /// Plans paths. It owns the searches' memory, so keep one for each thread and reuse it.
 #[derive(Default)]
 pub struct Planner {
     pub(crate) searcher: Searcher,
+    trees: Memory,
 }
 
 impl std::fmt::Debug for Planner {
@@ -23,33 +26,49 @@ impl Planner {
 
     /// The best path for `request`. It does not depend on what this planner did before.
     pub fn plan(&mut self, costmap: &Costmap, request: &Request) -> Result<Plan, Failure> {
-        Attempt::new(&mut self.searcher, costmap, request, None, None).run()
+        self.run(costmap, request, None, None)
     }
 
     /// Like [`Planner::plan`], for a robot that is following `previous`.
     ///
     /// The path stays on that route until it is blocked, or dearer than the best by more than
     /// the `replan_margin`. On an unchanged costmap that usually takes no search, and otherwise
-    /// this planner's last search goes on from where it stopped.
+    /// this planner's last search goes on from where it stopped. A robot that steers finishes the
+    /// manoeuvre that it has begun.
     pub fn replan(
         &mut self,
         costmap: &Costmap,
         request: &Request,
         previous: &Plan,
     ) -> Result<Plan, Failure> {
-        Attempt::new(&mut self.searcher, costmap, request, Some(&previous.route), None).run()
+        self.run(costmap, request, Some(&previous.route), None)
     }
 
     /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
     ///
     /// The search runs as the textbook has it: from the start, and even where the planner
     /// knows that there is no path. So it is slower, and may find another path of equal cost.
+    /// The search of a robot that steers has no cells, and tells of no steps.
     pub fn trace(
         &mut self,
         costmap: &Costmap,
         request: &Request,
         mut watcher: impl FnMut(Step),
     ) -> Result<Plan, Failure> {
-        Attempt::new(&mut self.searcher, costmap, request, None, Some(&mut watcher)).run()
+        self.run(costmap, request, None, Some(&mut watcher))
+    }
+
+    fn run<'a>(
+        &'a mut self,
+        costmap: &'a Costmap,
+        request: &'a Request,
+        previous: Option<&'a Route>,
+        watcher: Watcher<'a>,
+    ) -> Result<Plan, Failure> {
+        let Self { searcher, trees } = self;
+        match costmap.options().steers() {
+            true => steered::Attempt::new(searcher, trees, costmap, request, previous).run(),
+            false => Attempt::new(searcher, costmap, request, previous, watcher).run(),
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Puts a moved start back on the route that it was following.
 
 use super::result::Leg;
-use crate::costmap::clearance::project;
 use crate::map::GridPoint;
+use crate::robot::polygon::project;
 use crate::shape::Pricer;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
@@ -53,6 +53,7 @@ pub(crate) fn rejoin(pricer: &Pricer<'_>, leg: &Leg, start: GridPoint) -> Option
             grid_cost: leg.grid_cost * price / leg.price.max(NO_CHANGE),
             price,
             outline,
+            steered: None,
         })
     })
 }

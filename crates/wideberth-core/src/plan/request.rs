@@ -1,5 +1,6 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crate::search::Interrupt;
 use crate::{Algorithm, Cancel, Error, Pose, SearchOptions, Shape};
 
 /// How to plan, apart from what the costmap fixes.
@@ -64,10 +65,13 @@ impl PlanOptions {
 pub struct Request {
     /// Where the robot is.
     pub start: Pose,
-    /// Poses to pass on the way, in order. Their headings are ignored.
+    /// Poses to pass on the way, in order. A disc ignores their headings.
     pub via: Vec<Pose>,
     /// Where it should end.
     pub goal: Pose,
+    /// The stops at which the robot may face any way, counted from 0 for the start. For the goal,
+    /// [`PlanOptions::use_final_approach_orientation`] says the same.
+    pub any_yaw: Vec<usize>,
     /// How to plan.
     pub options: PlanOptions,
     /// Ends the plan early, from another thread.
@@ -77,13 +81,32 @@ pub struct Request {
 impl Request {
     /// A request with the default options.
     pub fn new(start: Pose, goal: Pose) -> Self {
-        Self { start, via: Vec::new(), goal, options: PlanOptions::default(), cancel: None }
+        Self {
+            start,
+            via: Vec::new(),
+            goal,
+            any_yaw: Vec::new(),
+            options: PlanOptions::default(),
+            cancel: None,
+        }
     }
 
     /// The same request with other options.
     #[must_use]
     pub fn with_options(self, options: PlanOptions) -> Self {
         Self { options, ..self }
+    }
+
+    /// Whether the robot may face any way at a stop, counted from 0 for the start.
+    pub fn has_any_yaw(&self, stop: usize) -> bool {
+        self.any_yaw.contains(&stop)
+            || stop == self.via.len() + 1 && self.options.use_final_approach_orientation
+    }
+
+    /// When a plan that `began` then should give up.
+    pub(crate) fn interrupt(&self, began: Instant) -> Interrupt<'_> {
+        let deadline = self.options.timeout.and_then(|timeout| began.checked_add(timeout));
+        Interrupt { cancel: self.cancel.as_ref(), deadline }
     }
 
     /// Where each leg should end.

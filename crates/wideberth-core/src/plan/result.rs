@@ -5,7 +5,8 @@ use nalgebra::Point2;
 
 use super::PlanOptions;
 use crate::map::GridPoint;
-use crate::{Algorithm, Geometry, Pose};
+use crate::steer::Link;
+use crate::{Algorithm, CostmapOptions, Geometry, Outline, Pose};
 
 /// A path that keeps the robot's radius from every obstacle.
 #[derive(Clone, Debug)]
@@ -27,7 +28,7 @@ pub struct Plan {
     /// Whether the guarantee of clearance holds. It does unless corner cutting was asked for.
     pub guaranteed: bool,
     /// The exact least distance to an obstacle after the escape, in metres; `None` on a map
-    /// without obstacles.
+    /// without obstacles. It is that of a disc's centre, and of the swept body of a robot that steers.
     pub min_clearance: Option<f64>,
     /// How many poses lead a start that was too near an obstacle out to safety. The guarantee
     /// holds for `poses[escape_poses..]`.
@@ -36,6 +37,8 @@ pub struct Plan {
     pub goal_moved: f64,
     /// Whether the robot's centre passes over unknown cells.
     pub crosses_unknown: bool,
+    /// The indices of the poses at which the robot changes between forwards and backwards.
+    pub cusps: Vec<usize>,
     /// How many nodes the search expanded.
     pub expanded: usize,
     /// The time for search, shaping and verification.
@@ -49,6 +52,16 @@ impl Plan {
     /// The positions of its poses.
     pub fn positions(&self) -> impl Iterator<Item = Point2<f64>> + Clone + '_ {
         self.poses.iter().map(|pose| pose.position)
+    }
+
+    /// The polygon that was swept along it; `None` for a round robot.
+    pub fn outline(&self) -> Option<&Outline> {
+        self.route.legs.first()?.steered.as_ref()?.robot.outline()
+    }
+
+    /// The poses after the escape.
+    pub fn guaranteed_poses(&self) -> &[Pose] {
+        &self.poses[self.escape_poses.min(self.poses.len())..]
     }
 
     /// The total change of heading along the path, in radians, without the turn at the goal.
@@ -70,6 +83,9 @@ impl fmt::Display for Plan {
             .min_clearance
             .map_or("no obstacles".into(), |least| format!("clearance {least:.3} m"));
         write!(f, "length {:.2} m, {clearance}, {}", self.length, poses(self.poses.len()))?;
+        if let count @ 1.. = self.cusps.len() {
+            write!(f, ", {count} cusp{}", if count == 1 { "" } else { "s" })?;
+        }
         if self.escape_poses > 0 {
             write!(
                 f,
@@ -107,7 +123,7 @@ pub(crate) struct Route {
 pub(crate) struct Leg {
     /// Where it was asked to end.
     pub(crate) asked: Point2<f64>,
-    /// Its vertices, without the poses between them.
+    /// Its vertices, without the poses between them. For a robot that steers, the way of its core.
     pub(crate) outline: Vec<GridPoint>,
     /// Cells by which its end was moved.
     pub(crate) moved: f64,
@@ -117,4 +133,29 @@ pub(crate) struct Leg {
     pub(crate) excess: f64,
     /// The cost of the grid path that it was shaped from, in cells; else its price.
     pub(crate) grid_cost: f64,
+    pub(crate) steered: Option<Box<Steered>>,
+}
+
+/// The motions of a leg, and what they were planned for.
+#[derive(Clone, Debug)]
+pub(crate) struct Steered {
+    pub(crate) asked: Pose,
+    pub(crate) any_yaw: bool,
+    pub(crate) robot: CostmapOptions,
+    pub(crate) links: Vec<Link>,
+}
+
+impl Steered {
+    /// Whether it leads to this goal, in motions that this robot can make.
+    pub(crate) fn is_for(&self, goal: &Pose, any_yaw: bool, robot: &CostmapOptions) -> bool {
+        /// In metres and radians: a goal is rounded on its way through the grid's frame.
+        const SAME: f64 = 1e-7;
+        let steering =
+            |robot: &CostmapOptions| (robot.motion(), robot.turning_radius, robot.reverse);
+        let turn = libm::remainder(goal.yaw - self.asked.yaw, std::f64::consts::TAU);
+        (goal.position - self.asked.position).norm() < SAME
+            && any_yaw == self.any_yaw
+            && (any_yaw || turn.abs() < SAME)
+            && steering(robot) == steering(&self.robot)
+    }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Coarse {
 }
 
 /// The coarse graph. A step costs the same both ways.
-struct CoarseGraph<'a> {
+pub(super) struct CoarseGraph<'a> {
     blocks: &'a Blocks,
     grid: WeightedGrid<'a>,
     lattice: &'a Lattice,
@@ -37,7 +37,7 @@ struct CoarseGraph<'a> {
     ends: [(usize, Block); 2],
 }
 
-struct Reached<'a> {
+pub(super) struct Reached<'a> {
     blocks: &'a Blocks,
     costs: &'a mut Costs,
     /// How many nodes of split blocks it may hold.
@@ -65,12 +65,8 @@ impl Coarse {
         let [target, source] = if is_reversed { [goal, start] } else { [start, goal] }
             .map(|end| graph.standing_for(end));
 
-        // With a consistent estimate, a key rises by at most twice a step, which spans two blocks.
-        let rise = (4 * graph.grid.dearest_step) << blocks.shift;
-        let scale = rise.div_ceil(MOST_BUCKETS).next_power_of_two().trailing_zeros();
+        let scale = graph.reset(&mut self.costs, &mut self.queue, octile(source, target));
         let rank = |node, cost| Some((cost + octile(node, target)) >> scale);
-        self.queue.reset(octile(source, target) >> scale, (rise >> scale) as u16 + 1);
-        self.costs.reset(blocks.stride, blocks.all.len() / blocks.stride);
         let mut reached = Reached { blocks, costs: &mut self.costs, allowance: FIRST_ALLOWANCE };
         let mut unwatched = ();
         let mut search = Search::new(&graph, &mut reached, &mut self.queue, rank, &mut unwatched);
@@ -79,7 +75,8 @@ impl Coarse {
             return Ok(None);
         };
         let expanded = search.expanded();
-        let mut corners = graph.descend(&reached, target);
+        let mut corners =
+            [target].into_iter().chain(graph.downhill(&reached, target)).collect::<Vec<_>>();
         if is_reversed {
             corners.reverse();
         }
@@ -92,7 +89,7 @@ impl Coarse {
 }
 
 impl<'a> CoarseGraph<'a> {
-    fn new(costmap: &'a Costmap, ends: [Node; 2]) -> Self {
+    pub(super) fn new(costmap: &'a Costmap, ends: [Node; 2]) -> Self {
         let blocks = &costmap.inflation().blocks;
         let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * blocks.stride as isize + dx as isize);
         let grid = WeightedGrid::new(costmap);
@@ -103,13 +100,23 @@ impl<'a> CoarseGraph<'a> {
         Self { blocks, grid, lattice: costmap.lattice(), offsets, ends }
     }
 
+    /// Makes ready for a search whose first key is `least`. Gives the bits that keys must lose.
+    pub(super) fn reset(&self, costs: &mut Costs, queue: &mut Buckets<Node>, least: u32) -> u32 {
+        // With a consistent estimate, a key rises by at most twice a step, which spans two blocks.
+        let rise = (4 * self.grid.dearest_step) << self.blocks.shift;
+        let scale = rise.div_ceil(MOST_BUCKETS).next_power_of_two().trailing_zeros();
+        queue.reset(least >> scale, (rise >> scale) as u16 + 1);
+        costs.reset(self.blocks.stride, self.blocks.all.len() / self.blocks.stride);
+        scale
+    }
+
     #[inline(always)]
     fn block(&self, index: usize) -> &Block {
         self.ends.iter().find(|end| end.0 == index).map_or(&self.blocks.all[index], |end| &end.1)
     }
 
     /// The coarse graph's node for one of the lattice's.
-    fn standing_for(&self, node: Node) -> Node {
+    pub(super) fn standing_for(&self, node: Node) -> Node {
         let block = self.block(self.blocks.index_of(node));
         if block.kind == Kind::Whole { block.node } else { node }
     }
@@ -190,11 +197,17 @@ impl<'a> CoarseGraph<'a> {
         }
     }
 
-    /// The nodes from `node` down to where the search began.
-    fn descend(&self, reached: &Reached<'_>, mut node: Node) -> Vec<Node> {
-        let mut nodes = vec![node];
+    /// The nodes after `node`, down to where the search began.
+    pub(super) fn downhill<'r>(
+        &'r self,
+        reached: &'r Reached<'_>,
+        mut node: Node,
+    ) -> impl Iterator<Item = Node> + 'r {
         let mut heading = 0;
-        while reached.get(node) > 0 {
+        std::iter::from_fn(move || {
+            if reached.get(node) == 0 {
+                return None;
+            }
             // Of equal steps it takes the one straight on, which leaves the fewest corners.
             let mut best = (u32::MAX, true, node);
             self.edges(node, |next, cost| {
@@ -208,16 +221,20 @@ impl<'a> CoarseGraph<'a> {
             assert!(cost <= reached.get(node), "every reached node has a predecessor");
             heading = next.0.wrapping_sub(node.0);
             node = next;
-            nodes.push(node);
-        }
-        nodes
+            Some(node)
+        })
     }
 }
 
-impl Reached<'_> {
+impl<'a> Reached<'a> {
+    /// For a search that has nothing to fall back on.
+    pub(super) fn unlimited(costmap: &'a Costmap, costs: &'a mut Costs) -> Self {
+        Self { blocks: &costmap.inflation().blocks, costs, allowance: usize::MAX / 2 }
+    }
+
     /// More than `COST_LIMIT` if it was not reached.
     #[inline(always)]
-    fn get(&self, node: Node) -> u32 {
+    pub(super) fn get(&self, node: Node) -> u32 {
         let index = self.blocks.index_of(node);
         match self.blocks.all[index].kind {
             Kind::Whole => self.costs.cells[index].wrapping_sub(self.costs.base),

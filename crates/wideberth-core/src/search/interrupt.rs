@@ -32,6 +32,8 @@ impl Cancel {
 pub(crate) enum Stop {
     Cancelled,
     Deadline,
+    /// A search with headings holds as many stances as it may.
+    Effort,
     Limit(Limit),
 }
 

@@ -16,6 +16,7 @@ mod relax;
 mod roadmap;
 mod searcher;
 mod textbook;
+mod to_go;
 
 pub(crate) use found::Found;
 pub use interrupt::Cancel;
@@ -26,3 +27,4 @@ pub use roadmap::{Itinerary, Roadmap};
 pub(crate) use searcher::Searcher;
 pub use textbook::Step;
 pub(crate) use textbook::Watcher;
+pub(crate) use to_go::{Signpost, ToGo, ToGoMemory};

@@ -28,6 +28,9 @@ choice! {
         /// A search over blocks of cells. Its path is nearly the cheapest, and it finds one
         /// whenever `Auto` does. With any but the default [`SearchOptions`], A* runs.
         Fast = "fast",
+        /// A search over places and headings. It runs for every robot that steers, whatever was
+        /// asked for. For a disc, A* runs.
+        HybridAStar = "hybrid-astar",
     }
 }
 
@@ -129,7 +132,11 @@ impl SearchOptions {
             Algorithm::BreadthFirst => Method::BreadthFirst,
             Algorithm::Dijkstra => Method::Dijkstra,
             Algorithm::Greedy => Method::Greedy,
-            Algorithm::Auto | Algorithm::AStar | Algorithm::Jps | Algorithm::Fast => Method::AStar,
+            Algorithm::Auto
+            | Algorithm::AStar
+            | Algorithm::Jps
+            | Algorithm::Fast
+            | Algorithm::HybridAStar => Method::AStar,
             Algorithm::WeightedAStar => Method::WeightedAStar { percent },
             Algorithm::BranchStar => Method::BranchStar,
         });

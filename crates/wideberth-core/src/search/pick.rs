@@ -35,11 +35,12 @@ pub(crate) fn pick(
     costmap: &Costmap,
     asked: Algorithm,
     mut options: SearchOptions,
+    keeps_to_grid: bool,
     is_watched: bool,
 ) -> Choice {
     let has_diagonals = options.neighbours == Neighbours::Eight;
     let is_uniform = costmap.inflation().weights.is_uniform();
-    options.corner_cutting &= has_diagonals && costmap.options().radius == 0.0;
+    options.corner_cutting &= has_diagonals && costmap.options().disc_radius() == 0.0;
     let is_textbook = is_watched || options != SearchOptions::default();
     let algorithm = match asked {
         Algorithm::Fast if is_textbook => Algorithm::AStar,
@@ -48,7 +49,7 @@ pub(crate) fn pick(
         {
             Algorithm::Jps
         }
-        Algorithm::Auto | Algorithm::Jps => Algorithm::AStar,
+        Algorithm::Auto | Algorithm::Jps | Algorithm::HybridAStar => Algorithm::AStar,
         other => other,
     };
     let engine = match algorithm {
@@ -75,7 +76,7 @@ pub(crate) fn pick(
         options,
         is_optimal: algorithm != Algorithm::Fast
             && options.is_optimal(algorithm, !overestimates, steps_are_even),
-        keeps_to_grid: false,
+        keeps_to_grid,
         may_skip: matches!(asked, Algorithm::Auto | Algorithm::Fast) && engine != Engine::Textbook,
     }
 }
@@ -83,7 +84,7 @@ pub(crate) fn pick(
 impl Choice {
     /// The fastest exact search for a costmap.
     pub(crate) fn exact(costmap: &Costmap) -> Self {
-        pick(costmap, Algorithm::Auto, SearchOptions::default(), false)
+        pick(costmap, Algorithm::Auto, SearchOptions::default(), false, false)
     }
 
     /// What users see as the cost of a straight step across open floor.

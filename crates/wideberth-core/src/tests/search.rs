@@ -58,7 +58,7 @@ fn agree_with_dijkstra(
         );
         let Some(&cost) = exact.get(&start) else { continue };
         for algorithm in [Algorithm::Auto, Algorithm::AStar] {
-            let choice = pick(costmap, algorithm, SearchOptions::default(), false);
+            let choice = pick(costmap, algorithm, SearchOptions::default(), false, false);
             let resume = rng.u8(..4) > 0;
             let found = searcher
                 .find(costmap, &choice, [start, goal], resume, Interrupt::default(), &mut None)

@@ -158,7 +158,7 @@ pub fn to_segment(point: Point, a: Point, b: Point) -> f64 {
     (a + (b - a) * t - point).norm()
 }
 
-fn between(a: Point, b: Point, c: Point, d: Point) -> f64 {
+pub fn between(a: Point, b: Point, c: Point, d: Point) -> f64 {
     let side = |from: Point, to: Point, point: Point| (to - from).perp(&(point - from));
     if side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) < 0.0 {
         return 0.0;

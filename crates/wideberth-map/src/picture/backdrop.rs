@@ -40,6 +40,9 @@ impl Picture<'_> {
         let marked = self.marks.iter().flat_map(|mark| match mark {
             Mark::Path { points, .. } => &points[..],
             Mark::Robot { at, .. } | Mark::Ring { at, .. } => std::slice::from_ref(at),
+            Mark::Body { pose, .. } => std::slice::from_ref(&pose.position),
+            // Its line is a mark of its own.
+            Mark::Sweep { .. } => &[],
             Mark::Step(step) => std::slice::from_ref(&step.at),
         });
         let cells = known.chain(marked.filter_map(|&point| geometry.cell_at(point)));

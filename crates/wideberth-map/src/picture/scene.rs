@@ -1,6 +1,6 @@
 //! What a picture shows.
 
-use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Request, Step};
+use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];
@@ -8,6 +8,10 @@ pub type Colour = [u8; 3];
 pub(super) enum Mark {
     /// A path, with the robot's swept width if `swept`.
     Path { points: Vec<Point2<f64>>, colour: Colour, swept: bool },
+    /// The area that a shape sweeps, with its outline every so often.
+    Sweep { poses: Vec<Pose>, colour: Colour },
+    /// The robot at a pose, with a label.
+    Body { pose: Pose, colour: Colour, label: String },
     /// The robot at a place, with a label.
     Robot { at: Point2<f64>, colour: Colour, label: String },
     /// A ring that says "look here".
@@ -99,7 +103,25 @@ impl<'a> Picture<'a> {
         self
     }
 
-    /// Adds the robot's outline at a place.
+    /// Adds a path of poses, with all that the robot sweeps along it.
+    #[must_use]
+    pub fn swept(mut self, poses: &[Pose], colour: Colour) -> Self {
+        let has_shape = self.costmap.options().outline().is_some();
+        self.marks.extend(has_shape.then(|| Mark::Sweep { poses: poses.to_vec(), colour }));
+        self.path(poses.iter().map(|pose| pose.position), colour, !has_shape)
+    }
+
+    /// Adds the robot at a pose, which shows where one that steers is facing.
+    #[must_use]
+    pub fn body(mut self, pose: Pose, colour: Colour, label: impl Into<String>) -> Self {
+        if !self.costmap.options().steers() {
+            return self.robot(pose.position, colour, label);
+        }
+        self.marks.push(Mark::Body { pose, colour, label: label.into() });
+        self
+    }
+
+    /// Adds the robot's disc at a place; for a shape, a dot.
     #[must_use]
     pub fn robot(mut self, at: Point2<f64>, colour: Colour, label: impl Into<String>) -> Self {
         self.marks.push(Mark::Robot { at, colour, label: label.into() });
@@ -124,35 +146,60 @@ impl<'a> Picture<'a> {
     #[must_use]
     pub fn outcome(self, request: &Request, result: &Result<Plan, Failure>) -> Self {
         match result {
-            Ok(plan) => self.plan(plan),
-            Err(failure) => self.failure(failure),
+            Ok(plan) => {
+                // A yaw that was left open is the one that the path has there.
+                let open: Vec<usize> =
+                    (0..request.via.len() + 2).filter(|&stop| request.has_any_yaw(stop)).collect();
+                let mut request = request.clone();
+                for (stop, pose) in (0..).zip(
+                    [&mut request.start]
+                        .into_iter()
+                        .chain(&mut request.via)
+                        .chain([&mut request.goal]),
+                ) {
+                    let distance = |other: &&Pose| (other.position - pose.position).norm();
+                    let nearest =
+                        plan.poses.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                    pose.yaw =
+                        nearest.filter(|_| open.contains(&stop)).map_or(pose.yaw, |near| near.yaw);
+                }
+                request.any_yaw.clear();
+                request.options.use_final_approach_orientation = false;
+                self.plan(plan).ends(&request)
+            }
+            Err(failure) => self.failure(failure).ends(request),
         }
-        .ends(request)
     }
 
     /// Adds a request's start, waypoints and goal.
     #[must_use]
     pub fn ends(self, request: &Request) -> Self {
-        let stops = (1..).zip(&request.via);
-        stops
-            .fold(self, |picture, (number, via)| {
-                picture.robot(via.position, Self::PURPLE, format!("{number}"))
-            })
-            .robot(request.start.position, Self::GREEN, "start")
-            .robot(request.goal.position, Self::PURPLE, "goal")
+        let via = (1..)
+            .zip(&request.via)
+            .map(|(stop, pose)| (stop, *pose, Self::PURPLE, stop.to_string()));
+        let start = (0, request.start, Self::GREEN, "start".into());
+        let goal = (request.via.len() + 1, request.goal, Self::PURPLE, "goal".into());
+        via.chain([start, goal]).fold(self, |picture, (stop, pose, colour, label)| {
+            match request.has_any_yaw(stop) {
+                true => picture.robot(pose.position, colour, label),
+                false => picture.body(pose, colour, label),
+            }
+        })
     }
 
     fn plan(self, plan: &Plan) -> Self {
         let escape =
             plan.positions().take(if plan.escape_poses > 0 { plan.escape_poses + 1 } else { 0 });
-        self.path(plan.positions().skip(plan.escape_poses), Self::BLUE, true).path(
-            escape,
-            Self::ORANGE,
-            false,
-        )
+        let picture =
+            self.swept(plan.guaranteed_poses(), Self::BLUE).path(escape, Self::ORANGE, false);
+        let cusps = plan.cusps.iter().filter_map(|&index| plan.poses.get(index));
+        cusps.fold(picture, |picture, cusp| picture.body(*cusp, Self::ORANGE, "cusp"))
     }
 
     fn failure(mut self, failure: &Failure) -> Self {
+        if let Some(pose) = failure.misfit.as_ref().and_then(|misfit| misfit.pose) {
+            self = self.body(pose, Self::RED, "");
+        }
         if let Some(gap) = &failure.bottleneck {
             self = self.ring(gap.at, format!("{:.2} m wide", gap.width));
         }

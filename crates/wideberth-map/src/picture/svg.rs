@@ -2,9 +2,9 @@
 
 use base64::Engine;
 use svg::node::element::path::Data;
-use svg::node::element::{Circle, Group, Image, Path, Polyline, Rectangle, SVG, Text};
+use svg::node::element::{Circle, Group, Image, Path, Polygon, Polyline, Rectangle, SVG, Text};
 use svg::{Document, Node};
-use wideberth_core::{CellRect, Point2, Step};
+use wideberth_core::{CellRect, Outline, Point2, Pose, Step};
 
 use super::scene::{Colour, Mark, Picture};
 use super::text::{figure, printable};
@@ -143,7 +143,10 @@ impl<'a> Panel<'a> {
 
     fn mark(&self, mark: &Mark, out: &mut SVG) {
         let costmap = self.picture.costmap;
-        let radius = costmap.options().radius / costmap.geometry().resolution() * self.scale;
+        let outline = costmap.options().outline();
+        let per_metre = self.scale / costmap.geometry().resolution();
+        let reach = costmap.options().enclosing_radius() * per_metre;
+        let radius = if outline.is_some() { 0.0 } else { reach };
         let circle = |at, radius: f64| {
             let (x, y) = self.pixel(at);
             Circle::new().set("cx", pixels(x)).set("cy", pixels(y)).set("r", pixels(radius))
@@ -167,6 +170,26 @@ impl<'a> Panel<'a> {
                 }
                 out.append(line.set("stroke-width", 2));
             }
+            Mark::Sweep { poses, colour } => {
+                outline.into_iter().for_each(|outline| self.sweep(outline, poses, *colour, out))
+            }
+            Mark::Body { pose, colour, label } => {
+                let nose = pose.position
+                    + Point2::new(pose.yaw.cos(), pose.yaw.sin()).coords
+                        * (0.6 * reach / per_metre);
+                match outline {
+                    Some(outline) => out.append(
+                        self.shape(outline, *pose)
+                            .set("fill", "none")
+                            .set("stroke", hex(*colour))
+                            .set("stroke-width", 2),
+                    ),
+                    None => out.append(ring(pose.position, radius, *colour, 1.5)),
+                }
+                out.append(self.polyline(&[pose.position, nose], *colour).set("stroke-width", 2));
+                out.append(circle(pose.position, 3.0).set("fill", hex(*colour)));
+                self.label(pose.position, reach, *colour, label, out);
+            }
             // A label would hide a cell's costs, so there it shrinks to a letter in the corner.
             Mark::Robot { at, colour, label } if self.shows_costs() => {
                 let (x, y) = self.pixel(*at);
@@ -184,21 +207,40 @@ impl<'a> Panel<'a> {
             }
             Mark::Step(step) => self.step(step, out),
             Mark::Ring { at, label } => {
-                let size = (1.5 * radius).max(14.0);
+                let size = (1.2 * reach).max(1.5 * radius).max(14.0);
                 out.append(ring(*at, size, Picture::RED, 3.0));
                 self.label(*at, size, Picture::RED, label, out);
             }
         }
     }
 
+    fn sweep(&self, outline: &Outline, poses: &[Pose], colour: Colour, out: &mut SVG) {
+        let pixel = self.picture.costmap.geometry().resolution() / self.scale;
+        let all = |spacing: f64| {
+            let spaced = outline.spaced_along(poses, spacing).into_iter();
+            spaced.fold(Group::new(), |group, pose| group.add(self.shape(outline, pose)))
+        };
+        out.append(
+            all((2.0 * pixel).min(outline.width() / 4.0))
+                .set("fill", hex(colour))
+                .set("opacity", 0.22),
+        );
+        let outlines = all(2.5 * outline.enclosing_radius()).set("fill", "none");
+        out.append(outlines.set("stroke", hex(colour)).set("stroke-opacity", 0.5));
+    }
+
+    fn shape(&self, outline: &Outline, pose: Pose) -> Polygon {
+        Polygon::new().set("points", self.list(&outline.placed(pose)))
+    }
+
+    fn list(&self, points: &[Point2<f64>]) -> String {
+        let pixels = points.iter().map(|&point| self.pixel(point));
+        pixels.map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
+    }
+
     fn polyline(&self, points: &[Point2<f64>], colour: Colour) -> Polyline {
-        let points: Vec<String> = points
-            .iter()
-            .map(|&point| self.pixel(point))
-            .map(|(x, y)| format!("{x:.1},{y:.1}"))
-            .collect();
         Polyline::new()
-            .set("points", points.join(" "))
+            .set("points", self.list(points))
             .set("fill", "none")
             .set("stroke", hex(colour))
             .set("stroke-linecap", "round")

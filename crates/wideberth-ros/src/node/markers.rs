@@ -5,7 +5,7 @@ use std::time::Duration;
 use r2r::geometry_msgs::msg::Vector3;
 use r2r::std_msgs::msg::ColorRGBA;
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
-use wideberth_core::Pose;
+use wideberth_core::{Outline, Pose};
 use wideberth_service::{Answer, Refusal};
 
 use crate::convert;
@@ -36,8 +36,30 @@ pub(crate) fn of(answer: &Answer) -> MarkerArray {
         vec![Marker { action: Marker::DELETEALL as i32, ..disc("", Pose::default(), RED) }];
     // RViz cannot draw what lies absurdly far out.
     let ends = answer.ends.filter(|ends| ends.iter().all(|end| end.position.coords.amax() < 1e8));
+    let misfit = match &answer.result {
+        Err(Refusal::Failed(failure)) => failure.misfit.as_deref(),
+        _ => None,
+    };
+    let outline = answer
+        .result
+        .as_ref()
+        .map_or(misfit.and_then(|misfit| misfit.outline.as_ref()), |plan| plan.outline());
+    let outlines = |name, outline: &Outline, poses: &[Pose], colour| {
+        let edges = |pose: &Pose| {
+            let corners = outline.placed(*pose);
+            (0..2 * corners.len())
+                .map(move |end| convert::point(corners[end.div_ceil(2) % corners.len()]))
+        };
+        let lines =
+            marker(name, Marker::LINE_LIST as i32, Pose::default(), [0.03, 0.0, 0.0], colour);
+        Marker { points: poses.iter().flat_map(edges).collect(), ..lines }
+    };
+    let body = |name, pose, colour| match outline {
+        Some(outline) => outlines(name, outline, &[pose], colour),
+        None => disc(name, pose, colour),
+    };
     if let Some([start, goal]) = ends {
-        markers.extend([disc("start", start, GREEN), disc("goal", goal, PURPLE)]);
+        markers.extend([body("start", start, GREEN), body("goal", goal, PURPLE)]);
         markers.push(marker(
             "goal_heading",
             Marker::ARROW as i32,
@@ -49,22 +71,36 @@ pub(crate) fn of(answer: &Answer) -> MarkerArray {
     match &answer.result {
         Ok(plan) if plan.poses.len() < 2 => {}
         Ok(plan) => {
-            let points = plan.positions().map(convert::point).collect();
-            markers.push(Marker {
-                points,
-                ..marker(
+            let band = marker(
+                "swept_width",
+                Marker::LINE_STRIP as i32,
+                Pose::default(),
+                [width, 0.0, 0.0],
+                BLUE,
+            );
+            markers.push(match outline {
+                Some(outline) => outlines(
                     "swept_width",
-                    Marker::LINE_STRIP as i32,
-                    Pose::default(),
-                    [width, 0.0, 0.0],
+                    outline,
+                    &outline.spaced_along(&plan.poses, outline.width() / 3.0),
                     BLUE,
-                )
+                ),
+                None => Marker { points: plan.positions().map(convert::point).collect(), ..band },
             });
+            let cusps = plan.cusps.iter().map(|&index| convert::point(plan.poses[index].position));
+            let dots =
+                marker("cusps", Marker::SPHERE_LIST as i32, Pose::default(), [0.15; 3], ORANGE);
+            markers.extend(
+                (!plan.cusps.is_empty()).then(|| Marker { points: cusps.collect(), ..dots }),
+            );
         }
         Err(refusal) => {
             let failure = if let Refusal::Failed(failure) = refusal { Some(failure) } else { None };
             let place = failure.and_then(|failure| failure.at).filter(|_| ends.is_some()).map(at);
-            markers.extend(place.map(|place| disc("failure", place, RED)));
+            markers.extend(place.map(|place| match misfit.and_then(|misfit| misfit.pose) {
+                Some(pose) => body("failure", pose, RED),
+                None => disc("failure", place, RED),
+            }));
             markers.extend(
                 failure
                     .and_then(|failure| failure.nearest_usable)

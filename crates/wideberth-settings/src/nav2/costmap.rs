@@ -1,6 +1,6 @@
 //! The keys of Nav2's global costmap itself.
 
-use wideberth_core::Unknown;
+use wideberth_core::{CostmapOptions, Drive, Outline, Unknown};
 
 use super::plugins;
 use super::translation::{Translated, Translation};
@@ -95,12 +95,19 @@ fn robot(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<f64> {
     let padding = own.one("footprint_padding", padding)?;
     let outline = keys.copy("footprint", "[]".to_owned())?;
     let radius = keys.costmap.within("robot_radius", 0.1, NOT_NEGATIVE)?;
-    let corners = footprint::pad(&footprint::parse(&own.text("footprint", &outline)?)?, padding);
+    let bare = footprint::parse(&own.text("footprint", &outline)?)?;
+    let corners = footprint::pad(&bare, padding);
     if corners.is_empty() {
         keys.set("radius", &(radius + padding).max(0.0));
         keys.out.round_body = Some(footprint::pad(&footprint::round(radius), padding));
         return Ok(0.0);
     }
-    let planned = own.one("radius", footprint::enclosing_radius(&corners))?;
+    let mut planned =
+        CostmapOptions::for_radius(own.one("radius", footprint::enclosing_radius(&corners))?);
+    planned.drive = own.one("drive", Drive::Auto)?;
+    if !own.has("radius") || planned.steers() {
+        planned.footprint = Outline::new(&bare).and_then(|outline| outline.padded(padding)).ok();
+    }
+    let planned = planned.disc_radius();
     Ok((planned - footprint::inscribed_radius(&corners)).max(0.0))
 }

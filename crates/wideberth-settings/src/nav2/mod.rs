@@ -4,8 +4,10 @@
 mod costmap;
 mod planner;
 mod plugins;
+mod steering;
 mod translation;
 
 pub(crate) use costmap::translate;
 pub(crate) use planner::{UNUSED_DEFAULTS, default_tolerance, note_on};
+pub(crate) use steering::infer;
 pub(crate) use translation::Translated;

@@ -15,10 +15,15 @@ const HARMLESS: [&str; 5] = [
     "autostart",
 ];
 
+/// The class of the plugin that the profile `name` names, without its package.
+pub(super) fn class_of<'a>(given: &'a Parameters, name: &str) -> Option<&'a str> {
+    let Value::Text(class) = given.get(&key(name, "plugin"))? else { return None };
+    class.rsplit([':', '/']).next()
+}
+
 /// The tolerance of the plugin that the profile `name` names, where that is not NavFn's.
 pub(crate) fn default_tolerance(given: &Parameters, name: &str) -> Option<f64> {
-    let Value::Text(class) = given.get(&key(name, "plugin"))? else { return None };
-    match class.rsplit([':', '/']).next()? {
+    match class_of(given, name)? {
         "SmacPlanner2D" => Some(0.125),
         "SmacPlannerHybrid" | "SmacPlannerLattice" => Some(0.25),
         "ThetaStarPlanner" => Some(0.0),
@@ -30,7 +35,10 @@ pub(crate) fn default_tolerance(given: &Parameters, name: &str) -> Option<f64> {
 pub(crate) fn note_on(name: &str) -> Option<(Level, String)> {
     let text = format!("planner_server: `{name}` is not honoured");
     if name.ends_with(".minimum_turning_radius") || name.ends_with(".lattice_filepath") {
-        return Some((Level::Warn, text + ", so paths may turn more tightly than the robot can"));
+        return Some((
+            Level::Warn,
+            text + ", so paths may turn more tightly than the robot can; set `turning_radius`",
+        ));
     }
     (name.contains('.') || HARMLESS.contains(&name)).then_some((Level::Info, text))
 }

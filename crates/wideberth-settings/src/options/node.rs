@@ -10,8 +10,6 @@ use crate::row::{LARGE, Section, rows};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each field has its help in the table below")]
 pub struct NodeOptions {
-    pub(crate) footprint: String,
-    pub(crate) footprint_padding: f64,
     pub(crate) robot_frame: String,
     pub(crate) global_frame: String,
     pub(crate) planner_plugins: Vec<String>,
@@ -52,8 +50,6 @@ pub struct NodeOptions {
 impl Default for NodeOptions {
     fn default() -> Self {
         Self {
-            footprint: String::new(),
-            footprint_padding: 0.0,
             robot_frame: "base_link".into(),
             global_frame: "map".into(),
             planner_plugins: vec!["GridBased".into()],
@@ -96,8 +92,6 @@ impl Default for NodeOptions {
 #[rustfmt::skip]
 pub(crate) const NODE: [Section<NodeOptions>; 6] = [
     ("The robots", rows![NodeOptions:
-        ("footprint", footprint, "The outline, as \"[[x, y], ...]\". It is planned as the disc that encloses it"),
-        ("footprint_padding", footprint_padding, "Added to each corner of the footprint").unit("m").range(-100.0, 100.0),
         ("robot_frame", robot_frame, "The robot's frame in TF"),
         ("planner_plugins", planner_plugins, "The names of profiles, each of which may set the planner's options for itself"),
         ("robots", robots, "The names of a fleet's robots").scope(AtStart),

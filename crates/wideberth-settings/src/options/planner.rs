@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use wideberth_core::{CostmapOptions, PlanOptions};
 
+use crate::body::Body;
 use crate::row::{LARGE, Row, Scope, Section, rows};
 use crate::value::{Parameters, Result, SettingsError};
 
@@ -17,12 +18,18 @@ pub struct Profile {
     pub costmap: CostmapOptions,
     /// How to plan.
     pub plan: PlanOptions,
+    pub(crate) body: Body,
 }
 
 /// The robot, and what a costmap is made from.
 #[rustfmt::skip]
 pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
-    ("radius", costmap.radius, "The distance to keep from every obstacle. When set, it overrides a footprint").unit("m"),
+    ("radius", costmap.radius, "The distance to keep from every obstacle. When set, it overrides a footprint that has no `drive`").unit("m"),
+    ("footprint", body.footprint, "The robot's outline, as \"[[x, y], ...]\" in metres, with x forward"),
+    ("footprint_padding", body.padding, "The margin around the footprint").unit("m").range(-100.0, 100.0),
+    ("drive", costmap.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files"),
+    ("turning_radius", costmap.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
+    ("reverse", costmap.reverse, "Let a car or a differential drive back up"),
     ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
     ("unknown", costmap.unknown, "How to treat unknown cells, and all that is outside the map"),
     ("inflation_radius", costmap.inflation_radius, "The clearance past which nearness costs nothing; -1 is the radius + 0.5").unit("m").range(-1.0, LARGE),
@@ -77,10 +84,12 @@ impl Profile {
         profile.plan.tolerance = 0.5;
         profile.plan.timeout = Some(Duration::from_secs(5));
         profile.plan.dense = true;
+        profile.body.is_a_disc_alone = true;
         profile
     }
 
     /// Sets the options that are named. A name that is not in [`PLANNER`] is an error.
+    /// A `radius` takes the place of the footprint that it had, and the other way round.
     pub fn apply(&mut self, options: &Parameters) -> Result<()> {
         for (name, value) in options {
             let Some(row) = planner_rows().find(|row| row.name == name) else {
@@ -89,6 +98,15 @@ impl Profile {
             };
             row.set(self, name, value)?;
         }
-        Ok(())
+        if options.contains_key("footprint") {
+            self.body.is_a_disc_alone = false;
+            self.body.is_lenient = false;
+            if options.contains_key("radius") && !self.body.padded_corners()?.is_empty() {
+                return Err(SettingsError(
+                    "give either a `radius` or a `footprint`, not both".into(),
+                ));
+            }
+        }
+        self.body.settle(&mut self.costmap, |name| options.contains_key(name))
     }
 }

@@ -1,0 +1,97 @@
+//! Whether a path of poses is safe for the costmap's robot, whatever its shape.
+
+use nalgebra::Point2;
+
+use crate::steer::{self, Stance, Sweep};
+use crate::{Clearance, Costmap, Occupancy, Pose};
+
+/// A way out is judged with this many times the swing of the tail that it was planned with,
+/// since a robot halfway along it is judged from there.
+const LENIENCE: f64 = 1.5;
+
+impl Costmap {
+    /// Where the robot comes nearest to an obstacle along `path`; `None` if there is no obstacle
+    /// or no pose. From pose to pose it moves linearly in x, y and yaw.
+    ///
+    /// For a disc this is [`Costmap::clearance`], the distance of its centre. For a robot that
+    /// [steers](crate::CostmapOptions::steers) it is that of the swept body, less at most a
+    /// thousandth of a cell. It is 0 at the first place where that touches an obstacle.
+    pub fn swept_clearance(&self, path: &[Pose]) -> Option<Clearance> {
+        if !self.options().steers() {
+            return self.clearance(positions(path));
+        }
+        Sweep::new(self).nearest(&self.stances(path)).map(|contact| contact.describe(self))
+    }
+
+    /// Whether the guarantee holds along all of `path`.
+    pub fn is_swept_safe(&self, path: &[Pose]) -> bool {
+        match self.options().steers() {
+            true => Sweep::new(self).first_touch(&self.stances(path)).is_none(),
+            false => self.is_safe(positions(path)),
+        }
+    }
+
+    /// [`Costmap::first_unsafe`] for any robot. One that steers may begin with a slight overlap,
+    /// which must not deepen on its way out.
+    pub fn first_unsafe_pose(&self, path: &[Pose], leave_keep_out: bool) -> Option<usize> {
+        if !self.options().steers() {
+            return self.first_unsafe(&positions(path).collect::<Vec<_>>(), leave_keep_out);
+        }
+        let sweep = Sweep::new(self);
+        let stances = self.stances(path);
+        let is_safe = |stance: &Stance| sweep.first_touch(&[*stance]).is_none();
+        let Some(first_safe) = stances.iter().position(is_safe) else { return Some(0) };
+        if first_safe == 0 {
+            return sweep.first_touch(&stances).map(|contact| contact.step);
+        }
+        // On its way out the body may brush the obstacle again, until it has room.
+        let out = stances
+            .iter()
+            .position(|stance| steer::is_out(&sweep, stance))
+            .unwrap_or(stances.len() - 1);
+        let mut fault = self.fault_in_way_out(&sweep, &stances[..=out]);
+        let kind = sweep.misfit(&stances[0]).and_then(|contact| contact.describe(self).kind);
+        if fault.is_some() && leave_keep_out && kind == Some(Occupancy::KeepOut) {
+            let open = self.without_zones_around(&positions(&path[..=out]).collect::<Vec<_>>());
+            fault = open.map_or(Some(0), |open| open.first_unsafe_pose(&path[..=out], false));
+        }
+        fault.or_else(|| sweep.first_touch(&stances[out..]).map(|contact| out + contact.step))
+    }
+
+    /// The index of the pose of `path` that a robot has got to. Its yaw counts if it steers.
+    pub fn progress_along(&self, path: &[Pose], robot: &Pose) -> Option<usize> {
+        if self.options().steers() {
+            let reach = self.options().enclosing_radius() / self.geometry().resolution();
+            return steer::progress(
+                &self.stances(path),
+                &Stance::of(robot, self.geometry()),
+                reach,
+            );
+        }
+        let distance = |index: &usize| (path[*index].position - robot.position).norm_squared();
+        (0..path.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    fn fault_in_way_out(&self, sweep: &Sweep<'_>, way: &[Stance]) -> Option<usize> {
+        let Some(lenient) = steer::shrunk_to_fit(self, &way[0], LENIENCE) else { return Some(0) };
+        let mut budget = 1.01 * steer::longest_way_out(&sweep.body);
+        let too_long = way.windows(2).position(|step| {
+            budget -= (step[1].at - step[0].at).norm();
+            budget < 0.0
+        });
+        lenient.first_touch(way).map(|contact| contact.step).into_iter().chain(too_long).min()
+    }
+
+    fn stances(&self, path: &[Pose]) -> Vec<Stance> {
+        // A pose that is not a number is nowhere, and so off the map.
+        let nowhere = Pose::new(f64::NAN, f64::NAN, 0.0);
+        let stance = |pose: &Pose| {
+            Stance::of(if pose.is_finite() { pose } else { &nowhere }, self.geometry())
+        };
+        path.iter().map(stance).collect()
+    }
+}
+
+fn positions(path: &[Pose]) -> impl Iterator<Item = Point2<f64>> + '_ {
+    path.iter().map(|pose| pose.position)
+}

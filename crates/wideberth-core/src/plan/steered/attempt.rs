@@ -1,0 +1,341 @@
+//! One request on its way through the planner.
+
+use std::time::{Duration, Instant};
+
+use super::assemble::{Run, assemble};
+use super::{ends, explain};
+use crate::plan::result::Route;
+use crate::plan::{Cause, Failure, Misfit, Plan, Request, Status};
+use crate::search::{Interrupt, Searcher};
+use crate::steer::{self, Link, Memory, Outcome, Space, Stance, Sweep, Target};
+use crate::{Costmap, Occupancy, Pose};
+
+pub(crate) struct Attempt<'a> {
+    searcher: &'a mut Searcher,
+    memory: &'a mut Memory,
+    space: Space<'a>,
+    request: &'a Request,
+    previous: Option<&'a Route>,
+    began: Instant,
+    interrupt: Interrupt<'a>,
+    expanded: usize,
+    search_time: Duration,
+    /// The ends of the leg being planned, and its number from 1.
+    leg_ends: Option<[Target; 2]>,
+    leg_number: usize,
+}
+
+impl<'a> Attempt<'a> {
+    pub(crate) fn new(
+        searcher: &'a mut Searcher,
+        memory: &'a mut Memory,
+        costmap: &'a Costmap,
+        request: &'a Request,
+        previous: Option<&'a Route>,
+    ) -> Self {
+        let began = Instant::now();
+        Self {
+            searcher,
+            memory,
+            space: Space::new(costmap),
+            request,
+            previous,
+            began,
+            interrupt: request.interrupt(began),
+            expanded: 0,
+            search_time: Duration::ZERO,
+            leg_ends: None,
+            leg_number: 1,
+        }
+    }
+
+    pub(crate) fn run(mut self) -> Result<Plan, Failure> {
+        let mut failure = match self.plan() {
+            Ok(plan) => {
+                let Self { expanded, search_time, .. } = self;
+                return Ok(Plan {
+                    expanded,
+                    search_time,
+                    planning_time: self.began.elapsed(),
+                    ..plan
+                });
+            }
+            Err(failure) => failure,
+        };
+        let options = self.space.costmap.options();
+        failure.planning_time = self.began.elapsed();
+        failure.radius = options.disc_radius();
+        failure.leg = (!self.request.via.is_empty()).then_some(self.leg_number);
+        let misfit = failure.misfit.get_or_insert_default();
+        misfit.width = options.width();
+        misfit.outline = options.outline().copied();
+        if let Some(ends) = self.leg_ends.filter(|_| self.request.options.explain) {
+            // An explanation that is interrupted leaves the verdict as it is.
+            let Self { searcher, memory, space, interrupt, .. } = self;
+            let _ = explain::explain(&mut failure, space, ends, searcher, memory, interrupt);
+        }
+        Err(failure)
+    }
+
+    fn plan(&mut self) -> Result<Plan, Failure> {
+        self.interrupt.check()?;
+        let mut start = self.locate(&self.request.start, 0)?;
+        let mut stops = Vec::with_capacity(self.request.via.len() + 1);
+        for (number, stop) in (1..).zip(self.request.stops()) {
+            self.leg_number = number;
+            stops.push(self.locate(stop, number)?);
+        }
+        self.leg_number = 1;
+        self.leg_ends = Some([start, stops[0]]);
+        let escape = self.escape(&start, &stops[0])?;
+        start = escape.last().map_or(start, |last| last.end().into());
+        let mut runs: Vec<Run> = Vec::with_capacity(stops.len());
+        for (index, goal) in stops.iter().enumerate() {
+            let from = runs.last().map_or(start, |run| run.last.into());
+            self.leg_number = index + 1;
+            self.leg_ends = Some([from, *goal]);
+            let run = match self.leg(&from, goal) {
+                Err(failure)
+                    if failure.status == Status::NoPath
+                        && index > 0
+                        && stops[index - 1].any_yaw =>
+                {
+                    let earlier = if index == 1 { start } else { runs[index - 2].last.into() };
+                    let (before, after) =
+                        self.by_another_yaw(&earlier, &runs[index - 1], goal)?.ok_or(failure)?;
+                    runs[index - 1] = before;
+                    after
+                }
+                other => other?,
+            };
+            runs.push(run);
+        }
+        assemble(&self.space, self.request, &escape, runs)
+    }
+
+    /// `number` counts the stops, from 0 for the start.
+    fn locate(&self, pose: &Pose, number: usize) -> Result<Target, Failure> {
+        let geometry = self.space.costmap.geometry();
+        let outside = if number == 0 { Status::StartOutsideMap } else { Status::GoalOutsideMap };
+        Failure::unless_on_map(pose, geometry, outside)?;
+        Ok(Target { stance: Stance::of(pose, geometry), any_yaw: self.request.has_any_yaw(number) })
+    }
+
+    fn blocked(&self, status: Status, stance: &Stance) -> Failure {
+        let costmap = self.space.costmap;
+        let pose = stance.pose(costmap.geometry());
+        let mut failure = Failure::new(status, Cause::Obstacle, Some(pose.position));
+        let contact = self.space.sweep.misfit(stance);
+        failure.obstacle = contact.map(|contact| Box::new(contact.describe(costmap)));
+        failure.misfit = Some(Box::new(Misfit { pose: Some(pose), ..Misfit::default() }));
+        failure
+    }
+
+    /// The way out for a start that does not fit; empty for one that does.
+    fn escape(&self, start: &Target, goal: &Target) -> Result<Vec<Link>, Failure> {
+        let Self { space, interrupt, .. } = self;
+        if !ends::fitting(space, start).is_empty() {
+            return Ok(Vec::new());
+        }
+        let longest = steer::longest_way_out(&space.sweep.body);
+        for stance in ends::turned(start.stance, if start.any_yaw { 16 } else { 1 }) {
+            if let Some(lenient) = steer::shrunk_to_fit(space.costmap, &stance, 1.0)
+                && let Some(way) =
+                    steer::way_out(space, &lenient, stance, longest, |_| true, *interrupt)?
+            {
+                return Ok(way);
+            }
+        }
+        let failure = self.blocked(Status::StartBlocked, &start.stance);
+        let kind = failure.obstacle.as_ref().and_then(|obstacle| obstacle.kind);
+        if kind == Some(Occupancy::KeepOut) && self.request.options.leave_keep_out {
+            return self.leave_keep_out(start.stance, goal)?.ok_or(failure);
+        }
+        Err(failure)
+    }
+
+    /// A way out on the side of `goal` is preferred to a dead end.
+    fn leave_keep_out(&self, start: Stance, goal: &Target) -> Result<Option<Vec<Link>>, Failure> {
+        let Self { space, interrupt, .. } = self;
+        let Ok(open) =
+            Costmap::new(space.costmap.grid().without_keep_out(), space.costmap.options())
+        else {
+            return Ok(None);
+        };
+        let lenient = Sweep::new(&open);
+        if !lenient.fits(&start) {
+            return Ok(None);
+        }
+        let goals: Vec<_> =
+            ends::fitting(space, goal).into_iter().map(|goal| (goal, 0.0)).collect();
+        let leads_on = |exit: &Stance| {
+            ends::connected(space, [vec![(*exit, 0.0)], goals.clone()], [false; 2]).is_some()
+        };
+        let towards = steer::way_out(space, &lenient, start, f64::INFINITY, leads_on, *interrupt)?;
+        let any = steer::way_out(space, &lenient, start, f64::INFINITY, |_| true, *interrupt)?;
+        // A way that has left one zone must not enter the next.
+        let leaves_once = |way: &Vec<Link>| {
+            !way.iter().any(|link| space.sweep.fits(&link.from) && !space.sweep.is_clear(link))
+        };
+        Ok(towards.filter(leaves_once).or(any))
+    }
+
+    /// The old route's leg while it is good enough, else a fresh one.
+    fn leg(&mut self, from: &Target, goal: &Target) -> Result<Run, Failure> {
+        let margin = self.request.options.replan_margin;
+        let Some(kept) = self.kept_leg(from, goal).filter(|_| margin > 0.0) else {
+            return self.fresh_leg(from, goal);
+        };
+        let space = &self.space;
+        let unchanged =
+            self.previous.is_some_and(|route| route.costmap == space.costmap.inflation().id);
+        let clear = kept.links.iter().take_while(|link| space.sweep.is_clear(link)).count();
+        let is_safe = clear == kept.links.len() && space.sweep.fits(&kept.last);
+        let begun = steer::manoeuvre(space, &kept.links);
+        let is_backing = kept.links.first().is_some_and(|link| link.motion.gear() < 0);
+        if is_safe && (begun > 0 || is_backing || unchanged && kept.is_near_its_old_path) {
+            return Ok(kept);
+        }
+        // Whatever blocks the way beyond a manoeuvre, that is finished first.
+        if (1..clear).contains(&begun)
+            && let Ok(after) = self.fresh_leg(&kept.links[begun].from.into(), goal)
+        {
+            let links = [&kept.links[..begun], &after.links].concat();
+            return Ok(Run { first: kept.first, links, ..after });
+        }
+        let fresh = match self.fresh_leg(from, goal) {
+            Err(failure) if is_safe && failure.status == Status::NoPath => return Ok(kept),
+            other => other?,
+        };
+        let [old, new] = [&kept, &fresh].map(|run| steer::price_of(&self.space, &run.links));
+        let ends_as_near = kept.moved() <= fresh.moved() + 0.5;
+        Ok(if is_safe && ends_as_near && old <= (1.0 + margin) * new { kept } else { fresh })
+    }
+
+    fn kept_leg(&self, from: &Target, goal: &Target) -> Option<Run> {
+        let route = self
+            .previous
+            .filter(|route| route.options.tolerance == self.request.options.tolerance)?;
+        let costmap = self.space.costmap;
+        let geometry = costmap.geometry();
+        let asked = goal.stance.pose(geometry);
+        let leg = route.legs.iter().find(|leg| {
+            leg.steered
+                .as_ref()
+                .is_some_and(|steered| steered.is_for(&asked, goal.any_yaw, costmap.options()))
+        })?;
+        let scale = route.geometry.resolution() / geometry.resolution();
+        let here = |link: &Link| {
+            let mut link =
+                Link { from: Stance::of(&link.from.pose(&route.geometry), geometry), ..*link };
+            link.motion.distance *= scale;
+            link
+        };
+        let old: Vec<Link> = leg.steered.as_ref()?.links.iter().map(here).collect();
+        let links = steer::rejoin(&self.space, &old, from.stance)
+            .filter(|_| self.space.sweep.fits(&from.stance))?;
+        let last = if leg.moved > 0.0 || goal.any_yaw { old.last()?.end() } else { goal.stance };
+        let distance = |link: &Link| (link.from.at - from.stance.at).norm();
+        let is_near_its_old_path = old.iter().any(|link| distance(link) < self.space.stride);
+        Some(Run { first: from.stance, links, last, asked: *goal, is_near_its_old_path })
+    }
+
+    fn fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Run, Failure> {
+        let options = &self.request.options;
+        let at_no_cost =
+            |stances: Vec<Stance>| stances.into_iter().map(|stance| (stance, 0.0)).collect();
+        let starts: Vec<_> = at_no_cost(ends::fitting(&self.space, from));
+        let goals: Vec<_> = at_no_cost(ends::fitting(&self.space, goal));
+        let failure = match goals.is_empty() {
+            true => self.blocked(Status::GoalBlocked, &goal.stance),
+            false => match self.search([starts.clone(), goals], from, goal) {
+                Err(failure) if failure.status == Status::NoPath => failure,
+                found => return found,
+            },
+        };
+        let Some(&(first, _)) = starts.first().filter(|_| options.tolerance > 0.0) else {
+            return Err(failure);
+        };
+        let tolerance = options.tolerance / self.space.costmap.geometry().resolution();
+        let through_walls = options.tolerance_through_walls;
+        let near = ends::within_tolerance(
+            &self.space,
+            [&first.into(), goal],
+            tolerance,
+            through_walls,
+            self.interrupt,
+        )?;
+        match self.search([starts, near], from, goal) {
+            Err(other) if other.status == Status::NoPath => Err(failure),
+            found => found,
+        }
+    }
+
+    fn search(
+        &mut self,
+        stances: [Vec<(Stance, f64)>; 2],
+        from: &Target,
+        goal: &Target,
+    ) -> Result<Run, Failure> {
+        let geometry = self.space.costmap.geometry();
+        let any_yaw = [from.any_yaw, goal.any_yaw];
+        let Some([first, last]) = ends::connected(&self.space, stances, any_yaw) else {
+            return Err(Failure::new(
+                Status::NoPath,
+                Cause::Unexplained,
+                Some(geometry.world(goal.stance.at)),
+            ));
+        };
+        let searching = Instant::now();
+        let outcome = steer::search(
+            &self.space,
+            self.memory,
+            [&first, &last],
+            self.interrupt,
+            &mut self.expanded,
+        )?;
+        self.search_time += searching.elapsed();
+        match outcome {
+            Outcome::Found(first, links) => {
+                let links = steer::shorten(&self.space, &links, any_yaw, self.interrupt)?;
+                let first = links.first().map_or(first, |link| link.from);
+                let last = links.last().map_or(first, Link::end);
+                Ok(Run { first, links, last, asked: *goal, is_near_its_old_path: false })
+            }
+            Outcome::Stuck(stance) => {
+                let pose = stance.pose(geometry);
+                let mut failure =
+                    Failure::new(Status::NoPath, Cause::CannotTurn, Some(pose.position));
+                failure.misfit = Some(Box::new(Misfit { pose: Some(pose), ..Misfit::default() }));
+                Err(failure)
+            }
+        }
+    }
+
+    /// Plans the legs to and from a waypoint without a yaw again, where the yaw of arrival was a
+    /// dead end. It tries the yaw that is best to leave in, and those halfway between the two.
+    fn by_another_yaw(
+        &mut self,
+        earlier: &Target,
+        arrival: &Run,
+        goal: &Target,
+    ) -> Result<Option<(Run, Run)>, Failure> {
+        let mut leg = |from: &Target, to: &Target| match self.fresh_leg(from, to) {
+            Err(failure) if failure.status == Status::Timeout => Err(failure),
+            other => Ok(other.ok()),
+        };
+        let Some(free) = leg(&Target { stance: arrival.last, any_yaw: true }, goal)? else {
+            return Ok(None);
+        };
+        let halfway = f64::midpoint(free.first.yaw, arrival.last.yaw);
+        for yaw in [free.first.yaw, halfway, halfway + std::f64::consts::PI] {
+            let waypoint = Stance::new(arrival.last.at, yaw).into();
+            if let Some(before) = leg(earlier, &waypoint)?.filter(|before| before.moved() == 0.0)
+                && let Some(after) = leg(&waypoint, goal)?
+            {
+                return Ok(Some((Run { asked: arrival.asked, ..before }, after)));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,8 @@
+//! A request of a robot that has a shape, or cannot move sideways.
+
+mod assemble;
+mod attempt;
+mod ends;
+mod explain;
+
+pub(super) use attempt::Attempt;

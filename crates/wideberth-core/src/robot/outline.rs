@@ -1,0 +1,193 @@
+use nalgebra::{Isometry2, Point2};
+
+use super::polygon::{self, Corner};
+use crate::{Error, Pose};
+
+/// The most corners that an outline may have.
+pub const MAX_CORNERS: usize = 64;
+/// The most metres that a corner may lie from the robot's origin.
+pub const MAX_OUTLINE_REACH: f64 = 100.0;
+/// Parts of an outline that are nearer to each other than this many metres touch.
+const TOUCHING: f64 = 1e-6;
+
+/// The shape of a robot: a simple polygon in its own frame, in metres, with x forward.
+///
+/// It holds its corners itself, so that options stay `Copy`.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    /// Anticlockwise, and none repeated.
+    corners: [Corner; MAX_CORNERS],
+    count: usize,
+    padding: f64,
+    /// The centre of the largest disc inside the polygon, and its radius without the padding.
+    core: Corner,
+    core_radius: f64,
+    enclosing_radius: f64,
+}
+
+impl Outline {
+    /// The polygon with these corners, in either order. It may be concave, and need not hold the
+    /// origin. A corner that repeats the one before it, or the first, is left out.
+    pub fn new(corners: &[[f64; 2]]) -> Result<Self, Error> {
+        let mut corners: Vec<Corner> = corners.iter().copied().map(Corner::from).collect();
+        corners.dedup_by(|a, b| (*a - *b).norm() < TOUCHING);
+        if let [first, .., last] = corners[..]
+            && (first - last).norm() < TOUCHING
+        {
+            corners.pop();
+        }
+        check(&corners).map_err(Error::Outline)?;
+        if polygon::area(&corners) < 0.0 {
+            corners.reverse();
+        }
+        // The same polygon plans the same paths, whichever corner it was written from.
+        let by_place = |a: &usize, b: &usize| {
+            corners[*a].x.total_cmp(&corners[*b].x).then(corners[*a].y.total_cmp(&corners[*b].y))
+        };
+        let first = (0..corners.len()).max_by(by_place).unwrap_or(0);
+        corners.rotate_left(first);
+        let core = polygon::deepest_point(&corners);
+        let outline = Self {
+            corners: std::array::from_fn(|index| corners.get(index).copied().unwrap_or_default()),
+            count: corners.len(),
+            padding: 0.0,
+            core,
+            core_radius: polygon::depth(&corners, core).max(0.0),
+            enclosing_radius: 0.0,
+        };
+        outline.padded(0.0)
+    }
+
+    /// The same polygon with a margin of `padding` metres along both of the robot's axes. That
+    /// covers both a round margin and Nav2's padding. A negative one moves the edges inwards.
+    pub fn padded(self, padding: f64) -> Result<Self, Error> {
+        Error::check_range(
+            "footprint_padding",
+            padding,
+            -self.core_radius / 2.0,
+            MAX_OUTLINE_REACH,
+        )?;
+        let padded = Self { padding, ..self };
+        let enclosing_radius = padded.hull().iter().map(Corner::norm).fold(0.0, f64::max);
+        Ok(Self { enclosing_radius, ..padded })
+    }
+
+    /// Its corners without the padding, anticlockwise.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = [f64; 2]> + '_ {
+        self.polygon().iter().map(|&corner| corner.into())
+    }
+
+    /// The margin around it.
+    pub fn padding(&self) -> f64 {
+        self.padding
+    }
+
+    /// The radius of the disc about the origin that encloses it, with the padding.
+    pub fn enclosing_radius(&self) -> f64 {
+        self.enclosing_radius
+    }
+
+    /// The narrowest straight aisle that holds it, with the padding.
+    pub fn width(&self) -> f64 {
+        polygon::width(&self.hull())
+    }
+
+    /// Its corners for a robot at `pose`, for drawing. They have the padding if it is convex.
+    pub fn placed(&self, pose: Pose) -> Vec<Point2<f64>> {
+        let frame = Isometry2::new(pose.position.coords, pose.yaw);
+        self.rings(0.0)[0].iter().map(|&corner| frame * Point2::from(corner)).collect()
+    }
+
+    /// The ends of a path, and poses between them at which some corner has moved on by about
+    /// `spacing` metres, for drawing.
+    pub fn spaced_along(&self, path: &[Pose], spacing: f64) -> Vec<Pose> {
+        let mut moved = 0.0;
+        let is_due = |step: &&[Pose]| {
+            let turn = libm::remainder(step[1].yaw - step[0].yaw, std::f64::consts::TAU).abs();
+            moved += (step[1].position - step[0].position).norm() + turn * self.enclosing_radius;
+            let is_due = moved >= spacing;
+            moved = if is_due { 0.0 } else { moved };
+            is_due
+        };
+        let between = path.windows(2).filter(is_due).map(|step| &step[1]);
+        path.first().into_iter().chain(between).chain(path.last()).copied().collect()
+    }
+
+    /// The centre and the radius of the largest disc that it holds.
+    pub(crate) fn core(&self) -> (Corner, f64) {
+        (self.core, self.core_radius + self.padding)
+    }
+
+    /// Polygons that together are the padded outline, less `shrinkage` on every side.
+    pub(crate) fn rings(&self, shrinkage: f64) -> Vec<Vec<Corner>> {
+        let own = self.polygon();
+        let margin = self.padding - shrinkage;
+        if margin < 0.0 {
+            vec![polygon::shrunk(own, -margin)]
+        } else if margin == 0.0 {
+            vec![own.to_vec()]
+        } else if polygon::is_convex(own) {
+            vec![polygon::grown(own, margin)]
+        } else {
+            let strips = polygon::edges(own).map(|(from, to)| polygon::grown(&[from, to], margin));
+            [own.to_vec()].into_iter().chain(strips).collect()
+        }
+    }
+
+    fn polygon(&self) -> &[Corner] {
+        &self.corners[..self.count]
+    }
+
+    fn hull(&self) -> Vec<Corner> {
+        polygon::hull(self.rings(0.0).concat())
+    }
+}
+
+fn check(corners: &[Corner]) -> Result<(), String> {
+    let show = |corner: Corner| format!("({}, {})", corner.x, corner.y);
+    let count = corners.len();
+    let is_within_reach = |corner: &Corner| corner.norm() <= MAX_OUTLINE_REACH;
+    if let Some(&far) = corners.iter().find(|corner| !is_within_reach(corner)) {
+        return Err(format!(
+            "has the corner {}, but each must be within {MAX_OUTLINE_REACH} m of the origin",
+            show(far)
+        ));
+    }
+    if !(3..=MAX_CORNERS).contains(&count) {
+        return Err(format!("has {count} different corners, but needs from 3 to {MAX_CORNERS}"));
+    }
+    let hull = polygon::hull(corners.to_vec());
+    if hull.len() < 3 || polygon::width(&hull) < TOUCHING {
+        return Err("has no area: its corners lie on one line".into());
+    }
+    let edges: Vec<_> = polygon::edges(corners).collect();
+    for (index, &one) in edges.iter().enumerate() {
+        // The first edge is the neighbour of the last.
+        let others = edges[..count - usize::from(index == 0)].iter().skip(index + 2);
+        for &other in others {
+            if polygon::squared_gap(one, other) < TOUCHING * TOUCHING {
+                let [a, b, c, d] = [one.0, one.1, other.0, other.1].map(show);
+                return Err(format!(
+                    "crosses itself: the edge from {a} to {b} meets that from {c} to {d}"
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl PartialEq for Outline {
+    fn eq(&self, other: &Self) -> bool {
+        self.polygon() == other.polygon() && self.padding == other.padding
+    }
+}
+
+impl std::fmt::Debug for Outline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let corners: Vec<_> = self.corners().collect();
+        f.debug_struct("Outline")
+            .field("corners", &corners)
+            .field("padding", &self.padding)
+            .finish()
+    }
+}

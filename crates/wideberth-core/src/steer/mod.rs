@@ -1,0 +1,21 @@
+//! Paths for a robot that has a shape and cannot move sideways. Lengths are in cells.
+
+mod body;
+mod curves;
+mod motion;
+mod rejoin;
+mod search;
+mod shorten;
+mod space;
+mod sweep;
+mod tree;
+mod way_out;
+
+pub(crate) use curves::Target;
+pub(crate) use motion::{Link, Stance, stances_along};
+pub(crate) use rejoin::{manoeuvre, progress, rejoin};
+pub(crate) use search::{End, Memory, Outcome, search};
+pub(crate) use shorten::{price_of, shorten};
+pub(crate) use space::Space;
+pub(crate) use sweep::Sweep;
+pub(crate) use way_out::{is_out, longest_way_out, shrunk_to_fit, way_out};

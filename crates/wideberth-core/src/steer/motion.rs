@@ -1,0 +1,137 @@
+//! Where a robot stands, and the arcs that take it elsewhere.
+
+use std::f64::consts::TAU;
+
+use crate::map::GridPoint;
+use crate::robot::polygon::left_of;
+use crate::{Geometry, Pose};
+
+/// Poses are sent at most this many cells apart, and this many radians.
+const LONGEST_CHORD: f64 = 1.4;
+const SHARPEST_CHORD: f64 = 0.1;
+
+/// A pose on the padded grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stance {
+    pub(crate) at: GridPoint,
+    /// From the grid's x axis, and not wrapped.
+    pub(crate) yaw: f64,
+    /// The unit vector of `yaw`.
+    pub(crate) facing: GridPoint,
+}
+
+impl Stance {
+    pub(crate) fn new(at: GridPoint, yaw: f64) -> Self {
+        let (sine, cosine) = libm::sincos(yaw);
+        Self { at, yaw, facing: GridPoint::new(cosine, sine) }
+    }
+
+    pub(crate) fn of(pose: &Pose, geometry: &Geometry) -> Self {
+        Self::new(geometry.grid_point(pose.position), wrapped(pose.yaw) - geometry.origin().yaw)
+    }
+
+    pub(crate) fn pose(&self, geometry: &Geometry) -> Pose {
+        Pose { position: geometry.world(self.at), yaw: wrapped(self.yaw + geometry.origin().yaw) }
+    }
+
+    /// Where a point of the robot's frame is on the grid.
+    #[inline]
+    pub(crate) fn place(&self, point: GridPoint) -> GridPoint {
+        self.at + self.facing * point.x + left_of(self.facing) * point.y
+    }
+
+    /// Where a point of the grid is in the robot's frame.
+    #[inline]
+    pub(crate) fn see(&self, point: GridPoint) -> GridPoint {
+        let offset = point - self.at;
+        GridPoint::new(self.facing.dot(&offset), self.facing.perp(&offset))
+    }
+
+    #[inline]
+    pub(crate) fn after(&self, motion: Motion) -> Self {
+        if motion.turn == 0.0 {
+            return Self { at: self.at + self.facing * motion.distance, ..*self };
+        }
+        let half = motion.turn / 2.0;
+        let (sine, cosine) = libm::sincos(half);
+        let turned = |facing: GridPoint| facing * cosine + left_of(facing) * sine;
+        let chord = turned(self.facing);
+        Self {
+            at: self.at + chord * (motion.distance * sine / half),
+            yaw: self.yaw + motion.turn,
+            facing: turned(chord),
+        }
+    }
+}
+
+/// The same angle, from -π to π.
+#[inline]
+pub(crate) fn wrapped(angle: f64) -> f64 {
+    match angle.abs() / TAU {
+        ..=0.5 => angle,
+        ..=1.5 => angle - TAU.copysign(angle),
+        _ => libm::remainder(angle, TAU),
+    }
+}
+
+/// An arc, a straight line or a turn on the spot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Motion {
+    /// Negative backwards.
+    pub(crate) distance: f64,
+    /// The change of yaw.
+    pub(crate) turn: f64,
+}
+
+impl Motion {
+    #[inline]
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self { distance: self.distance * factor, turn: self.turn * factor }
+    }
+
+    /// 1 forwards, -1 backwards, and 0 on the spot.
+    #[inline]
+    pub(crate) fn gear(self) -> i8 {
+        i8::from(self.distance > 0.0) - i8::from(self.distance < 0.0)
+    }
+
+    /// Whether it is sent as one step. Any other motion is sent as its two halves are, so a
+    /// motion that was swept can be halved without being swept again.
+    #[inline]
+    pub(crate) fn is_one_chord(self) -> bool {
+        self.distance.abs() <= LONGEST_CHORD && self.turn.abs() <= SHARPEST_CHORD
+    }
+}
+
+/// A motion, and where it begins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub(crate) from: Stance,
+    pub(crate) motion: Motion,
+}
+
+impl Link {
+    pub(crate) fn end(&self) -> Stance {
+        self.from.after(self.motion)
+    }
+
+    /// Its equal parts, halved until `is_short` says so.
+    pub(crate) fn parts(self, is_short: impl Fn(Motion) -> bool) -> impl Iterator<Item = Self> {
+        let (mut motion, mut count) = (self.motion, 1u32);
+        while !is_short(motion) && !motion.is_one_chord() {
+            motion = motion.scaled(0.5);
+            count *= 2;
+        }
+        let mut from = self.from;
+        (0..count).map(move |_| {
+            let part = Self { from, motion };
+            from = part.end();
+            part
+        })
+    }
+}
+
+/// The stances that are sent for a path, all but the last.
+pub(crate) fn stances_along(links: &[Link]) -> impl Iterator<Item = Stance> + '_ {
+    links.iter().flat_map(|link| link.parts(|_| false)).map(|chord| chord.from)
+}

@@ -1,0 +1,101 @@
+//! Puts a robot back on the path that it was following, in the manoeuvre that it had begun.
+
+use super::motion::{Link, Stance, stances_along, wrapped};
+use super::shorten::price_of;
+use super::space::Space;
+
+/// The index of the stance of `path` that a robot has got to. Where the path passes its place
+/// twice, as it does beside a cusp, it is the earlier one.
+pub(crate) fn progress(path: &[Stance], robot: &Stance, reach: f64) -> Option<usize> {
+    /// In cells.
+    const AS_NEAR: f64 = 0.5;
+    let offset = |stance: &Stance| {
+        (stance.at - robot.at).norm() + reach * wrapped(stance.yaw - robot.yaw).abs()
+    };
+    let least = path.iter().map(offset).fold(f64::INFINITY, f64::min);
+    let first = path.iter().position(|stance| offset(stance) <= least + AS_NEAR)?;
+    let nearer = path[first..].windows(2).take_while(|pair| offset(&pair[1]) < offset(&pair[0]));
+    Some(first + nearer.count())
+}
+
+/// How many of the first links belong to a manoeuvre, which ends with its last change of gear.
+pub(crate) fn manoeuvre(space: &Space<'_>, links: &[Link]) -> usize {
+    let (mut count, mut since) = (0, 0.0);
+    for (index, pair) in links.windows(2).enumerate() {
+        since += pair[0].motion.distance.abs();
+        if since > horizon(space) {
+            break;
+        }
+        if pair[0].motion.gear() != pair[1].motion.gear() {
+            (count, since) = (index + 1, 0.0);
+        }
+    }
+    count
+}
+
+/// In cells: how far ahead the path is joined, and how long one run of a manoeuvre may be.
+fn horizon(space: &Space<'_>) -> f64 {
+    4.0 * (space.radius + space.stride)
+}
+
+/// The rest of `old` for a robot at `start`. It repeats the old motions from where it is, up to
+/// some change of gear, and then joins the old path by a curve. Only those parts are swept.
+pub(crate) fn rejoin(space: &Space<'_>, old: &[Link], start: Stance) -> Option<Vec<Link>> {
+    let rest = ahead_of(space, old, &start)?;
+    let mut best: Option<(f64, Vec<Link>)> = None;
+    let mut repeated: Vec<Link> = Vec::new();
+    let mut from = start;
+    // It may repeat one link more than the manoeuvre, which is often all that is left.
+    for (index, link) in rest.iter().enumerate().take(manoeuvre(space, &rest) + 2) {
+        let before = repeated.last().map(|link| link.motion.gear());
+        if index <= 1 || before != Some(link.motion.gear()) {
+            let mut length = 0.0;
+            for (last, skipped) in rest.iter().enumerate().skip(index) {
+                let after = &rest[last + 1..];
+                let gears = [before, after.first().map(|link| link.motion.gear())];
+                let ends = [from, skipped.end()].map(Into::into);
+                if let Some(join) = space.join([&ends[0], &ends[1]], gears, f64::INFINITY, true) {
+                    let links = [&repeated, &join.links, after].concat();
+                    let price = price_of(space, &links);
+                    if best.as_ref().is_none_or(|best| price < best.0) {
+                        best = Some((price, links));
+                    }
+                }
+                length += skipped.motion.distance.abs();
+                if length > horizon(space) {
+                    break;
+                }
+            }
+        }
+        let again = Link { from, ..*link };
+        if !space.sweep.is_clear(&again) {
+            break;
+        }
+        from = again.end();
+        repeated.push(again);
+    }
+    best.map(|(_, links)| links)
+}
+
+/// The links that a robot has still to drive, the first of them cut where it stands.
+fn ahead_of(space: &Space<'_>, old: &[Link], robot: &Stance) -> Option<Vec<Link>> {
+    let stances: Vec<Stance> = stances_along(old).collect();
+    let mut reached = progress(&stances, robot, space.sweep.body.reach())?;
+    for (index, link) in old.iter().enumerate() {
+        let chords = link.parts(|_| false).count();
+        if reached < chords {
+            let here = &stances[stances.len() - stances_along(&old[index..]).count() + reached];
+            let beyond = match link.motion.gear() {
+                0 => wrapped(robot.yaw - here.yaw) / link.motion.turn,
+                _ => here.see(robot.at).x / link.motion.distance,
+            };
+            let done = (reached as f64 / chords as f64 + beyond).min(1.0);
+            let from = link.from.after(link.motion.scaled(done));
+            let first = Link { from, motion: link.motion.scaled(1.0 - done) };
+            let rest = old[index + 1..].iter().copied();
+            return Some((done < 1.0).then_some(first).into_iter().chain(rest).collect());
+        }
+        reached -= chords;
+    }
+    None
+}

@@ -1,0 +1,144 @@
+//! A search from both ends of a trip, whose trees are joined by a curve.
+//!
+//! A tight place is far easier to leave than to hit, so the tree that is less stuck grows. And a
+//! hopeless trip ends as soon as the smaller side is spent.
+
+use super::curves::Target;
+use super::motion::{Link, Stance};
+use super::space::Space;
+use super::tree::{Tree, TreeMemory};
+use crate::costmap::lattice::Node;
+use crate::search::{Interrupt, Stop, ToGo};
+
+/// The most stances that one search holds.
+const MOST_NODES: usize = 400_000;
+/// The second tree grows once the first has been stuck for this many nodes.
+const HEAD_START: usize = 40;
+/// With both trees stuck for this many nodes, the one that will be spent sooner grows.
+const HOPELESS: usize = 3000;
+/// After the first join, this many more nodes look for a cheaper one.
+const SECOND_THOUGHTS: usize = 30;
+const NODES_BETWEEN_LOOKS: usize = 256;
+
+/// Where a trip may begin, or end.
+#[derive(Clone, Debug)]
+pub(crate) struct End {
+    /// The stances that the body fits in, each with what it costs to take it, the cheapest first.
+    pub(crate) stances: Vec<(Stance, f64)>,
+    /// Whether any yaw will do at their positions.
+    pub(crate) any_yaw: bool,
+    /// The node of the costmap's graph beside the first one's core.
+    pub(crate) node: Node,
+}
+
+/// The trees' memory, kept from one search to the next.
+#[derive(Default)]
+pub(crate) struct Memory([TreeMemory; 2]);
+
+pub(crate) enum Outcome {
+    /// The first stance, and the links from it.
+    Found(Stance, Vec<Link>),
+    /// One tree is spent, and got no nearer to the other end than this.
+    Stuck(Stance),
+}
+
+/// The two trees' nodes that a curve joins, and the cost of the whole path.
+struct Meeting {
+    nodes: [usize; 2],
+    links: Vec<Link>,
+    cost: f64,
+}
+
+/// Adds the nodes that it makes to `expanded`.
+pub(crate) fn search(
+    space: &Space<'_>,
+    Memory([forward, backward]): &mut Memory,
+    ends: [&End; 2],
+    interrupt: Interrupt<'_>,
+    expanded: &mut usize,
+) -> Result<Outcome, Stop> {
+    let [start, goal] = ends;
+    let lookahead = 1.5 * space.stride;
+    let ahead = ToGo::new(space.costmap, &mut forward.to_go, [start.node, goal.node], lookahead);
+    let behind = ToGo::new(space.costmap, &mut backward.to_go, [goal.node, start.node], lookahead);
+    let mut trees = [
+        Tree::new(space, ahead, &mut forward.growth, &start.stances, 1.0),
+        Tree::new(space, behind, &mut backward.growth, &goal.stances, -1.0),
+    ];
+    let [from, to] = ends.map(|end| space.weight(&end.stances[0].0).unwrap_or(f64::MAX));
+    let first = usize::from(to > from);
+    let mut best: Option<Meeting> = None;
+    let mut since_met = 0;
+    for count in 0.. {
+        if count % NODES_BETWEEN_LOOKS == 0 {
+            interrupt.check()?;
+        }
+        let side = whose_turn(&trees, first, count);
+        let is_full = trees[0].len() + trees[1].len() >= MOST_NODES;
+        let grown = if since_met < SECOND_THOUGHTS && !is_full { trees[side].grow() } else { None };
+        match grown {
+            Some(index) => meet(space, &trees, ends, side, index, &mut best),
+            None if best.is_some() => break,
+            None if is_full => return Err(Stop::Effort),
+            None => return Ok(Outcome::Stuck(trees[side].nearest())),
+        }
+        *expanded += 1;
+        since_met += usize::from(best.is_some());
+    }
+    let Meeting { nodes, links, .. } = best.expect("the loop ends only after a meeting");
+    let links = [trees[0].branch(nodes[0]), links, trees[1].branch(nodes[1])].concat();
+    let root = if start.any_yaw { &trees[1].node(nodes[1]) } else { &trees[0].node(nodes[0]) };
+    Ok(Outcome::Found(links.first().map_or(root.stance, |link| link.from), links))
+}
+
+fn whose_turn(trees: &[Tree<'_>; 2], first: usize, count: usize) -> usize {
+    let [own, other] = [first, 1 - first].map(|side| trees[side].stuck_for);
+    if own.min(other) < HOPELESS {
+        return first ^ usize::from(own > other + HEAD_START);
+    }
+    // The larger side still gets a few turns, as a door may be easier from there.
+    usize::from((trees[0].frontier() > trees[1].frontier()) != count.is_multiple_of(6))
+}
+
+/// Tries to join a new node of one tree to the other's root, or to its branch that passes here.
+fn meet(
+    space: &Space<'_>,
+    trees: &[Tree<'_>; 2],
+    ends: [&End; 2],
+    side: usize,
+    index: usize,
+    best: &mut Option<Meeting>,
+) {
+    let (own, other) = (&trees[side], &trees[1 - side]);
+    let stance = own.node(index).stance;
+    let distance = |node: usize| (other.node(node).stance.at - stance.at).norm();
+    // A curve needs this much room to make up for the difference between two stances.
+    let run_up = 1.5 * space.radius + space.stride;
+    let is_first_here = own.node_like(&stance) == Some(index);
+    let passing = other.node_like(&stance).and_then(|near| {
+        other.lineage(near).find(|&node| distance(node) >= run_up || other.gear(node).is_none())
+    });
+    let is_root = own.gear(index).is_none();
+    let is_worth_a_try =
+        is_root || distance(0) < 3.0 * run_up && (is_first_here || index.is_multiple_of(4));
+    let root = Some(0).filter(|_| is_worth_a_try && passing != Some(0));
+    for partner in
+        passing.filter(|_| is_first_here || index.is_multiple_of(2)).into_iter().chain(root)
+    {
+        let nodes = if side == 0 { [index, partner] } else { [partner, index] };
+        let gears = [0, 1].map(|side| trees[side].gear(nodes[side]));
+        let [from, to] = [0, 1].map(|side| Target {
+            stance: trees[side].node(nodes[side]).stance,
+            any_yaw: ends[side].any_yaw && gears[side].is_none(),
+        });
+        let known = own.node(index).cost + other.node(partner).cost;
+        let mut limit = best.as_ref().map_or(f64::INFINITY, |best| best.cost - known);
+        // A line from end to end is taken at once only if nothing could be much better.
+        if distance(partner) >= 3.0 * run_up {
+            limit = limit.min(1.1 * distance(partner) + 2.0 * space.about_turn());
+        }
+        if let Some(join) = space.join([&from, &to], gears, limit, false) {
+            *best = Some(Meeting { nodes, links: join.links, cost: known + join.price });
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Replaces stretches of a path by curves that are clear and cheaper.
+
+use std::ops::Range;
+
+use super::curves::Target;
+use super::motion::{Link, Stance};
+use super::space::Space;
+use crate::map::GridPoint;
+use crate::search::{Interrupt, Stop};
+
+/// How many pieces a stretch has in each pass. Short ones take out the search's wiggles, long
+/// ones its detours, and then short ones again the hooks where the long ones meet.
+const STRETCHES: [usize; 6] = [10, 28, 80, 36, 18, 8];
+/// A curve must save this share of its stretch's price, or of a stride.
+const LEAST_GAIN: f64 = 0.002;
+/// How far a close call is nudged in each pass, as a share of the core's radius, and how many
+/// pieces on each side give way to that.
+const NUDGES: [(f64, usize); 3] = [(0.14, 5), (0.07, 3), (0.04, 5)];
+/// A piece whose price is not known counts as this many times its length.
+const BLOCKED: f64 = 10.0;
+
+struct Piece {
+    link: Link,
+    price: f64,
+    is_close_call: bool,
+}
+
+fn pieces(space: &Space<'_>, links: &[Link]) -> Vec<Piece> {
+    let priced = |link: Link| {
+        let (price, is_close_call) =
+            space.price(&link).unwrap_or((BLOCKED * space.effort(link.motion), true));
+        Piece { link, price, is_close_call }
+    };
+    links.iter().flat_map(|&link| space.pieces(link)).map(priced).collect()
+}
+
+/// The price of some pieces, with the changes from and to `gears`.
+fn total(space: &Space<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2]) -> f64 {
+    let mut price = 0.0;
+    for piece in pieces {
+        let next = Some(piece.link.motion.gear());
+        price += piece.price + space.shift(gear, next);
+        gear = next;
+    }
+    price + space.shift(gear, last)
+}
+
+pub(crate) fn price_of(space: &Space<'_>, links: &[Link]) -> f64 {
+    total(space, &pieces(space, links), [None; 2])
+}
+
+/// `any_yaw` says for each end whether the robot may face another way there.
+pub(crate) fn shorten(
+    space: &Space<'_>,
+    links: &[Link],
+    any_yaw: [bool; 2],
+    interrupt: Interrupt<'_>,
+) -> Result<Vec<Link>, Stop> {
+    let mut path = Path { space, pieces: pieces(space, links), any_yaw };
+    for stretch in STRETCHES {
+        interrupt.check()?;
+        path.cut_short(stretch);
+    }
+    for (share, span) in NUDGES {
+        interrupt.check()?;
+        path.nudge(share * space.sweep.body.core_radius, span);
+    }
+    Ok(path.pieces.into_iter().map(|piece| piece.link).collect())
+}
+
+struct Path<'a> {
+    space: &'a Space<'a>,
+    pieces: Vec<Piece>,
+    any_yaw: [bool; 2],
+}
+
+/// Some pieces of a path, as what replaces them must fit in.
+struct Stretch {
+    ends: [Target; 2],
+    gears: [Option<i8>; 2],
+    /// What a replacement must cost less than.
+    limit: f64,
+}
+
+impl Path<'_> {
+    fn stretch(&self, Range { start, end }: Range<usize>) -> Stretch {
+        let Self { space, pieces, any_yaw } = self;
+        let gear = |index: Option<usize>| Some(pieces.get(index?)?.link.motion.gear());
+        let gears = [gear(start.checked_sub(1)), gear(Some(end))];
+        let from = Target { stance: pieces[start].link.from, any_yaw: any_yaw[0] && start == 0 };
+        let to = Target {
+            stance: pieces[end - 1].link.end(),
+            any_yaw: any_yaw[1] && end == pieces.len(),
+        };
+        let price = total(space, &pieces[start..end], gears);
+        Stretch { ends: [from, to], gears, limit: price - LEAST_GAIN * price.max(space.stride) }
+    }
+
+    /// Tries one curve in place of each run of `length` pieces.
+    fn cut_short(&mut self, length: usize) {
+        let mut first = 0;
+        while first + 1 < self.pieces.len() {
+            let end = (first + length).min(self.pieces.len());
+            let is_last = end == self.pieces.len();
+            let Stretch { ends, gears, limit } = self.stretch(first..end);
+            let mut count = end - first;
+            let join = self.space.join(ends.each_ref(), gears, limit, true);
+            // A trip of no length has no link to hold its yaw.
+            if let Some(join) =
+                join.filter(|join| !join.links.is_empty() || count < self.pieces.len())
+            {
+                count = join.links.len();
+                self.pieces.splice(first..end, pieces(self.space, &join.links));
+            }
+            if is_last {
+                break;
+            }
+            first += (count / 3).max(1);
+        }
+    }
+
+    /// A single curve keeps its ends, so it cannot move a path off an obstacle that a bend wraps
+    /// round. This tries two, by way of a stance `by` cells from each close call.
+    fn nudge(&mut self, by: f64, span: usize) {
+        let space = self.space;
+        let turn = by / space.sweep.body.reach();
+        let mut middle = 1;
+        while middle < self.pieces.len() {
+            if !self.pieces[middle].is_close_call {
+                middle += 1;
+                continue;
+            }
+            let range = middle.saturating_sub(span)..(middle + span).min(self.pieces.len());
+            let Stretch { ends: [from, to], gears, mut limit } = self.stretch(range.clone());
+            let Link { from: here, motion } = self.pieces[middle].link;
+            let is_cusp = self.pieces[middle - 1].link.motion.gear() != motion.gear();
+            let along = [[by, 0.0, 0.0], [-by, 0.0, 0.0]].into_iter().filter(|_| is_cusp);
+            let mut best = None;
+            for [x, y, turn] in
+                along.chain([[0.0, by, 0.0], [0.0, -by, 0.0], [0.0, 0.0, turn], [0.0, 0.0, -turn]])
+            {
+                let via =
+                    Target::from(Stance::new(here.place(GridPoint::new(x, y)), here.yaw + turn));
+                if let Some(before) =
+                    space.join([&from, &via], [gears[0], Some(motion.gear())], limit, true)
+                    && let Some(after) = space.join(
+                        [&via, &to],
+                        [Some(motion.gear()), gears[1]],
+                        limit - before.price,
+                        true,
+                    )
+                {
+                    limit = before.price + after.price;
+                    best = Some([before.links, after.links].concat());
+                }
+            }
+            if let Some(links) = best {
+                self.pieces.splice(range, pieces(space, &links));
+            }
+            middle += 2;
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! How a robot may move, and what its motions cost in cells of open floor.
+
+use std::f64::consts::PI;
+
+use super::curves::{self, Curve, Target};
+use super::motion::{Link, Motion, Stance};
+use super::sweep::Sweep;
+use crate::costmap::weights::{FLAT, WEIGHT};
+use crate::map::GridPoint;
+use crate::robot::polygon;
+use crate::tolerance::NO_CHANGE;
+use crate::{Costmap, Drive};
+
+/// How many times as much a cell costs backwards.
+const BACKWARDS: f64 = 2.0;
+/// What a tightest arc costs beyond its length, as a share of that. Wider arcs cost less.
+const BENDING: f64 = 0.3;
+/// The share of the cost of nearness that is charged for the body's ends, beyond its core's.
+const ENDS_SHARE: f64 = 0.5;
+/// A gap under this share of the core's radius pays up to the dearest nearness once more.
+const GRAZING: f64 = 0.3;
+/// Gaps, as shares of the core's radius, of which each costs as much again as touching does.
+const CLOSE_CALLS: [f64; 3] = [0.16, 0.08, 0.03];
+/// The most corners whose nearness is priced.
+const MOST_PROBES: usize = 6;
+/// How many of the curves between two stances are tried, the cheapest on open floor first.
+const CURVES_TRIED: usize = 3;
+
+pub(crate) struct Space<'a> {
+    pub(crate) costmap: &'a Costmap,
+    pub(crate) sweep: Sweep<'a>,
+    /// The radius of the tightest arc.
+    pub(crate) radius: f64,
+    pub(super) may_spin: bool,
+    pub(crate) may_reverse: bool,
+    /// The length of a search's straight move.
+    pub(crate) stride: f64,
+    /// The price of a cusp. A turn on the spot pays half before it, and half after.
+    cusp: f64,
+    /// The price of a radian on the spot.
+    spin: f64,
+    /// What each of [`CLOSE_CALLS`] adds to a weight.
+    close_call: f64,
+    /// Points of the body, each with its distance from the outline.
+    probes: Vec<(GridPoint, f64)>,
+    /// With the core this far from obstacles, no part of the body is near one.
+    roomy: f64,
+}
+
+/// A way between two stances.
+#[derive(Clone, Debug)]
+pub(crate) struct Join {
+    pub(crate) links: Vec<Link>,
+    /// With the changes of gear at both ends.
+    pub(crate) price: f64,
+}
+
+impl<'a> Space<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        let options = costmap.options();
+        let resolution = costmap.geometry().resolution();
+        let sweep = Sweep::new(costmap);
+        let body = &sweep.body;
+        let length = body.length().max(2.0);
+        let given = options.turning_radius / resolution;
+        let corners = body.hull.iter().step_by(body.hull.len().div_ceil(MOST_PROBES));
+        let apart = body
+            .cover
+            .iter()
+            .filter(|&centre| (centre - body.core).norm() > body.core_radius / 2.0);
+        let inner = apart.map(|&centre| (centre, polygon::depth(&body.rings[0], centre)));
+        let probes: Vec<_> = corners.map(|&corner| (corner, 0.0)).chain(inner).collect();
+        let farthest = probes.iter().map(|probe| (probe.0 - body.core).norm()).fold(0.0, f64::max);
+        Self {
+            costmap,
+            radius: if given > 0.0 { given } else { 0.55 * length },
+            may_spin: options.motion() == Drive::Differential,
+            may_reverse: options.reverse,
+            stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
+            cusp: 1.5 * length,
+            spin: 0.6 * length,
+            close_call: f64::from(costmap.inflation().weights.dearest_nearness() - FLAT)
+                / f64::from(FLAT),
+            probes: probes
+                .into_iter()
+                .filter(|probe| body.rounding == 0.0 && probe.1 >= 0.0)
+                .collect(),
+            roomy: farthest + options.reach() / resolution - body.core_radius,
+            sweep,
+        }
+    }
+
+    pub(crate) fn core_of(&self, stance: &Stance) -> GridPoint {
+        stance.place(self.sweep.body.core)
+    }
+
+    /// What a motion costs across open floor.
+    #[inline]
+    pub(super) fn effort(&self, motion: Motion) -> f64 {
+        let length = motion.distance.abs();
+        if length == 0.0 {
+            return self.spin * motion.turn.abs();
+        }
+        let bending = BENDING * (motion.turn * self.radius).powi(2) / length;
+        bending + if motion.distance < 0.0 { BACKWARDS * length } else { length }
+    }
+
+    /// What it costs to change gear. A path may begin and end in any.
+    #[inline]
+    pub(super) fn shift(&self, before: Option<i8>, after: Option<i8>) -> f64 {
+        before.zip(after).map_or(0.0, |(a, b)| self.cusp * f64::from(a.abs_diff(b)) / 2.0)
+    }
+
+    /// About what it costs to face the other way.
+    pub(super) fn about_turn(&self) -> f64 {
+        if self.may_spin {
+            PI * self.spin + self.cusp / 2.0
+        } else {
+            PI * self.radius * (1.0 + BENDING)
+        }
+    }
+
+    /// How many times as much a motion costs here as on open floor; `None` where the body
+    /// plainly does not fit.
+    #[inline]
+    pub(super) fn weight(&self, stance: &Stance) -> Option<f64> {
+        let body = &self.sweep.body;
+        let core = self.core_of(stance);
+        let room = self.room(core)?;
+        // The distance between centres is a guess, good to under a cell.
+        if room < body.core_radius - 1.0 {
+            return None;
+        }
+        let weights = &self.costmap.inflation().weights;
+        let own = weights.of_distance(room);
+        let cell = core.y as usize * self.sweep.field.width + core.x as usize;
+        let terrain = match weights.is_graded() {
+            true => {
+                let centre = f64::from(self.sweep.field.squared[cell]).sqrt() / 2.0;
+                f64::from(weights.cells[cell] & WEIGHT) / weights.of_distance(centre)
+            }
+            false => 1.0,
+        };
+        let mut gap = room - body.core_radius;
+        for &(probe, depth) in self.probes.iter().filter(|_| room < self.roomy) {
+            match self.room(stance.place(probe)) {
+                Some(room) if room <= 0.0 || room < depth - 1.0 => return None,
+                Some(room) => gap = gap.min(room - depth),
+                None => {}
+            }
+        }
+        let ends = weights.of_distance(gap.max(0.0) + body.core_radius) - own;
+        let graze = (1.0 - gap.max(0.0) / (GRAZING * body.core_radius)).max(0.0).powi(2);
+        let nearness =
+            own + ENDS_SHARE * ends.max(0.0) + graze * f64::from(weights.dearest_nearness() - FLAT);
+        Some(terrain * nearness / f64::from(FLAT))
+    }
+
+    /// About the distance to the nearest obstacle; `None` off the map.
+    #[inline]
+    fn room(&self, position: GridPoint) -> Option<f64> {
+        self.costmap.geometry().contains(position).then(|| self.sweep.field.roughly(position))
+    }
+
+    /// A link in parts that are short enough to be priced where they end.
+    pub(super) fn pieces(&self, link: Link) -> impl Iterator<Item = Link> + use<> {
+        let (longest, swing) = (0.6 * self.stride, self.sweep.body.swing);
+        link.parts(move |motion| motion.distance.abs() + swing * motion.turn.abs() / 2.0 <= longest)
+    }
+
+    /// The price of one of those parts, and whether it is a close call. The weight misses an obstacle's corner that slips between
+    /// the probes, so the whole outline is tried at a few small margins too.
+    pub(super) fn price(&self, piece: &Link) -> Option<(f64, bool)> {
+        let end = piece.end();
+        let weight = self.weight(&end)?;
+        let margins = CLOSE_CALLS.iter().map(|share| share * self.sweep.body.core_radius);
+        let grazes = |&margin: &f64| {
+            self.close_call > 0.0 && !self.sweep.keeps(margin, &piece.from, piece.motion, &end)
+        };
+        let calls = margins.take_while(grazes).count();
+        Some((self.effort(piece.motion) * (weight + self.close_call * calls as f64), calls > 1))
+    }
+
+    /// The cheapest clear curve found between two ends that costs under `limit`. `gears` are
+    /// those before and after it. With `is_gentle`, wider arcs are tried too.
+    pub(crate) fn join(
+        &self,
+        [from, to]: [&Target; 2],
+        gears: [Option<i8>; 2],
+        mut limit: f64,
+        is_gentle: bool,
+    ) -> Option<Join> {
+        let mut radii = vec![self.radius, -self.radius];
+        radii.extend([2.5 * self.radius, -2.5 * self.radius].into_iter().filter(|_| is_gentle));
+        radii.extend(self.may_spin.then_some(0.0));
+        let mut cheapest: Vec<(f64, f64, Curve)> = Vec::with_capacity(CURVES_TRIED + 1);
+        curves::each(from, to, &radii, self.may_reverse, |yaw, curve| {
+            let effort: f64 = moving(&curve).map(|motion| self.effort(motion)).sum();
+            let least = effort + self.shifts(&curve, gears);
+            let place = cheapest.partition_point(|other| other.0 <= least);
+            if least < limit && place < CURVES_TRIED {
+                cheapest.insert(place, (least, yaw, curve));
+                cheapest.truncate(CURVES_TRIED);
+            }
+        });
+        let mut best = None;
+        for (least, yaw, curve) in cheapest {
+            let first = if from.any_yaw { Stance::new(from.stance.at, yaw) } else { from.stance };
+            let found = self.lay(first, &curve, least, limit).filter(|join| {
+                (!from.any_yaw || self.sweep.fits(&first))
+                    && links_of(first, &curve).all(|link| self.sweep.is_clear(&link))
+                    && (!to.any_yaw
+                        || join.links.last().is_none_or(|last| self.sweep.fits(&last.end())))
+            });
+            if let Some(join) = found {
+                limit = join.price;
+                best = Some(join);
+            }
+        }
+        best
+    }
+
+    fn shifts(&self, curve: &Curve, [mut gear, last]: [Option<i8>; 2]) -> f64 {
+        let mut price = 0.0;
+        for next in moving(curve).map(|motion| Some(motion.gear())).chain([last]) {
+            price += self.shift(gear, next);
+            gear = next;
+        }
+        price
+    }
+
+    /// Lays a curve on the map in pieces, unless it costs `limit`. On open floor it costs `least`.
+    fn lay(&self, first: Stance, curve: &Curve, least: f64, limit: f64) -> Option<Join> {
+        let mut join = Join { links: Vec::new(), price: least };
+        for piece in links_of(first, curve).flat_map(|link| self.pieces(link)) {
+            join.price += self.price(&piece)?.0 - self.effort(piece.motion);
+            if join.price >= limit {
+                return None;
+            }
+            join.links.push(piece);
+        }
+        Some(join)
+    }
+}
+
+/// The motions of a curve that are more than rounding.
+fn moving(curve: &Curve) -> impl Iterator<Item = Motion> + '_ {
+    curve
+        .iter()
+        .copied()
+        .filter(|motion| motion.distance.abs() > 100.0 * NO_CHANGE || motion.turn != 0.0)
+}
+
+fn links_of(mut from: Stance, curve: &Curve) -> impl Iterator<Item = Link> + '_ {
+    moving(curve).map(move |motion| {
+        let link = Link { from, motion };
+        from = link.end();
+        link
+    })
+}

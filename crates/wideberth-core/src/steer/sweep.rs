@@ -1,0 +1,360 @@
+//! The distance from a moving body to the obstacles' squares. Nothing here samples.
+//!
+//! From one stance to the next the robot moves linearly in position and yaw. Two polygons that
+//! are apart are nearest, and first touch, at a corner of one of them. So a step is measured by
+//! the tracks of the body's corners past the obstacles, and of the obstacles' corners past the
+//! body. A track is taken as straight, and the most that it can bend is taken off the distance.
+
+use std::cell::RefCell;
+use std::f64::consts::SQRT_2;
+use std::ops::ControlFlow;
+
+use super::body::Body;
+use super::motion::{Link, Motion, Stance, wrapped};
+use crate::costmap::clearance::Block;
+use crate::costmap::field::DistanceField;
+use crate::map::GridPoint;
+use crate::robot::polygon::{self, Corner};
+use crate::{Clearance, Costmap, Geometry};
+
+/// A measured distance is never too large, and too small by at most this many cells.
+const PRECISION: f64 = 1e-3;
+/// What a planned motion keeps from obstacles, so that it passes the verifier however it rounds.
+const MARGIN: f64 = 2.0 * PRECISION;
+/// Tracks that may bend by more than this many cells are halved before obstacles are looked for.
+const COARSEST_BEND: f64 = 0.5;
+
+/// Where a body comes nearest to an obstacle.
+#[derive(Clone, Debug)]
+pub(crate) struct Contact {
+    /// In cells; 0 if they touch.
+    pub(crate) distance: f64,
+    /// The index of the stance from which the robot gets there.
+    pub(crate) step: usize,
+    pub(crate) stance: Stance,
+    /// `None` if the robot has left the map.
+    pub(crate) block: Option<Block>,
+    /// The obstacle's point.
+    pub(crate) obstacle: GridPoint,
+}
+
+impl Contact {
+    pub(crate) fn describe(&self, costmap: &Costmap) -> Clearance {
+        let geometry = costmap.geometry();
+        Clearance {
+            distance: self.distance * geometry.resolution(),
+            at: geometry.world(self.stance.at),
+            yaw: Some(self.stance.pose(geometry).yaw),
+            obstacle: geometry.world(self.obstacle),
+            kind: self.block.as_ref().and_then(|block| costmap.kind_of(block, self.obstacle)),
+        }
+    }
+}
+
+/// Looks for a contact nearer than `limit`, which falls as they are found.
+struct Look {
+    limit: f64,
+    /// Whether any contact will do.
+    is_hasty: bool,
+    step: usize,
+    found: Option<Contact>,
+}
+
+pub(crate) struct Sweep<'a> {
+    pub(super) field: &'a DistanceField,
+    geometry: &'a Geometry,
+    pub(crate) body: Body,
+    /// The corners at both ends of a step, and their hull.
+    scratch: RefCell<[Vec<Corner>; 2]>,
+}
+
+impl<'a> Sweep<'a> {
+    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        Self::of(Body::new(costmap.options(), costmap.geometry().resolution()), costmap)
+    }
+
+    pub(crate) fn of(body: Body, costmap: &'a Costmap) -> Self {
+        let scratch = RefCell::default();
+        Self { field: costmap.field(), geometry: costmap.geometry(), body, scratch }
+    }
+
+    /// Decides the guarantee for a robot with a shape. Gives the first place where the body
+    /// touches an obstacle, else where it is nearest to one; `None` on a map without any.
+    pub(crate) fn nearest(&self, path: &[Stance]) -> Option<Contact> {
+        if let Some(contact) = self.first_touch(path) {
+            return Some(contact);
+        }
+        // With the tightest steps first, the others need no more than a glance.
+        let mut steps: Vec<(f64, usize)> =
+            path.iter().map(|stance| self.gap_at_least(stance)).zip(0..).collect();
+        steps.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // The body holds its core, so it is at least as near to an obstacle.
+        let core = path[steps.first()?.1].place(self.body.core);
+        let limit = self.field.nearest(&[core])?.distance - self.body.core_radius + MARGIN;
+        let mut look = Look { limit, is_hasty: false, step: 0, found: None };
+        for (_, step) in steps {
+            look.step = step;
+            let _ = self.measure(&path[step], path.get(step + 1).unwrap_or(&path[step]), &mut look);
+        }
+        look.found
+    }
+
+    /// The first place on a path where the body touches an obstacle, or the robot is off the map.
+    pub(crate) fn first_touch(&self, path: &[Stance]) -> Option<Contact> {
+        if let Some(contact) = self.overlap(path.first()?, PRECISION) {
+            return Some(contact);
+        }
+        path.windows(2).enumerate().find_map(|(step, ends)| {
+            let contact = match self.off_the_map(&ends[1]) {
+                None => self.touch(&ends[0], &ends[1], PRECISION),
+                off => off,
+            };
+            contact.map(|contact| Contact { distance: 0.0, step, ..contact })
+        })
+    }
+
+    /// Whether a path may begin or end here.
+    pub(crate) fn fits(&self, stance: &Stance) -> bool {
+        self.misfit(stance).is_none()
+    }
+
+    /// What keeps a path from beginning or ending here.
+    pub(crate) fn misfit(&self, stance: &Stance) -> Option<Contact> {
+        self.overlap(stance, 2.0 * MARGIN).map(|contact| Contact { distance: 0.0, ..contact })
+    }
+
+    /// Whether the body fits with `room` cells to spare.
+    pub(crate) fn fits_with(&self, stance: &Stance, room: f64) -> bool {
+        self.overlap(stance, room + 2.0 * MARGIN).is_none()
+    }
+
+    /// An obstacle within `margin` of the body, or inside it.
+    fn overlap(&self, stance: &Stance, margin: f64) -> Option<Contact> {
+        let held = || {
+            let inside = self.blocks_under(stance, stance, 0.0, |block| {
+                let middle = block.corners().iter().sum::<GridPoint>() / 4.0;
+                let holds = |ring: &Vec<Corner>| polygon::contains(ring, stance.see(middle));
+                match self.body.rings.iter().any(holds) {
+                    true => ControlFlow::Break((middle, block)),
+                    false => ControlFlow::Continue(()),
+                }
+            });
+            let (obstacle, block) = inside.break_value()?;
+            Some(Contact { distance: 0.0, step: 0, stance: *stance, block: Some(block), obstacle })
+        };
+        if let Some(contact) = self.off_the_map(stance) {
+            return Some(contact);
+        }
+        if self.gap_at_least(stance) > margin {
+            return None;
+        }
+        held().or_else(|| self.crossed(stance)).or_else(|| self.touch(stance, stance, margin))
+    }
+
+    /// An obstacle that an edge of the body runs through.
+    fn crossed(&self, stance: &Stance) -> Option<Contact> {
+        let crossing = self.blocks_under(stance, stance, 0.0, |block| {
+            let edges = self.body.rings.iter().flat_map(|ring| polygon::edges(ring));
+            let mut gaps = edges.map(|(a, b)| block.distance_to(stance.place(a), stance.place(b)));
+            match gaps.find(|gap| gap.0 == 0.0) {
+                Some((_, obstacle)) => ControlFlow::Break((obstacle, block)),
+                None => ControlFlow::Continue(()),
+            }
+        });
+        let (obstacle, block) = crossing.break_value()?;
+        Some(Contact { distance: 0.0, step: 0, stance: *stance, block: Some(block), obstacle })
+    }
+
+    /// Whether the chords that are sent for a link are clear, given that the body fits at one end.
+    pub(crate) fn is_clear(&self, link: &Link) -> bool {
+        self.is_clear_between(&link.from, link.motion, &link.end())
+    }
+
+    pub(super) fn is_clear_between(&self, from: &Stance, motion: Motion, to: &Stance) -> bool {
+        self.keeps(MARGIN, from, motion, to)
+    }
+
+    /// Whether the body stays `gap` cells from obstacles, from one end of a motion to the other.
+    pub(super) fn keeps(&self, gap: f64, from: &Stance, motion: Motion, to: &Stance) -> bool {
+        if !self.is_on_the_map(to) || !self.is_on_the_map(from) {
+            return false;
+        }
+        if motion.is_one_chord() {
+            return self.touch(from, to, gap).is_none();
+        }
+        let turn = motion.turn.abs();
+        let bend = (motion.distance.abs() + self.body.swing * turn) * turn / 8.0;
+        let is_open = |margin: f64| {
+            self.cover_is_clear(from, to, margin)
+                || motion.distance.abs() < 4.0 * self.body.length()
+                    && bend < self.body.length()
+                    && self.blocks_under(from, to, margin, |_| ControlFlow::Break(())).is_continue()
+        };
+        // An arc may bulge off the map where no wall of unknown space stops it.
+        let stays_on =
+            self.field.unknown_blocks || [from, to].iter().all(|end| self.is_inside_by(end, bend));
+        if stays_on && is_open(bend + gap) {
+            return true;
+        }
+        // Most motions that are blocked also end in an obstacle, which is quick to see.
+        if self.body.is_its_hull
+            && self.blocks_under(to, to, gap / SQRT_2, |_| ControlFlow::Break(())).is_break()
+        {
+            return false;
+        }
+        let half = motion.scaled(0.5);
+        let middle = from.after(half);
+        self.keeps(gap, &middle, half, to) && self.keeps(gap, from, half, &middle)
+    }
+
+    fn is_on_the_map(&self, stance: &Stance) -> bool {
+        self.is_inside_by(stance, 0.0)
+    }
+
+    fn is_inside_by(&self, stance: &Stance, margin: f64) -> bool {
+        let is_inside = |point: GridPoint| {
+            self.geometry.contains(point.add_scalar(margin))
+                && self.geometry.contains(point.add_scalar(-margin))
+        };
+        is_inside(stance.at) && is_inside(stance.place(self.body.core))
+    }
+
+    fn off_the_map(&self, stance: &Stance) -> Option<Contact> {
+        let obstacle = stance.at;
+        let contact = Contact { distance: 0.0, step: 0, stance: *stance, block: None, obstacle };
+        (!self.is_on_the_map(stance)).then_some(contact)
+    }
+
+    fn touch(&self, from: &Stance, to: &Stance, margin: f64) -> Option<Contact> {
+        let mut look = Look { limit: margin, is_hasty: true, step: 0, found: None };
+        let _ = self.measure(from, to, &mut look);
+        look.found
+    }
+
+    fn measure(&self, from: &Stance, to: &Stance, look: &mut Look) -> ControlFlow<()> {
+        let turn = wrapped(to.yaw - from.yaw);
+        let bend = self.body.swing * turn * turn / 8.0;
+        if self.cover_is_clear(from, to, look.limit + bend) {
+            return ControlFlow::Continue(());
+        }
+        let length = (to.at - from.at).norm();
+        let mut is_exact = bend < COARSEST_BEND && length < self.body.length().max(4.0);
+        if is_exact {
+            // Seen from the robot, an obstacle's corner swings on a longer arm, and drifts too.
+            let arm = self.body.reach() + length + look.limit + bend;
+            let error = (arm * turn.abs() + 2.0 * length) * turn.abs() / 8.0;
+            let stopped = self.blocks_under(from, to, look.limit + bend, |block| {
+                let Some((distance, obstacle)) = self.gap_to(&block, from, to, look.limit + error)
+                else {
+                    return ControlFlow::Continue(());
+                };
+                // Only a step that is known to touch needs no halving to be told from a near miss.
+                is_exact =
+                    error <= PRECISION / 4.0 || look.is_hasty && distance + error < look.limit;
+                if is_exact {
+                    // Steps that are all but as near are not measured, so they are allowed for.
+                    let distance = (distance - error - PRECISION / 4.0).max(0.0);
+                    let (step, stance, block) = (look.step, *from, Some(block));
+                    look.found = Some(Contact { distance, step, stance, block, obstacle });
+                    look.limit = distance;
+                }
+                if is_exact && !look.is_hasty {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
+            if is_exact {
+                return stopped;
+            }
+        }
+        let middle = Stance::new((from.at + to.at) / 2.0, from.yaw + turn / 2.0);
+        self.measure(from, &middle, look)?;
+        self.measure(&middle, to, look)
+    }
+
+    /// The distance to `block` by straight tracks, and its nearest point, if under `limit`.
+    fn gap_to(
+        &self,
+        block: &Block,
+        from: &Stance,
+        to: &Stance,
+        limit: f64,
+    ) -> Option<(f64, GridPoint)> {
+        let body = &self.body;
+        let limit = limit + body.rounding;
+        let corners = block.corners();
+        let tracks = corners.map(|corner| (from.see(corner), to.see(corner)));
+        let apart = |[low, high]: [Corner; 2], [other_low, other_high]: [Corner; 2]| {
+            (low - other_high).sup(&(other_low - high)).sup(&Corner::zeros()).norm_squared()
+        };
+        let boxed = |(a, b): (Corner, Corner)| [a.inf(&b), a.sup(&b)];
+        let around =
+            tracks.map(boxed).into_iter().reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])]);
+        let mut least = limit * limit;
+        if limit <= 0.0 || apart(around?, body.bounds) >= least {
+            return None;
+        }
+        let mut nearest = None;
+        for (a, b) in body.rings.iter().flat_map(|ring| polygon::edges(ring)) {
+            let track = (from.place(a), to.place(a));
+            if apart(boxed(track), [corners[0], corners[2]]) < least {
+                let (distance, at) = block.distance_to(track.0, track.1);
+                if distance * distance < least {
+                    least = distance * distance;
+                    nearest = Some(block.nearest(at));
+                }
+            }
+            for (&track, &corner) in tracks.iter().zip(&corners) {
+                if apart(boxed(track), boxed((a, b))) < least {
+                    let squared = polygon::squared_gap(track, (a, b));
+                    if squared < least {
+                        least = squared;
+                        nearest = Some(corner);
+                    }
+                }
+            }
+        }
+        Some((least.sqrt() - body.rounding, nearest?))
+    }
+
+    /// The body is at least this far from every obstacle. It may be negative.
+    fn gap_at_least(&self, stance: &Stance) -> f64 {
+        let rooms = self.body.cover.iter().map(|&centre| self.room_at(stance.place(centre)));
+        rooms.fold(f64::INFINITY, f64::min) - self.body.cover_radius
+    }
+
+    #[inline]
+    fn room_at(&self, position: GridPoint) -> f64 {
+        if self.geometry.contains(position) { self.field.at_least(position).max(0.0) } else { 0.0 }
+    }
+
+    /// Whether the field proves the covering discs `margin` clear along their straight tracks.
+    /// An obstacle outside the free circles at both ends cannot be near the line between them.
+    #[inline]
+    fn cover_is_clear(&self, from: &Stance, to: &Stance, margin: f64) -> bool {
+        let needed = (self.body.cover_radius + margin).powi(2);
+        self.body.cover.iter().all(|&centre| {
+            let [a, b] = [from, to].map(|stance| stance.place(centre));
+            self.room_at(a).min(self.room_at(b)).powi(2) > needed + (b - a).norm_squared() / 4.0
+        })
+    }
+
+    /// Calls `hit` with every run of obstacles within `margin` of the convex hull of the body at
+    /// two stances, and with some that are a little farther.
+    fn blocks_under<B>(
+        &self,
+        from: &Stance,
+        to: &Stance,
+        margin: f64,
+        hit: impl FnMut(Block) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let [corners, hull] = &mut *self.scratch.borrow_mut();
+        corners.clear();
+        corners.extend(
+            self.body.hull.iter().flat_map(|&corner| [from.place(corner), to.place(corner)]),
+        );
+        polygon::hull_into(corners, hull);
+        self.field.blocks_in(hull, margin + self.body.rounding, hit)
+    }
+}

@@ -1,0 +1,109 @@
+//! Leads a body that overlaps an obstacle slightly, or stands in a keep-out zone, out to safety.
+
+use std::f64::consts::TAU;
+
+use super::body::Body;
+use super::motion::{Link, Motion, Stance};
+use super::space::Space;
+use super::sweep::Sweep;
+use crate::Costmap;
+use crate::search::{Interrupt, Stop};
+
+/// An overlap is slight if it is no deeper than this share of the core's radius.
+const SLIGHT: f64 = 0.5;
+/// The metres by which an overlap may deepen. A body cannot turn away from a wall at its side
+/// without its tail swinging a little nearer.
+const TAIL_SWING: f64 = 0.005;
+
+/// In cells.
+pub(crate) fn longest_way_out(body: &Body) -> f64 {
+    2.5 * body.length()
+}
+
+/// Whether a way out may end here: the body has a little room.
+pub(crate) fn is_out(sweep: &Sweep<'_>, stance: &Stance) -> bool {
+    sweep.fits_with(stance, 0.02 * sweep.body.core_radius)
+}
+
+/// The body, less the depth of its overlap at `stance` and the swing of its tail. A way out is
+/// clear for what is left. `None` if the overlap is not slight.
+pub(crate) fn shrunk_to_fit<'a>(
+    costmap: &'a Costmap,
+    stance: &Stance,
+    slack: f64,
+) -> Option<Sweep<'a>> {
+    let resolution = costmap.geometry().resolution();
+    let less =
+        |metres: f64| Sweep::of(Body::shrunk(costmap.options(), resolution, metres), costmap);
+    let most = SLIGHT * costmap.options().disc_radius();
+    if !less(most).fits(stance) {
+        return None;
+    }
+    let (mut overlapping, mut fitting) = (0.0, most);
+    for _ in 0..12 {
+        let middle = f64::midpoint(overlapping, fitting);
+        *if less(middle).fits(stance) { &mut fitting } else { &mut overlapping } = middle;
+    }
+    Some(less(fitting + slack * TAIL_SWING.min(most / 2.0)))
+}
+
+/// The cheapest way, a turn and then a line, that is clear for `lenient` and ends where the true
+/// body has room. It is at most `longest` cells long, and ends where `is_wanted` says so.
+pub(crate) fn way_out(
+    space: &Space<'_>,
+    lenient: &Sweep<'_>,
+    start: Stance,
+    longest: f64,
+    is_wanted: impl Fn(&Stance) -> bool,
+    interrupt: Interrupt<'_>,
+) -> Result<Option<Vec<Link>>, Stop> {
+    let step = space.stride / 8.0;
+    let mut best: Option<(f64, Vec<Link>)> = None;
+    for (turning, count, line) in openings(space, step) {
+        interrupt.check()?;
+        let mut links: Vec<Link> = Vec::new();
+        let (mut from, mut price, mut length) = (start, 0.0, 0.0);
+        for motion in std::iter::repeat_n(turning, count).chain(std::iter::repeat(line)) {
+            let link = Link { from, motion };
+            price += space.effort(motion);
+            length += motion.distance.abs();
+            let is_dearer = best.as_ref().is_some_and(|best| price >= best.0);
+            if length > longest || is_dearer || !lenient.is_clear(&link) {
+                break;
+            }
+            links.push(link);
+            from = link.end();
+            if is_out(&space.sweep, &from) && is_wanted(&from) {
+                best = Some((price, links));
+                break;
+            }
+        }
+    }
+    Ok(best.map(|(_, links)| links))
+}
+
+/// Each way to begin: a step of a turn, how many of those, and the step of the line after them.
+fn openings(space: &Space<'_>, step: f64) -> Vec<(Motion, usize, Motion)> {
+    const ANGLES: u32 = 8;
+    let mut openings = Vec::new();
+    for distance in [step, -step].into_iter().take(1 + usize::from(space.may_reverse)) {
+        let line = Motion { distance, turn: 0.0 };
+        openings.push((line, 0, line));
+        for side in [1.0, -1.0] {
+            let tightest = Motion { distance, turn: side * step / space.radius };
+            for halvings in 1..10 {
+                let gentle = Motion { turn: tightest.turn / f64::from(1 << halvings), ..tightest };
+                openings.push((gentle, (TAU / 4.0 / gentle.turn.abs()) as usize, line));
+            }
+            let spin = space.may_spin.then_some(Motion { distance: 0.0, turn: side * TAU / 128.0 });
+            for turning in [tightest].into_iter().chain(spin) {
+                let angles =
+                    (1..=ANGLES).map(|share| TAU / 2.0 * f64::from(share) / f64::from(ANGLES));
+                openings.extend(
+                    angles.map(|angle| (turning, (angle / turning.turn.abs()) as usize, line)),
+                );
+            }
+        }
+    }
+    openings
+}

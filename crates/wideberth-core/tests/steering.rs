@@ -1,0 +1,285 @@
+//! What robots with a shape can and cannot do, and what they are told.
+
+mod bodies;
+mod common;
+
+use std::f64::consts::{FRAC_PI_2, PI};
+use std::time::Duration;
+
+use bodies::*;
+use common::*;
+use wideberth_core::*;
+
+fn amr() -> CostmapOptions {
+    CostmapOptions::for_footprint(rectangle(0.45, 0.45, 0.3))
+}
+
+fn car(turning_radius: f64, reverse: bool) -> CostmapOptions {
+    let mut robot = CostmapOptions::for_footprint(rectangle(0.8, 0.2, 0.3));
+    (robot.turning_radius, robot.reverse) = (turning_radius, reverse);
+    robot
+}
+
+fn on(grid: &OccupancyGrid, robot: CostmapOptions) -> Costmap {
+    Costmap::new(grid.clone(), &robot).unwrap()
+}
+
+fn between(start: [f64; 3], goal: [f64; 3]) -> Request {
+    let [start, goal] = [start, goal].map(|[x, y, yaw]| Pose::new(x, y, yaw));
+    Request::new(start, goal)
+}
+
+/// Solid, but for these areas.
+fn carved(width: f64, height: f64, floors: &[[f64; 4]]) -> OccupancyGrid {
+    with(walled(width, height, &[[0.0, 0.0, width, height]]), Occupancy::Free, floors)
+}
+
+/// Two halls, and between them an aisle that is 3 m long and at least `width` wide.
+fn aisle(width: f64, degrees: f64) -> OccupancyGrid {
+    let geometry = Geometry::new(500, 400, 0.02, Pose::new(-5.0, -4.0, 0.0)).unwrap();
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let mut grid = OccupancyGrid::free(geometry);
+    for cell in geometry.bounds().cells() {
+        let at = geometry.centre(cell);
+        let (along, across) = (at.x * cos + at.y * sin, at.y * cos - at.x * sin);
+        if along.abs() < 1.5 && across.abs() > width / 2.0 {
+            grid.set(cell, Occupancy::Occupied);
+        }
+    }
+    grid
+}
+
+#[test]
+fn a_rectangle_passes_an_aisle_a_little_wider_than_itself_at_any_angle() {
+    for degrees in [0.0, 10.0, 37.0] {
+        let request = between([-3.7, -0.5, 2.0], [3.7, 1.0, -1.0]);
+        let plan = steer(&on(&aisle(0.7, degrees), amr()), &request).unwrap();
+        assert!(plan.min_clearance > Some(0.01) && plan.length < 9.0, "{degrees}: {plan}");
+    }
+}
+
+#[test]
+fn too_narrow_speaks_of_the_bodys_width() {
+    let request = between([-3.7, -0.5, 2.0], [3.7, 1.0, -1.0]);
+    let failure = steer(&on(&aisle(0.56, 0.0), amr()), &request).unwrap_err();
+    assert_eq!(failure.cause, Cause::TooNarrow);
+    let message = failure.to_string();
+    assert!(
+        message.contains("is 0.56 m at") && message.contains("needs 0.60 m for the width"),
+        "{message}"
+    );
+    // A triangle is half as wide again as the largest disc inside it.
+    let triangle = Outline::new(&[[0.6, 0.0], [-0.3, 0.52], [-0.3, -0.52]]).unwrap();
+    let failure = steer(&on(&aisle(0.72, 0.0), CostmapOptions::for_footprint(triangle)), &request)
+        .unwrap_err();
+    assert_eq!(failure.cause, Cause::TooNarrow);
+    assert!(failure.to_string().contains("needs 0.90 m"), "{failure}");
+}
+
+#[test]
+fn a_corner_that_the_body_cannot_take_is_named() {
+    let corner = |width: f64| {
+        carved(6.0, 6.0, &[[0.5, 1.0, 5.0, 1.0 + width], [5.0 - width, 1.0, 5.0, 5.5]])
+    };
+    let request =
+        |width: f64| between([1.5, 1.0 + width / 2.0, 0.0], [5.0 - width / 2.0, 4.5, FRAC_PI_2]);
+    let failure = steer(&on(&corner(0.7), amr()), &request(0.7)).unwrap_err();
+    assert_eq!((failure.status, failure.cause), (Status::NoPath, Cause::CannotTurn));
+    assert!((failure.at.unwrap() - Point::new(4.65, 1.35)).norm() < 0.6, "{failure}");
+    assert!(!failure.to_string().contains("reverse"), "{failure}");
+    steer(&on(&corner(1.0), amr()), &request(1.0)).unwrap();
+    assert_eq!(
+        steer(&on(&corner(1.0), car(2.0, false)), &request(1.0)).unwrap_err().cause,
+        Cause::CannotTurn
+    );
+}
+
+fn bay() -> OccupancyGrid {
+    carved(8.0, 6.0, &[[0.2, 2.0, 7.8, 5.8], [3.6, 0.5, 4.4, 2.0]])
+}
+
+const PARKED: [f64; 3] = [4.0, 0.9, FRAC_PI_2];
+
+#[test]
+fn a_car_parks_backwards_and_without_reverse_says_why_it_cannot() {
+    let request = between([1.0, 3.5, 0.0], PARKED);
+    let plan = steer(&on(&bay(), car(0.9, true)), &request).unwrap();
+    assert_eq!(plan.cusps.len(), 1, "{plan}");
+    assert!(plan.poses[plan.cusps[0]].position.y > 2.0);
+    let failure = steer(&on(&bay(), car(0.9, false)), &request).unwrap_err();
+    assert_eq!(failure.cause, Cause::CannotTurn);
+    assert!(failure.to_string().contains("set `reverse`"), "{failure}");
+    assert!((failure.at.unwrap() - request.goal.position).norm() < 0.5, "{failure}");
+}
+
+#[test]
+fn an_end_that_fits_only_another_way_offers_a_yaw_and_a_place_that_work() {
+    let costmap = on(&bay(), car(0.9, true));
+    let mut request = between([1.0, 3.5, 0.0], [4.0, 1.4, 0.0]);
+    let failure = steer(&costmap, &request).unwrap_err();
+    assert_eq!((failure.status, failure.cause), (Status::GoalBlocked, Cause::WrongHeading));
+    let (yaw, usable) =
+        (failure.misfit.as_ref().unwrap().fitting_yaw.unwrap(), failure.nearest_usable.unwrap());
+    assert!(
+        failure.to_string().contains(&format!("a yaw of {yaw:.2}, but not of 0.00")),
+        "{failure}"
+    );
+    for offer in [Pose::new(4.0, 1.4, yaw), Pose::new(usable.x, usable.y, 0.0)] {
+        assert!(costmap.is_swept_safe(&[offer]), "{offer:?}");
+    }
+    request.options.use_final_approach_orientation = true;
+    assert_eq!(steer(&costmap, &request).unwrap().cusps, []);
+    let failure = steer(&costmap, &between([4.0, 1.4, 0.0], [1.0, 3.5, 0.0])).unwrap_err();
+    assert_eq!((failure.status, failure.cause), (Status::StartBlocked, Cause::WrongHeading));
+    let failure = steer(&costmap, &between([1.0, 3.5, 0.0], [1.0, 1.0, 0.0])).unwrap_err();
+    assert_eq!((failure.status, failure.cause), (Status::GoalBlocked, Cause::Obstacle));
+}
+
+#[test]
+fn a_waypoint_is_passed_at_its_yaw_or_at_one_that_lets_the_robot_go_on() {
+    let costmap = on(&room(10.0, 8.0), car(0.9, false));
+    let mut request = between([1.0, 4.0, 0.0], [9.0, 4.0, 0.0]);
+    request.via = vec![Pose::new(5.0, 4.0, PI)];
+    let plan = steer(&costmap, &request).unwrap();
+    let is_via = |pose: &Pose| {
+        (pose.position - request.via[0].position).norm() < 1e-6 && pose.yaw.cos() < -0.999_999
+    };
+    assert!(plan.poses.iter().any(is_via));
+    request.any_yaw = vec![1];
+    assert!(steer(&costmap, &request).unwrap().length < 8.001);
+    // Driven at head on, this waypoint leaves no room to turn away from the wall.
+    request.via = vec![Pose::new(8.9, 4.0, 0.0)];
+    request.goal = Pose::new(2.0, 6.0, PI);
+    let plan = steer(&costmap, &request).unwrap();
+    assert!(plan.positions().any(|at| (at - request.via[0].position).norm() < 1e-6));
+}
+
+#[test]
+fn a_goal_moves_only_if_it_must_and_keeps_its_yaw() {
+    let costmap = on(&walled(8.0, 6.0, &[[6.0, 0.0, 6.1, 4.0]]), amr());
+    let mut request = between([1.0, 1.0, 0.0], [5.4, 2.0, 0.0]);
+    request.options.tolerance = 1.5;
+    assert_eq!(steer(&costmap, &request).unwrap().goal_moved, 0.0);
+    request.goal.position.x = 5.8;
+    let plan = steer(&costmap, &request).unwrap();
+    assert!(
+        (0.25..0.35).contains(&plan.goal_moved) && plan.poses.last().unwrap().position.x < 6.0,
+        "{plan}"
+    );
+    request.options.tolerance = 0.2;
+    assert_eq!(steer(&costmap, &request).unwrap_err().status, Status::GoalBlocked);
+}
+
+#[test]
+fn a_slight_overlap_is_led_out_and_a_deep_one_is_not() {
+    let costmap = on(&walled(8.0, 6.0, &[[0.0, 0.0, 8.0, 1.0]]), amr());
+    let plan = steer(&costmap, &between([1.0, 1.285, 0.0], [6.0, 4.0, 0.0])).unwrap();
+    assert!(plan.escape_poses > 0);
+    let lowest =
+        |pose: &Pose| pose.position.y - 0.3 * pose.yaw.cos().abs() - 0.45 * pose.yaw.sin().abs();
+    assert!(plan.poses.iter().all(|pose| lowest(pose) > 0.985 - 0.0052));
+    let deeper = [Pose::new(1.0, 1.285, 0.0), Pose::new(1.2, 1.25, 0.0), Pose::new(1.4, 1.6, 0.0)];
+    assert_eq!(costmap.first_unsafe_pose(&deeper, false), Some(0));
+    assert_eq!(
+        steer(&costmap, &between([1.0, 1.1, 0.0], [6.0, 4.0, 0.0])).unwrap_err().status,
+        Status::StartBlocked
+    );
+}
+
+#[test]
+fn zones_and_unknown_space_are_as_for_a_disc() {
+    let request = between([1.0, 3.0, 0.0], [7.0, 3.0, 0.0]);
+    let band = |what| with(room(8.0, 6.0), what, &[[3.5, 0.0, 4.5, 6.0]]);
+    assert_eq!(
+        steer(&on(&band(Occupancy::KeepOut), amr()), &request).unwrap_err().cause,
+        Cause::KeepOut
+    );
+    assert_eq!(
+        steer(&on(&band(Occupancy::Unknown), amr()), &request).unwrap_err().cause,
+        Cause::UnknownSpace
+    );
+    let mut bold = amr();
+    bold.unknown = Unknown::Avoid;
+    assert!(steer(&on(&band(Occupancy::Unknown), bold), &request).unwrap().crosses_unknown);
+    let mut inside = between([3.8, 3.0, FRAC_PI_2], [7.0, 3.0, 0.0]);
+    let costmap = on(&band(Occupancy::KeepOut), amr());
+    assert_eq!(steer(&costmap, &inside).unwrap_err().status, Status::StartBlocked);
+    inside.options.leave_keep_out = true;
+    let plan = steer(&costmap, &inside).unwrap();
+    assert!(plan.poses[plan.escape_poses].position.x > 4.5);
+    assert_eq!(costmap.first_unsafe_pose(&plan.poses, false), Some(0));
+}
+
+#[test]
+fn a_shape_keeps_to_the_middle_and_off_dear_terrain() {
+    let grid = carved(8.0, 8.0, &[[0.5, 1.0, 7.0, 2.6], [5.4, 1.0, 7.0, 7.5]]);
+    let request = between([1.5, 1.8, 0.0], [6.2, 6.5, FRAC_PI_2]);
+    let mut hasty = amr();
+    hasty.objective = Objective::Shortest;
+    let [safe, shortest] = [amr(), hasty].map(|robot| steer(&on(&grid, robot), &request).unwrap());
+    assert!(
+        safe.min_clearance > Some(0.3) && shortest.length < safe.length - 0.2,
+        "{safe}; {shortest}"
+    );
+    let mud = with(room(8.0, 6.0), Occupancy::Terrain(90), &[[3.0, 2.0, 5.0, 4.0]]);
+    let plan = steer(&on(&mud, amr()), &between([1.0, 3.0, 0.0], [7.0, 3.0, 0.0])).unwrap();
+    assert!(plan.positions().all(|at| (at.x - 4.0).abs().max((at.y - 3.0).abs()) > 0.9));
+}
+
+#[test]
+fn a_search_can_be_cancelled_or_run_out_of_time() {
+    let costmap = on(&bay(), car(0.9, false));
+    let mut request = between([1.0, 3.5, 0.0], PARKED);
+    request.options.timeout = Some(Duration::from_nanos(1));
+    assert_eq!(steer(&costmap, &request).unwrap_err().cause, Cause::Deadline);
+    request.options.timeout = None;
+    request.cancel.insert(Cancel::default()).cancel();
+    assert_eq!(steer(&costmap, &request).unwrap_err().cause, Cause::Cancelled);
+}
+
+#[test]
+fn a_replan_keeps_the_manoeuvre_in_progress() {
+    let mut grid = carved(9.0, 4.0, &[[0.2, 1.1, 8.8, 2.6]]);
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut request = between([6.0, 1.6, 0.0], [1.5, 2.0, PI]);
+    let mut plan = steer(&on(&grid, car(0.9, true)), &request).unwrap();
+    let cusps_of = |plan: &Plan| {
+        plan.cusps.iter().map(|&index| plan.poses[index].position).collect::<Vec<_>>()
+    };
+    let first = cusps_of(&plan);
+    assert!(first.len() >= 2, "{plan}");
+    while !plan.cusps.is_empty() {
+        // The robot follows its path a little badly, and its sensors change the map far away.
+        let [x, y, turn] = [0.01, 0.01, 0.02].map(|most| most * (rng.f64() - 0.5));
+        let reached = plan.poses[4];
+        request.start =
+            Pose::new(reached.position.x + x, reached.position.y + y, reached.yaw + turn);
+        grid.set(Cell::new(5, rng.usize(20..60)), Occupancy::Sensed);
+        let costmap = on(&grid, car(0.9, true));
+        let next = Planner::new().replan(&costmap, &request, &plan).unwrap();
+        assert_sound(&costmap, &request, &next);
+        assert!(
+            next.length < plan.length && next.cusps.len() <= plan.cusps.len(),
+            "{next} after {plan}"
+        );
+        for (new, old) in cusps_of(&next).iter().rev().zip(first.iter().rev()) {
+            assert!((new - old).norm() < 0.25, "a cusp moved from {old} to {new}");
+        }
+        plan = next;
+    }
+}
+
+#[test]
+fn a_change_replans_only_the_routes_whose_bodies_it_touches() {
+    let tail = CostmapOptions::for_footprint(rectangle(0.2, 1.5, 0.2));
+    let routes = [2.0, 8.0].map(|y| (tail, between([2.0, y, 0.0], [9.0, y, 0.0])));
+    let mut fleet = Fleet::new(room(12.0, 10.0), routes.into(), || ()).unwrap();
+    // No disc about the route's line reaches this post, but the tail stands on it.
+    let post = walled(12.0, 10.0, &[[0.6, 2.0, 0.65, 2.05]]);
+    assert_eq!(fleet.replace(post).unwrap(), [Revision::Replanned, Revision::Untouched]);
+    let wall = walled(12.0, 10.0, &[[5.0, 7.0, 5.2, 9.0]]);
+    assert_eq!(fleet.replace(wall).unwrap(), [Revision::Replanned; 2]);
+    let detour = fleet.results().nth(1).unwrap().as_ref().unwrap().length;
+    assert_eq!(fleet.replace(room(12.0, 10.0)).unwrap()[1], Revision::Replanned);
+    assert!(fleet.results().nth(1).unwrap().as_ref().unwrap().length < detour - 0.3);
+}
