@@ -37,7 +37,7 @@ def test_failures_have_their_causes(cli):
 
 
 def test_an_end_without_a_yaw_takes_any(cli):
-    queries = cli.write("queries.csv", "start_x,start_y,start_yaw,goal_x,goal_y\n6,4,0,2,4\n6,4,,2,4\n")
+    queries = cli.write("queries.csv", "start_x,start_y,start_yaw,goal_x,goal_y\n6,3.3,0,2,3.3\n6,3.3,,2,3.3\n")
     turning, straight = cli.json("batch", YARD, queries, *CAR)
     assert turning["path"][0][2] == 0 and turning["length"] > 6
     assert math.isclose(straight["length"], 4) and math.isclose(abs(straight["path"][0][2]), math.pi)
