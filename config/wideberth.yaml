@@ -70,7 +70,7 @@
     robot_frame: base_link
     # The names of profiles, each of which may set the planner's options for itself.
     planner_plugins: [GridBased]
-    # The names of a fleet's robots. Read only at the start.
+    # The names of a fleet's robots.
     robots: ""
 
     # --- The map

@@ -3,13 +3,20 @@
 ros2 launch wideberth wideberth.launch.py map:=sample rviz:=true
 """
 
+import runpy
+import tempfile
 from pathlib import Path
+from typing import Any
 
+import yaml
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, RegisterEventHandler
+from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
 CONFIG = Path(__file__).resolve().parent.parent / "config"
+# A launch file's folder is not on Python's path.
+LAYOUT = Path(__file__).resolve().parent / "rviz_layout.py"
 ARGUMENTS = [
     ("params_file", str(CONFIG / "wideberth.yaml"), "the node's parameters"),
     ("map", "", "a map's YAML for the node to publish, or `sample`; empty listens on the topic"),
@@ -25,13 +32,31 @@ def nodes(context: LaunchContext) -> list[Action]:
     clock = {"use_sim_time": given["use_sim_time"].lower() == "true"} if given["use_sim_time"] else {}
     map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).absolute()
     overrides = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
-    shared = {"namespace": given["namespace"] or None, "output": "screen"}
+    shared: dict[str, Any] = {"namespace": given["namespace"] or None, "output": "screen"}
     parameters = [given["params_file"], overrides]
-    actions = [Node(package="wideberth", executable="wideberth-node", parameters=parameters, **shared)]
-    if given["rviz"].lower() == "true":
-        layout = ["-d", given["rviz_config"]]
-        actions.append(Node(package="rviz2", executable="rviz2", arguments=layout, parameters=[clock], **shared))
-    return actions
+    planner = Node(package="wideberth", executable="wideberth-node", parameters=parameters, **shared)
+    if given["rviz"].lower() != "true":
+        return [planner]
+    # The planner's TF is in its namespace, while other nodes' is not unless they are told.
+    shared |= {"parameters": [clock], "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
+    return [planner, *rviz(Path(given["rviz_config"]), map_file if given["map"] else None, shared)]
+
+
+def rviz(layout: Path, map_file: Path | None, shared: dict[str, Any]) -> list[Action]:
+    # Without a robot nothing publishes TF, and RViz would warn that its fixed frame does not exist.
+    frames = ["--frame-id", "map", "--child-frame-id", "wideberth_view"]
+    actions = [Node(package="tf2_ros", executable="static_transform_publisher", arguments=frames, **shared)]
+    # A layout of the user's own keeps its view.
+    if map_file and layout.parent == CONFIG:
+        folder = tempfile.TemporaryDirectory()
+        actions.append(RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())))
+        try:
+            contents = runpy.run_path(str(LAYOUT))["fitted"](layout, map_file)
+            layout = Path(folder.name) / layout.name
+            layout.write_text(yaml.safe_dump(contents))
+        except (OSError, KeyError, TypeError, ValueError, yaml.YAMLError) as error:
+            actions.append(LogInfo(msg=f"RViz's view is not fitted to {map_file}: {error!r}"))
+    return [*actions, Node(package="rviz2", executable="rviz2", arguments=["-d", str(layout)], **shared)]
 
 
 def generate_launch_description() -> LaunchDescription:

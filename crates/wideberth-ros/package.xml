@@ -28,7 +28,9 @@
   <depend>std_srvs</depend>
 
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>tf2_ros</exec_depend>
 
   <export>
     <build_type>ament_cmake</build_type>

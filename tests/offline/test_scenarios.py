@@ -113,3 +113,25 @@ def test_the_reports_keep_a_name_as_text(cli, browse):
     assert page.locator("section > svg").bounding_box()["width"] > 500 and page.locator("tr:visible").count() == 2
     page.click("summary")
     assert page.locator("tr:visible").count() == 0
+
+
+def test_the_report_opens_with_the_whole_site(cli, browse):
+    cli("test", scenario(cli, ACROSS, "from: west, to: north"), "--record")
+    changed = ROOM.replace("#", ".").replace("north: [3, 2]", "north: [30, 2]")
+    cli("test", scenario(cli, ACROSS, "from: west, to: north", head=changed), code=1)
+    page = browse(cli.folder / "wideberth-report/index.html")
+    site = page.locator("figure > svg")
+    assert (
+        site.bounding_box()["width"] > 500 and site.bounding_box()["y"] < page.locator("h2").first.bounding_box()["y"]
+    )
+    assert {"west", "east", "wall"} <= {text.strip() for text in site.locator("text").all_text_contents()}
+    old, new = (site.locator(f"polyline[stroke='{colour}']").count() for colour in ("#e87d0a", "#d62828"))
+    assert (old, new, site.locator("circle[stroke='#d62828']").count()) == (2, 1, 1)
+
+
+def test_json_has_one_object_for_each_case(cli):
+    file = scenario(cli, ACROSS, "name: shut, from: west, to: wall")
+    good, bad = cli.json("test", file, code=1)
+    assert (good["name"], good["passed"], good["status"], good["file"]) == ("west -> east", True, "ok", file)
+    assert (bad["line"], bad["passed"], bad["cause"], bad["at"]) == (12, False, "obstacle", [2.75, 0.75])
+    assert good["length"] > 4 and "expected a path" in bad["faults"][0]

@@ -41,6 +41,7 @@ sys.exit(service.run())
 """
 OTHERS = {
     "rviz2": "rviz2",
+    "tf2_ros": "static_transform_publisher",
     "nav2_lifecycle_manager": "lifecycle_manager",
     "nav2_controller": "controller_server",
     "nav2_bt_navigator": "bt_navigator",
@@ -82,7 +83,10 @@ def test_the_planner_alone_with_rviz_in_a_namespace(graph, launch):
     assert ends_at(graph.get_plan(pose(1.5, 1.5), pose(21, 13.5), "/rover/get_plan"), 21, 13.5)
     assert graph.call("/rover/wideberth/get_parameters", GetParameters, names=["use_sim_time"]).values[0].bool_value
     arguments, _ = call_of("rviz2")
-    assert arguments[:2] == ["-d", str(ROOT / "config/wideberth.rviz")] and "__ns:=/rover" in arguments
+    view = yaml.safe_load(File(arguments[1]).read_text())["Visualization Manager"]["Views"]["Current"]
+    assert (view["X"], view["Y"], round(view["Scale"])) == (12, 7.5, 38)
+    for called in (arguments, call_of("tf2_ros")[0]):
+        assert {"__ns:=/rover", "/tf:=tf", "/tf_static:=tf_static"} <= set(called)
 
 
 def test_without_arguments_it_listens_for_a_map(graph, launch):
@@ -98,7 +102,7 @@ def test_the_fleet(graph, launch):
         graph.initial_pose(1.5, 1.5, f"{robot}/initialpose")
         graph.publish(f"{robot}/goal_pose", pose(22.5, 3.5))
         graph.latest(paths, lambda path: ends_at(path, 22.5, 3.5))
-    assert call_of("rviz2")[0][1] == str(ROOT / "config/fleet.rviz")
+    assert File(call_of("rviz2")[0][1]).name == "fleet.rviz"
 
 
 @pytest.mark.parametrize("namespace", ["", "/rover"])

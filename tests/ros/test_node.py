@@ -49,7 +49,7 @@ def test_a_failure_empties_the_path_and_is_explained_everywhere(graph):
     graph.latest(paths, lambda path: not path.poses)
     why = "the widest way through is 0.40 m"
     graph.logged(why)
-    graph.latest(markers, lambda array: any(why in marker.text for marker in array.markers))
+    graph.latest(markers, lambda array: any(why in marker.text.replace("\n", " ") for marker in array.markers))
     figures = graph.latest(reports, lambda report: "no_path" in report.status[0].message).status[0].values
     assert {"map_age_s", "latency_max_ms", "failures.no_path"} <= {figure.key for figure in figures}
 

@@ -2,18 +2,25 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use wideberth_core::{CostmapOptions, Fleet, Request, Revision};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use wideberth_core::{
+    CostmapOptions, Fleet, LiveMap, OccupancyGrid, PlannerPool, Request, Revision,
+};
 use wideberth_map::{Query, read_queries};
 
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags, Threads, request};
-use crate::progress;
 use crate::report::{self, Outcome, Record};
 use crate::setup::{Setup, load_map};
+use crate::{console, progress};
 
-/// Queries are planned and printed in groups of at most this many, with this many radii, which
-/// bounds the memory.
-const GROUP: usize = 8192;
+/// So many queries for each thread are planned and printed at a time. That bounds the memory,
+/// and keeps the threads busy while one route takes long.
+const AT_A_TIME: usize = 16;
+/// With `--then`, one search of the map serves this many routes.
+const IN_A_FLEET: usize = 128;
+/// Costmaps are held for at most this many radii.
 const RADII: usize = 8;
 
 /// Plan every query of a file, on all cores
@@ -67,41 +74,26 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         }
     }
 
-    let bar = progress::bar(queries.len());
-    let mut found = 0;
-    let mut replanned = 0;
-    for group in groups(&queries) {
-        let routes = group.iter().map(|query| route(&setup, query)).collect();
-        let mut fleet = Fleet::new(setup.grid(), routes, || bar.inc(1))?;
-        let before: Vec<Option<f64>> = fleet.results().map(length).collect();
-        let revisions = changed.as_ref().map(|grid| fleet.replace(grid.clone())).transpose()?;
-        bar.suspend(|| {
-            for (index, (query, outcome)) in group.iter().zip(fleet.results()).enumerate() {
-                let is_new =
-                    revisions.as_ref().map(|revisions| revisions[index] == Revision::Replanned);
-                found += usize::from(outcome.is_ok());
-                replanned += usize::from(is_new == Some(true));
-                if arguments.json {
-                    let mut record = Record::new(outcome, &setup.settings);
-                    record.id = Some(query.id.as_str());
-                    record.change = is_new.map(|is_new| if is_new { "replanned" } else { "kept" });
-                    report::json_line(out, &record)?;
-                } else {
-                    let change = is_new.map_or(String::new(), |is_new| {
-                        describe_change(is_new, before[index], length(outcome), setup.unit())
-                    });
-                    writeln!(
-                        out,
-                        "{}: {change}{}",
-                        query.id.escape_debug(),
-                        report::summary(outcome, &setup)
-                    )?;
-                }
-            }
-            out.flush()
-        })?;
+    if setup.has_footprint() && queries.iter().any(|query| query.radius.is_some()) {
+        console::warn(format_args!(
+            "{}: its `radius` takes the place of the footprint",
+            arguments.queries.display()
+        ));
     }
-    drop(bar);
+
+    let bar = progress::bar(queries.len());
+    let mut listing =
+        Listing { setup: &setup, json: arguments.json, bar: &bar, out, found: 0, replanned: 0 };
+    for group in groups(&queries) {
+        match &changed {
+            Some(changed) => {
+                group.chunks(IN_A_FLEET).try_for_each(|some| listing.plan_twice(some, changed))?
+            }
+            None => listing.plan(group)?,
+        }
+    }
+    let Listing { out, found, replanned, .. } = listing;
+    bar.finish_and_clear();
     if !arguments.json {
         let changes = changed.map_or(String::new(), |_| {
             format!("; {replanned} changed, {} kept", queries.len() - replanned)
@@ -109,6 +101,85 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         writeln!(out, "{found} of {} found{changes}", queries.len())?;
     }
     Ok(found == queries.len())
+}
+
+/// The results on their way out, in the order of the queries.
+struct Listing<'a, W> {
+    setup: &'a Setup,
+    json: bool,
+    bar: &'a ProgressBar,
+    out: &'a mut W,
+    found: usize,
+    replanned: usize,
+}
+
+/// What a change did to a route, and how long that was before.
+type Change = (Revision, Option<f64>);
+
+impl<W: Write> Listing<'_, W> {
+    fn plan(&mut self, queries: &[Query]) -> Result<()> {
+        let Self { setup, json, bar, .. } = *self;
+        let robots = CostmapOptions::distinct(queries.iter().map(|query| route(setup, query).0));
+        let map = LiveMap::new(setup.grid(), &robots)?;
+        let planners = PlannerPool::default();
+        let plan = |query: &Query| {
+            let (robot, request) = route(setup, query);
+            let costmap = map.costmap(&robot).context("the map has a costmap for each radius")?;
+            let outcome = planners.with(|planner| planner.plan(&costmap, &request));
+            bar.inc(1);
+            Ok((outcome.is_ok(), line(setup, json, query, &outcome, None)?))
+        };
+        for some in queries.chunks(AT_A_TIME * rayon::current_num_threads()) {
+            self.print(some.par_iter().with_max_len(1).map(plan).collect::<Result<_>>()?)?;
+        }
+        Ok(())
+    }
+
+    fn plan_twice(&mut self, queries: &[Query], changed: &OccupancyGrid) -> Result<()> {
+        let Self { setup, json, bar, .. } = *self;
+        let routes = queries.iter().map(|query| route(setup, query)).collect();
+        let mut fleet = Fleet::new(setup.grid(), routes, || bar.inc(1))?;
+        let before: Vec<Option<f64>> = fleet.results().map(length).collect();
+        let changes = fleet.replace(changed.clone())?.into_iter().zip(before);
+        for ((query, outcome), change) in queries.iter().zip(fleet.results()).zip(changes) {
+            self.replanned += usize::from(change.0 == Revision::Replanned);
+            self.print(vec![(outcome.is_ok(), line(setup, json, query, outcome, Some(change))?)])?;
+        }
+        Ok(())
+    }
+
+    /// Each line comes with whether it tells of a path.
+    fn print(&mut self, lines: Vec<(bool, String)>) -> Result<()> {
+        self.found += lines.iter().filter(|line| line.0).count();
+        Ok(self.bar.suspend(|| {
+            lines.iter().try_for_each(|line| writeln!(self.out, "{}", line.1))?;
+            self.out.flush()
+        })?)
+    }
+}
+
+fn line(
+    setup: &Setup,
+    json: bool,
+    query: &Query,
+    outcome: &Outcome,
+    change: Option<Change>,
+) -> Result<String> {
+    let change = change.map(|(revision, before)| (revision == Revision::Replanned, before));
+    if json {
+        let mut record = Record::on(setup, outcome);
+        record.id = Some(query.id.as_str());
+        record.change = change.map(|(is_new, _)| if is_new { "replanned" } else { "kept" });
+        return Ok(serde_json::to_string(&record)?);
+    }
+    let change = change
+        .map(|(is_new, before)| describe_change(is_new, before, length(outcome), setup.unit()));
+    Ok(format!(
+        "{}: {}{}",
+        query.id.escape_debug(),
+        change.unwrap_or_default(),
+        report::summary(outcome, setup)
+    ))
 }
 
 fn route(setup: &Setup, query: &Query) -> (CostmapOptions, Request) {
@@ -131,7 +202,7 @@ fn groups(mut queries: &[Query]) -> impl Iterator<Item = &[Query]> {
             }
             radii.len() <= RADII
         };
-        let count = queries.iter().take(GROUP).take_while(fits).count();
+        let count = queries.iter().take_while(fits).count();
         queries.split_off(..count).filter(|group| !group.is_empty())
     })
 }

@@ -31,13 +31,21 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    let setup = Setup::load(&arguments.map, &arguments.robot, &PlanFlags::default())?;
-    let robot = &setup.costmap;
-    let poses = match robot.steers() {
-        true => read_poses(&arguments.path)
-            .context("a robot that steers needs x, y and yaw for each pose")?,
-        false => read_path(&arguments.path)?.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect(),
+    let mut setup = Setup::load(&arguments.map, &arguments.robot, &PlanFlags::default())?;
+    let poses = match read_poses(&arguments.path) {
+        Ok(poses) => poses,
+        Err(error) if setup.costmap.steers() && arguments.robot.describe_steering() => {
+            return Err(error).context("a robot that steers needs x, y and yaw for each pose");
+        }
+        Err(_) => {
+            let points = read_path(&arguments.path)?;
+            if setup.costmap.steers() {
+                setup.make_round("the path has no yaws");
+            }
+            points.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect()
+        }
     };
+    let robot = &setup.costmap;
     let costmap = setup.build_costmap()?;
     let nearest = costmap.swept_clearance(&poses);
     let safe = costmap.is_swept_safe(&poses);
@@ -62,7 +70,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     });
     let count = report::counted(poses.len(), "pose");
     let text = format!("{verdict} for {size}: {worst}; length {length:.2} m, {count}{driving}");
-    let text = report::in_unit(&text, setup.unit());
+    let text = setup.worded(&text);
     if arguments.json {
         let record = serde_json::json!({
             "safe": safe,

@@ -61,7 +61,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     }
     if arguments.json {
         for Run { algorithm, outcome, .. } in &runs {
-            let mut record = Record::new(outcome, &setup.settings);
+            let mut record = Record::on(&setup, outcome);
             record.id = Some(algorithm.name());
             report::json_line(out, &record)?;
         }

@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod compare;
+mod console;
 mod flags;
 mod graph;
 mod inspect;
@@ -83,18 +84,11 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
 }
 
 fn main() -> ExitCode {
-    let outcome = run(Cli::parse().command, &mut io::BufWriter::new(io::stdout()));
+    let outcome = run(Cli::parse().command, &mut io::BufWriter::new(console::Output));
     match outcome {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            console::tell(format_args!("error: {error:#}"));
             ExitCode::from(2)
         }
     }

@@ -75,6 +75,15 @@ pub(crate) struct RobotFlags {
     pub(crate) params: Option<PathBuf>,
 }
 
+impl RobotFlags {
+    /// Whether the flags themselves, and not a parameter file, say how the robot steers.
+    pub(crate) fn describe_steering(&self) -> bool {
+        ["footprint", "drive", "turning_radius"]
+            .iter()
+            .any(|&option| self.options.given.contains_key(option))
+    }
+}
+
 const FILES: &str = "Masks and parameters";
 
 /// How many threads plan.

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use wideberth_core::{Planner, Request, Shape};
+use wideberth_core::{Plan, Planner, Pose, Request, Shape};
 
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags, picture_name, request};
@@ -20,7 +20,7 @@ const MOST_WATCHED: usize = 4096 * 4096;
 pub(crate) struct Arguments {
     #[command(flatten)]
     trip: Trip,
-    /// A place to pass on the way; repeat it for several. Only a robot that steers can keep a yaw there
+    /// A place to pass on the way; repeat it for several
     #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true)]
     via: Vec<Place>,
     /// Draw the map and the path, or the failure, as .png or .svg
@@ -56,17 +56,18 @@ impl Trip {
         mut planning: PlanFlags,
     ) -> Result<(Setup, Request)> {
         planning.suggest("shape", Shape::Grid.name());
-        let setup = Setup::load(&self.map, robot, &planning)?;
+        let mut setup = Setup::load(&self.map, robot, &planning)?;
         let cells = setup.map.grid.cells().len();
         ensure!(
             cells <= MOST_WATCHED,
             "{}: {cells} cells are past the limit of {MOST_WATCHED} for watching a search",
             self.map.display()
         );
-        ensure!(
-            !setup.costmap.steers(),
-            "only the search for a disc can be watched; use `--drive disc`"
-        );
+        if setup.costmap.steers() {
+            const WHY: &str = "only the search for a disc can be watched";
+            ensure!(!robot.describe_steering(), WHY);
+            setup.make_round(WHY);
+        }
         let request = self.request(&[], &setup)?;
         Ok((setup, request))
     }
@@ -79,16 +80,32 @@ impl Trip {
     }
 }
 
+/// A disc may face any way anywhere, so it takes a waypoint's yaw as it takes the goal's.
+fn face_at_waypoints(plan: &mut Plan, via: &[Place]) {
+    let mut rest = &mut plan.poses[..];
+    for place in via {
+        let distance = |pose: &Pose| (pose.position - place.pose.position).norm();
+        let least = rest.iter().map(distance).fold(f64::INFINITY, f64::min);
+        let nearest = rest.iter().position(|pose| distance(pose) <= least + 1e-6).unwrap_or(0);
+        rest = &mut rest[nearest..];
+        if let [pose, _, ..] = rest
+            && place.has_yaw
+        {
+            pose.yaw = place.pose.yaw;
+        }
+    }
+}
+
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let setup = Setup::load(&arguments.trip.map, &arguments.robot, &arguments.planning)?;
     let request = arguments.trip.request(&arguments.via, &setup)?;
-    if !setup.costmap.steers() && arguments.via.iter().any(|place| place.has_yaw) {
-        eprintln!("warning: a disc has no heading, so the yaw of --via is not used; see --drive");
-    }
     let costmap = setup.build_costmap()?;
-    let outcome = Planner::new().plan(&costmap, &request);
+    let mut outcome = Planner::new().plan(&costmap, &request);
+    if let (Ok(plan), false) = (&mut outcome, setup.costmap.steers()) {
+        face_at_waypoints(plan, &arguments.via);
+    }
     if arguments.json {
-        report::json_line(out, &Record::new(&outcome, &setup.settings))?;
+        report::json_line(out, &Record::on(&setup, &outcome))?;
     } else {
         report::text(out, &setup, &costmap, &outcome)?;
     }

@@ -93,6 +93,18 @@ pub(crate) fn status(outcome: &Outcome) -> &'static str {
 }
 
 impl Record<'_> {
+    /// The record of a plan on a map file.
+    pub(crate) fn on(setup: &Setup, outcome: &Outcome) -> Self {
+        let mut record = Self::new(outcome, &setup.settings);
+        match &mut record.detail {
+            Detail::Found { guaranteed, .. } => {
+                *guaranteed &= outcome.iter().all(|plan| setup.covers_the_footprint(plan))
+            }
+            Detail::Failed { message, .. } => *message = setup.worded(message),
+        }
+        record
+    }
+
     pub(crate) fn new(outcome: &Outcome, settings: &Settings) -> Self {
         let (detail, time) = match outcome {
             Ok(plan) => (
@@ -160,22 +172,18 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The library's messages speak of metres. On a map whose unit is the cell, they say so.
-pub(crate) fn in_unit(message: &str, unit: &str) -> String {
-    let words = message.split(' ').map(|word| match word.strip_prefix('m') {
-        Some(rest @ ("" | "," | ";" | ":")) => format!("{unit}{rest}"),
-        _ => word.into(),
-    });
-    words.collect::<Vec<_>>().join(" ")
-}
-
 /// A path's figures, and the search's own cost where that is what the user is after.
 fn figures(plan: &Plan, setup: &Setup) -> String {
     let is_classic = !matches!(setup.plan.algorithm, Algorithm::Auto | Algorithm::Fast)
         || setup.plan.search != SearchOptions::default();
+    let corners = if setup.covers_the_footprint(plan) {
+        ""
+    } else {
+        "; the footprint's corners are not covered"
+    };
     match is_classic || setup.map.kind == MapKind::Ascii {
-        true => format!("cost {}, {plan}", figure(plan.grid_cost, 3)),
-        false => plan.to_string(),
+        true => format!("cost {}, {plan}{corners}", figure(plan.grid_cost, 3)),
+        false => format!("{plan}{corners}"),
     }
 }
 
@@ -189,7 +197,7 @@ pub(crate) fn summary(outcome: &Outcome, setup: &Setup) -> String {
         ),
         Err(failure) => format!("{}: {}", failure.status, setup.settings.explain(failure)),
     };
-    in_unit(&text, setup.unit())
+    setup.worded(&text)
 }
 
 /// That line, and above it the path on the map if that is ASCII art.
@@ -216,6 +224,6 @@ pub(crate) fn illustrate<'a>(
         Some(outline) => format!("{:.2} m wide", outline.width()),
         None => format!("radius {:.2} m", setup.costmap.radius),
     };
-    let caption = |plan| in_unit(&format!("{size}: {}", figures(plan, setup)), setup.unit());
+    let caption = |plan| setup.worded(&format!("{size}: {}", figures(plan, setup)));
     outcome.iter().map(caption).fold(picture.outcome(request, outcome), Picture::caption)
 }

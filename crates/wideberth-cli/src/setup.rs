@@ -1,13 +1,15 @@
 //! A map, its masks and its options, as the flags and parameter files come to.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
-use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unknown};
-use wideberth_map::{MapFile, MapKind, Picture, read_map};
+use wideberth_core::{Costmap, CostmapOptions, Drive, OccupancyGrid, Plan, PlanOptions, Unknown};
+use wideberth_map::{MapFile, MapKind, Picture, in_cells, read_map};
 use wideberth_settings::{Level, Parameters, Profile, Settings};
 
+use crate::console;
 use crate::flags::{self, IN_CELLS, PlanFlags};
 use crate::options::RobotFlags;
 
@@ -26,19 +28,24 @@ pub(crate) struct Setup {
 
 pub(crate) fn load_map(path: &Path) -> Result<MapFile> {
     let map = read_map(path)?;
-    map.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    map.warnings.iter().for_each(console::warn);
     Ok(map)
 }
 
-fn load_settings(path: Option<&Path>) -> Result<Settings> {
+/// Tells what there is to say of the file, with the robot that the `flags` make of it.
+fn load_settings(path: Option<&Path>, flags: &Parameters) -> Result<Settings> {
     let Some(path) = path else { return Ok(Settings::default()) };
     let settings = Settings::from_file(path)?;
-    for (level, notice) in &settings.notices {
-        eprintln!(
-            "{}: {}: {notice}",
-            if *level == Level::Info { "note" } else { "warning" },
-            path.display()
-        );
+    let mut notices = settings.overridden(flags)?.notices;
+    notices.sort_by_key(|(level, _)| Reverse(*level));
+    let (harmless, serious): (Vec<_>, Vec<_>) =
+        notices.into_iter().partition(|(level, _)| *level == Level::Info);
+    serious
+        .iter()
+        .for_each(|(_, notice)| console::warn(format_args!("{}: {notice}", path.display())));
+    if !harmless.is_empty() {
+        let notes: Vec<String> = harmless.into_iter().map(|(_, note)| note).collect();
+        console::tell(format_args!("note: {}: {}", path.display(), notes.join("; ")));
     }
     Ok(settings)
 }
@@ -49,7 +56,7 @@ impl Setup {
     }
 
     pub(crate) fn new(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> Result<Self> {
-        let settings = load_settings(robot.params.as_deref())?;
+        let settings = load_settings(robot.params.as_deref(), &robot.options.given)?;
         let mut profile = Profile::default();
         if robot.params.is_some() {
             profile = settings.profiles[0].clone();
@@ -121,6 +128,31 @@ impl Setup {
             "corner cutting is for a disc of radius 0"
         );
         Ok((costmap, plan))
+    }
+
+    /// Plans a parameter file's robot as the disc that encloses it, for work that knows no headings.
+    pub(crate) fn make_round(&mut self, why: &str) {
+        console::warn(format_args!("{why}, so the robot counts as the disc that encloses it"));
+        self.costmap.drive = Drive::Disc;
+        self.costmap.turning_radius = 0.0;
+    }
+
+    pub(crate) fn has_footprint(&self) -> bool {
+        self.profile.footprint_reach() > 0.0
+    }
+
+    /// Whether a path keeps the whole footprint clear, even if it was planned for a smaller disc.
+    pub(crate) fn covers_the_footprint(&self, plan: &Plan) -> bool {
+        const ROUNDING: f64 = 1e-6;
+        plan.outline().is_some()
+            || plan
+                .min_clearance
+                .is_none_or(|least| least + ROUNDING >= self.profile.footprint_reach())
+    }
+
+    /// A message of the library's, in the map's unit.
+    pub(crate) fn worded(&self, message: &str) -> String {
+        if self.is_in_cells() { in_cells(message) } else { message.into() }
     }
 
     pub(crate) fn build_costmap(&self) -> Result<Costmap> {

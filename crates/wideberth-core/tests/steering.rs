@@ -283,3 +283,50 @@ fn a_change_replans_only_the_routes_whose_bodies_it_touches() {
     assert_eq!(fleet.replace(room(12.0, 10.0)).unwrap()[1], Revision::Replanned);
     assert!(fleet.results().nth(1).unwrap().as_ref().unwrap().length < detour - 0.3);
 }
+
+#[test]
+fn a_way_out_touches_nothing_but_what_the_start_touched() {
+    let speck = [2.3, 3.2, 2.35, 3.25];
+    let gate = [[3.0, 0.0, 3.1, 2.75], [3.0, 3.25, 3.1, 6.0]];
+    let request = between([2.0, 2.98, 0.0], [6.0, 3.0, 0.0]);
+    let gated = on(&walled(8.0, 6.0, &[speck, gate[0], gate[1]]), car(0.9, false));
+    assert_eq!(steer(&gated, &request).unwrap_err().status, Status::StartBlocked);
+    let straight_on = steer(&on(&walled(8.0, 6.0, &[speck]), car(0.9, false)), &request).unwrap();
+    assert!(
+        gated.first_unsafe_pose(&straight_on.poses[..=straight_on.escape_poses], false).is_some()
+    );
+}
+
+#[test]
+fn a_body_close_beside_a_wall_peels_off_it_and_docks_beside_it() {
+    for robot in [amr(), car(0.9, false)] {
+        let costmap = on(&room(14.0, 6.0), robot);
+        for gap in [0.002, 0.01, 0.03] {
+            let plan =
+                steer(&costmap, &between([1.0, 0.3 + gap, 0.0], [12.0, 5.7 - gap, 0.0])).unwrap();
+            assert!(plan.escape_poses == 0 && plan.length < 15.0, "{gap}: {plan}");
+        }
+    }
+}
+
+#[test]
+fn an_origin_outside_the_body_stays_on_the_map_too() {
+    let outline = Outline::new(&[[0.2, 0.9], [-0.2, 0.9], [-0.2, 0.4], [0.2, 0.4]]).unwrap();
+    let costmap = on(&room(4.0, 4.0), CostmapOptions::for_footprint(outline));
+    for step in 0..40 {
+        let yaw = -0.02 * f64::from(step);
+        let result = steer(&costmap, &between([1.0, 0.01, yaw], [2.0, 0.02, -yaw]));
+        assert!(
+            result.as_ref().map_or_else(|failure| failure.cause != Cause::Unverified, |_| true),
+            "{yaw}"
+        );
+    }
+}
+
+#[test]
+fn a_waypoint_is_not_moved_into_a_dead_end() {
+    let mut request = between([2.0, 3.0, 0.0], [3.0, 6.0, PI]);
+    request.via = vec![Pose::new(9.9, 3.0, 0.0)];
+    request.options.tolerance = 3.0;
+    steer(&on(&room(10.0, 8.0), car(0.9, false)), &request).unwrap();
+}

@@ -149,7 +149,7 @@ fn a_drifted_start_is_led_out() {
     );
     let inside = common::plan(&costmap, &trip((0.9, 2.0), (4.0, 4.0))).unwrap_err();
     assert_eq!(inside.status, Status::StartBlocked);
-    assert!((inside.nearest_usable.unwrap().x - 1.225).abs() < 1e-9, "{inside}");
+    assert!(inside.nearest_usable.unwrap().x == 1.23, "{inside}");
 }
 
 #[test]

@@ -2,6 +2,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use chardetng::EncodingDetector;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
@@ -50,8 +51,7 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
     let write = || -> std::io::Result<()> {
         // Renaming over a device or a pipe would replace it, and over a link would cut it.
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let existing = target.metadata().ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        if target.metadata().is_ok_and(|existing| !existing.is_file()) {
             return std::fs::write(path, contents);
         }
         let folder = target
@@ -59,14 +59,10 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
             .filter(|folder| !folder.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
-        let create = |path: &Path| File::create_new(path);
-        let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+        // The draft has no name until it is whole, so a run that is killed leaves nothing behind.
+        let mut draft = AtomicWriteFile::open(&target)?;
         draft.write_all(contents)?;
-        if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&target).map(drop).map_err(|error| error.error)
+        draft.commit()
     };
     write().map_err(|error| Error::new(path, format!("cannot be written: {error}")))
 }

@@ -33,7 +33,7 @@ pub use graph::{GraphFile, read_graph};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
-pub use picture::{Colour, Picture, escape_markup, figure};
+pub use picture::{Colour, Picture, escape_markup, figure, in_cells, printable};
 pub use queries::{read_path, read_poses, read_queries};
 pub use query::Query;
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};

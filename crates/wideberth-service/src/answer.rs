@@ -133,4 +133,12 @@ impl Answer {
         };
         Self { frame: frame.into(), ends, radius, result: result.map(Arc::new), message }
     }
+
+    /// A failure's line in the log. The planner's own begin with their status.
+    pub(crate) fn complaint(&self) -> String {
+        match self.result {
+            Err(Refusal::Failed(_)) => self.message.clone(),
+            _ => format!("no path: {}", self.message),
+        }
+    }
 }

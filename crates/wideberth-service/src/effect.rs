@@ -22,4 +22,6 @@ pub enum Effect {
     Log(Level, String),
     /// Log the verdict on a goal or a request, which its answer holds too.
     Verdict(Level, String),
+    /// A robot has no goal: publish an empty path, and show where it is.
+    Idle { robot: usize },
 }

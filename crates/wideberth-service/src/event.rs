@@ -50,6 +50,8 @@ pub enum Event {
     /// A request that takes its turn as the goal of a Nav2 action does. It waits for the one that
     /// is being planned in its queue, and preempts any other.
     Enqueue { id: u64, queue: usize, ask: Ask },
+    /// A robot has no goal any more.
+    CancelGoal { robot: usize },
 }
 
 impl Event {

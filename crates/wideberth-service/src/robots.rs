@@ -34,11 +34,18 @@ pub(crate) struct Robot {
     verdict: Option<&'static str>,
     /// Whether that answer was a failure that another try might mend.
     gave_up: bool,
+    /// The answer that stands published.
+    published: Option<Answer>,
 }
 
 impl Robot {
     pub(crate) fn new(index: usize) -> Self {
         Self { index, ..Self::default() }
+    }
+
+    /// Gives it another place among the settings' robots.
+    pub(crate) fn moved_to(self, index: usize) -> Self {
+        Self { index, ..self }
     }
 
     /// Makes its next plan without regard to the path that it has.
@@ -74,6 +81,8 @@ impl Robot {
             }
             (None, _) => {}
         }
+        let is_a_repeat = self.unsafe_since.is_none()
+            && self.published.as_ref().is_some_and(|last| repeats(&answer, last));
         self.plan = answer.result.as_ref().ok().cloned();
         self.start = answer.ends.map(|[start, _]| start);
         self.answered_at = scene.now.steady;
@@ -90,10 +99,11 @@ impl Robot {
             let who = if name.is_empty() { String::new() } else { format!("{name}: ") };
             match answer.result {
                 Ok(_) => outbox.verdict(Level::Info, format!("{who}path: {}", answer.message)),
-                Err(_) => outbox.verdict(Level::Warn, format!("{who}no path: {}", answer.message)),
+                Err(_) => outbox.verdict(Level::Warn, format!("{who}{}", answer.complaint())),
             }
         }
-        if is_news || answer.ends.is_some() {
+        if is_news || answer.ends.is_some() && !is_a_repeat {
+            self.published = Some(answer.clone());
             outbox.push(Effect::Route { robot: self.index, answer });
         }
     }
@@ -126,6 +136,7 @@ impl Robot {
                 result: Err(refusal),
                 message,
             };
+            self.published = None;
             outbox.push(Effect::Route { robot: self.index, answer });
         }
     }
@@ -151,4 +162,18 @@ impl Robot {
         has_waited && (self.gave_up || !is_where_it_was())
             || self.missed_an_opening && waited >= RETRY
     }
+}
+
+/// Whether an answer tells nothing that the last one did not.
+fn repeats(answer: &Answer, last: &Answer) -> bool {
+    /// In metres: a kept path is joined anew, which moves its poses by a rounding.
+    const SAME: f64 = 1e-6;
+    let is_same = match (&answer.result, &last.result) {
+        (Ok(new), Ok(old)) => {
+            let near = |(a, b): (&Pose, &Pose)| (a.position - b.position).norm() < SAME;
+            new.poses.len() == old.poses.len() && new.poses.iter().zip(&old.poses).all(near)
+        }
+        _ => answer.message == last.message,
+    };
+    is_same && answer.ends == last.ends && answer.frame == last.frame
 }

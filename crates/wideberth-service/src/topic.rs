@@ -26,6 +26,8 @@ pub enum Topic {
     FurtherMap(usize),
     /// A rectangle of such a map.
     FurtherMapUpdate(usize),
+    /// A robot should go nowhere.
+    CancelGoal(usize),
 }
 
 impl Topic {
@@ -35,6 +37,25 @@ impl Topic {
     /// The mask of the settings' filter with this index.
     pub fn of_filter(index: usize) -> Self {
         Self::KeepOut(index + 1)
+    }
+
+    /// The index of the robot that it is for, if it is a robot's.
+    pub fn robot(self) -> Option<usize> {
+        match self {
+            Self::Goal(robot) | Self::InitialPose(robot) | Self::CancelGoal(robot) => Some(robot),
+            _ => None,
+        }
+    }
+
+    /// The same topic of another robot, if it is a robot's.
+    #[must_use]
+    pub fn for_robot(self, robot: usize) -> Self {
+        match self {
+            Self::Goal(_) => Self::Goal(robot),
+            Self::InitialPose(_) => Self::InitialPose(robot),
+            Self::CancelGoal(_) => Self::CancelGoal(robot),
+            other => other,
+        }
     }
 
     /// The type of its messages.
@@ -47,6 +68,7 @@ impl Topic {
             Self::Tf | Self::TfStatic => "tf2_msgs/msg/TFMessage",
             Self::Goal(_) => "geometry_msgs/msg/PoseStamped",
             Self::InitialPose(_) => "geometry_msgs/msg/PoseWithCovarianceStamped",
+            Self::CancelGoal(_) => "std_msgs/msg/Empty",
             Self::Footprint => "geometry_msgs/msg/Polygon",
         }
     }

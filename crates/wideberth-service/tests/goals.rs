@@ -161,3 +161,36 @@ fn a_path_is_judged_by_the_profile_that_planned_it() {
     let check = |x| bench.service.first_unsafe_pose(&[at(1.0, 3.0), at(x, 3.0)]).unwrap();
     assert_eq!((check(5.0), check(4.0)), (Some(0), None));
 }
+
+#[test]
+fn a_path_is_sent_again_only_when_it_changes() {
+    let mut bench = Bench::alone("observation_sources: scan");
+    bench.map(room(&[[2.5, 2.5, 3.5, 3.5]]));
+    bench.place("base_link", [1.0, 3.2, 0.0], 0.0);
+    bench.send(Event::Goal { robot: 0, pose: at(5.0, 3.2) });
+    // Each scan clears the last one's mark, which may have opened a way.
+    let mut flicker = |scans: u32| {
+        for scan in 0..scans {
+            bench.see(0, [1.0, 3.2, 0.2], &[[1.0, 2.3 - 0.1 * f64::from(scan % 2), 0.2]]);
+            bench.wait(0.1);
+        }
+        bench.routes.len()
+    };
+    let settled = flicker(4);
+    assert_eq!(flicker(20), settled);
+    bench.map(room(&[[2.5, 2.5, 3.5, 6.0]]));
+    assert!(bench.routes.len() > settled);
+}
+
+#[test]
+fn a_goal_that_is_withdrawn_is_planned_no_more() {
+    let mut bench = Bench::alone("");
+    bench.map(room(&[]));
+    bench.place("base_link", [1.0, 3.0, 0.0], 0.0);
+    bench.send(Event::Goal { robot: 0, pose: at(5.0, 3.0) });
+    bench.send(Event::CancelGoal { robot: 0 });
+    bench.map(room(&[[2.5, 2.5, 3.5, 3.5]]));
+    bench.place("base_link", [1.0, 4.0, 0.0], 0.0);
+    bench.wait(3.0);
+    assert_eq!(bench.routes.len(), 1);
+}

@@ -89,7 +89,7 @@ impl Body {
 pub(crate) fn describe(costmap: &CostmapOptions) -> String {
     let shape = match costmap.outline() {
         Some(outline) => format!("its footprint, {:.2} m wide", outline.width()),
-        None => format!("a radius of {} m", costmap.radius),
+        None => format!("a radius of {:.3} m", costmap.radius),
     };
     let drive = match costmap.motion() {
         Drive::Car => format!("a car with a turning radius of {} m", costmap.turning_radius),

@@ -127,6 +127,10 @@ fn warnings(profile: &Profile) -> Result<Vec<String>> {
             footprint::width(&corners)
         ));
     }
+    if body.padding != 0.0 && enclosing == 0.0 && !body.is_lenient {
+        warnings
+            .push("footprint_padding is not used without a footprint; add it to `radius`".into());
+    }
     if body.padding < 0.0 {
         warnings.push(
             "footprint_padding is negative, so paths are planned for less than the whole robot"

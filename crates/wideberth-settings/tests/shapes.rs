@@ -82,7 +82,8 @@ fn nav2s_polygon_is_swept_and_smacs_settings_make_a_car() {
             format!("{hybrid}, minimum_turning_radius: 0.9, motion_model_for_search: REEDS_SHEPP"),
             (Drive::Car, 0.9, true),
         ),
-        (format!("{hybrid}, drive: differential, reverse: true"), (Drive::Differential, 0.0, true)),
+        (format!("{hybrid}, drive: auto, reverse: true"), (Drive::Car, 0.4, true)),
+        (format!("{hybrid}, drive: car"), (Drive::Car, 0.4, false)),
         (with_file(""), (Drive::Car, 0.5, false)),
         (
             with_file(lattice.path().to_str().unwrap()) + ", allow_reverse_expansion: true",
@@ -114,6 +115,16 @@ fn nav2s_polygon_is_swept_and_smacs_settings_make_a_car() {
         robot(&nav2("robot_radius: 0.24", hybrid).profiles[0].costmap),
         (Drive::Car, 0.4, false, 500.0)
     );
+    assert!(says(
+        &nav2(BOX, &format!("{hybrid}, drive: disc")),
+        Level::Warn,
+        "more tightly than the 0.4 m"
+    ));
+    assert!(says(
+        &own("footprint_padding: 0.1").unwrap(),
+        Level::Warn,
+        "not used without a footprint"
+    ));
     assert!(says(&nav2(BOX, &with_file("/absent/own.json")), Level::Warn, "may turn more tightly"));
 }
 

@@ -119,7 +119,8 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
             Occupancy::KeepOut => &mut cells.keep_out,
             _ => &mut cells.occupied,
         } += 1;
-        if let Some(label) = costmap.region(cell) {
+        // Unknown space that may be crossed is mostly the outdoors, and no part of the site.
+        if let Some(label) = costmap.region(cell).filter(|_| occupancy != Occupancy::Unknown) {
             let region = regions.entry(label).or_insert(Region {
                 area: 0.0,
                 at: [0.0; 2],
@@ -213,8 +214,10 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
         "{} free, {} occupied, {} unknown{rare}",
         cells.free, cells.occupied, cells.unknown
     )?;
-    let region =
-        |region: &Region| format!("{:.2} {unit}² around {}", region.area, place(region.at.into()));
+    let region = |region: &Region| {
+        let decimals = (-region.area.log10()).ceil().max(2.0) as usize;
+        format!("{:.decimals$} {unit}² around {}", region.area, place(region.at.into()))
+    };
     let reached = findings.reachable.as_ref().map_or("nothing".into(), region);
     match findings.robot_width {
         Some(width) => writeln!(
@@ -257,7 +260,10 @@ fn draw<'a>(setup: &Setup, costmap: &'a Costmap, findings: &Findings, most: usiz
     let radius = options.disc_radius();
     let shade = move |cell: Cell| {
         let room = ((costmap.distance(cell) - radius) / (options.reach() - radius)).clamp(0.0, 1.0);
-        let darkest = if Some(costmap.region(cell)?) == own {
+        let darkest = if Some(
+            costmap.region(cell).filter(|_| costmap.grid().get(cell) != Occupancy::Unknown)?,
+        ) == own
+        {
             [60.0, 150.0, 220.0]
         } else {
             [200.0, 110.0, 200.0]

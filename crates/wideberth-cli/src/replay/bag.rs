@@ -50,10 +50,10 @@ pub(super) fn read(bag: &Path, visit: &mut Visit<'_>) -> Result<()> {
         if let Some(damage) =
             read_file(&path, true, visit).with_context(|| path.display().to_string())?
         {
-            eprintln!(
-                "warning: {} is truncated or damaged ({damage}); what came before was replayed",
-                path.display()
-            );
+            let path = path.display();
+            crate::console::warn(format_args!(
+                "{path} is truncated or damaged ({damage}); what came before was replayed"
+            ));
         }
     }
     Ok(())

@@ -19,9 +19,9 @@ pub(super) struct Baseline {
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Recorded {
-    status: String,
-    length: Option<f64>,
-    min_clearance: Option<f64>,
+    pub(super) status: String,
+    pub(super) length: Option<f64>,
+    pub(super) min_clearance: Option<f64>,
     /// The vertices, to a millimetre.
     path: Vec<[f64; 2]>,
 }

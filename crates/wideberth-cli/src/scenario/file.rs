@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_saphyr::Spanned;
-use wideberth_core::Status;
+use wideberth_core::{Point2, Status};
 use wideberth_map::{Error, did_you_mean, line_of, read_yaml};
 
 use super::robot::Robot;
@@ -142,6 +142,14 @@ impl File {
             ));
         }
         Ok(file)
+    }
+
+    /// The named places, each with its position.
+    pub(crate) fn places(&self) -> impl Iterator<Item = (&str, Point2<f64>)> {
+        self.places.iter().filter_map(|(name, place)| {
+            let numbers = position(&place.value).ok()?;
+            Some((name.as_str(), Point2::new(numbers[0], numbers[1])))
+        })
     }
 
     /// The cases, with `all_pairs` written out.

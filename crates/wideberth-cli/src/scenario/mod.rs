@@ -5,7 +5,9 @@ pub(crate) mod file;
 mod judge;
 mod reports;
 pub(crate) mod robot;
+mod site;
 mod suite;
+mod verdict;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,9 +19,11 @@ use wideberth_settings::ParameterFile;
 
 use self::baseline::Baseline;
 use self::file::File;
+use self::reports::{Results, Run};
 use self::suite::Suite;
+use self::verdict::Verdict;
 use crate::options::Threads;
-use crate::progress;
+use crate::{progress, report};
 
 /// A change that breaks every route must not take minutes to draw.
 const MOST_PICTURES: usize = 100;
@@ -42,6 +46,9 @@ pub(crate) struct Arguments {
     /// Where to write index.html, junit.xml and the pictures of failures
     #[arg(long, value_name = "FOLDER", default_value = "wideberth-report")]
     report: PathBuf,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     threads: Threads,
 }
@@ -66,41 +73,58 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut run = Vec::new();
     for suite in suites {
         let pictures = MOST_PICTURES.saturating_sub(reports::failures(&run).count());
-        run.push((suite.path, suite.run(pictures, || bar.inc(1))?));
+        let verdicts = suite.run(pictures, || bar.inc(1))?;
+        let is_drawn = !verdicts.is_empty() && run.len() < MOST_PICTURES;
+        let overview = is_drawn.then(|| suite.overview(&verdicts)).transpose()?;
+        run.push(Results { path: suite.path, verdicts, overview });
     }
     drop(bar);
 
     let failed = reports::failures(&run).count();
     let summary = format!("{} passed, {failed} failed", total - failed);
     reports::write(&arguments.report, &run, &summary)?;
-    for (path, verdicts) in &run {
-        let baseline = baseline::path_for(path);
-        let all_passed = verdicts.iter().all(|verdict| verdict.faults.is_empty());
-        if arguments.record && all_passed {
-            Baseline::write(
-                &baseline,
-                verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded)),
-            )?;
+    for Results { path, verdicts, .. } in &run {
+        if arguments.record && verdicts.iter().all(Verdict::has_passed) {
+            let cases = verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded));
+            Baseline::write(&baseline::path_for(path), cases)?;
         }
-        writeln!(out, "{}", path.display())?;
-        for verdict in verdicts {
-            writeln!(
-                out,
-                "  {} {}",
-                if verdict.faults.is_empty() { "ok    " } else { "FAILED" },
-                verdict.name.replace(char::is_control, " ")
-            )?;
-        }
-        if arguments.record {
-            writeln!(
-                out,
-                "  {} {}",
-                if all_passed { "recorded" } else { "cases failed, so left as it was:" },
-                baseline.display()
-            )?;
+        if arguments.json {
+            verdicts.iter().try_for_each(|verdict| report::json_line(out, &verdict.json(path)))?;
+        } else {
+            list(path, verdicts, arguments.record, out)?;
         }
     }
-    for (number, (path, verdict)) in (1..).zip(reports::failures(&run)) {
+    if !arguments.json {
+        explain_failures(arguments, &run, out)?;
+        writeln!(out, "\nreport: {}\n{summary}", arguments.report.join("index.html").display())?;
+    }
+    Ok(failed == 0)
+}
+
+fn list(path: &Path, verdicts: &[Verdict], is_recording: bool, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "{}", path.display())?;
+    for verdict in verdicts {
+        let word = if verdict.has_passed() { "ok    " } else { "FAILED" };
+        write!(out, "  {word} {}", verdict.name.replace(char::is_control, " "))?;
+        if verdict.goal_moved > 0.0 {
+            write!(
+                out,
+                " (the goal is out of reach, and `tolerance` moved it by {:.2})",
+                verdict.goal_moved
+            )?;
+        }
+        writeln!(out)?;
+    }
+    if is_recording {
+        let all_passed = verdicts.iter().all(Verdict::has_passed);
+        let what = if all_passed { "recorded" } else { "cases failed, so left as it was:" };
+        writeln!(out, "  {what} {}", baseline::path_for(path).display())?;
+    }
+    Ok(())
+}
+
+fn explain_failures(arguments: &Arguments, run: &Run<'_>, out: &mut impl Write) -> Result<()> {
+    for (number, (path, verdict)) in (1..).zip(reports::failures(run)) {
         writeln!(
             out,
             "\nFAILED {} ({}, line {})",
@@ -120,8 +144,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             }
         }
     }
-    writeln!(out, "\nreport: {}\n{summary}", arguments.report.join("index.html").display())?;
-    Ok(failed == 0)
+    Ok(())
 }
 
 /// Every YAML file that is not plainly a map or a parameter file, so that a broken scenario is

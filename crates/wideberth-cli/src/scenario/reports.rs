@@ -4,17 +4,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use wideberth_map::{Picture, escape_markup, write_atomically};
+use wideberth_map::{Picture, escape_markup, printable, write_atomically};
 
-use super::suite::Verdict;
+use super::verdict::Verdict;
 
-/// Each file's verdicts.
-pub(super) type Run<'a> = [(&'a Path, Vec<Verdict>)];
+/// How one scenario file went.
+pub(super) struct Results<'a> {
+    pub(super) path: &'a Path,
+    pub(super) verdicts: Vec<Verdict>,
+    /// The whole site as SVG, for the first files.
+    pub(super) overview: Option<String>,
+}
+
+pub(super) type Run<'a> = [Results<'a>];
 
 pub(super) fn failures<'a>(run: &'a Run<'a>) -> impl Iterator<Item = (&'a Path, &'a Verdict)> {
-    let all = run
-        .iter()
-        .flat_map(|(path, verdicts)| verdicts.iter().map(move |verdict| (*path, verdict)));
+    let all = run.iter().flat_map(|Results { path, verdicts, .. }| {
+        verdicts.iter().map(move |verdict| (*path, verdict))
+    });
     all.filter(|(_, verdict)| !verdict.faults.is_empty())
 }
 
@@ -40,20 +47,20 @@ pub(super) fn write(folder: &Path, run: &Run<'_>, summary: &str) -> Result<()> {
 
 fn junit(run: &Run<'_>) -> Result<String> {
     let mut report = Report::new("wideberth");
-    for (path, verdicts) in run {
-        let mut suite = TestSuite::new(path.display().to_string());
+    for Results { path, verdicts, .. } in run {
+        let mut suite = TestSuite::new(printable(&path.to_string_lossy()));
         for verdict in verdicts {
             let mut status = TestCaseStatus::success();
             if let Some(first) = verdict.faults.first() {
                 status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                status.set_message(first).set_description(format!(
+                status.set_message(printable(first)).set_description(printable(&format!(
                     "line {}:\n{}",
                     verdict.line,
                     verdict.faults.join("\n")
-                ));
+                )));
             }
-            let mut case = TestCase::new(&verdict.name, status);
-            case.set_classname(path.display().to_string()).set_time(verdict.time);
+            let mut case = TestCase::new(printable(&verdict.name), status);
+            case.set_classname(printable(&path.to_string_lossy())).set_time(verdict.time);
             suite.add_test_case(case);
         }
         report.add_test_suite(suite);
@@ -68,6 +75,14 @@ fn html(run: &Run<'_>, summary: &str) -> String {
         if failures(run).next().is_some() { "failed" } else { "ok" },
         escape_markup(summary)
     );
+    for Results { path, overview, .. } in run {
+        if let Some(overview) = overview {
+            body += &format!(
+                "<figure><figcaption>{}</figcaption>\n{overview}</figure>\n",
+                name_of(path)
+            );
+        }
+    }
     for (path, verdict) in failures(run) {
         let faults: String = verdict
             .faults
@@ -82,7 +97,7 @@ fn html(run: &Run<'_>, summary: &str) -> String {
             verdict.line
         );
     }
-    for (path, verdicts) in run {
+    for Results { path, verdicts, .. } in run {
         let passed = verdicts.iter().filter(|verdict| verdict.faults.is_empty()).count();
         let open = if verdicts.len() <= 100 { " open" } else { "" };
         body += &format!(

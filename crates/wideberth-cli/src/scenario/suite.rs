@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
@@ -11,27 +10,14 @@ use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, line_of};
 
 use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File};
-use super::judge;
+use super::verdict::Verdict;
+use super::{judge, site};
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags, request};
-use crate::report;
 use crate::setup::{Setup, load_map};
 
 /// The side of a cell of ASCII art, in metres, unless the file says.
 const ASCII_RESOLUTION: f64 = 0.1;
-
-/// How a case went.
-pub(super) struct Verdict {
-    pub(super) name: String,
-    pub(super) line: usize,
-    /// Empty if it passed.
-    pub(super) faults: Vec<String>,
-    pub(super) summary: String,
-    pub(super) time: Duration,
-    pub(super) recorded: Recorded,
-    /// SVG, for the first failures.
-    pub(super) picture: Option<String>,
-}
 
 struct Trip<'a> {
     case: Case<'a>,
@@ -188,16 +174,26 @@ impl<'a> Suite<'a> {
             Ok(plan) => (plan.to_string(), plan.planning_time),
             Err(failure) => (format!("{}: {failure}", failure.status), failure.planning_time),
         };
-        let summary = report::in_unit(&summary, self.setup.unit());
+        let failure = outcome.as_ref().err();
         Verdict {
             name: case.name.clone(),
             line: case.line,
-            faults,
-            summary,
+            faults: faults.iter().map(|fault| self.setup.worded(fault)).collect(),
+            summary: self.setup.worded(&summary),
+            goal_moved: outcome.as_ref().map_or(0.0, |plan| plan.goal_moved),
+            cause: failure.map(|failure| failure.cause.name()),
+            at: failure.and_then(|failure| failure.at),
             time,
             recorded,
             picture: None,
         }
+    }
+
+    /// The whole site, as SVG.
+    pub(super) fn overview(&self, verdicts: &[Verdict]) -> Result<String> {
+        let costmap = self.setup.build_costmap()?;
+        let picture = self.setup.picture(&costmap).size(960);
+        Ok(site::draw(picture, self.file.places(), verdicts, self.baseline.as_ref()))
     }
 
     fn draw(&self, trip: &Trip<'_>, verdict: &Verdict, planners: &PlannerPool) -> Result<String> {

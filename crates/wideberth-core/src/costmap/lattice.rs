@@ -196,13 +196,14 @@ fn fill_band(field: &DistanceField, threshold: u32, band: &CellRect, out: [&mut 
     for (plane, sheet) in safe.iter_mut().enumerate() {
         let (right, above) = (plane % 2, plane / 2);
         sheet.words = dilate(&obstacles, stride, reach, threshold, right == 1, above == 1);
-        let xs = 1..field.width - 1 - right;
+        // Points on the map's edge count, since a wall may end less than half a cell from it.
+        let xs = 1 - right..field.width - 1;
         let on_map: Vec<u64> = (words.start..words.start + stride)
             .map(|word| word.checked_sub(MARGIN_WORDS).map_or(0, |word| mask_of(word, &xs)))
             .collect();
         for (row, target) in sheet.words.chunks_exact_mut(stride).enumerate() {
             let y = (band.ys.start + row).wrapping_sub(MARGIN_ROWS);
-            let keep = if (1..field.height - 1 - above).contains(&y) { !0 } else { 0 };
+            let keep = if (1 - above..field.height - 1).contains(&y) { !0 } else { 0 };
             target
                 .iter_mut()
                 .zip(&on_map)

@@ -50,7 +50,8 @@ pub struct CostmapOptions {
     pub objective: Objective,
     /// Default [`Unknown::Obstacle`].
     pub unknown: Unknown,
-    /// The clearance, in metres, past which nearness costs nothing. Default the radius + 0.5.
+    /// The clearance, in metres, past which nearness costs nothing. Default the radius + 0.5,
+    /// or as much of that as [`MAX_RADIUS_CELLS`] allows.
     pub inflation_radius: Option<f64>,
     /// How fast the cost of nearness falls, per metre. Default 3.
     pub cost_scaling: f64,
@@ -175,7 +176,11 @@ impl CostmapOptions {
         for (name, metres, limit) in [
             ("the footprint's reach", corners, MAX_REACH_CELLS),
             ("radius", self.disc_radius(), MAX_RADIUS_CELLS),
-            ("inflation_radius", self.reach(), MAX_RADIUS_CELLS),
+            (
+                "inflation_radius",
+                self.inflation_radius.map_or(0.0, |_| self.reach()),
+                MAX_RADIUS_CELLS,
+            ),
         ] {
             if metres / resolution > limit as f64 {
                 return Err(Error::RadiusTooLarge { name, metres, limit, resolution });
@@ -191,6 +196,11 @@ impl CostmapOptions {
             Objective::Shortest => radius,
             Objective::Safe => self.inflation_radius.unwrap_or(radius + 0.5).max(radius),
         }
+    }
+
+    /// [`CostmapOptions::reach`] on a map of this resolution.
+    pub(crate) fn reach_on(&self, resolution: f64) -> f64 {
+        self.reach().min(MAX_RADIUS_CELLS as f64 * resolution)
     }
 
     /// Each of `all` once, in the order of their first appearance.

@@ -131,7 +131,7 @@ impl Costmap {
         match squared {
             0 => 254,
             _ if u32::from(squared) < self.lattice().threshold => 253,
-            _ if metres > options.reach() => 0,
+            _ if metres > options.reach_on(self.geometry().resolution()) => 0,
             _ => {
                 (252.0 * libm::exp(-options.cost_scaling * (metres - options.disc_radius()))) as u8
             }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::bits::words_of;
 use super::clearance::Block;
 use super::field::DistanceField;
 use crate::map::GridPoint;
@@ -52,6 +53,15 @@ impl<'a> Side<'a> {
 }
 
 impl DistanceField {
+    /// Whether the tiles that lie within `room` of a position along each axis hold no obstacle.
+    pub(crate) fn is_open_around(&self, position: GridPoint, room: f64) -> bool {
+        let tiles = |middle: f64, size: usize| {
+            words_of(&((middle - room) as usize..((middle + room) as usize + 1).min(size)))
+        };
+        !tiles(position.y, self.height)
+            .any(|row| self.tiles.any(row, tiles(position.x, self.width)))
+    }
+
     /// Calls `hit` with every run of obstacles within `margin`, along each axis, of a convex
     /// polygon. Its corners run anticlockwise from the lowest.
     #[inline]

@@ -39,7 +39,7 @@ impl Weights {
         let decay = |metres: f64| {
             libm::exp(-options.cost_scaling * (metres - options.disc_radius()).max(0.0))
         };
-        let floor = decay(options.reach());
+        let floor = decay(options.reach_on(resolution));
         let by_distance = (0..=field.ceiling()).map(|squared| {
             let nearness = match options.objective {
                 Objective::Shortest => 0.0,

@@ -79,7 +79,10 @@ impl Costmap {
             budget -= (step[1].at - step[0].at).norm();
             budget < 0.0
         });
-        lenient.first_touch(way).map(|contact| contact.step).into_iter().chain(too_long).min()
+        let too_deep = lenient.first_touch(way).map(|contact| contact.step);
+        // The first step that is at fault may be of any length, and those before it are short.
+        let fault = too_deep.into_iter().chain(too_long).min();
+        steer::first_new_obstacle(sweep, &way[..fault.map_or(way.len(), |step| step + 1)]).or(fault)
     }
 
     fn stances(&self, path: &[Pose]) -> Vec<Stance> {

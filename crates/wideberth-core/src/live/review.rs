@@ -3,7 +3,7 @@
 use super::Change;
 use crate::costmap::lattice::Node;
 use crate::map::GridPoint;
-use crate::plan::assemble::crosses_unknown;
+use crate::plan::unknown::crosses_unknown;
 use crate::search::graph::{STRAIGHT, octile};
 use crate::shape::Pricer;
 use crate::steer::{Space, price_of};

@@ -2,6 +2,7 @@ use nalgebra::{Complex, Isometry2, Point2, Translation2, UnitComplex, Vector2};
 
 use crate::Error;
 use crate::limits::{MAX_CELLS, MAX_SIDE};
+use crate::tolerance::SAME_PLACE;
 
 /// The least and the most metres to a cell.
 pub(crate) const RESOLUTIONS: [f64; 2] = [1e-4, 1e4];
@@ -195,9 +196,10 @@ impl Geometry {
     }
 
     pub(crate) fn contains(&self, position: GridPoint) -> bool {
-        let right = self.width as f64 + 1.0;
-        let top = self.height as f64 + 1.0;
-        position.x >= 1.0 && position.y >= 1.0 && position.x <= right && position.y <= top
+        // A point on the edge stays on the map, however its way through the world's frame rounds.
+        let (least, past) = (1.0 - SAME_PLACE, 1.0 + SAME_PLACE);
+        let (right, top) = (self.width as f64 + past, self.height as f64 + past);
+        position.x >= least && position.y >= least && position.x <= right && position.y <= top
     }
 
     /// The world heading of a direction on the grid.

@@ -188,7 +188,8 @@ impl OccupancyGrid {
     }
 
     /// The map with its keep-out zones lifted.
-    pub(crate) fn without_keep_out(&self) -> Self {
+    #[must_use]
+    pub fn without_keep_out(&self) -> Self {
         let lift = |&stored: &u8| match stored {
             code::KEEP_OUT => 0,
             code::KEEP_OUT_UNKNOWN => code::UNKNOWN,

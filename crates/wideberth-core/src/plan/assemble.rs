@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use super::result::{Leg, Route};
+use super::unknown::crosses_unknown;
 use super::{Cause, Failure, Plan, Request, Status};
 use crate::map::GridPoint;
 use crate::search::Choice;
 use crate::shape::{Spacing, append_poses, length};
-use crate::{Costmap, Occupancy, Pose, Shape};
+use crate::{Costmap, Pose, Shape};
 
 pub(crate) fn assemble(
     costmap: &Costmap,
@@ -76,22 +77,4 @@ pub(crate) fn assemble(
             legs,
         },
     })
-}
-
-/// Whether a path passes over an unknown cell, looked at every half cell.
-pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[GridPoint]) -> bool {
-    let geometry = costmap.geometry();
-    let unknown = |position: GridPoint| {
-        let x = (position.x as usize - 1).min(geometry.width() - 1);
-        let y = (position.y as usize - 1).min(geometry.height() - 1);
-        costmap.grid().get(crate::Cell::new(x, y)) == Occupancy::Unknown
-    };
-    let crosses = |leg: &[GridPoint]| {
-        let count = (2.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
-        (0..count).any(|i| {
-            unknown(leg[0] + (leg[1] - leg[0]) * ((f64::from(i) + 0.5) / f64::from(count)))
-        })
-    };
-    !costmap.options().unknown_blocks()
-        && (path.iter().any(|&position| unknown(position)) || path.windows(2).any(crosses))
 }

@@ -133,7 +133,7 @@ impl<'a> Attempt<'a> {
         if self.costmap.field().is_clear(start, start, self.costmap.required() + SAFETY_MARGIN) {
             return Ok(Vec::new());
         }
-        if let Some(way) = escape::from_obstacle(self.costmap, start, self.interrupt)? {
+        if let Some(way) = escape::towards(self.costmap, start, goal, self.interrupt)? {
             return Ok(way);
         }
         let failure = self.blocked(Status::StartBlocked, start);
@@ -320,18 +320,26 @@ impl<'a> Attempt<'a> {
             return;
         }
         let Self { costmap, interrupt, leg_ends: [start, goal], .. } = *self;
-        let blocked = match failure.status {
-            Status::StartBlocked => start,
-            Status::GoalBlocked => goal,
+        let [blocked, other_end] = match failure.status {
+            Status::StartBlocked => [start, goal],
+            Status::GoalBlocked => [goal, start],
             Status::NoPath if failure.cause == Cause::Unexplained => {
-                let _ = Explainer { costmap, searcher: self.searcher, interrupt, start, goal }
-                    .explain(failure);
+                let asked = costmap.geometry().grid_point(self.request.start.position);
+                let led_from = (self.leg_number == 1 && asked != start).then_some(asked);
+                let _ = Explainer {
+                    costmap,
+                    searcher: self.searcher,
+                    interrupt,
+                    start,
+                    goal,
+                    led_from,
+                }
+                .explain(failure);
                 return;
             }
             _ => return,
         };
-        let usable = relocate::nearest_usable(&Access::new(costmap), blocked, interrupt);
         failure.nearest_usable =
-            usable.ok().flatten().map(|position| costmap.geometry().world(position));
+            relocate::nearest_usable(costmap, blocked, other_end, interrupt).ok().flatten();
     }
 }

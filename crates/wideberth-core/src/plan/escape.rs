@@ -24,11 +24,28 @@ struct Visit {
     parent: usize,
 }
 
-/// A polyline from `start` to a safe position, at most two radii long, along which the
-/// clearance never falls.
-pub(crate) fn from_obstacle(
+/// A way out from an obstacle, and where there is a choice, as in a doorway, to the side of `goal`.
+pub(crate) fn towards(
     costmap: &Costmap,
     start: GridPoint,
+    goal: GridPoint,
+    interrupt: Interrupt<'_>,
+) -> Result<Option<Vec<GridPoint>>, Stop> {
+    let access = Access::new(costmap);
+    let leads_on = |exit: GridPoint| access.connect(exit, goal).is_some();
+    let nearest = from_obstacle(costmap, start, |_| true, interrupt)?;
+    if nearest.as_ref().is_none_or(|way| leads_on(way[way.len() - 1]) || !access.fits(goal)) {
+        return Ok(nearest);
+    }
+    Ok(from_obstacle(costmap, start, leads_on, interrupt)?.or(nearest))
+}
+
+/// A polyline from `start` to a safe position that is wanted, at most two radii long, along which
+/// the clearance never falls.
+fn from_obstacle(
+    costmap: &Costmap,
+    start: GridPoint,
+    is_wanted: impl Fn(GridPoint) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Vec<GridPoint>>, Stop> {
     let access = Access::new(costmap);
@@ -46,6 +63,9 @@ pub(crate) fn from_obstacle(
             return Ok(None);
         }
         if clearance >= radius && !access.attachments(at).is_empty() {
+            if !is_wanted(at) {
+                continue;
+            }
             return Ok(Some(trace(&steps, index, &blocks_for(&access, start, radius))));
         }
         let quarter_turns = |(x, y): (f64, f64)| [(x, y), (-y, x), (-x, -y), (y, -x)];
@@ -146,7 +166,7 @@ pub(crate) fn from_keep_out(
     let lead = if access.fits(start) {
         Some(vec![start])
     } else {
-        from_obstacle(&open, start, interrupt)?
+        from_obstacle(&open, start, |_| true, interrupt)?
     };
     let Some(mut path) = lead else { return Ok(None) };
     let from = path.pop().unwrap_or(start);

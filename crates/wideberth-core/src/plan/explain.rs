@@ -1,7 +1,7 @@
 //! Works out why two safe positions are not connected. All of it follows the verdict.
 
 use super::attach::Access;
-use super::{Bottleneck, Cause, Failure};
+use super::{Bottleneck, Cause, Failure, escape};
 use crate::costmap::components::Components;
 use crate::costmap::inflation::{required, threshold};
 use crate::costmap::lattice::Lattice;
@@ -10,12 +10,17 @@ use crate::search::{Choice, Interrupt, Searcher, Stop};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, CostmapOptions, Objective, Unknown};
 
+/// How many half cells a point may be from a node that it is joined to.
+const ACROSS: usize = 10;
+
 pub(crate) struct Explainer<'a> {
     pub(crate) costmap: &'a Costmap,
     pub(crate) searcher: &'a mut Searcher,
     pub(crate) interrupt: Interrupt<'a>,
     pub(crate) start: GridPoint,
     pub(crate) goal: GridPoint,
+    /// Where the robot was asked to start, if it had to be led out to `start`.
+    pub(crate) led_from: Option<GridPoint>,
 }
 
 impl Explainer<'_> {
@@ -63,48 +68,99 @@ impl Explainer<'_> {
         Access { field: self.costmap.field(), lattice: &graph.0, components: &graph.1, radius }
     }
 
-    /// Bisects on the radius with the planner's own graph, so the answer is one that passes.
-    fn bottleneck(&mut self) -> Result<Option<Bottleneck>, Stop> {
+    /// The largest radius that passes, and the least that was found not to. It bisects with the
+    /// planner's own graph, so the answer is one that passes.
+    fn largest_radius(&self) -> Result<Option<[f64; 2]>, Stop> {
         let resolution = self.costmap.geometry().resolution();
+        let own = self.costmap.options().disc_radius();
         // The graph changes only where the squared radius in half cells passes a whole number.
-        let radius_of = |squared: u32| f64::from(squared).sqrt() / 2.0 * resolution;
+        let radius_of = |squared: u32| (f64::from(squared).sqrt() / 2.0 * resolution).min(own);
         let passes = |squared: u32| {
-            let radius = radius_of(squared).min(self.costmap.options().disc_radius());
-            self.access(&self.graph_for(radius), radius).connect(self.start, self.goal).is_some()
+            let radius = radius_of(squared);
+            Ok::<_, Stop>(match self.led_from {
+                Some(_) => self.smaller(printable(radius))?.is_some(),
+                None => self
+                    .access(&self.graph_for(radius), radius)
+                    .connect(self.start, self.goal)
+                    .is_some(),
+            })
         };
         let mut fits = 1;
         let mut fails = self.costmap.lattice().threshold;
-        if fails == 1 || !passes(fits) {
+        if fails == 1 || !passes(fits)? {
             return Ok(None);
         }
         while fails - fits > 1 {
             self.interrupt.check()?;
             let middle = fits.midpoint(fails);
-            *if passes(middle) { &mut fits } else { &mut fails } = middle;
+            *if passes(middle)? { &mut fits } else { &mut fails } = middle;
         }
-        let radius = radius_of(fits);
+        Ok(Some([fits, fails].map(radius_of)))
+    }
+
+    /// The costmap of a smaller robot, and where it gets to from the start that was asked for, if
+    /// it has a way from there. It needs another escape than the true robot, or none.
+    fn smaller(&self, radius: f64) -> Result<Option<(Costmap, GridPoint)>, Stop> {
         let options = CostmapOptions { radius, ..self.plain_options() };
         let Ok(small) = Costmap::new(self.costmap.grid().clone(), &options) else {
             return Ok(None);
         };
-        let Some(path) = self.way_on(&small)? else { return Ok(None) };
-        let radius_in_cells = radius / resolution;
-        let gaps =
-            half_cell_points(&path).filter_map(|position| self.gap_at(position, radius_in_cells));
+        let access = Access::new(&small);
+        let asked = self.led_from.unwrap_or(self.start);
+        let start = match access.fits(asked) {
+            true => asked,
+            false => {
+                let way = escape::towards(&small, asked, self.goal, self.interrupt)?;
+                // Out of a keep-out zone, the true robot's way serves a smaller one too.
+                let is_in_zone = small.field().squared_at(asked) == 0;
+                let exit = way.map(|way| way[way.len() - 1]).or(is_in_zone.then_some(self.start));
+                let Some(exit) = exit else { return Ok(None) };
+                exit
+            }
+        };
+        Ok(access.connect(start, self.goal).map(|_| (small.clone(), start)))
+    }
+
+    fn bottleneck(&mut self) -> Result<Option<Bottleneck>, Stop> {
+        let resolution = self.costmap.geometry().resolution();
+        let Some([radius, too_large]) = self.largest_radius()? else { return Ok(None) };
+        let tried = if self.led_from.is_some() { printable(radius) } else { radius };
+        let Some((small, start)) = self.smaller(tried)? else { return Ok(None) };
+        let Some(path) = self.way_on(&small, start)? else { return Ok(None) };
+        let radius_in_cells = tried / resolution;
+        let pinch = self.pinch(&path, too_large);
+        let gaps = pinch.iter().filter_map(|&position| self.gap_at(position, radius_in_cells));
         // The lattice loses under a cell of width. A wider gap is not the pinch, which then lies
         // between an obstacle and the map's open edge.
         let narrowest = gaps
             .filter(|gap| gap.0 < 2.0 * radius_in_cells + 0.99)
             .min_by(|a, b| a.0.total_cmp(&b.0));
         let (width, at) = narrowest.unwrap_or_else(|| {
-            let nearest = self.costmap.field().nearest(&path);
-            (2.0 * radius_in_cells, nearest.map_or(self.start, |nearest| nearest.at))
+            let nearest = self.costmap.field().nearest(&pinch);
+            (2.0 * radius_in_cells, nearest.map_or(start, |nearest| nearest.at))
         });
         Ok(Some(Bottleneck {
             at: self.costmap.geometry().world(at),
             width: width * resolution,
-            largest_radius: (radius * 1e3 + SAME_PLACE).floor() / 1e3,
+            largest_radius: printable(radius),
         }))
+    }
+
+    /// The stretch of `path` by which it first enters all that a robot of `radius` can reach
+    /// from the goal. Narrow places elsewhere on it may have a way round.
+    fn pinch(&self, path: &[GridPoint], radius: f64) -> Vec<GridPoint> {
+        let graph = self.graph_for(radius);
+        let access = self.access(&graph, radius);
+        let mut points: Vec<GridPoint> = half_cell_points(path).collect();
+        let is_on_the_graph =
+            |point: GridPoint| access.fits(point) && !access.attachments(point).is_empty();
+        let has_arrived =
+            |&point: &GridPoint| access.fits(point) && access.connect(point, self.goal).is_some();
+        let end = points.iter().position(has_arrived).unwrap_or(points.len() - 1);
+        let first = points[..end].iter().rposition(|&point| is_on_the_graph(point)).unwrap_or(0);
+        // A point beside the pinch may see across it, and so seem to be through already.
+        points.truncate(end + ACROSS);
+        points.split_off(first.saturating_sub(ACROSS))
     }
 
     /// The width and middle of the gap that a robot of `radius` cells is wedged in at `position`.
@@ -126,7 +182,8 @@ impl Explainer<'_> {
             let back = blocks[near].nearest(across);
             ((across - back).norm(), (across + back) / 2.0)
         });
-        spans.min_by(|a, b| a.0.total_cmp(&b.0))
+        // The robot passes, so it is not between two obstacles that are nearer than its width.
+        spans.filter(|span| span.0 >= 2.0 * radius - 1e-4).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Where the way that `cause` bars first becomes unsafe, if there is such a way.
@@ -140,7 +197,7 @@ impl Explainer<'_> {
         let grid =
             if cause == Cause::UnknownSpace { grid.clone() } else { grid.without_keep_out() };
         let Ok(open) = Costmap::new(grid, &options) else { return Ok(None) };
-        let Some(path) = self.way_on(&open)? else { return Ok(None) };
+        let Some(path) = self.way_on(&open, self.start)? else { return Ok(None) };
         let nearest = self.costmap.field().nearest(&path).map(|nearest| nearest.at);
         let inside = half_cell_points(&path)
             .find(|&position| self.costmap.field().squared_at(position) == 0);
@@ -155,9 +212,13 @@ impl Explainer<'_> {
         }
     }
 
-    fn way_on(&mut self, costmap: &Costmap) -> Result<Option<Vec<GridPoint>>, Stop> {
+    fn way_on(
+        &mut self,
+        costmap: &Costmap,
+        start: GridPoint,
+    ) -> Result<Option<Vec<GridPoint>>, Stop> {
         let access = Access::new(costmap);
-        let Some(ends) = access.connect(self.start, self.goal) else { return Ok(None) };
+        let Some(ends) = access.connect(start, self.goal) else { return Ok(None) };
         let nodes = ends.map(|end| end.node);
         let found = self.searcher.find(
             costmap,
@@ -167,7 +228,7 @@ impl Explainer<'_> {
             self.interrupt,
             &mut None,
         )?;
-        Ok(found.map(|found| access.thread(self.start, ends, &found.corners, self.goal)))
+        Ok(found.map(|found| access.thread(start, ends, &found.corners, self.goal)))
     }
 
     /// The end that lies in the smaller space.
@@ -184,6 +245,11 @@ impl Explainer<'_> {
             (Cause::GoalWalledIn, self.goal)
         }
     }
+}
+
+/// Rounded down to a millimetre.
+fn printable(radius: f64) -> f64 {
+    (radius * 1e3 + SAME_PLACE).floor() / 1e3
 }
 
 /// Points along a path on the grid, which include every lattice point that it passes.

@@ -47,7 +47,7 @@ pub struct Misfit {
     pub outline: Option<Outline>,
     /// How the robot stands at the place at fault.
     pub pose: Option<Pose>,
-    /// The nearest yaw at which the body does fit there.
+    /// About the nearest yaw at which the body fits there, and the trip has a path.
     pub fitting_yaw: Option<f64>,
     /// Whether there is a path if the robot may back up.
     pub reversing_would_do: bool,
@@ -135,7 +135,8 @@ pub struct Failure {
     pub bottleneck: Option<Box<Bottleneck>>,
     /// The obstacle nearest to a blocked start or goal.
     pub obstacle: Option<Box<Clearance>>,
-    /// The position nearest to a blocked start or goal at which the robot fits.
+    /// The position nearest to a blocked start or goal at which the robot fits, and has a way to
+    /// the other end. It is rounded to a hundredth of a metre.
     pub nearest_usable: Option<Point2<f64>>,
     /// The time to the verdict, without that to explain it.
     pub planning_time: Duration,
@@ -213,6 +214,8 @@ impl Failure {
             }
             if let Some((yaw, pose)) = misfit.fitting_yaw.zip(misfit.pose) {
                 write!(f, "; it fits there with a yaw of {yaw:.2}, but not of {:.2}", pose.yaw)?;
+            } else if self.cause == Cause::WrongHeading {
+                write!(f, "; it fits there only at yaws for which it has no path")?;
             }
         } else if obstacle.distance == 0.0 {
             write!(f, "the {end} {at} is inside {what}")?;

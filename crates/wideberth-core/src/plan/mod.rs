@@ -1,6 +1,6 @@
 //! From a request to a verified plan, or to a failure that says why there is none.
 
-pub(crate) mod assemble;
+mod assemble;
 pub(crate) mod attach;
 mod attempt;
 mod batch;
@@ -13,6 +13,7 @@ mod relocate;
 mod request;
 mod result;
 mod steered;
+pub(crate) mod unknown;
 
 pub use batch::{PlannerPool, plan_batch};
 pub use failure::{Bottleneck, Cause, Failure, Misfit, Status};

@@ -1,6 +1,9 @@
 //! Finds usable positions near one that is blocked or out of reach.
 
+use nalgebra::Point2;
+
 use super::attach::Access;
+use crate::Costmap;
 use crate::costmap::clearance::HAIR;
 use crate::costmap::lattice::{DIRECTIONS, Node};
 use crate::map::GridPoint;
@@ -58,15 +61,41 @@ fn nearest_allowed(
     Ok(((moved - goal).norm() <= tolerance).then_some(moved))
 }
 
-/// The position nearest to `position` at which the robot fits.
+/// Offers are printed to a hundredth of a metre or a radian, and must work as printed.
+pub(crate) fn as_printed(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
+}
+
+/// The position nearest to `position`, as it is printed, at which the robot fits. If it fits at
+/// `other_end`, it also has a way there.
 pub(crate) fn nearest_usable(
-    access: &Access<'_>,
+    costmap: &Costmap,
     position: GridPoint,
+    other_end: GridPoint,
     interrupt: Interrupt<'_>,
-) -> Result<Option<GridPoint>, Stop> {
-    let reach = (access.field.width + access.field.height) as f64;
-    // The node itself, not the very edge: the position is printed rounded, and must still fit.
-    Ok(nearest_node(access, position, reach, interrupt, |_| true)?.map(Node::grid_point))
+) -> Result<Option<Point2<f64>>, Stop> {
+    let access = Access::new(costmap);
+    let geometry = costmap.geometry();
+    let ways = if access.fits(other_end) { access.attachments(other_end) } else { Vec::new() };
+    let leads_on =
+        |component: u32| ways.is_empty() || ways.iter().any(|way| way.component == component);
+    let printed_beside = |node: Node| {
+        let at = geometry.world(node.grid_point());
+        let shifts = [(0, 0)].into_iter().chain(DIRECTIONS);
+        let mut printed = shifts.map(|(x, y)| {
+            Point2::new(at.x + 0.01 * f64::from(x), at.y + 0.01 * f64::from(y)).map(as_printed)
+        });
+        printed.find(|&point| {
+            let position = geometry.grid_point(point);
+            geometry.cell_at(point).is_some()
+                && access.fits(position)
+                && access.attachments(position).iter().any(|way| leads_on(way.component))
+        })
+    };
+    let wanted = |node| {
+        access.components.label(node).is_some_and(leads_on) && printed_beside(node).is_some()
+    };
+    Ok(nearest_node(&access, position, f64::INFINITY, interrupt, wanted)?.and_then(printed_beside))
 }
 
 /// The `wanted` node nearest to `position`, looked for in ever wider rings.

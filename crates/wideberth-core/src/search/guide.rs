@@ -70,7 +70,11 @@ impl<'a> Guide<'a> {
 /// than the step costs.
 #[cold]
 fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>) -> u32 {
+    // A point on the map's edge has the cost of the one just inside it.
     let (half_x, half_y) = node.halves();
+    let [half_x, half_y] = [(half_x, grid.width), (half_y, table.len() / grid.width)]
+        .map(|(half, size)| half.clamp(2, 2 * size - 4));
+    let node = Node::new(half_x, half_y);
     let between_two = |node: Node| {
         let (half_x, half_y) = node.halves();
         let at = |x: usize, y: usize| table[y / 2 * grid.width + x / 2];

@@ -39,5 +39,5 @@ pub(crate) fn append_poses(
 
 /// The length of a polyline.
 pub(crate) fn length(path: &[GridPoint]) -> f64 {
-    path.windows(2).map(|leg| (leg[1] - leg[0]).norm()).sum()
+    path.windows(2).map(|leg| (leg[1] - leg[0]).norm()).fold(0.0, |sum, leg| sum + leg)
 }

@@ -39,7 +39,8 @@ pub(crate) struct Pricer<'a> {
 impl<'a> Pricer<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
         let weights = &costmap.inflation().weights;
-        let reach = costmap.options().reach() / costmap.geometry().resolution();
+        let reach = costmap.options().reach_on(costmap.geometry().resolution())
+            / costmap.geometry().resolution();
         let spacing = if weights.is_graded() { 0.5 } else { 2.0 };
         // A sample is up to √2 from the centre that is read, and mixes in others as far away.
         let flat_beyond = reach + 2.84;

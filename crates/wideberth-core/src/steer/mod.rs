@@ -1,8 +1,10 @@
 //! Paths for a robot that has a shape and cannot move sideways. Lengths are in cells.
 
 mod body;
+mod brushing;
 mod curves;
 mod motion;
+mod peel;
 mod rejoin;
 mod search;
 mod shorten;
@@ -11,6 +13,7 @@ mod sweep;
 mod tree;
 mod way_out;
 
+pub(crate) use brushing::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use curves::Target;
 pub(crate) use motion::{Link, Stance, stances_along};
 pub(crate) use rejoin::{manoeuvre, progress, rejoin};
@@ -18,4 +21,4 @@ pub(crate) use search::{End, Memory, Outcome, search};
 pub(crate) use shorten::{price_of, shorten};
 pub(crate) use space::Space;
 pub(crate) use sweep::Sweep;
-pub(crate) use way_out::{is_out, longest_way_out, shrunk_to_fit, way_out};
+pub(crate) use way_out::{is_out, longest_way_out, way_out};

@@ -10,8 +10,6 @@ use super::tree::{Tree, TreeMemory};
 use crate::costmap::lattice::Node;
 use crate::search::{Interrupt, Stop, ToGo};
 
-/// The most stances that one search holds.
-const MOST_NODES: usize = 400_000;
 /// The second tree grows once the first has been stuck for this many nodes.
 const HEAD_START: usize = 40;
 /// With both trees stuck for this many nodes, the one that will be spent sooner grows.
@@ -74,7 +72,7 @@ pub(crate) fn search(
             interrupt.check()?;
         }
         let side = whose_turn(&trees, first, count);
-        let is_full = trees[0].len() + trees[1].len() >= MOST_NODES;
+        let is_full = trees[0].len() + trees[1].len() >= space.most_nodes;
         let grown = if since_met < SECOND_THOUGHTS && !is_full { trees[side].grow() } else { None };
         match grown {
             Some(index) => meet(space, &trees, ends, side, index, &mut best),

@@ -11,6 +11,7 @@ use crate::robot::polygon;
 use crate::tolerance::NO_CHANGE;
 use crate::{Costmap, Drive};
 
+const MOST_NODES: usize = 250_000;
 /// How many times as much a cell costs backwards.
 const BACKWARDS: f64 = 2.0;
 /// What a tightest arc costs beyond its length, as a share of that. Wider arcs cost less.
@@ -33,6 +34,8 @@ pub(crate) struct Space<'a> {
     pub(crate) radius: f64,
     pub(super) may_spin: bool,
     pub(crate) may_reverse: bool,
+    /// The most stances that one search may hold.
+    pub(crate) most_nodes: usize,
     /// The length of a search's straight move.
     pub(crate) stride: f64,
     /// The price of a cusp. A turn on the spot pays half before it, and half after.
@@ -76,6 +79,7 @@ impl<'a> Space<'a> {
             radius: if given > 0.0 { given } else { 0.55 * length },
             may_spin: options.motion() == Drive::Differential,
             may_reverse: options.reverse,
+            most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
             cusp: 1.5 * length,
             spin: 0.6 * length,

@@ -190,9 +190,8 @@ impl<'a> Sweep<'a> {
                     && bend < self.body.length()
                     && self.blocks_under(from, to, margin, |_| ControlFlow::Break(())).is_continue()
         };
-        // An arc may bulge off the map where no wall of unknown space stops it.
-        let stays_on =
-            self.field.unknown_blocks || [from, to].iter().all(|end| self.is_inside_by(end, bend));
+        // An arc may bulge off the map, where nothing need be in the way of the origin.
+        let stays_on = [from, to].iter().all(|end| self.is_inside_by(end, bend));
         if stays_on && is_open(bend + gap) {
             return true;
         }
@@ -205,6 +204,41 @@ impl<'a> Sweep<'a> {
         let half = motion.scaled(0.5);
         let middle = from.after(half);
         self.keeps(gap, &middle, half, to) && self.keeps(gap, from, half, &middle)
+    }
+
+    /// The obstacle cells that the body overlaps, and some that it all but touches.
+    pub(super) fn cells_under(&self, stance: &Stance) -> Vec<[usize; 2]> {
+        let reach = SQRT_2 / 2.0 + 2.0 * MARGIN;
+        self.cells_near(stance, stance, 2.0 * MARGIN, |cell| {
+            let centre = stance.see(cell.corners()[0].add_scalar(0.5));
+            self.body
+                .rings
+                .iter()
+                .any(|ring| polygon::depth(ring, centre) + self.body.rounding > -reach)
+        })
+    }
+
+    /// The obstacle cells that the outline may touch on a step, among them all that it first meets.
+    pub(super) fn cells_met(&self, from: &Stance, to: &Stance) -> Vec<[usize; 2]> {
+        let turn = wrapped(to.yaw - from.yaw).abs();
+        let length = (to.at - from.at).norm();
+        let error = ((self.body.reach() + length) * turn + 2.0 * length) * turn / 8.0 + PRECISION;
+        self.cells_near(from, to, error, |cell| self.gap_to(cell, from, to, error).is_some())
+    }
+
+    fn cells_near(
+        &self,
+        from: &Stance,
+        to: &Stance,
+        margin: f64,
+        is_wanted: impl Fn(&Block) -> bool,
+    ) -> Vec<[usize; 2]> {
+        let mut cells = Vec::new();
+        let _ = self.blocks_under(from, to, margin, |Block { xs, y }| {
+            cells.extend(xs.filter(|&x| is_wanted(&Block { xs: x..x + 1, y })).map(|x| [x, y]));
+            ControlFlow::<()>::Continue(())
+        });
+        cells
     }
 
     fn is_on_the_map(&self, stance: &Stance) -> bool {

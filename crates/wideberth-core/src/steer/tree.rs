@@ -10,6 +10,7 @@ use std::f64::consts::TAU;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::motion::{Link, Motion, Stance};
+use super::peel;
 use super::space::Space;
 use crate::map::GridPoint;
 use crate::search::{Signpost, ToGo, ToGoMemory};
@@ -21,6 +22,8 @@ const PATIENCE: [usize; LEVELS] = [0, 30, 200, 1500, 5000];
 const WANING: usize = 3000;
 /// With the coarsest level spent, this many nodes that reach no new place end the search.
 const LAST_EFFORT: usize = 20_000;
+/// On a wide open floor, a search that has long been stuck takes moves and bins this much larger.
+const FLOOD: f64 = 3.0;
 /// The weight of the estimate.
 const HASTE: f64 = 1.6;
 /// Puts a finer look at a place that the search has got past behind all others.
@@ -134,19 +137,39 @@ impl<'a> Tree<'a> {
             turns_taken: 0,
         };
         for (index, &(stance, cost)) in roots.iter().enumerate() {
-            let (parent, motion) = (index as u32, Motion::default());
-            tree.growth.nodes.push(Node { stance, motion, parent, cost });
-            tree.growth.firsts.entry(tree.meeting_place(&stance)).or_insert(parent);
-            let key = (cost + HASTE * tree.estimate(&stance).unwrap_or(0.0)) as f32;
-            tree.growth.queues[0].push(Open {
-                key,
-                cost: 0.0,
-                parent,
-                is_refinement: true,
-                motion,
+            tree.plant(Node { stance, motion: Motion::default(), parent: index as u32, cost });
+        }
+        for chain in peel::chains(space, roots[0].0, time) {
+            chain.into_iter().fold(0, |parent, motion| {
+                let stance = tree.node(parent).stance.after(motion);
+                let price =
+                    space.effort(motion.scaled(time)) * space.weight(&stance).unwrap_or(1.0);
+                tree.plant(Node {
+                    stance,
+                    motion,
+                    parent: parent as u32,
+                    cost: tree.node(parent).cost + price,
+                })
             });
         }
         tree
+    }
+
+    /// Adds a node whatever its bin holds, and gives its index.
+    fn plant(&mut self, node: Node) -> usize {
+        let index = self.len();
+        let parent = index as u32;
+        self.growth.firsts.entry(self.meeting_place(&node.stance)).or_insert(parent);
+        let key = (node.cost + HASTE * self.estimate(&node.stance).unwrap_or(0.0)) as f32;
+        self.growth.queues[0].push(Open {
+            key,
+            cost: 0.0,
+            parent,
+            is_refinement: true,
+            motion: node.motion,
+        });
+        self.growth.nodes.push(node);
+        index
     }
 
     pub(super) fn len(&self) -> usize {
@@ -296,7 +319,8 @@ impl<'a> Tree<'a> {
         let Node { stance, cost, motion: last, .. } = *self.node(index);
         let Self { space, time, .. } = *self;
         let gear = self.gear(index);
-        let (turn, arc, line) = (self.turn * scale, self.arc * scale, self.line * scale);
+        let (turn, arc) = (self.turn * scale, self.arc * scale);
+        let line = self.line * if level == 0 && self.is_flooding(&stance) { FLOOD } else { scale };
         let forwards = [(line, 0.0), (arc, turn), (arc, -turn)];
         let backwards = forwards.map(|(distance, turn)| (-distance, turn));
         let backwards = backwards.into_iter().filter(|_| space.may_reverse);
@@ -353,8 +377,17 @@ impl<'a> Tree<'a> {
     #[inline]
     fn bin(&self, stance: &Stance, level: usize) -> u64 {
         let fineness = f64::from(1 << level);
-        let place = pack(stance.at * (fineness / (0.7 * self.line)));
+        let is_flooding = level == 0 && self.is_flooding(stance);
+        let (level, size) = if is_flooding { (LEVELS, FLOOD) } else { (level, 1.0 / fineness) };
+        let place = pack(stance.at / (0.7 * self.line * size));
         place << 19 | sector(stance.yaw, (TAU / self.turn).ceil() * fineness) << 3 | level as u64
+    }
+
+    /// Whether a search that has long been stuck is crossing a wide open floor here.
+    #[inline]
+    fn is_flooding(&self, stance: &Stance) -> bool {
+        let room = FLOOD * self.line + self.space.sweep.body.reach();
+        self.stuck_for > WANING && self.space.sweep.field.is_open_around(stance.at, room)
     }
 
     fn tile(&self, position: GridPoint) -> u64 {

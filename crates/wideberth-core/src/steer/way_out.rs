@@ -6,14 +6,7 @@ use super::body::Body;
 use super::motion::{Link, Motion, Stance};
 use super::space::Space;
 use super::sweep::Sweep;
-use crate::Costmap;
 use crate::search::{Interrupt, Stop};
-
-/// An overlap is slight if it is no deeper than this share of the core's radius.
-const SLIGHT: f64 = 0.5;
-/// The metres by which an overlap may deepen. A body cannot turn away from a wall at its side
-/// without its tail swinging a little nearer.
-const TAIL_SWING: f64 = 0.005;
 
 /// In cells.
 pub(crate) fn longest_way_out(body: &Body) -> f64 {
@@ -25,36 +18,14 @@ pub(crate) fn is_out(sweep: &Sweep<'_>, stance: &Stance) -> bool {
     sweep.fits_with(stance, 0.02 * sweep.body.core_radius)
 }
 
-/// The body, less the depth of its overlap at `stance` and the swing of its tail. A way out is
-/// clear for what is left. `None` if the overlap is not slight.
-pub(crate) fn shrunk_to_fit<'a>(
-    costmap: &'a Costmap,
-    stance: &Stance,
-    slack: f64,
-) -> Option<Sweep<'a>> {
-    let resolution = costmap.geometry().resolution();
-    let less =
-        |metres: f64| Sweep::of(Body::shrunk(costmap.options(), resolution, metres), costmap);
-    let most = SLIGHT * costmap.options().disc_radius();
-    if !less(most).fits(stance) {
-        return None;
-    }
-    let (mut overlapping, mut fitting) = (0.0, most);
-    for _ in 0..12 {
-        let middle = f64::midpoint(overlapping, fitting);
-        *if less(middle).fits(stance) { &mut fitting } else { &mut overlapping } = middle;
-    }
-    Some(less(fitting + slack * TAIL_SWING.min(most / 2.0)))
-}
-
 /// The cheapest way, a turn and then a line, that is clear for `lenient` and ends where the true
-/// body has room. It is at most `longest` cells long, and ends where `is_wanted` says so.
+/// body has room. It is at most `longest` cells long, and `is_wanted` has the last word on it.
 pub(crate) fn way_out(
     space: &Space<'_>,
     lenient: &Sweep<'_>,
     start: Stance,
     longest: f64,
-    is_wanted: impl Fn(&Stance) -> bool,
+    is_wanted: impl Fn(&[Link]) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Vec<Link>>, Stop> {
     let step = space.stride / 8.0;
@@ -73,8 +44,8 @@ pub(crate) fn way_out(
             }
             links.push(link);
             from = link.end();
-            if is_out(&space.sweep, &from) && is_wanted(&from) {
-                best = Some((price, links));
+            if is_out(&space.sweep, &from) {
+                best = if is_wanted(&links) { Some((price, links)) } else { best };
                 break;
             }
         }

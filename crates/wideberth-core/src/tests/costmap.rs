@@ -63,7 +63,7 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
         let width = grid.geometry().width();
         let height = grid.geometry().height();
         let costmap = Costmap::new(grid, &options).unwrap();
-        let points = CellRect { xs: 2..2 * width + 1, ys: 2..2 * height + 1 };
+        let points = CellRect { xs: 1..2 * width + 2, ys: 1..2 * height + 2 };
         let is_safe = |point: &Cell| {
             exact(point.x, point.y) as f64 >= (2.0 * options.radius).powi(2).max(1.0)
         };

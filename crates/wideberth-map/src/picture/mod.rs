@@ -8,4 +8,4 @@ mod svg;
 mod text;
 
 pub use scene::{Colour, Picture};
-pub use text::{escape_markup, figure};
+pub use text::{escape_markup, figure, in_cells, printable};

@@ -2,6 +2,8 @@
 
 use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step};
 
+use super::text::in_cells;
+
 /// Red, green and blue.
 pub type Colour = [u8; 3];
 
@@ -200,8 +202,10 @@ impl<'a> Picture<'a> {
         if let Some(pose) = failure.misfit.as_ref().and_then(|misfit| misfit.pose) {
             self = self.body(pose, Self::RED, "");
         }
+        // Only maps in cells have their rows downwards.
+        let worded = if self.rows_down { in_cells } else { str::to_owned };
         if let Some(gap) = &failure.bottleneck {
-            self = self.ring(gap.at, format!("{:.2} m wide", gap.width));
+            self = self.ring(gap.at, worded(&format!("{:.2} m wide", gap.width)));
         }
         if let Some(at) =
             failure.at.filter(|&at| failure.bottleneck.as_ref().is_none_or(|gap| gap.at != at))
@@ -211,6 +215,6 @@ impl<'a> Picture<'a> {
         if let Some(usable) = failure.nearest_usable {
             self = self.robot(usable, Self::ORANGE, "");
         }
-        self.caption(format!("{}: {failure}", failure.status))
+        self.caption(worded(&format!("{}: {failure}", failure.status)))
     }
 }

@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 use wideberth_service::{Answer, Ask, Effect, Event, Now, Service};
 
 use crate::convert;
+use crate::fleet::Fleet;
 use crate::listener::{Listener, respond};
 use crate::log::log;
 use crate::publishers::Publishers;
@@ -24,6 +25,7 @@ type OnAnswer = Box<dyn FnOnce(Now, Answer)>;
 pub(crate) struct Engine {
     pub(crate) service: Service,
     pub(crate) publishers: Publishers,
+    pub(crate) fleet: Fleet,
     /// Whether it may answer. Only Nav2's lifecycle ever switches this off.
     pub(crate) is_active: bool,
     clock: Arc<Mutex<Clock>>,
@@ -38,12 +40,14 @@ impl Engine {
         service: Service,
         node: &Node,
         publishers: Publishers,
+        fleet: Fleet,
         workers: Workers,
     ) -> Self {
         Self {
             is_active: !service.settings().wiring.nav2,
             service,
             publishers,
+            fleet,
             clock: node.get_ros_clock(),
             started: Instant::now(),
             workers,
@@ -63,7 +67,10 @@ impl Engine {
         for effect in self.service.handle(now, event) {
             match effect {
                 Effect::Work(job) => self.workers.spawn(job),
-                Effect::Route { robot, answer } => self.publishers.route(robot, now.ros, &answer),
+                Effect::Route { robot, answer } => {
+                    self.fleet.publish(&self.service, robot, now.ros, Some(&answer))
+                }
+                Effect::Idle { robot } => self.fleet.publish(&self.service, robot, now.ros, None),
                 Effect::Reply { id, answer } => {
                     if let Some(on_answer) = self.requests.remove(&id) {
                         on_answer(now, answer);
@@ -72,7 +79,9 @@ impl Engine {
                 Effect::Costmap { frame, costmap } => {
                     self.publishers.costmaps.publish(convert::header(&frame, now.ros), costmap);
                 }
-                Effect::Explored { frame, size, cells } => {
+                Effect::Explored { frame, size, cells }
+                    if self.service.settings().node.publish_explored =>
+                {
                     let header = convert::header(&frame, now.ros);
                     self.publishers.explored.send(&convert::cells(header, size, cells));
                 }
@@ -82,6 +91,14 @@ impl Engine {
                 _ => {}
             }
         }
+    }
+
+    /// Acts on parameters that have just changed.
+    pub(crate) fn follow_settings(&mut self) {
+        if !self.service.settings().node.publish_explored {
+            self.publishers.clear_explored(self.service.frame());
+        }
+        self.handle(Event::Tick);
     }
 
     /// Asks for a path, in one of the service's queues or in none, and gives the request's id.

@@ -1,5 +1,7 @@
 //! The parameter services. r2r's own accept any value; these refuse a bad one with its reason.
 
+use std::sync::mpsc::Sender;
+
 use anyhow::Result;
 use r2r::QosProfile;
 use r2r::rcl_interfaces::msg::{
@@ -7,14 +9,14 @@ use r2r::rcl_interfaces::msg::{
     SetParametersResult,
 };
 use r2r::rcl_interfaces::srv::*;
-use wideberth_service::Event;
 use wideberth_settings::{Level, Parameters, Value};
 
 use crate::convert;
 use crate::engine::{self, Calls, Engine};
-use crate::listener::Listener;
+use crate::listener::{Errand, Listener};
 use crate::log::log;
 use crate::publisher::Publisher;
+use crate::roster;
 
 /// The constants of `rcl_interfaces/ParameterType`.
 const BOOL: u8 = 1;
@@ -51,6 +53,8 @@ struct Setter {
     owner: Owner,
     node: String,
     events: Publisher<ParameterEvent>,
+    errands: Sender<Errand>,
+    calls: Calls,
 }
 
 impl Setter {
@@ -71,7 +75,8 @@ impl Setter {
             );
             return SetParametersResult { successful: false, reason: reason.replace('\0', "?") };
         }
-        engine.handle(Event::Tick);
+        roster::follow(engine, &self.errands, &self.calls);
+        engine.follow_settings();
         self.events.send(&ParameterEvent {
             stamp: convert::header("", engine.now().ros).stamp,
             node: self.node.clone(),
@@ -176,7 +181,13 @@ pub(crate) fn serve(listener: &mut Listener, calls: &Calls, owner: Owner) -> Res
     )?;
     let events =
         Publisher::new(&mut listener.node, "/parameter_events", QosProfile::parameter_events())?;
-    let setter = Setter { owner, node: listener.node.fully_qualified_name()?, events };
+    let setter = Setter {
+        errands: listener.errands(),
+        calls: calls.clone(),
+        owner,
+        node: listener.node.fully_qualified_name()?,
+        events,
+    };
     let one_by_one = setter.clone();
     engine::serve::<SetParameters::Service>(
         listener,

@@ -1,32 +1,24 @@
-//! The topics that the node publishes, and their QoS.
+//! The topics that the node publishes for all its robots, and their QoS.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
-use r2r::nav_msgs::msg::{GridCells, OccupancyGrid, Path};
-use r2r::visualization_msgs::msg::MarkerArray;
+use r2r::nav_msgs::msg::{GridCells, OccupancyGrid};
 use r2r::{Node, QosProfile};
 use wideberth_core::Occupancy;
-use wideberth_service::{Answer, Health};
+use wideberth_service::Health;
 use wideberth_settings::{Level, Settings};
 
+use crate::convert;
 use crate::costmaps::Costmaps;
 use crate::publisher::{LATCHED, Publisher};
-use crate::{convert, markers};
-
-struct RobotPublishers {
-    plan: Publisher<Path>,
-    markers: Publisher<MarkerArray>,
-}
 
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
     pub(crate) explored: Publisher<GridCells>,
-    robots: Vec<RobotPublishers>,
     diagnostics: Publisher<DiagnosticArray>,
     node_name: String,
-    nav2: bool,
 }
 
 impl Publishers {
@@ -42,36 +34,22 @@ impl Publishers {
             Publisher::<OccupancyGrid>::new(node, &settings.wiring.map_topic, LATCHED)?
                 .send(&convert::grid(header, map.geometry(), values.collect()));
         }
-        let nav2 = settings.wiring.nav2;
-        let mut robots = Vec::new();
-        for robot in &settings.robots {
-            robots.push(RobotPublishers {
-                plan: Publisher::new(
-                    node,
-                    &robot.topic("plan"),
-                    if nav2 { LATCHED.volatile() } else { LATCHED },
-                )?,
-                markers: Publisher::new(node, &robot.topic("plan_markers"), LATCHED)?,
-            });
-        }
-        Ok(Self {
+        let publishers = Self {
             costmaps: Costmaps::new(node, settings)?,
             explored: Publisher::new(node, "explored", LATCHED)?,
-            robots,
             diagnostics: Publisher::new(node, "/diagnostics", QosProfile::default())?,
             node_name: node.fully_qualified_name()?,
-            nav2,
-        })
+        };
+        publishers.clear_explored(&settings.global_frame);
+        Ok(publishers)
     }
 
-    /// Alone, a failure publishes an empty path, so that a stale one never stands. Nav2's
-    /// planner publishes only what it found.
-    pub(crate) fn route(&self, robot: usize, stamp: Duration, answer: &Answer) {
-        let own = &self.robots[robot];
-        if answer.result.is_ok() || !self.nav2 {
-            own.plan.send(&convert::path(stamp, answer));
-        }
-        own.markers.send(&markers::of(answer));
+    pub(crate) fn clear_explored(&self, frame: &str) {
+        self.explored.send(&convert::cells(
+            convert::header(frame, Duration::ZERO),
+            1.0,
+            Vec::new(),
+        ));
     }
 
     pub(crate) fn diagnostics(&self, stamp: Duration, health: &Health) {

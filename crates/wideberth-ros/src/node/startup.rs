@@ -20,7 +20,7 @@ use crate::nav2::Nav2;
 use crate::parameters::{self, Owner};
 use crate::publishers::Publishers;
 use crate::workers::Workers;
-use crate::{get_plan, subscriptions};
+use crate::{get_plan, roster, subscriptions};
 
 /// How long the threads that spin ROS get to leave the graph.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -46,8 +46,10 @@ pub(crate) async fn run() -> Result<()> {
     parameters::serve(&mut listener, &calls, Owner::Planner)?;
     engine::serve_later(&mut listener, &calls, "get_plan", get_plan::handle)?;
     let publishers = Publishers::new(&mut listener.node, &settings, own_map)?;
+    let fleet = roster::first_fleet(&mut listener, &calls, &settings)?;
     let workers = Workers::new(settings.robots.len(), finishes)?;
-    let mut engine = Engine::new(Service::new(settings), &listener.node, publishers, workers);
+    let mut engine =
+        Engine::new(Service::new(settings), &listener.node, publishers, fleet, workers);
     files.into_iter().for_each(|event| engine.handle(event));
 
     let wiring = engine.service.settings().wiring.clone();

@@ -1,4 +1,4 @@
-//! The topics that the node listens to, and their QoS.
+//! The topics that the node listens to for all its robots, and their QoS.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -27,6 +27,7 @@ pub(crate) fn subscribe(
     for Input { name, topic } in wire::inputs(settings) {
         let mut large = |qos| subscribe_to_large(listener, decoder, &name, topic, qos, None);
         let subscribed = match topic {
+            _ if topic.robot().is_some() => continue,
             Topic::Map if settings.wiring.map_file.is_some() => continue,
             Topic::Map | Topic::FurtherMap(_) | Topic::KeepOut(_) => {
                 subscribe_to_grid(listener, decoder, &name, topic)?;

@@ -129,3 +129,11 @@ pub(super) struct CostmapFilterInfo {
     _kind: u8,
     pub(super) mask_topic: String,
 }
+
+#[derive(Deserialize)]
+pub(super) struct Log {
+    _stamp: Time,
+    pub(super) level: u8,
+    pub(super) name: String,
+    pub(super) text: String,
+}

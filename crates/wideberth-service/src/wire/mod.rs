@@ -51,6 +51,7 @@ fn event(topic: Topic, bytes: &[u8]) -> Result<Event, String> {
             Event::Transforms { links: links.collect(), is_static: topic == Topic::TfStatic }
         }
         Topic::Goal(robot) => Event::Goal { robot, pose: pose()? },
+        Topic::CancelGoal(robot) => Event::CancelGoal { robot },
         Topic::InitialPose(robot) => Event::InitialPose { robot, pose: pose()? },
         Topic::Footprint => Event::Footprint(
             parse::<Vec<[f32; 3]>>(bytes)?
@@ -115,4 +116,28 @@ pub fn path(bytes: &[u8]) -> Result<Vec<Stamped>, String> {
 /// The topic of the mask that a `nav2_msgs/CostmapFilterInfo` announces.
 pub fn mask_topic(bytes: &[u8]) -> Result<String, String> {
     parse(bytes).map(|info: messages::CostmapFilterInfo| info.mask_topic)
+}
+
+/// The time of a `rosgraph_msgs/Clock`.
+pub fn clock(bytes: &[u8]) -> Result<std::time::Duration, String> {
+    parse(bytes).map(|clock: messages::Time| time(clock.sec, clock.nanosec))
+}
+
+/// A line of a node's log.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LogEntry {
+    /// The node's full name, with dots for its slashes.
+    pub logger: String,
+    /// What it said.
+    pub text: String,
+    /// Whether it is a warning, or worse.
+    pub is_warning: bool,
+}
+
+/// A `rcl_interfaces/Log`.
+pub fn log_entry(bytes: &[u8]) -> Result<LogEntry, String> {
+    const WARN: u8 = 30;
+    let log: messages::Log = parse(bytes)?;
+    Ok(LogEntry { logger: log.name, text: log.text, is_warning: log.level >= WARN })
 }

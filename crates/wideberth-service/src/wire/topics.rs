@@ -40,6 +40,7 @@ pub fn inputs(settings: &Settings) -> Vec<Input> {
             all.extend([
                 (robot.topic("goal_pose"), Topic::Goal(index)),
                 (robot.topic("initialpose"), Topic::InitialPose(index)),
+                (robot.topic("cancel_goal"), Topic::CancelGoal(index)),
             ]);
         }
     }

@@ -31,8 +31,9 @@ pub(crate) fn infer(
     notices: &mut Notices,
 ) -> Result<Option<&'static str>> {
     let is_set = |option: &str| reader.has(option) || reader.has(&key(name, option));
-    let keeps_drive = is_set("drive") || is_set("turning_radius");
+    let has_radius = is_set("turning_radius");
     let keeps_reverse = is_set("reverse");
+    let drive = reader.one(&key(name, "drive"), robot.drive)?;
     let (source, lattice, reverse) = match class_of(reader.given, name) {
         Some("SmacPlannerHybrid") => {
             let turning_radius =
@@ -49,7 +50,7 @@ pub(crate) fn infer(
             let file = key(name, "lattice_filepath");
             let lattice = lattice(&reader.text(&file, "")?).map_err(|SettingsError(cause)| {
                 let text = format!("planner_server: `{file}` is not honoured, so paths may turn more tightly than the robot can; set `turning_radius`. {cause}");
-                notices.extend((!keeps_drive).then_some((Level::Warn, text)));
+                notices.extend((!has_radius).then_some((Level::Warn, text)));
             });
             (
                 "Smac Lattice's settings",
@@ -62,10 +63,17 @@ pub(crate) fn infer(
     if !keeps_reverse {
         robot.reverse = reverse;
     }
-    let lattice = lattice.filter(|lattice| !keeps_drive && lattice.motion_model == "ackermann");
-    if let Some(Lattice { turning_radius, .. }) = lattice {
-        robot.drive = Drive::Auto;
-        robot.turning_radius = turning_radius;
+    match lattice.filter(|lattice| !has_radius && lattice.motion_model == "ackermann") {
+        Some(lattice) if matches!(drive, Drive::Auto | Drive::Car) => {
+            robot.turning_radius = lattice.turning_radius
+        }
+        Some(Lattice { turning_radius, .. }) => {
+            let text = format!(
+                "`{name}` has the drive `{drive}`, so its paths may turn more tightly than the {turning_radius} m of {source}"
+            );
+            notices.push((Level::Warn, text));
+        }
+        None => {}
     }
     Ok(Some(source))
 }

@@ -94,7 +94,7 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
     ("The robots", rows![NodeOptions:
         ("robot_frame", robot_frame, "The robot's frame in TF"),
         ("planner_plugins", planner_plugins, "The names of profiles, each of which may set the planner's options for itself"),
-        ("robots", robots, "The names of a fleet's robots").scope(AtStart),
+        ("robots", robots, "The names of a fleet's robots"),
     ]),
     ("The map", rows![NodeOptions:
         ("global_frame", global_frame, "The frame of a window, and of a map that names none"),

@@ -88,6 +88,14 @@ impl Profile {
         profile
     }
 
+    /// The radius of the disc that encloses its padded footprint, even if it is planned for
+    /// another; 0 if it has none.
+    pub fn footprint_reach(&self) -> f64 {
+        self.body
+            .padded_corners()
+            .map_or(0.0, |corners| crate::footprint::enclosing_radius(&corners))
+    }
+
     /// Sets the options that are named. A name that is not in [`PLANNER`] is an error.
     /// A `radius` takes the place of the footprint that it had, and the other way round.
     pub fn apply(&mut self, options: &Parameters) -> Result<()> {
@@ -106,6 +114,14 @@ impl Profile {
                     "give either a `radius` or a `footprint`, not both".into(),
                 ));
             }
+        }
+        if options.contains_key("footprint_padding")
+            && self.body.padding != 0.0
+            && self.footprint_reach() == 0.0
+        {
+            return Err(SettingsError(
+                "footprint_padding needs a footprint; add it to the radius".into(),
+            ));
         }
         self.body.settle(&mut self.costmap, |name| options.contains_key(name))
     }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::map::GridPoint;
-use crate::plan::assemble::crosses_unknown;
 use crate::plan::result::{Leg, Route, Steered};
+use crate::plan::unknown::crosses_unknown;
 use crate::plan::{Cause, Failure, Plan, Request, Status};
 use crate::steer::{self, Link, Space, Stance, Target, stances_along};
 use crate::{Algorithm, Pose};

@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::assemble::{Run, assemble};
-use super::{ends, explain};
+use super::ends::{self, at_no_cost};
+use super::explain;
 use crate::plan::result::Route;
 use crate::plan::{Cause, Failure, Misfit, Plan, Request, Status};
 use crate::search::{Interrupt, Searcher};
-use crate::steer::{self, Link, Memory, Outcome, Space, Stance, Sweep, Target};
+use crate::steer::{self, Link, Memory, Outcome, Space, Stance, Sweep, Target, stances_along};
 use crate::{Costmap, Occupancy, Pose};
 
 pub(crate) struct Attempt<'a> {
@@ -98,11 +99,11 @@ impl<'a> Attempt<'a> {
                 Err(failure)
                     if failure.status == Status::NoPath
                         && index > 0
-                        && stops[index - 1].any_yaw =>
+                        && (stops[index - 1].any_yaw || runs[index - 1].moved() > 0.0) =>
                 {
                     let earlier = if index == 1 { start } else { runs[index - 2].last.into() };
                     let (before, after) =
-                        self.by_another_yaw(&earlier, &runs[index - 1], goal)?.ok_or(failure)?;
+                        self.by_another_stance(&earlier, &runs[index - 1], goal)?.ok_or(failure)?;
                     runs[index - 1] = before;
                     after
                 }
@@ -138,10 +139,14 @@ impl<'a> Attempt<'a> {
             return Ok(Vec::new());
         }
         let longest = steer::longest_way_out(&space.sweep.body);
+        let meets_nothing_new = |way: &[Link]| {
+            let stances: Vec<_> = stances_along(way).chain(way.last().map(Link::end)).collect();
+            steer::first_new_obstacle(&space.sweep, &stances).is_none()
+        };
         for stance in ends::turned(start.stance, if start.any_yaw { 16 } else { 1 }) {
             if let Some(lenient) = steer::shrunk_to_fit(space.costmap, &stance, 1.0)
                 && let Some(way) =
-                    steer::way_out(space, &lenient, stance, longest, |_| true, *interrupt)?
+                    steer::way_out(space, &lenient, stance, longest, meets_nothing_new, *interrupt)?
             {
                 return Ok(way);
             }
@@ -168,16 +173,13 @@ impl<'a> Attempt<'a> {
         }
         let goals: Vec<_> =
             ends::fitting(space, goal).into_iter().map(|goal| (goal, 0.0)).collect();
-        let leads_on = |exit: &Stance| {
-            ends::connected(space, [vec![(*exit, 0.0)], goals.clone()], [false; 2]).is_some()
+        let leads_on = |way: &[Link]| {
+            let exit = way[way.len() - 1].end();
+            ends::connected(space, [vec![(exit, 0.0)], goals.clone()], [false; 2]).is_some()
         };
         let towards = steer::way_out(space, &lenient, start, f64::INFINITY, leads_on, *interrupt)?;
         let any = steer::way_out(space, &lenient, start, f64::INFINITY, |_| true, *interrupt)?;
-        // A way that has left one zone must not enter the next.
-        let leaves_once = |way: &Vec<Link>| {
-            !way.iter().any(|link| space.sweep.fits(&link.from) && !space.sweep.is_clear(link))
-        };
-        Ok(towards.filter(leaves_once).or(any))
+        Ok(towards.or(any))
     }
 
     /// The old route's leg while it is good enough, else a fresh one.
@@ -242,8 +244,6 @@ impl<'a> Attempt<'a> {
 
     fn fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Run, Failure> {
         let options = &self.request.options;
-        let at_no_cost =
-            |stances: Vec<Stance>| stances.into_iter().map(|stance| (stance, 0.0)).collect();
         let starts: Vec<_> = at_no_cost(ends::fitting(&self.space, from));
         let goals: Vec<_> = at_no_cost(ends::fitting(&self.space, goal));
         let failure = match goals.is_empty() {
@@ -256,15 +256,7 @@ impl<'a> Attempt<'a> {
         let Some(&(first, _)) = starts.first().filter(|_| options.tolerance > 0.0) else {
             return Err(failure);
         };
-        let tolerance = options.tolerance / self.space.costmap.geometry().resolution();
-        let through_walls = options.tolerance_through_walls;
-        let near = ends::within_tolerance(
-            &self.space,
-            [&first.into(), goal],
-            tolerance,
-            through_walls,
-            self.interrupt,
-        )?;
+        let near = self.within_tolerance(&first, goal)?;
         match self.search([starts, near], from, goal) {
             Err(other) if other.status == Status::NoPath => Err(failure),
             found => found,
@@ -312,30 +304,56 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Plans the legs to and from a waypoint without a yaw again, where the yaw of arrival was a
-    /// dead end. It tries the yaw that is best to leave in, and those halfway between the two.
-    fn by_another_yaw(
+    /// Plans the legs to and from a waypoint again, where the stance of arrival was a dead end and
+    /// there is a choice. It tries the stance that is best to leave from, and for a waypoint without
+    /// a yaw also those halfway between the two.
+    fn by_another_stance(
         &mut self,
         earlier: &Target,
         arrival: &Run,
         goal: &Target,
     ) -> Result<Option<(Run, Run)>, Failure> {
-        let mut leg = |from: &Target, to: &Target| match self.fresh_leg(from, to) {
+        let unless_stopped = |result: Result<Run, Failure>| match result {
             Err(failure) if failure.status == Status::Timeout => Err(failure),
             other => Ok(other.ok()),
         };
-        let Some(free) = leg(&Target { stance: arrival.last, any_yaw: true }, goal)? else {
+        let asked = arrival.asked;
+        let starts = match arrival.moved() > 0.0 {
+            true => self.within_tolerance(&arrival.first, &asked)?,
+            false => at_no_cost(ends::fitting(&self.space, &asked)),
+        };
+        let goals = at_no_cost(ends::fitting(&self.space, goal));
+        let Some(free) = unless_stopped(self.search([starts, goals], &asked, goal))? else {
             return Ok(None);
         };
         let halfway = f64::midpoint(free.first.yaw, arrival.last.yaw);
-        for yaw in [free.first.yaw, halfway, halfway + std::f64::consts::PI] {
-            let waypoint = Stance::new(arrival.last.at, yaw).into();
-            if let Some(before) = leg(earlier, &waypoint)?.filter(|before| before.moved() == 0.0)
-                && let Some(after) = leg(&waypoint, goal)?
+        let yaws = [free.first.yaw, halfway, halfway + std::f64::consts::PI];
+        for yaw in yaws.into_iter().take(if asked.any_yaw { 3 } else { 1 }) {
+            let waypoint = Stance::new(free.first.at, yaw).into();
+            if let Some(before) = unless_stopped(self.fresh_leg(earlier, &waypoint))?
+                .filter(|before| before.moved() == 0.0)
+                && let Some(after) = unless_stopped(self.fresh_leg(&waypoint, goal))?
             {
-                return Ok(Some((Run { asked: arrival.asked, ..before }, after)));
+                return Ok(Some((Run { asked, ..before }, after)));
             }
         }
         Ok(None)
+    }
+
+    fn within_tolerance(
+        &self,
+        from: &Stance,
+        goal: &Target,
+    ) -> Result<Vec<(Stance, f64)>, Failure> {
+        let options = &self.request.options;
+        let tolerance = options.tolerance / self.space.costmap.geometry().resolution();
+        let ends = [&Target::from(*from), goal];
+        Ok(ends::within_tolerance(
+            &self.space,
+            ends,
+            tolerance,
+            options.tolerance_through_walls,
+            self.interrupt,
+        )?)
     }
 }

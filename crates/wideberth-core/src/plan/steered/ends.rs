@@ -23,6 +23,10 @@ pub(super) fn fitting(space: &Space<'_>, target: &Target) -> Vec<Stance> {
     Some(among(72)).filter(|coarse: &Vec<_>| !coarse.is_empty()).unwrap_or_else(|| among(720))
 }
 
+pub(super) fn at_no_cost(stances: Vec<Stance>) -> Vec<(Stance, f64)> {
+    stances.into_iter().map(|stance| (stance, 0.0)).collect()
+}
+
 /// A stance turned to `count` yaws, by ever larger angles to either side.
 pub(super) fn turned(stance: Stance, count: u32) -> impl Iterator<Item = Stance> {
     (0..count).map(move |index| {

@@ -4,5 +4,6 @@ mod assemble;
 mod attempt;
 mod ends;
 mod explain;
+mod offers;
 
 pub(super) use attempt::Attempt;

@@ -162,7 +162,7 @@ impl Action {
         if self.goals.end(now.steady, &id.uuid, ending)
             && !matches!(refusal, Some(Refusal::Preempted))
         {
-            engine.publishers.route(0, now.ros, &answer);
+            engine.fleet.publish(&engine.service, 0, now.ros, Some(&answer));
         }
     }
 

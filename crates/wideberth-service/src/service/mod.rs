@@ -1,9 +1,10 @@
 //! Hands each event to the part that it concerns, and lets the parts act on the result.
 
+mod queries;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_core::{Costmap, Pose};
 use wideberth_settings::{Level, Settings, SettingsError, Value};
 
 use crate::answer::{Answer, Ask, Refusal};
@@ -11,11 +12,11 @@ use crate::costmaps::Costmaps;
 use crate::effect::Effect;
 use crate::event::Event;
 use crate::grids::{self, GridId, Grids};
-use crate::health::{Concerns, Health, Statistics};
+use crate::health::Statistics;
 use crate::message::{GridMessage, PatchMessage};
 use crate::now::Now;
 use crate::outbox::Outbox;
-use crate::readiness::{Awaited, Currency};
+use crate::readiness::Currency;
 use crate::robots::Robot;
 use crate::scene::{Poses, scene};
 use crate::sensors::Sensors;
@@ -126,73 +127,6 @@ impl Service {
         self.sensors.reset(&self.settings, &mut self.costmaps.edits);
     }
 
-    /// The costmap's frame.
-    pub fn frame(&self) -> &str {
-        scene!(plans, self).frame
-    }
-
-    /// The newest costmap of the default profile.
-    pub fn costmap(&self) -> Option<&Costmap> {
-        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.profiles[0].costmap)
-    }
-
-    /// The newest costmap of a robot.
-    pub fn robot_costmap(&self, robot: usize) -> Option<&Costmap> {
-        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.robots.get(robot)?.profile.costmap)
-    }
-
-    /// A pose in the costmap's frame.
-    pub fn place(&self, stamped: &Stamped) -> Result<Pose, Refusal> {
-        scene!(plans, self).place(stamped)
-    }
-
-    /// Where a robot is: by TF, or by its initial pose if TF has never known it.
-    pub fn robot_pose(&self, robot: usize) -> Result<Pose, Refusal> {
-        scene!(plans, self).robot_pose(robot)
-    }
-
-    /// The same, with the time at which it was there; `None` if no transform of it changes.
-    pub fn stamped_robot_pose(&self, robot: usize) -> Result<(Pose, Option<Duration>), Refusal> {
-        scene!(plans, self).stamped_robot_pose(robot)
-    }
-
-    /// Whether so many changes to the map wait that the driver should read no more for now.
-    pub fn is_behind(&self) -> bool {
-        self.costmaps.edits.is_full()
-    }
-
-    /// The index of the first pose from which a path is not safe, looking from the pose nearest
-    /// to the robot; `None` if it is safe. The segments between poses count. The profile that
-    /// last planned to its end judges it, and without one it need only suit some profile.
-    /// While the costmap is not current, no path can be judged.
-    pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
-        if let Some(refusal) = self.currency.refusal(self.costmaps.applied) {
-            return Err(refusal);
-        }
-        self.validator.first_unsafe(
-            path,
-            scene!(plans, self),
-            self.costmaps.snapshot.as_ref().ok_or(Refusal::NoMap)?,
-        )
-    }
-
-    /// What it waits for, map age, plan latency and failures by cause.
-    pub fn health(&self) -> Health {
-        let concerns = Concerns {
-            awaited: self
-                .currency
-                .awaited
-                .as_ref()
-                .or(self.costmap().is_none().then_some(&Awaited::FirstMap)),
-            outdated_map: self.grids.outdated_map().map(|id| grids::describe(id, &self.settings)),
-            never_heard: self.missing_inputs(),
-            map_age: self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard)),
-            in_progress: self.tasks.len(),
-            refused_messages: self.outbox.refused_messages,
-        };
-        self.statistics.health(concerns)
-    }
-
     fn take(&mut self, event: Event) {
         let unstamped = |frame: &str, grid| GridMessage::new(frame, Duration::ZERO, grid);
         match event {
@@ -244,8 +178,16 @@ impl Service {
             Event::InitialPose { robot, pose } if robot < self.robots.len() => {
                 self.poses.initial[robot] = Some(Stamped { stamp: Duration::ZERO, ..pose });
                 self.plan_afresh(robot);
+                if self.robots[robot].goal.is_none() {
+                    self.outbox.push(Effect::Idle { robot });
+                }
             }
-            Event::Goal { .. } | Event::InitialPose { .. } => {}
+            Event::CancelGoal { robot } if robot < self.robots.len() => {
+                self.tasks.cancel(Owner::Robot(robot));
+                self.robots[robot] = Robot::new(robot);
+                self.outbox.push(Effect::Idle { robot });
+            }
+            Event::Goal { .. } | Event::InitialPose { .. } | Event::CancelGoal { .. } => {}
             Event::Announced(topic) => grids::on_topic(topic, &self.settings)
                 .into_iter()
                 .for_each(|id| self.grids.note_outdated(id)),
@@ -348,12 +290,35 @@ impl Service {
         if of_costmaps(&old) != of_costmaps(&self.settings) {
             self.costmaps.edits.push(self.grids.configuration(&self.settings));
         }
-        for robot in 0..self.robots.len() {
-            if old.robots[robot] != self.settings.robots[robot] {
+        self.regroup(&old);
+        Ok(())
+    }
+
+    /// Follows the settings' robots. One that keeps its name keeps its goal, its pose and its path.
+    fn regroup(&mut self, old: &Settings) {
+        let earlier = |name: &String| old.robots.iter().position(|robot| robot.name == *name);
+        let origins: Vec<Option<usize>> =
+            self.settings.robots.iter().map(|robot| earlier(&robot.name)).collect();
+        let is_reordered = !origins.iter().copied().eq((0..old.robots.len()).map(Some));
+        if is_reordered {
+            (0..old.robots.len()).for_each(|robot| self.tasks.cancel(Owner::Robot(robot)));
+        }
+        let kept = origins
+            .iter()
+            .map(|origin| origin.map(|origin| std::mem::take(&mut self.robots[origin])));
+        self.robots = kept
+            .enumerate()
+            .map(|(index, robot)| robot.unwrap_or_default().moved_to(index))
+            .collect();
+        self.poses.initial =
+            origins.iter().map(|origin| self.poses.initial[(*origin)?].take()).collect();
+        for (robot, origin) in origins.into_iter().enumerate() {
+            if origin.is_some_and(|origin| old.robots[origin] != self.settings.robots[robot]) {
                 self.plan_afresh(robot);
+            } else if is_reordered {
+                self.replan(robot);
             }
         }
-        Ok(())
     }
 
     fn take_grid(&mut self, topic: Topic, id: Option<GridId>, message: GridMessage) {
@@ -478,9 +443,7 @@ impl Service {
                 match &answer.result {
                     Ok(plan) if task.ask.start.is_none() => self.tasks.follow(Arc::clone(plan)),
                     Ok(_) | Err(Refusal::Preempted) => {}
-                    Err(_) => {
-                        self.outbox.verdict(Level::Warn, format!("no path: {}", answer.message))
-                    }
+                    Err(_) => self.outbox.verdict(Level::Warn, answer.complaint()),
                 }
                 self.outbox.push(Effect::Reply { id, answer });
             }

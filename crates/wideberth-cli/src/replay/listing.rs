@@ -1,0 +1,129 @@
+//! The lines that a replay prints. Other programs depend on the JSON's names.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use wideberth_core::Clearance;
+use wideberth_service::wire::LogEntry;
+use wideberth_service::{Answer, Refusal};
+use wideberth_settings::Settings;
+
+use super::clock;
+use crate::report::{self, Record, counted};
+
+pub(super) struct Listing<'a> {
+    out: &'a mut dyn Write,
+    json: bool,
+    /// When the first message was recorded, and how long ago that is.
+    pub(super) began: Duration,
+    pub(super) time: Duration,
+    /// How many went well, and how many did not.
+    plans: [usize; 2],
+    recorded_paths: [usize; 2],
+    failed_goals: usize,
+    last_said: String,
+}
+
+impl<'a> Listing<'a> {
+    pub(super) fn new(out: &'a mut dyn Write, json: bool) -> Self {
+        let (began, time, plans, recorded_paths, failed_goals, last_said) = Default::default();
+        Self { out, json, began, time, plans, recorded_paths, failed_goals, last_said }
+    }
+
+    /// The present moment, in words.
+    pub(super) fn now(&self) -> String {
+        let of_day = clock::of_day(self.began + self.time).map(|time| format!("  {time}"));
+        format!("{:.2} s{}", self.time.as_secs_f64(), of_day.unwrap_or_default())
+    }
+
+    fn line(&mut self, kind: &str, mut record: Value, text: &str) -> Result<()> {
+        if !self.json {
+            let seconds = format!("{:.2}", self.time.as_secs_f64());
+            let indent = " ".repeat(8usize.saturating_sub(seconds.len()));
+            return Ok(writeln!(
+                self.out,
+                "{indent}{}  {}",
+                self.now(),
+                text.replace(char::is_control, " ")
+            )?);
+        }
+        record["kind"] = kind.into();
+        record["time"] = self.time.as_secs_f64().into();
+        record["time_of_day"] = clock::of_day(self.began + self.time).into();
+        Ok(report::json_line(&mut self.out, &record)?)
+    }
+
+    pub(super) fn plan(
+        &mut self,
+        goal: usize,
+        robot: usize,
+        answer: &Answer,
+        settings: &Settings,
+    ) -> Result<()> {
+        self.plans[usize::from(answer.result.is_err())] += 1;
+        let mut record = match &answer.result {
+            _ if !self.json => json!({}),
+            Ok(plan) => json!(Record::new(&Ok((**plan).clone()), settings)),
+            Err(Refusal::Failed(failure)) => json!(Record::new(&Err(failure.clone()), settings)),
+            Err(refusal) => json!({ "status": refusal.name(), "message": answer.message }),
+        };
+        record["goal"] = goal.into();
+        record["robot"] = settings.robots[robot].name.as_str().into();
+        let ok = if answer.result.is_ok() { "ok: " } else { "" };
+        self.line("plan", record, &format!("goal {goal}: {ok}{}", answer.message))
+    }
+
+    pub(super) fn recorded_path(
+        &mut self,
+        topic: &str,
+        safe: bool,
+        nearest: Option<Clearance>,
+    ) -> Result<()> {
+        self.recorded_paths[usize::from(!safe)] += 1;
+        let (distance, at) =
+            nearest.map(|nearest| (nearest.distance, [nearest.at.x, nearest.at.y])).unzip();
+        let record = json!({ "topic": topic, "safe": safe, "min_clearance": distance, "at": at });
+        let worst = nearest.map_or("no obstacles".into(), |nearest| {
+            format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at))
+        });
+        let verdict = if safe { "safe" } else { "NOT SAFE" };
+        self.line("recorded_path", record, &format!("recorded on {topic}: {verdict}, {worst}"))
+    }
+
+    /// A line of the robot's own log, unless it repeats the last one.
+    pub(super) fn log(&mut self, entry: &LogEntry, is_failed_goal: bool) -> Result<()> {
+        self.failed_goals += usize::from(is_failed_goal);
+        if std::mem::replace(&mut self.last_said, entry.text.clone()) == entry.text {
+            return Ok(());
+        }
+        let record = json!({ "node": entry.logger, "message": entry.text });
+        self.line("log", record, &format!("{} said: {}", entry.logger, entry.text))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.plans == [0; 2] && self.recorded_paths == [0; 2]
+    }
+
+    /// Sums up, and says whether all went well.
+    pub(super) fn close(self, goals: usize) -> Result<bool> {
+        let [plans, paths] = [self.plans, self.recorded_paths].map(|[good, bad]| good + bad);
+        let [failed, not_safe] = [self.plans[1], self.recorded_paths[1]];
+        if !self.json {
+            let [goals, plans, paths] =
+                [(goals, "goal"), (plans, "plan"), (paths, "recorded path")]
+                    .map(|(count, noun)| counted(count, noun));
+            let given_up = if self.failed_goals > 0 {
+                format!(", {} given up", self.failed_goals)
+            } else {
+                String::new()
+            };
+            writeln!(
+                self.out,
+                "{goals}{given_up}; {plans}, {failed} failed; {paths}, {not_safe} not safe"
+            )?;
+        }
+        Ok(failed + not_safe + self.failed_goals == 0)
+    }
+}

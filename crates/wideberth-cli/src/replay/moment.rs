@@ -1,0 +1,112 @@
+//! One answer of the planner with all that led to it, as a picture and as a scenario.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use wideberth_core::{Costmap, Occupancy, Pose, Request};
+use wideberth_map::{Picture, write_atomically, write_map};
+use wideberth_service::{Answer, Refusal};
+use wideberth_settings::{Profile, Value};
+
+use crate::report::Outcome;
+use crate::scenario::file::VERSION;
+use crate::scenario::robot;
+
+pub(super) struct Moment {
+    /// Such as `goal 3 at 93.50 s`.
+    pub(super) name: String,
+    pub(super) costmap: Costmap,
+    pub(super) profile: Profile,
+    pub(super) answer: Answer,
+    /// The last path that the bag held by then.
+    pub(super) recorded: Vec<Pose>,
+}
+
+impl Moment {
+    fn outcome(&self) -> Option<(Request, Outcome)> {
+        let [start, goal] = self.answer.ends?;
+        let outcome = match &self.answer.result {
+            Ok(plan) => Ok((**plan).clone()),
+            Err(Refusal::Failed(failure)) => Err(failure.clone()),
+            Err(_) => return None,
+        };
+        Some((Request::new(start, goal).with_options(self.profile.plan), outcome))
+    }
+
+    pub(super) fn draw(&self, path: &Path) -> Result<()> {
+        let recorded = self.recorded.iter().map(|pose| pose.position);
+        let picture = Picture::new(&self.costmap).path(recorded, Picture::ORANGE, false);
+        let picture = picture.caption(format!(
+            "{}. Crimson: sensed; orange: the last recorded path; blue: replayed",
+            self.name
+        ));
+        let picture = match self.outcome() {
+            Some((request, outcome @ Err(_))) => picture.outcome(&request, &outcome),
+            Some((request, outcome)) => {
+                picture.outcome(&request, &outcome).caption(&self.answer.message)
+            }
+            None => picture.caption(&self.answer.message),
+        };
+        Ok(picture.save(path)?)
+    }
+
+    /// Writes a scenario that expects this answer, and beside it the map and the keep-out zones as
+    /// the planner saw them.
+    pub(super) fn write_scenario(&self, path: &Path) -> Result<()> {
+        let Some((request, outcome)) = self.outcome() else {
+            bail!(
+                "{} never got to the planner, so it makes no scenario: {}",
+                self.name,
+                self.answer.message
+            )
+        };
+        let beside = |extension: &str, grid| {
+            let file = path.with_extension(extension);
+            write_map(&file, grid)
+                .map(|()| file.file_name().unwrap_or_default().to_string_lossy().into_owned())
+        };
+        let grid = self.costmap.grid();
+        let floor = grid.without_keep_out();
+        let mut zones = grid.clone();
+        zones.remap(
+            |cell| if cell == Occupancy::KeepOut { Occupancy::Occupied } else { Occupancy::Free },
+        );
+        let mut head = json!({ "version": VERSION, "map": beside("map.yaml", &floor)? });
+        if floor != *grid {
+            head["keep_out"] = beside("keep_out.yaml", &zones)?.into();
+        }
+        head["robot"] = self.robot();
+        let [from, to] =
+            [request.start, request.goal].map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
+        let expected = match outcome {
+            Ok(_) => "ok".into(),
+            Err(failure) => format!("{}\n    cause: {}", failure.status, failure.cause.name()),
+        };
+        let text = format!(
+            "{}cases:\n  - name: {}\n    from: {from:?}\n    to: {to:?}\n    expect: {expected}\n",
+            serde_saphyr::to_string(&head)?,
+            self.name
+        );
+        Ok(write_atomically(path, text.as_bytes())?)
+    }
+
+    fn robot(&self) -> serde_json::Value {
+        // A deadline would make the scenario depend on the machine.
+        let mut profile = self.profile.clone();
+        profile.plan.timeout = None;
+        let written = |value: Value| match value {
+            Value::Text(text) => json!(text),
+            Value::Bool(flag) => json!(flag),
+            other => json!(other.number()),
+        };
+        // A robot has a radius or a footprint. One that was planned as a disc is written as that.
+        let unused: &[&str] = if profile.costmap.outline().is_some() {
+            &["radius"]
+        } else {
+            &["footprint", "footprint_padding"]
+        };
+        let rows = robot::rows().filter(|row| !unused.contains(&row.name));
+        rows.map(|row| (row.name, written(row.get(&profile)))).collect()
+    }
+}

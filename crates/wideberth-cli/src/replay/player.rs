@@ -1,0 +1,325 @@
+//! Feeds a bag's messages to the service, and keeps the moment that was asked for.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use wideberth_core::Pose;
+use wideberth_service::wire::{self, Topic};
+use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service, Stamped};
+use wideberth_settings::Level;
+
+use super::Arguments;
+use super::bag::Message;
+use super::goals::{self, Goal, Meaning, Source};
+use super::listing::Listing;
+use super::moment::Moment;
+use super::nav2_log::{self, Said};
+use super::topics::Topics;
+use crate::console;
+use crate::report::counted;
+
+const TICK: Duration = Duration::from_millis(50);
+/// Longer than any goal waits for a transform or a map.
+const IN_THE_END: Duration = Duration::from_secs(3600);
+
+pub(super) struct Player<'a> {
+    arguments: &'a Arguments,
+    service: Service,
+    topics: Topics,
+    listing: Listing<'a>,
+    has_begun: bool,
+    /// Whether `--at` has come, after which nothing is played.
+    has_stopped: bool,
+    now: Now,
+    ticked: Duration,
+    goal_count: usize,
+    /// Each robot's newest goal, and the last path that was recorded for it.
+    goals: Vec<Option<Goal>>,
+    recorded: Vec<Vec<Pose>>,
+    moment: Option<Moment>,
+}
+
+impl<'a> Player<'a> {
+    pub(super) fn new(arguments: &'a Arguments, service: Service, listing: Listing<'a>) -> Self {
+        let robots = service.settings().robots.len();
+        Self {
+            arguments,
+            topics: Topics::new(service.settings(), &arguments.namespace, &arguments.remap),
+            service,
+            listing,
+            has_begun: false,
+            has_stopped: false,
+            now: Now::default(),
+            ticked: Duration::ZERO,
+            goal_count: 0,
+            goals: vec![None; robots],
+            recorded: vec![Vec::new(); robots],
+            moment: None,
+        }
+    }
+
+    pub(super) fn take(&mut self, message: &Message<'_>) -> Result<()> {
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.listing.began = message.time;
+        }
+        let time = message.time.saturating_sub(self.listing.began).max(self.now.steady);
+        if let Some(at) = self.wanted_time().filter(|&at| time > at) {
+            return self.stop_at(at);
+        }
+        self.now.steady = time;
+        self.listing.time = time;
+        if !self.arguments.is_simulated(self.service.settings()) {
+            self.now.ros = message.time.max(self.now.ros);
+        } else if message.kind == "rosgraph_msgs/msg/Clock" {
+            self.now.ros = wire::clock(&message.bytes()).unwrap_or(self.now.ros);
+        }
+        if time >= self.ticked + TICK {
+            self.ticked = time;
+            self.handle(Event::Tick)?;
+        }
+        let name = format!("/{}", message.topic.trim_start_matches('/'));
+        for event in self.topics.events(&name, message) {
+            if let Event::Goal { robot, pose } = &event {
+                self.begin_goal(*robot, self.service.place(pose).ok(), Source::Topic);
+            }
+            self.handle(event)?;
+        }
+        match message.kind {
+            "nav_msgs/msg/Path" => self.take_path(&name, &message.bytes()),
+            "rcl_interfaces/msg/Log" => self.take_log(&message.bytes()),
+            _ => Ok(()),
+        }
+    }
+
+    fn wanted_time(&self) -> Option<Duration> {
+        Some(self.arguments.at?.after(self.listing.began))
+    }
+
+    /// Plans afresh for the goal of that moment, so that the answer depends on nothing earlier.
+    fn stop_at(&mut self, at: Duration) -> Result<()> {
+        if std::mem::replace(&mut self.has_stopped, true) {
+            return Ok(());
+        }
+        self.listing.time = at;
+        let goals =
+            self.goals.iter().enumerate().filter_map(|(robot, goal)| Some((robot, goal.as_ref()?)));
+        let wanted = goals
+            .filter(|(_, goal)| self.arguments.goal.is_none_or(|number| number == goal.number));
+        let Some((robot, Some(pose))) =
+            wanted.max_by_key(|(_, goal)| goal.number).map(|(robot, goal)| (robot, goal.pose))
+        else {
+            return Ok(());
+        };
+        (0..self.goals.len()).try_for_each(|robot| self.handle(Event::CancelGoal { robot }))?;
+        self.send_goal(robot, pose)?;
+        self.settle()
+    }
+
+    /// Gives a goal that waits for something that will never come its answer.
+    fn settle(&mut self) -> Result<()> {
+        if self.service.is_busy() {
+            self.now.steady += IN_THE_END;
+            self.handle(Event::Tick)?;
+        }
+        Ok(())
+    }
+
+    fn begin_goal(&mut self, robot: usize, pose: Option<Pose>, source: Source) {
+        self.goal_count += 1;
+        let since = self.now.steady;
+        self.goals[robot] =
+            Some(Goal { number: self.goal_count, pose, source, since, has_ended: false });
+    }
+
+    fn send_goal(&mut self, robot: usize, pose: Pose) -> Result<()> {
+        self.handle(Event::Goal { robot, pose: Stamped::flat(self.service.frame(), pose) })
+    }
+
+    fn hear_of_goal(&mut self, robot: usize, heard: Pose, source: Source) -> Result<()> {
+        let settings = self.service.settings();
+        let goal = &mut self.goals[robot];
+        // The node alone takes all its goals from its topic.
+        if !settings.wiring.nav2
+            && self.arguments.params.is_some()
+            && goal.as_ref().is_some_and(|goal| goal.source == Source::Topic)
+        {
+            return Ok(());
+        }
+        let tolerance = settings.robots[robot].profile.plan.tolerance;
+        match (goals::meaning(goal.as_ref(), heard, source, self.now.steady, tolerance), goal) {
+            (Meaning::Yaw(pose), Some(goal)) => {
+                goal.pose = Some(pose);
+                goal.source = Source::Path;
+                self.send_goal(robot, pose)
+            }
+            (Meaning::NewGoal, _) => {
+                self.begin_goal(robot, Some(heard), source);
+                self.send_goal(robot, heard)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn take_log(&mut self, bytes: &[u8]) -> Result<()> {
+        let Ok(entry) = wire::log_entry(bytes) else { return Ok(()) };
+        let Some(said) = nav2_log::understand(&entry, &self.topics.namespace) else {
+            return Ok(());
+        };
+        self.listing.log(&entry, matches!(said, Said::End { has_failed: true }))?;
+        match said {
+            Said::Goal(pose) => self.hear_of_goal(0, pose, Source::Log),
+            Said::End { .. } => {
+                self.goals[0].iter_mut().for_each(|goal| goal.has_ended = true);
+                self.handle(Event::CancelGoal { robot: 0 })
+            }
+            Said::Complaint => Ok(()),
+        }
+    }
+
+    /// Checks a path against the map of the moment when it was recorded.
+    fn take_path(&mut self, topic: &str, bytes: &[u8]) -> Result<()> {
+        let robots = &self.service.settings().robots;
+        let is_under = |name: &str| topic.starts_with(&self.topics.resolve(name));
+        let robot = robots.iter().position(|robot| is_under(&robot.topic(""))).unwrap_or(0);
+        let placed = wire::path(bytes).and_then(|stamped| {
+            let poses: Result<Vec<Pose>, _> =
+                stamped.iter().map(|pose| self.service.place(pose)).collect();
+            let costmap = self.service.robot_costmap(robot).ok_or(Refusal::NoMap);
+            poses.and_then(|poses| Ok((poses, costmap?))).map_err(|refusal| refusal.to_string())
+        });
+        let (poses, costmap) = match placed {
+            Ok(placed) => placed,
+            Err(cause) => {
+                console::warn(format_args!(
+                    "at {}: the path on {topic} was not checked: {cause}",
+                    self.listing.now()
+                ));
+                return Ok(());
+            }
+        };
+        let Some(&end) = poses.last() else { return Ok(()) };
+        let safe =
+            costmap.first_unsafe_pose(&poses, robots[robot].profile.plan.leave_keep_out).is_none();
+        self.listing.recorded_path(topic, safe, costmap.swept_clearance(&poses))?;
+        if topic != self.topics.resolve(&robots[robot].topic("plan")) {
+            return Ok(());
+        }
+        self.recorded[robot] = poses;
+        if self.service.robot_pose(robot).is_ok() {
+            self.hear_of_goal(robot, end, Source::Path)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs jobs at once, so a replay gives the same plans however fast the machine is.
+    pub(super) fn handle(&mut self, event: Event) -> Result<()> {
+        let mut events = VecDeque::from([event]);
+        while let Some(event) = events.pop_front() {
+            for effect in self.service.handle(self.now, event) {
+                match effect {
+                    // An answer goes first, while the costmap is still the one that it was planned on.
+                    Effect::Work(job) if job.lane() == Lane::Plan => {
+                        job.run().into_iter().for_each(|done| events.push_front(done))
+                    }
+                    Effect::Work(job) if job.lane() == Lane::Map => events.extend(job.run()),
+                    Effect::Route { robot, answer } => self.take_answer(robot, answer)?,
+                    Effect::Log(level, text) if level > Level::Info => {
+                        console::warn(format_args!("at {}: {text}", self.listing.now()))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_answer(&mut self, robot: usize, answer: Answer) -> Result<()> {
+        let Some(goal) = &mut self.goals[robot] else { return Ok(()) };
+        goal.pose = answer.ends.map(|[_, goal]| goal).or(goal.pose);
+        let number = goal.number;
+        let settings = self.service.settings();
+        self.listing.plan(number, robot, &answer, settings)?;
+        // The moment to look at is the first at which the planner failed, and else its first path.
+        let telling = |answer: &Answer| match answer.result {
+            Err(Refusal::Failed(_)) => 2,
+            Ok(_) => 1,
+            Err(_) => 0,
+        };
+        let is_wanted = match self.arguments.at {
+            Some(_) => self.has_stopped,
+            None => self.arguments.goal.is_none_or(|wanted| wanted == number),
+        };
+        let is_better =
+            self.moment.as_ref().is_none_or(|kept| telling(&answer) > telling(&kept.answer));
+        if let Some(costmap) = self.service.robot_costmap(robot).filter(|_| is_wanted && is_better)
+        {
+            self.moment = Some(Moment {
+                name: format!("goal {number} at {:.2} s", self.listing.time.as_secs_f64()),
+                costmap: costmap.clone(),
+                profile: settings.robots[robot].profile.clone(),
+                answer,
+                recorded: self.recorded[robot].clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// What the bag lacks, each with what to do about it.
+    fn gaps(&self) -> Vec<String> {
+        let wiring = &self.service.settings().wiring;
+        let has_own_map = wiring.map_file.is_some() || self.arguments.map.is_some();
+        let map = self.topics.lacking(|topic| topic == Topic::Map && !has_own_map);
+        let pose = self
+            .topics
+            .lacking(|topic| matches!(topic, Topic::Tf | Topic::TfStatic | Topic::InitialPose(_)));
+        let sensors = self.topics.lacking(|topic| {
+            matches!(topic, Topic::Scan(_) | Topic::Cloud(_)) && self.arguments.params.is_some()
+        });
+        let gaps = [
+            map.map(|names| format!("the bag has no map on {names}; give its file with --map, or its topic with --remap")),
+            pose.map(|names| format!("the bag has no TF on {names}, so nothing could be planned from where the robot was")),
+            sensors.map(|names| format!("the bag has no sensor on {names}, so only the map's obstacles are seen")),
+        ];
+        gaps.into_iter().flatten().collect()
+    }
+
+    /// Says whether all went well.
+    pub(super) fn finish(mut self) -> Result<bool> {
+        let Arguments { bag, goal, picture, scenario, .. } = self.arguments;
+        match self.wanted_time() {
+            Some(at) if !self.has_stopped => {
+                ensure!(
+                    at <= self.now.steady + TICK,
+                    "--at is past the end of {}, which is at {}",
+                    bag.display(),
+                    self.listing.now()
+                );
+                self.stop_at(at)?;
+            }
+            Some(_) => {}
+            None => self.settle()?,
+        }
+        // What comes after `--at` was not looked at.
+        if self.arguments.at.is_none() || self.moment.is_none() {
+            self.gaps().into_iter().for_each(console::warn);
+        }
+        let topics = self.topics.seen.iter().cloned().collect::<Vec<_>>().join(", ");
+        ensure!(
+            !self.listing.is_empty(),
+            "{}: holds no goal to plan and no path to check; see --namespace and --remap. Its topics: {topics}",
+            bag.display()
+        );
+        ensure!(
+            self.moment.is_some() || goal.is_none() && picture.is_none() && scenario.is_none(),
+            "that goal was never planned; up to there the bag holds {}",
+            counted(self.goal_count, "goal")
+        );
+        if let Some(moment) = &self.moment {
+            picture.iter().try_for_each(|path| moment.draw(path))?;
+            scenario.iter().try_for_each(|path| moment.write_scenario(path))?;
+        }
+        self.listing.close(self.goal_count)
+    }
+}

@@ -1,0 +1,92 @@
+//! What the node publishes for each robot.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::stream::AbortHandle;
+use r2r::Node;
+use r2r::nav_msgs::msg::Path;
+use r2r::visualization_msgs::msg::MarkerArray;
+use wideberth_service::{Answer, Service};
+use wideberth_settings::{Robot, Settings};
+
+use crate::publisher::{LATCHED, Publisher};
+use crate::{convert, markers};
+
+/// One robot's topics. Dropping them ends its subscriptions.
+pub(crate) struct Topics {
+    plan: Publisher<Path>,
+    markers: Publisher<MarkerArray>,
+    pub(crate) subscriptions: Vec<AbortHandle>,
+    /// Nav2's planner publishes only the paths that it found.
+    sends_empty_paths: bool,
+}
+
+impl Topics {
+    /// Also clears whatever an earlier node left drawn.
+    pub(crate) fn new(node: &mut Node, settings: &Settings, robot: &Robot) -> Result<Self> {
+        let nav2 = settings.wiring.nav2;
+        let topics = Self {
+            plan: Publisher::new(
+                node,
+                &robot.topic("plan"),
+                if nav2 { LATCHED.volatile() } else { LATCHED },
+            )?,
+            markers: Publisher::new(node, &robot.topic("plan_markers"), LATCHED)?,
+            subscriptions: Vec::new(),
+            sends_empty_paths: !nav2,
+        };
+        topics.clear(&settings.global_frame);
+        Ok(topics)
+    }
+
+    fn clear(&self, frame: &str) {
+        if self.sends_empty_paths {
+            self.plan
+                .send(&Path { header: convert::header(frame, Duration::ZERO), poses: Vec::new() });
+        }
+        self.markers.send(&markers::cleared(frame));
+    }
+}
+
+impl Drop for Topics {
+    fn drop(&mut self) {
+        self.subscriptions.iter().for_each(AbortHandle::abort);
+    }
+}
+
+/// The topics by the robots' names; `None` while the listener is making them.
+#[derive(Default)]
+pub(crate) struct Fleet(pub(crate) BTreeMap<String, Option<Topics>>);
+
+impl Fleet {
+    /// Takes away the topics of the robots that have left the settings, and what they showed.
+    pub(crate) fn dismiss(&mut self, service: &Service) {
+        self.0.retain(|name, topics| {
+            let stays = service.settings().robots.iter().any(|robot| robot.name == *name);
+            topics.iter().filter(|_| !stays).for_each(|topics| topics.clear(service.frame()));
+            stays
+        });
+    }
+
+    /// Without a path it publishes an empty one, so that a stale one never stands.
+    pub(crate) fn publish(
+        &self,
+        service: &Service,
+        robot: usize,
+        stamp: Duration,
+        answer: Option<&Answer>,
+    ) {
+        let name = service.settings().robots.get(robot).map(|robot| &robot.name);
+        let Some(Some(own)) = name.and_then(|name| self.0.get(name)) else { return };
+        match answer {
+            Some(answer) if answer.result.is_ok() || own.sends_empty_paths => {
+                own.plan.send(&convert::path(stamp, answer))
+            }
+            Some(_) => {}
+            None => own.clear(service.frame()),
+        }
+        own.markers.send(&markers::of(service, robot, answer));
+    }
+}

@@ -1,0 +1,100 @@
+//! What a driver may read of the service. Nothing here changes it.
+
+use std::time::Duration;
+
+use wideberth_core::{Costmap, Pose};
+
+use super::Service;
+use crate::answer::Refusal;
+use crate::grids;
+use crate::health::{Concerns, Health};
+use crate::readiness::Awaited;
+use crate::scene::scene;
+use crate::transforms::Stamped;
+
+impl Service {
+    /// The costmap's frame.
+    pub fn frame(&self) -> &str {
+        scene!(plans, self).frame
+    }
+
+    /// The newest costmap of the default profile.
+    pub fn costmap(&self) -> Option<&Costmap> {
+        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.profiles[0].costmap)
+    }
+
+    /// The newest costmap of a robot.
+    pub fn robot_costmap(&self, robot: usize) -> Option<&Costmap> {
+        self.costmaps.snapshot.as_ref()?.costmap(&self.settings.robots.get(robot)?.profile.costmap)
+    }
+
+    /// A pose in the costmap's frame.
+    pub fn place(&self, stamped: &Stamped) -> Result<Pose, Refusal> {
+        scene!(plans, self).place(stamped)
+    }
+
+    /// Where a robot is: by TF, or by its initial pose if TF has never known it.
+    pub fn robot_pose(&self, robot: usize) -> Result<Pose, Refusal> {
+        scene!(plans, self).robot_pose(robot)
+    }
+
+    /// The same, with the time at which it was there; `None` if no transform of it changes.
+    pub fn stamped_robot_pose(&self, robot: usize) -> Result<(Pose, Option<Duration>), Refusal> {
+        scene!(plans, self).stamped_robot_pose(robot)
+    }
+
+    /// A robot's goal in the costmap's frame, if it has one that can be placed.
+    pub fn robot_goal(&self, robot: usize) -> Option<Pose> {
+        self.place(self.robots.get(robot)?.goal.as_ref()?).ok()
+    }
+
+    /// Whether a robot waits to be told where it is, since TF has never known it.
+    pub fn lacks_start(&self, robot: usize) -> bool {
+        let frame = self.settings.robots[robot].frame.trim_start_matches('/');
+        !self.settings.wiring.nav2
+            && !self.poses.transforms.knows(frame)
+            && self.poses.initial[robot].is_none()
+    }
+
+    /// Whether a goal or a request is still to be answered.
+    pub fn is_busy(&self) -> bool {
+        self.tasks.len() > 0
+    }
+
+    /// Whether so many changes to the map wait that the driver should read no more for now.
+    pub fn is_behind(&self) -> bool {
+        self.costmaps.edits.is_full()
+    }
+
+    /// The index of the first pose from which a path is not safe, looking from the pose nearest
+    /// to the robot; `None` if it is safe. The segments between poses count. The profile that
+    /// last planned to its end judges it, and without one it need only suit some profile.
+    /// While the costmap is not current, no path can be judged.
+    pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
+        if let Some(refusal) = self.currency.refusal(self.costmaps.applied) {
+            return Err(refusal);
+        }
+        self.validator.first_unsafe(
+            path,
+            scene!(plans, self),
+            self.costmaps.snapshot.as_ref().ok_or(Refusal::NoMap)?,
+        )
+    }
+
+    /// What it waits for, map age, plan latency and failures by cause.
+    pub fn health(&self) -> Health {
+        let concerns = Concerns {
+            awaited: self
+                .currency
+                .awaited
+                .as_ref()
+                .or(self.costmap().is_none().then_some(&Awaited::FirstMap)),
+            outdated_map: self.grids.outdated_map().map(|id| grids::describe(id, &self.settings)),
+            never_heard: self.missing_inputs(),
+            map_age: self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard)),
+            in_progress: self.tasks.len(),
+            refused_messages: self.outbox.refused_messages,
+        };
+        self.statistics.health(concerns)
+    }
+}
