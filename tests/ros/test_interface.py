@@ -84,7 +84,7 @@ def test_the_manual_lists_every_topic_and_service(graph):
 def test_the_manual_lists_all_that_nav2_sees(graph):
     Stack(graph, {"filters": ["FILTER"], "FILTER": {"plugin": "KeepoutFilter"}})
     expected = listed("docs/node.md") | listed("docs/nav2.md")
-    for key in [("goal_pose", "in"), ("initialpose", "in"), ("costmap", "out")]:
+    for key in [("goal_pose", "in"), ("initialpose", "in"), ("cancel_goal", "in"), ("costmap", "out")]:
         del expected[key]
     inputs = {("scan", "in"): "sensor_msgs/LaserScan", ("costmap_filter_info", "in"): "nav2_msgs"}
     assert_offers(graph, expected | inputs)
@@ -94,7 +94,7 @@ def test_a_classic_search_publishes_what_it_explored(graph):
     floor = Floor(walls=[(4.5, 2.5, 5.5, 3.5)])
     paths = graph.with_goal(floor, publish_explored=True, algorithm="dijkstra")
     explored = graph.listen("explored", GridCells, LATCHED)
-    flooded = graph.latest(explored, bool)
+    flooded = graph.latest(explored, lambda message: message.cells)
     assert flooded.cell_width == pytest.approx(0.05) and flooded.header.frame_id == "map"
     assert min(cell.x for cell in flooded.cells) < 0.5 < points(paths[-1])[:, 0].min()
     assert graph.set("algorithm", "greedy").successful

@@ -1,6 +1,7 @@
 """Maps that change, sensors, and fleets."""
 
 import math
+import re
 
 import fleet_run
 import numpy as np
@@ -100,11 +101,11 @@ def test_each_robot_has_its_own_radius_and_its_own_failures(graph):
     for name in paths:
         graph.publish(f"{name}/goal_pose", pose(9, 3))
     assert length(graph.latest(paths["small"], floor.is_safe)) < 8.1
-    graph.logged("large: no path: no_path: the widest way through is 0.60 m")
+    graph.logged("large: no_path: the widest way through is 0.60 m")
     graph.logged('lost: no path: TF does not know the frame "lost/base_link"')
     graph.latest(paths["large"], lambda path: not path.poses)
 
 
 def test_fifty_robots_get_safe_paths_while_the_map_changes(graph):
     _, asked, _ = fleet_run.run(graph, 5)
-    assert asked == 150 and "no path" not in graph.planners[0].log
+    assert asked == 150 and not re.search("no.path", graph.planners[0].log)

@@ -26,7 +26,7 @@ def test_an_explanation_can_be_read_on_any_map(graph, width, height):
     assert "the widest way through is 0.40 m" in " ".join(lines) and max(map(len, lines)) <= 40
     assert (text.scale.z, text.scale.x) == pytest.approx((letter, letter / 2))
     assert board.type == Marker.CUBE and board.color.g == 1 and text.color.g == 0
-    assert board.scale.x > 0.5 * letter * max(map(len, lines)) and board.scale.y > letter * len(lines)
+    assert board.scale.x > 0.45 * letter * max(map(len, lines)) and board.scale.y > letter * len(lines)
     at = board.pose.position
     assert board.scale.x / 2 <= at.x <= width - board.scale.x / 2 + 1e-9
     assert at.y - board.scale.y / 2 == pytest.approx(markers["failure"].pose.position.y + 3 * letter)

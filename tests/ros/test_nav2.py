@@ -197,12 +197,14 @@ def test_the_costmap_and_the_footprint_reach_the_other_servers(graph):
     )
 
 
-def test_a_footprint_is_its_enclosing_disc_and_can_change(graph):
+def test_a_footprint_is_swept_and_can_change(graph):
     box = "[[0.45, 0.31], [0.45, -0.31], [-0.45, -0.31], [-0.45, 0.31]]"
     stack = Stack(graph, {"footprint": box}).bring_up(Floor(walls=[(4, 0, 6, 2.45), (4, 3.55, 6, 6)]))
+    graph.logged("plans for a differential drive")
+    assert stack.plan(pose(9, 3)).path.poses and graph.set("drive", "disc", "planner_server").successful
     graph.logged("gaps under 1.12 m are refused")
     message = stack.plan(pose(9, 3)).error_msg
-    assert all(part in message for part in ("is 1.10 m", "needs 1.12 m", "0.64 m wide", "disc", "set `radius`"))
+    assert all(part in message for part in ("is 1.10 m", "needs 1.12 m", "0.64 m wide", "disc", "set `drive`"))
     corners = [Point32(x=x, y=y) for x, y in ((0.3, 0.3), (0.3, -0.3), (-0.3, 0.0))]
     graph.publish("global_costmap/footprint", Polygon(points=corners))
     graph.until(lambda: stack.plan(pose(9, 3)).path.poses)

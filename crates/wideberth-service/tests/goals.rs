@@ -194,3 +194,17 @@ fn a_goal_that_is_withdrawn_is_planned_no_more() {
     bench.wait(3.0);
     assert_eq!(bench.routes.len(), 1);
 }
+
+#[test]
+fn a_pose_is_seen_from_above_unless_it_is_not_a_number() {
+    let turned =
+        Stamped::new("map", seconds(0.0), [1.0, 2.0, 3.0], [0.0, 0.0, 1.0, 1.0]).planar().unwrap();
+    assert!(
+        (turned.position - Point2::new(1.0, 2.0)).norm() < 1e-12
+            && (turned.yaw - std::f64::consts::FRAC_PI_2).abs() < 1e-12
+    );
+    assert_eq!(
+        Stamped::new("map", seconds(0.0), [f64::NAN; 3], [0.0, 0.0, 0.0, 1.0]).planar(),
+        None
+    );
+}

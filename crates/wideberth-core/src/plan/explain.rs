@@ -182,8 +182,12 @@ impl Explainer<'_> {
             let back = blocks[near].nearest(across);
             ((across - back).norm(), (across + back) / 2.0)
         });
-        // The robot passes, so it is not between two obstacles that are nearer than its width.
-        spans.filter(|span| span.0 >= 2.0 * radius - 1e-4).min_by(|a, b| a.0.total_cmp(&b.0))
+        // A span that is narrower than the robot, or runs along a wall, is not the gap that it passes.
+        let is_a_gap = |&(width, middle): &(f64, GridPoint)| {
+            width >= 2.0 * radius - 1e-4
+                && field.is_clear(middle, middle, (width / 2.0 - 0.25).max(0.25))
+        };
+        spans.filter(is_a_gap).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Where the way that `cause` bars first becomes unsafe, if there is such a way.

@@ -14,7 +14,7 @@ use wideberth_settings::{Robot, Settings};
 use crate::publisher::{LATCHED, Publisher};
 use crate::{convert, markers};
 
-/// One robot's topics. Dropping them ends its subscriptions.
+/// One robot's topics.
 pub(crate) struct Topics {
     plan: Publisher<Path>,
     markers: Publisher<MarkerArray>,
@@ -48,11 +48,11 @@ impl Topics {
         }
         self.markers.send(&markers::cleared(frame));
     }
-}
 
-impl Drop for Topics {
-    fn drop(&mut self) {
+    pub(crate) fn destroy(self, node: &mut Node) {
         self.subscriptions.iter().for_each(AbortHandle::abort);
+        self.plan.destroy(node);
+        self.markers.destroy(node);
     }
 }
 
@@ -61,13 +61,15 @@ impl Drop for Topics {
 pub(crate) struct Fleet(pub(crate) BTreeMap<String, Option<Topics>>);
 
 impl Fleet {
-    /// Takes away the topics of the robots that have left the settings, and what they showed.
-    pub(crate) fn dismiss(&mut self, service: &Service) {
-        self.0.retain(|name, topics| {
-            let stays = service.settings().robots.iter().any(|robot| robot.name == *name);
-            topics.iter().filter(|_| !stays).for_each(|topics| topics.clear(service.frame()));
-            stays
-        });
+    /// Clears what the robots that have left the settings showed, and gives their topics.
+    pub(crate) fn dismiss(&mut self, service: &Service) -> Vec<Topics> {
+        let stays = |(name, _): &(String, _)| {
+            service.settings().robots.iter().any(|robot| robot.name == *name)
+        };
+        let (staying, leaving): (BTreeMap<_, _>, _) =
+            std::mem::take(&mut self.0).into_iter().partition(stays);
+        self.0 = staying;
+        leaving.into_values().flatten().inspect(|topics| topics.clear(service.frame())).collect()
     }
 
     /// Without a path it publishes an empty one, so that a stale one never stands.

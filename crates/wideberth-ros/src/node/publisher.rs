@@ -22,6 +22,11 @@ impl<T: WrappedTypesupport + 'static> Publisher<T> {
         Ok(Self { inner, topic: topic.into() })
     }
 
+    /// Takes it out of the graph, which dropping it does not.
+    pub(crate) fn destroy(self, node: &mut Node) {
+        node.destroy_publisher(self.inner);
+    }
+
     pub(crate) fn send(&self, message: &T) {
         if let Err(error) = self.inner.publish(message) {
             log(Level::Error, &format!("cannot publish on {}: {error}", self.topic));

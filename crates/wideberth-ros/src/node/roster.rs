@@ -27,7 +27,7 @@ pub(crate) fn first_fleet(
 
 /// Follows a change of the settings. Only the listener's thread can make topics.
 pub(crate) fn follow(engine: &mut Engine, errands: &Sender<Errand>, calls: &Calls) {
-    engine.fleet.dismiss(&engine.service);
+    engine.fleet.dismiss(&engine.service).into_iter().for_each(|topics| destroy(topics, errands));
     let settings = engine.service.settings();
     for (index, robot) in settings.robots.iter().enumerate() {
         if engine.fleet.0.contains_key(&robot.name) {
@@ -37,8 +37,10 @@ pub(crate) fn follow(engine: &mut Engine, errands: &Sender<Errand>, calls: &Call
         let (calls, settings, name) = (calls.clone(), settings.clone(), robot.name.clone());
         let make = move |listener: &mut Listener| match topics(listener, &calls, &settings, index) {
             Ok(topics) => {
-                let adopt = move |engine: &mut Engine| {
-                    engine.fleet.0.entry(name).and_modify(|slot| *slot = Some(topics));
+                let errands = listener.errands();
+                let adopt = move |engine: &mut Engine| match engine.fleet.0.get_mut(&name) {
+                    Some(slot @ None) => *slot = Some(topics),
+                    _ => destroy(topics, &errands),
                 };
                 calls.blocking_send(Box::new(adopt)).ok();
             }
@@ -48,6 +50,10 @@ pub(crate) fn follow(engine: &mut Engine, errands: &Sender<Errand>, calls: &Call
         };
         errands.send(Box::new(make)).ok();
     }
+}
+
+fn destroy(topics: Topics, errands: &Sender<Errand>) {
+    errands.send(Box::new(|listener: &mut Listener| topics.destroy(&mut listener.node))).ok();
 }
 
 fn topics(

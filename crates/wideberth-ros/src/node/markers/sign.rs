@@ -5,7 +5,7 @@ use wideberth_core::{Geometry, Point2};
 /// The most characters in a line.
 const COLUMNS: usize = 40;
 /// In RViz's font, as shares of a letter's height: its mean width, and the pitch of the lines.
-const LETTER: f64 = 0.6;
+const LETTER: f64 = 0.48;
 const LINE: f64 = 1.1;
 
 /// The box around a map, along the world's axes.

@@ -1,0 +1,66 @@
+//! The verifier's verdicts, right at the radius at which they change.
+
+mod common;
+
+use common::*;
+use fastrand::Rng;
+use wideberth_core::*;
+
+/// A few specks of every kind on an open floor, so that segments are long and walked in strides.
+fn specks(rng: &mut Rng) -> OccupancyGrid {
+    let mut grid = room(12.0, 9.0);
+    for _ in 0..rng.usize(1..12) {
+        let (x, y) = (rng.usize(..240), rng.usize(..180));
+        for step in 0..rng.usize(1..5) {
+            let kind = [Occupancy::Occupied, Occupancy::Sensed, Occupancy::KeepOut][rng.usize(..3)];
+            grid.set(Cell::new(x + step, y), kind);
+        }
+    }
+    grid
+}
+
+fn for_radius(grid: &OccupancyGrid, radius: f64) -> Costmap {
+    inflate(grid, |robot| (robot.radius, robot.unknown) = (radius, Unknown::Free))
+}
+
+#[test]
+fn a_segment_is_safe_up_to_its_clearance_and_no_farther() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..400 {
+        let grid = specks(&mut rng);
+        let path = [(); 2].map(|()| random_pose(&mut rng, grid.geometry()).position);
+        let costmap = for_radius(&grid, 0.1);
+        let exact = Obstacles::of(&costmap).clearance(&path);
+        assert!(!for_radius(&grid, (exact + 1e-4).min(6.0)).is_safe(path) || exact > 6.0);
+        assert!(exact < 1e-4 || for_radius(&grid, (exact - 1e-4).min(6.0)).is_safe(path));
+
+        let nearest = costmap.clearance(path).unwrap();
+        assert!(
+            (nearest.distance - exact).abs() < 1e-9
+                && to_segment(nearest.at, path[0], path[1]) < 1e-9
+        );
+        assert!(((nearest.obstacle - nearest.at).norm() - exact).abs() < 1e-9);
+        let beside = |step: f64| {
+            grid.geometry()
+                .cell_at(nearest.obstacle + Point::new(step.cos(), step.sin()).coords * 1e-4)
+        };
+        assert!(
+            (0..8)
+                .filter_map(|step| beside(f64::from(step)))
+                .any(|cell| Some(grid.get(cell)) == nearest.kind)
+        );
+    }
+}
+
+#[test]
+fn a_plan_does_not_survive_an_obstacle_that_is_just_inside_its_radius() {
+    for (radius, survives) in [(0.2249, true), (0.2251, false)] {
+        let mut robot = CostmapOptions::for_radius(radius);
+        robot.objective = Objective::Shortest;
+        let mut map = LiveMap::new(room(6.0, 4.0), &[robot]).unwrap();
+        let mut found =
+            plan(&map.costmap(&robot).unwrap(), &trip((1.0, 2.025), (5.0, 2.025))).unwrap();
+        let change = map.replace(walled(6.0, 4.0, &[[3.0, 2.25, 3.05, 2.3]])).unwrap();
+        assert_eq!(found.survives(&map.costmap(&robot).unwrap(), &change), survives);
+    }
+}
