@@ -1,5 +1,7 @@
 """`wideberth replay` on a bag as Nav2 leaves one: no goal topic, a log, and a keep-out filter."""
 
+import shutil
+
 import numpy as np
 import pytest
 import yaml
@@ -89,7 +91,7 @@ def test_goals_come_from_the_ends_of_recorded_plans(cli):
 
 def test_the_log_tells_of_goals_and_of_failures(cli):
     output = cli(*record(cli, run()), code=1).stdout
-    assert "14:32:10  goal 1: ok" in output and "14:32:20  goal 1: no_path" in output
+    assert "14:32:11  goal 1: ok" in output and "14:32:20  goal 1: no_path" in output
     assert "14:32:21  planner_server said: GridBased plugin failed" in output and "1 goal, 1 given up" in output
 
 
@@ -136,3 +138,11 @@ def test_what_a_bag_lacks_is_named(cli):
     assert "no map on /map" in errors and "no TF on /tf or /tf_static" in errors
     done = cli(*replay, "--map", "samples/yard.yaml", code=1)
     assert "no map" not in done.stderr and "recorded on /plan" in done.stdout
+
+
+def test_the_listing_tells_only_of_changes_and_a_goal_needs_no_path(cli):
+    output = cli(*record(cli, run()), code=1).stdout
+    assert output.count("recorded on /plan") == 1 and "2 recorded paths" in output
+    shutil.rmtree(cli.folder / "bag")
+    lines = cli.json(*record(cli, (message for message in run() if message[1] != "/plan")), code=1)
+    assert plans(lines)[-1][1:] == (1, "keep_out")

@@ -1,8 +1,9 @@
 //! A robot's goals, from whatever tells of them: its goal topic, Nav2's log, or where its paths end.
 
+use std::f64::consts::TAU;
 use std::time::Duration;
 
-use wideberth_core::Pose;
+use wideberth_core::{Costmap, Pose};
 
 /// A path that is recorded this soon after a goal may still be for the goal before.
 const LAG: Duration = Duration::from_secs(2);
@@ -27,6 +28,24 @@ pub(super) struct Goal {
     pub(super) source: Source,
     pub(super) since: Duration,
     pub(super) has_ended: bool,
+    /// Whether it is from the log, and waits a moment for a path to tell its yaw.
+    pub(super) is_held: bool,
+}
+
+impl Goal {
+    /// Gives a goal that has waited in vain for its yaw, with one at which the robot fits.
+    pub(super) fn release(&mut self, now: Duration, costmap: Option<&Costmap>) -> Option<Pose> {
+        const HOLD: Duration = Duration::from_millis(500);
+        const YAWS: u32 = 72;
+        let at = self.pose.filter(|_| self.is_held && now >= self.since + HOLD)?.position;
+        self.is_held = false;
+        let mut turned =
+            (0..YAWS).map(|step| Pose::new(at.x, at.y, TAU * f64::from(step) / f64::from(YAWS)));
+        self.pose = turned
+            .find(|&pose| costmap.is_some_and(|costmap| costmap.is_swept_safe(&[pose])))
+            .or(self.pose);
+        self.pose
+    }
 }
 
 /// What a pose that is heard of means for a robot's goal.

@@ -1,5 +1,6 @@
 //! The lines that a replay prints. Other programs depend on the JSON's names.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::time::Duration;
 
@@ -24,18 +25,28 @@ pub(super) struct Listing<'a> {
     recorded_paths: [usize; 2],
     failed_goals: usize,
     last_said: String,
+    /// The last verdict and length for each goal and each topic of paths.
+    verdicts: BTreeMap<String, (&'static str, f64)>,
 }
 
 impl<'a> Listing<'a> {
     pub(super) fn new(out: &'a mut dyn Write, json: bool) -> Self {
-        let (began, time, plans, recorded_paths, failed_goals, last_said) = Default::default();
-        Self { out, json, began, time, plans, recorded_paths, failed_goals, last_said }
+        let (began, time, plans, recorded_paths, failed_goals, last_said, verdicts) =
+            Default::default();
+        Self { out, json, began, time, plans, recorded_paths, failed_goals, last_said, verdicts }
     }
 
     /// The present moment, in words.
     pub(super) fn now(&self) -> String {
         let of_day = clock::of_day(self.began + self.time).map(|time| format!("  {time}"));
         format!("{:.2} s{}", self.time.as_secs_f64(), of_day.unwrap_or_default())
+    }
+
+    /// A robot plans many times a second. People are told when the verdict changes, or a detour begins.
+    fn is_news(&mut self, subject: String, verdict: &'static str, length: f64) -> bool {
+        const DETOUR: f64 = 1.0;
+        let last = self.verdicts.insert(subject, (verdict, length));
+        self.json || last.is_none_or(|last| last.0 != verdict || length > last.1 + DETOUR)
     }
 
     fn line(&mut self, kind: &str, mut record: Value, text: &str) -> Result<()> {
@@ -63,6 +74,14 @@ impl<'a> Listing<'a> {
         settings: &Settings,
     ) -> Result<()> {
         self.plans[usize::from(answer.result.is_err())] += 1;
+        let (verdict, length) = match &answer.result {
+            Ok(plan) => ("ok", plan.length),
+            Err(Refusal::Failed(failure)) => (failure.cause.name(), 0.0),
+            Err(refusal) => (refusal.name(), 0.0),
+        };
+        if !self.is_news(goal.to_string(), verdict, length) {
+            return Ok(());
+        }
         let mut record = match &answer.result {
             _ if !self.json => json!({}),
             Ok(plan) => json!(Record::new(&Ok((**plan).clone()), settings)),
@@ -89,7 +108,15 @@ impl<'a> Listing<'a> {
             format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at))
         });
         let verdict = if safe { "safe" } else { "NOT SAFE" };
+        if !self.is_news(topic.into(), verdict, 0.0) {
+            return Ok(());
+        }
         self.line("recorded_path", record, &format!("recorded on {topic}: {verdict}, {worst}"))
+    }
+
+    /// Lists the next answer whatever the last one was.
+    pub(super) fn forget_verdicts(&mut self) {
+        self.verdicts.clear();
     }
 
     /// A line of the robot's own log, unless it repeats the last one.

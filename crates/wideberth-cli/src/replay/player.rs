@@ -78,6 +78,7 @@ impl<'a> Player<'a> {
             self.ticked = time;
             self.handle(Event::Tick)?;
         }
+        self.release_goal()?;
         let name = format!("/{}", message.topic.trim_start_matches('/'));
         for event in self.topics.events(&name, message) {
             if let Event::Goal { robot, pose } = &event {
@@ -92,6 +93,13 @@ impl<'a> Player<'a> {
         }
     }
 
+    fn release_goal(&mut self) -> Result<()> {
+        let costmap = self.service.robot_costmap(0);
+        let released =
+            self.goals[0].as_mut().and_then(|goal| goal.release(self.now.steady, costmap));
+        released.map_or(Ok(()), |pose| self.send_goal(0, pose))
+    }
+
     fn wanted_time(&self) -> Option<Duration> {
         Some(self.arguments.at?.after(self.listing.began))
     }
@@ -102,6 +110,7 @@ impl<'a> Player<'a> {
             return Ok(());
         }
         self.listing.time = at;
+        self.listing.forget_verdicts();
         let goals =
             self.goals.iter().enumerate().filter_map(|(robot, goal)| Some((robot, goal.as_ref()?)));
         let wanted = goals
@@ -128,8 +137,14 @@ impl<'a> Player<'a> {
     fn begin_goal(&mut self, robot: usize, pose: Option<Pose>, source: Source) {
         self.goal_count += 1;
         let since = self.now.steady;
-        self.goals[robot] =
-            Some(Goal { number: self.goal_count, pose, source, since, has_ended: false });
+        self.goals[robot] = Some(Goal {
+            number: self.goal_count,
+            pose,
+            source,
+            since,
+            has_ended: false,
+            is_held: source == Source::Log,
+        });
     }
 
     fn send_goal(&mut self, robot: usize, pose: Pose) -> Result<()> {
@@ -151,11 +166,15 @@ impl<'a> Player<'a> {
             (Meaning::Yaw(pose), Some(goal)) => {
                 goal.pose = Some(pose);
                 goal.source = Source::Path;
+                goal.is_held = false;
                 self.send_goal(robot, pose)
             }
             (Meaning::NewGoal, _) => {
                 self.begin_goal(robot, Some(heard), source);
-                self.send_goal(robot, heard)
+                match source {
+                    Source::Log => self.handle(Event::CancelGoal { robot }),
+                    _ => self.send_goal(robot, heard),
+                }
             }
             _ => Ok(()),
         }
@@ -170,6 +189,9 @@ impl<'a> Player<'a> {
         match said {
             Said::Goal(pose) => self.hear_of_goal(0, pose, Source::Log),
             Said::End { .. } => {
+                // A goal that fails at once is still to be planned.
+                self.goals[0].iter_mut().for_each(|goal| goal.since = Duration::ZERO);
+                self.release_goal()?;
                 self.goals[0].iter_mut().for_each(|goal| goal.has_ended = true);
                 self.handle(Event::CancelGoal { robot: 0 })
             }

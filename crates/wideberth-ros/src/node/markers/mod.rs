@@ -213,7 +213,7 @@ impl Drawing<'_> {
             let Some(pose) = pose else { continue };
             let colour = if name.is_empty() { colour } else { self.colour };
             self.body(end, pose, z::ENDS, colour);
-            let arrow = [(2.0 * self.radius).max(1.2 * letter), 1.5 * self.line(), THICKNESS];
+            let arrow = [self.radius + 0.8 * letter, 1.5 * self.line(), THICKNESS];
             self.add(
                 &format!("{end}_heading"),
                 Marker::ARROW as i32,
@@ -223,7 +223,7 @@ impl Drawing<'_> {
             );
             if !name.is_empty() {
                 let above = Point2::new(pose.position.x, pose.position.y + self.radius + letter);
-                self.text(&format!("{end}_name"), label, above, colour);
+                self.text(&format!("{end}_name"), label, above, DARK_GREY);
             }
         }
     }
@@ -270,7 +270,7 @@ impl Drawing<'_> {
     }
 
     fn sign(&mut self, text: &str, spot: Option<Point2<f64>>, colour: Colour) {
-        let sign = self.view.sign(text, spot);
+        let sign = self.view.sign(text, spot, self.radius);
         let place = (Pose::new(sign.centre.x, sign.centre.y, 0.0), z::BOARD);
         self.add(
             "board",

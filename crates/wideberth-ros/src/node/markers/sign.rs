@@ -43,8 +43,8 @@ impl View {
         size.x.max(1.4 * size.y) / 60.0
     }
 
-    /// The sign stands clear of `spot`, on the side of the map's middle, and stays on the map.
-    pub(super) fn sign(&self, text: &str, spot: Option<Point2<f64>>) -> Sign {
+    /// The sign stands clear of a robot of `radius` at `spot`, on the side of the map's middle, and stays on the map.
+    pub(super) fn sign(&self, text: &str, spot: Option<Point2<f64>>, radius: f64) -> Sign {
         let lines = textwrap::wrap(text, COLUMNS);
         let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
         let letter = self.letter();
@@ -53,7 +53,8 @@ impl View {
         let middle = self.low.lerp(&self.high, 0.5);
         let mut centre = spot.unwrap_or(middle);
         if spot.is_some() {
-            centre.y += (3.0 * letter + size[1] / 2.0).copysign(middle.y - centre.y);
+            centre.y +=
+                ((3.0 * letter).max(radius + letter) + size[1] / 2.0).copysign(middle.y - centre.y);
         }
         for axis in 0..2 {
             let room = ((self.high[axis] - self.low[axis] - size[axis]) / 2.0).max(0.0);
