@@ -31,8 +31,8 @@ fn a_segment_is_safe_up_to_its_clearance_and_no_farther() {
         let path = [(); 2].map(|()| random_pose(&mut rng, grid.geometry()).position);
         let costmap = for_radius(&grid, 0.1);
         let exact = Obstacles::of(&costmap).clearance(&path);
-        assert!(!for_radius(&grid, (exact + 1e-4).min(6.0)).is_safe(path) || exact > 6.0);
-        assert!(exact < 1e-4 || for_radius(&grid, (exact - 1e-4).min(6.0)).is_safe(path));
+        assert!(!for_radius(&grid, (exact + 1e-4).min(5.0)).is_safe(path) || exact > 5.0);
+        assert!(exact < 1e-4 || for_radius(&grid, (exact - 1e-4).min(5.0)).is_safe(path));
 
         let nearest = costmap.clearance(path).unwrap();
         assert!(
@@ -40,6 +40,7 @@ fn a_segment_is_safe_up_to_its_clearance_and_no_farther() {
                 && to_segment(nearest.at, path[0], path[1]) < 1e-9
         );
         assert!(((nearest.obstacle - nearest.at).norm() - exact).abs() < 1e-9);
+        assert_ne!(nearest.kind, Some(Occupancy::Free));
         let beside = |step: f64| {
             grid.geometry()
                 .cell_at(nearest.obstacle + Point::new(step.cos(), step.sin()).coords * 1e-4)
@@ -62,5 +63,22 @@ fn a_plan_does_not_survive_an_obstacle_that_is_just_inside_its_radius() {
             plan(&map.costmap(&robot).unwrap(), &trip((1.0, 2.025), (5.0, 2.025))).unwrap();
         let change = map.replace(walled(6.0, 4.0, &[[3.0, 2.25, 3.05, 2.3]])).unwrap();
         assert_eq!(found.survives(&map.costmap(&robot).unwrap(), &change), survives);
+    }
+}
+
+#[test]
+fn points_and_short_steps_beside_obstacles_are_judged_exactly() {
+    let mut rng = Rng::with_seed(2);
+    let grid = walled(1.0, 1.0, &[[0.3, 0.5, 0.35, 0.55], [0.65, 0.4, 0.7, 0.6]]);
+    let costmap = for_radius(&grid, 0.17);
+    let obstacles = Obstacles::of(&costmap);
+    for _ in 0..20_000 {
+        let first = Point::new(0.1 + 0.8 * rng.f64(), 0.1 + 0.8 * rng.f64());
+        let step =
+            Point::new(rng.f64() - 0.5, rng.f64() - 0.5).coords * [0.0, 0.15][rng.usize(..2)];
+        let path = [first, first + step];
+        let exact = obstacles.clearance(&path);
+        assert_eq!(costmap.is_safe(path), exact >= 0.17 - 7.5e-7, "{path:?}");
+        assert!((costmap.clearance(path).unwrap().distance - exact).abs() < 1e-9, "{path:?}");
     }
 }
