@@ -30,7 +30,7 @@ ARGUMENTS = [
 def nodes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     clock = {"use_sim_time": given["use_sim_time"].lower() == "true"} if given["use_sim_time"] else {}
-    map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).absolute()
+    map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).expanduser().absolute()
     overrides = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
     shared: dict[str, Any] = {"namespace": given["namespace"] or None, "output": "screen"}
     parameters = [given["params_file"], overrides]

@@ -95,7 +95,7 @@ def test_the_log_tells_of_goals_and_of_failures(cli):
     assert "14:32:21  planner_server said: GridBased plugin failed" in output and "1 goal, 1 given up" in output
 
 
-@pytest.mark.parametrize("moment", [["--at", "14:32:27"], ["--at", 20.5], ["--goal", 1], []])
+@pytest.mark.parametrize("moment", [["--at", "14:32:20"], ["--at", "14:32"], ["--at", 20.5], ["--goal", 1], []])
 def test_the_exported_moment_fails_as_the_robot_did(cli, moment):
     cli(*record(cli, run()), *moment, "--scenario", "out/stuck.yaml", "--picture", "stuck.svg", code=1)
     assert "keep-out zone" in (cli.folder / "stuck.svg").read_text()
@@ -111,7 +111,10 @@ def test_a_moment_before_the_failure_and_one_past_the_end(cli):
     replay = record(cli, run())
     cli(*replay, "--at", "14:32:15", "--scenario", "out/fine.yaml")
     assert "expect: ok" in (cli.folder / "out/fine.yaml").read_text()
-    assert "past the end" in cli(*replay, "--at", "14:33", code=2).stderr
+    for outside in ("14:33", "14:31"):
+        assert "runs from 0 s  14:32:00 to 30.00 s  14:32:30" in cli(*replay, "--at", outside, code=2).stderr
+    assert cli(*replay, "--at", 5, code=2).stderr.endswith("no goal had been set by 5.00 s  14:32:05\n")
+    assert "would overwrite nav2.yaml" in cli.error(*replay, "--scenario", "nav2.yaml")
 
 
 def test_a_radius_flag_wins_over_a_profiles(cli):
@@ -135,7 +138,7 @@ def test_stamps_in_simulated_time_are_not_stale(cli):
 def test_what_a_bag_lacks_is_named(cli):
     replay = record(cli, (message for message in run() if message[1] not in ("/map", "/tf_static")))
     errors = cli(*replay, code=1).stderr
-    assert "no map on /map" in errors and "no TF on /tf or /tf_static" in errors
+    assert "no map on /map" in errors and "no TF on /tf" in errors
     done = cli(*replay, "--map", "samples/yard.yaml", code=1)
     assert "no map" not in done.stderr and "recorded on /plan" in done.stdout
 
@@ -146,3 +149,14 @@ def test_the_listing_tells_only_of_changes_and_a_goal_needs_no_path(cli):
     shutil.rmtree(cli.folder / "bag")
     lines = cli.json(*record(cli, (message for message in run() if message[1] != "/plan")), code=1)
     assert plans(lines)[-1][1:] == (1, "keep_out")
+
+
+def test_a_replay_says_where_it_may_differ_from_the_robot(cli):
+    replay = record(cli, (message for message in run() if message[1] != "/scan"))
+    assert "complained, but no replayed plan failed" in cli(*replay, code=1).stderr
+    shutil.rmtree(cli.folder / "bag")
+    replay = record(cli, run(with_log=False))
+    assert "no log on /rosout" in cli(*replay, code=1).stderr
+    cli.write("nav2.yaml", PARAMS.replace("robot_radius: 0.21", "footprint: '[[0.6, 0.2], [-0.6, 0], [0.6, -0.2]]'"))
+    first = next(line for line in cli.json(*replay, "--radius", 0.2, code=1) if line["kind"] == "plan")
+    assert first["status"] == "ok" and not first["guaranteed"]

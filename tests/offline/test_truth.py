@@ -63,8 +63,8 @@ def test_a_radius_that_leaves_corners_out_says_so(cli):
 
 def test_what_bears_on_safety_comes_first_and_the_harmless_in_one_line(cli):
     lines = cli("plan", OFFICE, *TRIP, "--params", cli.write("box.yaml", NAV2_BOX)).stderr.splitlines()
-    assert [line.split(":")[0] for line in lines] == ["warning", "note"]
-    assert "turn more tightly" in lines[0] and "use_astar" in lines[1] and "update_frequency" in lines[1]
+    assert [line.split(":")[0] for line in lines] == ["warning", "note", "note"] and "differential drive" in lines[1]
+    assert "turn more tightly" in lines[0] and "use_astar" in lines[2] and "update_frequency" in lines[2]
 
 
 def test_inspect_counts_the_floor_and_not_the_unknown_outdoors(cli):

@@ -74,7 +74,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         }
     }
 
-    if setup.has_footprint() && queries.iter().any(|query| query.radius.is_some()) {
+    if setup.profile.footprint_reach() > 0.0 && queries.iter().any(|query| query.radius.is_some()) {
         console::warn(format_args!(
             "{}: its `radius` takes the place of the footprint",
             arguments.queries.display()

@@ -7,7 +7,7 @@ use wideberth_core::{
     Algorithm, Clearance, Costmap, Failure, Occupancy, Plan, Point2, Request, SearchOptions,
 };
 use wideberth_map::{AsciiMap, MapKind, Picture, figure};
-use wideberth_settings::Settings;
+use wideberth_settings::{Profile, Settings};
 
 use crate::setup::Setup;
 
@@ -96,13 +96,18 @@ impl Record<'_> {
     /// The record of a plan on a map file.
     pub(crate) fn on(setup: &Setup, outcome: &Outcome) -> Self {
         let mut record = Self::new(outcome, &setup.settings);
-        match &mut record.detail {
-            Detail::Found { guaranteed, .. } => {
-                *guaranteed &= outcome.iter().all(|plan| setup.covers_the_footprint(plan))
-            }
-            Detail::Failed { message, .. } => *message = setup.worded(message),
+        if let Detail::Failed { message, .. } = &mut record.detail {
+            *message = setup.worded(message);
         }
-        record
+        outcome.iter().fold(record, |record, plan| record.for_profile(&setup.profile, plan))
+    }
+
+    /// Takes the guarantee back from a plan that leaves some of the profile's footprint out.
+    pub(crate) fn for_profile(mut self, profile: &Profile, plan: &Plan) -> Self {
+        if let Detail::Found { guaranteed, .. } = &mut self.detail {
+            *guaranteed &= covers_the_footprint(profile, plan);
+        }
+        self
     }
 
     pub(crate) fn new(outcome: &Outcome, settings: &Settings) -> Self {
@@ -172,15 +177,27 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Whether a path keeps the whole footprint clear, even if it was planned for a smaller disc.
+fn covers_the_footprint(profile: &Profile, plan: &Plan) -> bool {
+    const ROUNDING: f64 = 1e-6;
+    plan.outline().is_some()
+        || plan.min_clearance.is_none_or(|least| least + ROUNDING >= profile.footprint_reach())
+}
+
+/// What to add to a path's figures if it does not.
+pub(crate) fn corners_note(profile: &Profile, plan: &Plan) -> &'static str {
+    if covers_the_footprint(profile, plan) {
+        ""
+    } else {
+        "; the footprint's corners are not covered"
+    }
+}
+
 /// A path's figures, and the search's own cost where that is what the user is after.
 fn figures(plan: &Plan, setup: &Setup) -> String {
     let is_classic = !matches!(setup.plan.algorithm, Algorithm::Auto | Algorithm::Fast)
         || setup.plan.search != SearchOptions::default();
-    let corners = if setup.covers_the_footprint(plan) {
-        ""
-    } else {
-        "; the footprint's corners are not covered"
-    };
+    let corners = corners_note(&setup.profile, plan);
     match is_classic || setup.map.kind == MapKind::Ascii {
         true => format!("cost {}, {plan}{corners}", figure(plan.grid_cost, 3)),
         false => format!("{plan}{corners}"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
-use wideberth_core::{Costmap, CostmapOptions, Drive, OccupancyGrid, Plan, PlanOptions, Unknown};
+use wideberth_core::{Costmap, CostmapOptions, Drive, OccupancyGrid, PlanOptions, Unknown};
 use wideberth_map::{MapFile, MapKind, Picture, in_cells, read_map};
 use wideberth_settings::{Level, Parameters, Profile, Settings};
 
@@ -21,7 +21,7 @@ pub(crate) struct Setup {
     pub(crate) plan: PlanOptions,
     pub(crate) settings: Settings,
     /// What `costmap` and `plan` were made from, for cases that set further options.
-    profile: Profile,
+    pub(crate) profile: Profile,
     keep_out: Option<OccupancyGrid>,
     cost_mask: Option<OccupancyGrid>,
 }
@@ -43,9 +43,15 @@ fn load_settings(path: Option<&Path>, flags: &Parameters) -> Result<Settings> {
     serious
         .iter()
         .for_each(|(_, notice)| console::warn(format_args!("{}: {notice}", path.display())));
-    if !harmless.is_empty() {
-        let notes: Vec<String> = harmless.into_iter().map(|(_, note)| note).collect();
-        console::tell(format_args!("note: {}: {}", path.display(), notes.join("; ")));
+    let mut unused = Vec::new();
+    for (_, note) in &harmless {
+        match note.strip_suffix(" is not honoured") {
+            Some(key) => unused.push(key),
+            None => console::tell(format_args!("note: {}: {note}", path.display())),
+        }
+    }
+    if !unused.is_empty() {
+        console::tell(format_args!("note: {}: not used: {}", path.display(), unused.join(", ")));
     }
     Ok(settings)
 }
@@ -135,19 +141,6 @@ impl Setup {
         console::warn(format_args!("{why}, so the robot counts as the disc that encloses it"));
         self.costmap.drive = Drive::Disc;
         self.costmap.turning_radius = 0.0;
-    }
-
-    pub(crate) fn has_footprint(&self) -> bool {
-        self.profile.footprint_reach() > 0.0
-    }
-
-    /// Whether a path keeps the whole footprint clear, even if it was planned for a smaller disc.
-    pub(crate) fn covers_the_footprint(&self, plan: &Plan) -> bool {
-        const ROUNDING: f64 = 1e-6;
-        plan.outline().is_some()
-            || plan
-                .min_clearance
-                .is_none_or(|least| least + ROUNDING >= self.profile.footprint_reach())
     }
 
     /// A message of the library's, in the map's unit.

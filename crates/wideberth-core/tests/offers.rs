@@ -152,3 +152,26 @@ fn crossing_unknown_space_is_exact() {
         );
     }
 }
+
+#[test]
+fn a_message_tells_a_sensed_obstacle_from_a_wall_and_a_waypoint_from_the_goal() {
+    for what in [Occupancy::Occupied, Occupancy::Sensed] {
+        let costmap = inflate(
+            &with(walled(6.0, 4.0, &[[3.0, 0.0, 3.1, 2.0]]), what, &[[3.0, 2.3, 3.1, 4.0]]),
+            |_| (),
+        );
+        let message = plan(&costmap, &trip((1.0, 2.0), (5.0, 2.0))).unwrap_err().to_string();
+        assert_eq!(
+            message.contains("beside a sensed obstacle"),
+            what == Occupancy::Sensed,
+            "{message}"
+        );
+        let mut request = trip((1.0, 2.0), (3.05, 1.0));
+        request.via = vec![Pose::new(2.0, 2.0, 0.0)];
+        assert!(plan(&costmap, &request).unwrap_err().to_string().starts_with("leg 2: the goal"));
+        request.via.insert(0, request.goal);
+        assert!(
+            plan(&costmap, &request).unwrap_err().to_string().starts_with("leg 1: the waypoint")
+        );
+    }
+}

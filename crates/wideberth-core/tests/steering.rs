@@ -312,14 +312,14 @@ fn a_body_close_beside_a_wall_peels_off_it_and_docks_beside_it() {
 #[test]
 fn an_origin_outside_the_body_stays_on_the_map_too() {
     let outline = Outline::new(&[[0.2, 0.9], [-0.2, 0.9], [-0.2, 0.4], [0.2, 0.4]]).unwrap();
-    let costmap = on(&room(4.0, 4.0), CostmapOptions::for_footprint(outline));
-    for step in 0..40 {
-        let yaw = -0.02 * f64::from(step);
-        let result = steer(&costmap, &between([1.0, 0.01, yaw], [2.0, 0.02, -yaw]));
-        assert!(
-            result.as_ref().map_or_else(|failure| failure.cause != Cause::Unverified, |_| true),
-            "{yaw}"
-        );
+    let mut robot = CostmapOptions::for_footprint(outline);
+    robot.objective = Objective::Shortest;
+    let costmap = on(&room(4.0, 4.0), robot);
+    let mut rng = fastrand::Rng::with_seed(5);
+    for _ in 0..300 {
+        let mut by_the_edge = || [1.0 + 2.0 * rng.f64(), 0.03 * rng.f64(), 1.2 * rng.f64() - 0.6];
+        let result = Planner::new().plan(&costmap, &between(by_the_edge(), by_the_edge()));
+        assert_ne!(result.err().map(|failure| failure.cause), Some(Cause::Unverified));
     }
 }
 

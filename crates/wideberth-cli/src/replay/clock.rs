@@ -13,7 +13,8 @@ const REAL_TIME: Duration = Duration::from_secs(1_000_000_000);
 #[derive(Clone, Copy, Debug)]
 pub(super) enum When {
     AfterStart(Duration),
-    OfDay(NaiveTime),
+    /// A second, or a minute: its beginning, and its length in seconds.
+    OfDay(NaiveTime, f64),
 }
 
 impl FromStr for When {
@@ -22,7 +23,10 @@ impl FromStr for When {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let seconds =
             text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let moment = seconds.map(Self::AfterStart).or_else(|| text.parse().ok().map(Self::OfDay));
+        let length = if text.matches(':').count() == 1 { 60.0 } else { 1.0 };
+        let moment = seconds
+            .map(Self::AfterStart)
+            .or_else(|| text.parse().ok().map(|time| Self::OfDay(time, length)));
         moment.ok_or(
             "expected seconds from the start, such as 93.5, or a time of day, such as 14:32:05",
         )
@@ -30,14 +34,14 @@ impl FromStr for When {
 }
 
 impl When {
-    /// How long it is after a recording `began`. A time of day is the first one after that.
-    pub(super) fn after(self, began: Duration) -> Duration {
+    /// When it begins and ends, after a recording `began`. A time of day is the first that ends later.
+    pub(super) fn after(self, began: Duration) -> [Duration; 2] {
         match self {
-            Self::AfterStart(time) => time,
-            Self::OfDay(time) => {
-                let ahead = (time - local(began)).as_seconds_f64();
-                // The listing cuts the fraction off, so its first times lie just before the start.
-                Duration::from_secs_f64(((ahead + 1.0).rem_euclid(DAY) - 1.0).max(0.0))
+            Self::AfterStart(time) => [time; 2],
+            Self::OfDay(time, length) => {
+                let end = ((time - local(began)).as_seconds_f64() + length).rem_euclid(DAY);
+                // A message on the very stroke of the next second belongs to that.
+                [end - length, end - 1e-6].map(|seconds| Duration::from_secs_f64(seconds.max(0.0)))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The lines that a replay prints. Other programs depend on the JSON's names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use wideberth_service::{Answer, Refusal};
 use wideberth_settings::Settings;
 
 use super::clock;
+use crate::console;
 use crate::report::{self, Record, counted};
 
 pub(super) struct Listing<'a> {
@@ -25,21 +26,50 @@ pub(super) struct Listing<'a> {
     recorded_paths: [usize; 2],
     failed_goals: usize,
     last_said: String,
+    warned: BTreeSet<String>,
     /// The last verdict and length for each goal and each topic of paths.
     verdicts: BTreeMap<String, (&'static str, f64)>,
 }
 
 impl<'a> Listing<'a> {
     pub(super) fn new(out: &'a mut dyn Write, json: bool) -> Self {
-        let (began, time, plans, recorded_paths, failed_goals, last_said, verdicts) =
+        let (began, time, plans, recorded_paths, failed_goals, last_said, warned, verdicts) =
             Default::default();
-        Self { out, json, began, time, plans, recorded_paths, failed_goals, last_said, verdicts }
+        Self {
+            out,
+            json,
+            began,
+            time,
+            plans,
+            recorded_paths,
+            failed_goals,
+            last_said,
+            warned,
+            verdicts,
+        }
     }
 
     /// The present moment, in words.
     pub(super) fn now(&self) -> String {
         let of_day = clock::of_day(self.began + self.time).map(|time| format!("  {time}"));
         format!("{:.2} s{}", self.time.as_secs_f64(), of_day.unwrap_or_default())
+    }
+
+    /// From the start to the present moment, in words.
+    pub(super) fn span(&self) -> String {
+        let first = clock::of_day(self.began).map(|time| format!("  {time}")).unwrap_or_default();
+        format!("from 0 s{first} to {}", self.now())
+    }
+
+    /// Each warning is given once, whatever numbers it holds.
+    pub(super) fn warn(&mut self, warning: &str) {
+        if self.warned.insert(warning.replace(|symbol: char| symbol.is_ascii_digit(), "")) {
+            console::warn(format_args!("at {}: {warning}", self.now()));
+        }
+    }
+
+    pub(super) fn has_failed_plans(&self) -> bool {
+        self.plans[1] > 0
     }
 
     /// A robot plans many times a second. People are told when the verdict changes, or a detour begins.
@@ -74,6 +104,7 @@ impl<'a> Listing<'a> {
         settings: &Settings,
     ) -> Result<()> {
         self.plans[usize::from(answer.result.is_err())] += 1;
+        let profile = &settings.robots[robot].profile;
         let (verdict, length) = match &answer.result {
             Ok(plan) => ("ok", plan.length),
             Err(Refusal::Failed(failure)) => (failure.cause.name(), 0.0),
@@ -84,14 +115,17 @@ impl<'a> Listing<'a> {
         }
         let mut record = match &answer.result {
             _ if !self.json => json!({}),
-            Ok(plan) => json!(Record::new(&Ok((**plan).clone()), settings)),
+            Ok(plan) => {
+                json!(Record::new(&Ok((**plan).clone()), settings).for_profile(profile, plan))
+            }
             Err(Refusal::Failed(failure)) => json!(Record::new(&Err(failure.clone()), settings)),
             Err(refusal) => json!({ "status": refusal.name(), "message": answer.message }),
         };
         record["goal"] = goal.into();
         record["robot"] = settings.robots[robot].name.as_str().into();
+        let corners = answer.result.as_ref().map_or("", |plan| report::corners_note(profile, plan));
         let ok = if answer.result.is_ok() { "ok: " } else { "" };
-        self.line("plan", record, &format!("goal {goal}: {ok}{}", answer.message))
+        self.line("plan", record, &format!("goal {goal}: {ok}{}{corners}", answer.message))
     }
 
     pub(super) fn recorded_path(

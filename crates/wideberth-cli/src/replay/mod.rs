@@ -2,6 +2,7 @@
 
 mod bag;
 mod clock;
+mod gaps;
 mod goals;
 mod listing;
 mod moment;
@@ -12,7 +13,7 @@ mod topics;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wideberth_service::{Event, Service};
 use wideberth_settings::{Parameters, Settings, Value};
 
@@ -34,7 +35,7 @@ pub(crate) struct Arguments {
     /// The node's parameter file, or Nav2's [default: the node's defaults, with scans from `scan`]
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
-    /// The map's file, for a bag that holds none
+    /// A map's file, in place of the bag's map
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// The stamps are a simulator's, as `use_sim_time` in the parameters says too
@@ -46,7 +47,7 @@ pub(crate) struct Arguments {
     /// Read the planner's topic FROM from the bag's topic TO; repeat it for several
     #[arg(long, value_name = "FROM:=TO", value_parser = remapping)]
     remap: Vec<(String, String)>,
-    /// Stop at this moment, and plan there: seconds from the start, or a time of day such as 14:32:05
+    /// Stop at this moment, and plan there: seconds from the start, or the end of a minute or a second of the day, such as 14:32:05
     #[arg(long, value_name = "TIME")]
     at: Option<When>,
     /// The goal to draw or to write out, counted from 1
@@ -74,6 +75,21 @@ impl Arguments {
         self.sim_time || settings.wiring.use_sim_time
     }
 
+    fn spare_the_inputs(&self) -> Result<()> {
+        let written = self.scenario.iter().flat_map(|path| moment::files_of(path));
+        let read: Vec<PathBuf> =
+            self.params.iter().chain(&self.map).flat_map(|path| path.canonicalize()).collect();
+        for path in written {
+            let is_read = path.canonicalize().is_ok_and(|path| read.contains(&path));
+            ensure!(
+                !is_read,
+                "--scenario would overwrite {}, which this replay reads",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
     fn settings(&self) -> Result<Settings> {
         let settings = match &self.params {
             Some(path) => Settings::from_file(path)?,
@@ -90,6 +106,7 @@ impl Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
+    arguments.spare_the_inputs()?;
     let settings = arguments.settings()?;
     let wiring = &settings.wiring;
     let load =

@@ -1,6 +1,6 @@
 //! One answer of the planner with all that led to it, as a picture and as a scenario.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -9,6 +9,7 @@ use wideberth_map::{Picture, write_atomically, write_map};
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::{Profile, Value};
 
+use crate::console;
 use crate::report::Outcome;
 use crate::scenario::file::VERSION;
 use crate::scenario::robot;
@@ -23,7 +24,21 @@ pub(super) struct Moment {
     pub(super) recorded: Vec<Pose>,
 }
 
+/// A scenario, its map and its keep-out zones.
+pub(super) fn files_of(scenario: &Path) -> [PathBuf; 3] {
+    [scenario.into(), scenario.with_extension("map.yaml"), scenario.with_extension("keep_out.yaml")]
+}
+
 impl Moment {
+    pub(super) fn save(&self, picture: Option<&Path>, scenario: Option<&Path>) -> Result<()> {
+        picture.into_iter().try_for_each(|path| self.draw(path))?;
+        scenario.into_iter().try_for_each(|path| self.write_scenario(path))?;
+        for path in picture.into_iter().chain(scenario) {
+            console::tell(format_args!("wrote {}: {}", path.display(), self.name));
+        }
+        Ok(())
+    }
+
     fn outcome(&self) -> Option<(Request, Outcome)> {
         let [start, goal] = self.answer.ends?;
         let outcome = match &self.answer.result {
@@ -34,7 +49,7 @@ impl Moment {
         Some((Request::new(start, goal).with_options(self.profile.plan), outcome))
     }
 
-    pub(super) fn draw(&self, path: &Path) -> Result<()> {
+    fn draw(&self, path: &Path) -> Result<()> {
         let recorded = self.recorded.iter().map(|pose| pose.position);
         let picture = Picture::new(&self.costmap).path(recorded, Picture::ORANGE, false);
         let picture = picture.caption(format!(
@@ -53,7 +68,7 @@ impl Moment {
 
     /// Writes a scenario that expects this answer, and beside it the map and the keep-out zones as
     /// the planner saw them.
-    pub(super) fn write_scenario(&self, path: &Path) -> Result<()> {
+    fn write_scenario(&self, path: &Path) -> Result<()> {
         let Some((request, outcome)) = self.outcome() else {
             bail!(
                 "{} never got to the planner, so it makes no scenario: {}",
@@ -61,8 +76,8 @@ impl Moment {
                 self.answer.message
             )
         };
-        let beside = |extension: &str, grid| {
-            let file = path.with_extension(extension);
+        let [_, map, mask] = files_of(path);
+        let beside = |file: PathBuf, grid| {
             write_map(&file, grid)
                 .map(|()| file.file_name().unwrap_or_default().to_string_lossy().into_owned())
         };
@@ -72,9 +87,9 @@ impl Moment {
         zones.remap(
             |cell| if cell == Occupancy::KeepOut { Occupancy::Occupied } else { Occupancy::Free },
         );
-        let mut head = json!({ "version": VERSION, "map": beside("map.yaml", &floor)? });
+        let mut head = json!({ "version": VERSION, "map": beside(map, &floor)? });
         if floor != *grid {
-            head["keep_out"] = beside("keep_out.yaml", &zones)?.into();
+            head["keep_out"] = beside(mask, &zones)?.into();
         }
         head["robot"] = self.robot();
         let [from, to] =

@@ -11,7 +11,9 @@ pub(super) enum Said {
     End {
         has_failed: bool,
     },
-    Complaint,
+    Complaint {
+        by_planner: bool,
+    },
 }
 
 /// `namespace` has a slash before each of its parts.
@@ -29,7 +31,9 @@ pub(super) fn understand(entry: &LogEntry, namespace: &str) -> Option<Said> {
             let (x, y) = text.rsplit_once(" to (")?.1.trim_end_matches(')').split_once(", ")?;
             Some(Said::Goal(Pose::new(x.parse().ok()?, y.parse().ok()?, 0.0)))
         }
-        ("planner_server" | "controller_server", _) if entry.is_warning => Some(Said::Complaint),
+        ("planner_server" | "controller_server", _) if entry.is_warning => {
+            Some(Said::Complaint { by_planner: node == "planner_server" })
+        }
         _ => None,
     }
 }

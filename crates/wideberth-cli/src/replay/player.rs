@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use wideberth_core::Pose;
-use wideberth_service::wire::{self, Topic};
+use wideberth_service::wire;
 use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service, Stamped};
 use wideberth_settings::Level;
 
 use super::Arguments;
 use super::bag::Message;
+use super::gaps;
 use super::goals::{self, Goal, Meaning, Source};
 use super::listing::Listing;
 use super::moment::Moment;
@@ -38,14 +39,19 @@ pub(super) struct Player<'a> {
     goals: Vec<Option<Goal>>,
     recorded: Vec<Vec<Pose>>,
     moment: Option<Moment>,
+    planner_complained: bool,
 }
 
 impl<'a> Player<'a> {
     pub(super) fn new(arguments: &'a Arguments, service: Service, listing: Listing<'a>) -> Self {
         let robots = service.settings().robots.len();
+        let mut topics = Topics::new(service.settings(), &arguments.namespace, &arguments.remap);
+        if arguments.map.is_some() {
+            topics.ignore_the_map();
+        }
         Self {
             arguments,
-            topics: Topics::new(service.settings(), &arguments.namespace, &arguments.remap),
+            topics,
             service,
             listing,
             has_begun: false,
@@ -56,6 +62,7 @@ impl<'a> Player<'a> {
             goals: vec![None; robots],
             recorded: vec![Vec::new(); robots],
             moment: None,
+            planner_complained: false,
         }
     }
 
@@ -63,8 +70,10 @@ impl<'a> Player<'a> {
         if !std::mem::replace(&mut self.has_begun, true) {
             self.listing.began = message.time;
         }
+        let name = format!("/{}", message.topic.trim_start_matches('/'));
+        self.topics.seen.insert(name.clone());
         let time = message.time.saturating_sub(self.listing.began).max(self.now.steady);
-        if let Some(at) = self.wanted_time().filter(|&at| time > at) {
+        if let Some([_, at]) = self.wanted_time().filter(|&[_, at]| time > at) {
             return self.stop_at(at);
         }
         self.now.steady = time;
@@ -79,7 +88,6 @@ impl<'a> Player<'a> {
             self.handle(Event::Tick)?;
         }
         self.release_goal()?;
-        let name = format!("/{}", message.topic.trim_start_matches('/'));
         for event in self.topics.events(&name, message) {
             if let Event::Goal { robot, pose } = &event {
                 self.begin_goal(*robot, self.service.place(pose).ok(), Source::Topic);
@@ -100,7 +108,7 @@ impl<'a> Player<'a> {
         released.map_or(Ok(()), |pose| self.send_goal(0, pose))
     }
 
-    fn wanted_time(&self) -> Option<Duration> {
+    fn wanted_time(&self) -> Option<[Duration; 2]> {
         Some(self.arguments.at?.after(self.listing.began))
     }
 
@@ -136,6 +144,7 @@ impl<'a> Player<'a> {
 
     fn begin_goal(&mut self, robot: usize, pose: Option<Pose>, source: Source) {
         self.goal_count += 1;
+        self.recorded[robot].clear();
         let since = self.now.steady;
         self.goals[robot] = Some(Goal {
             number: self.goal_count,
@@ -195,7 +204,10 @@ impl<'a> Player<'a> {
                 self.goals[0].iter_mut().for_each(|goal| goal.has_ended = true);
                 self.handle(Event::CancelGoal { robot: 0 })
             }
-            Said::Complaint => Ok(()),
+            Said::Complaint { by_planner } => {
+                self.planner_complained |= by_planner;
+                Ok(())
+            }
         }
     }
 
@@ -213,10 +225,7 @@ impl<'a> Player<'a> {
         let (poses, costmap) = match placed {
             Ok(placed) => placed,
             Err(cause) => {
-                console::warn(format_args!(
-                    "at {}: the path on {topic} was not checked: {cause}",
-                    self.listing.now()
-                ));
+                self.listing.warn(&format!("the path on {topic} was not checked: {cause}"));
                 return Ok(());
             }
         };
@@ -227,12 +236,11 @@ impl<'a> Player<'a> {
         if topic != self.topics.resolve(&robots[robot].topic("plan")) {
             return Ok(());
         }
-        self.recorded[robot] = poses;
         if self.service.robot_pose(robot).is_ok() {
-            self.hear_of_goal(robot, end, Source::Path)
-        } else {
-            Ok(())
+            self.hear_of_goal(robot, end, Source::Path)?;
         }
+        self.recorded[robot] = poses;
+        Ok(())
     }
 
     /// Runs jobs at once, so a replay gives the same plans however fast the machine is.
@@ -247,9 +255,7 @@ impl<'a> Player<'a> {
                     }
                     Effect::Work(job) if job.lane() == Lane::Map => events.extend(job.run()),
                     Effect::Route { robot, answer } => self.take_answer(robot, answer)?,
-                    Effect::Log(level, text) if level > Level::Info => {
-                        console::warn(format_args!("at {}: {text}", self.listing.now()))
-                    }
+                    Effect::Log(level, text) if level > Level::Info => self.listing.warn(&text),
                     _ => {}
                 }
             }
@@ -288,59 +294,51 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// What the bag lacks, each with what to do about it.
-    fn gaps(&self) -> Vec<String> {
-        let wiring = &self.service.settings().wiring;
-        let has_own_map = wiring.map_file.is_some() || self.arguments.map.is_some();
-        let map = self.topics.lacking(|topic| topic == Topic::Map && !has_own_map);
-        let pose = self
-            .topics
-            .lacking(|topic| matches!(topic, Topic::Tf | Topic::TfStatic | Topic::InitialPose(_)));
-        let sensors = self.topics.lacking(|topic| {
-            matches!(topic, Topic::Scan(_) | Topic::Cloud(_)) && self.arguments.params.is_some()
-        });
-        let gaps = [
-            map.map(|names| format!("the bag has no map on {names}; give its file with --map, or its topic with --remap")),
-            pose.map(|names| format!("the bag has no TF on {names}, so nothing could be planned from where the robot was")),
-            sensors.map(|names| format!("the bag has no sensor on {names}, so only the map's obstacles are seen")),
-        ];
-        gaps.into_iter().flatten().collect()
-    }
-
     /// Says whether all went well.
     pub(super) fn finish(mut self) -> Result<bool> {
         let Arguments { bag, goal, picture, scenario, .. } = self.arguments;
         match self.wanted_time() {
-            Some(at) if !self.has_stopped => {
+            Some([from, to]) if !self.has_stopped => {
+                let (bag, span) = (bag.display(), self.listing.span());
                 ensure!(
-                    at <= self.now.steady + TICK,
-                    "--at is past the end of {}, which is at {}",
-                    bag.display(),
-                    self.listing.now()
+                    from <= self.now.steady + TICK,
+                    "--at is not within {bag}, which runs {span}"
                 );
-                self.stop_at(at)?;
+                self.stop_at(to.min(self.now.steady))?;
             }
             Some(_) => {}
             None => self.settle()?,
         }
-        // What comes after `--at` was not looked at.
-        if self.arguments.at.is_none() || self.moment.is_none() {
-            self.gaps().into_iter().for_each(console::warn);
+        gaps::of(&self.topics, &self.service, self.arguments).into_iter().for_each(console::warn);
+        if self.planner_complained && !self.listing.has_failed_plans() {
+            console::warn(
+                "the robot's planner complained, but no replayed plan failed; the bag may lack a sensor, or --params differ",
+            );
         }
+        let by_then =
+            if self.has_stopped { format!(" by {}", self.listing.now()) } else { String::new() };
+        ensure!(
+            !self.has_stopped || self.goal_count > 0,
+            "{}: no goal had been set{by_then}",
+            bag.display()
+        );
         let topics = self.topics.seen.iter().cloned().collect::<Vec<_>>().join(", ");
         ensure!(
             !self.listing.is_empty(),
             "{}: holds no goal to plan and no path to check; see --namespace and --remap. Its topics: {topics}",
             bag.display()
         );
-        ensure!(
-            self.moment.is_some() || goal.is_none() && picture.is_none() && scenario.is_none(),
-            "that goal was never planned; up to there the bag holds {}",
-            counted(self.goal_count, "goal")
-        );
-        if let Some(moment) = &self.moment {
-            picture.iter().try_for_each(|path| moment.draw(path))?;
-            scenario.iter().try_for_each(|path| moment.write_scenario(path))?;
+        let goals = counted(self.goal_count, "goal");
+        match (&self.moment, goal) {
+            (Some(moment), _) => moment.save(picture.as_deref(), scenario.as_deref())?,
+            (None, Some(number)) if *number > self.goal_count => {
+                bail!("there is no goal {number}; the bag holds {goals}{by_then}")
+            }
+            (None, Some(number)) if self.has_stopped => {
+                bail!("goal {number} had been replaced{by_then}")
+            }
+            (None, None) if picture.is_none() && scenario.is_none() => {}
+            (None, _) => bail!("nothing was planned on a map, so there is no moment to show"),
         }
         self.listing.close(self.goal_count)
     }

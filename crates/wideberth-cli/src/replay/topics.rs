@@ -45,6 +45,10 @@ impl Topics {
         topics
     }
 
+    pub(super) fn ignore_the_map(&mut self) {
+        self.inputs.retain(|input| !matches!(input.topic, Topic::Map | Topic::MapUpdate));
+    }
+
     /// The name in the bag of one of the planner's topics.
     pub(super) fn resolve(&self, name: &str) -> String {
         let full = |name: &str| match name.starts_with('/') {
@@ -69,7 +73,6 @@ impl Topics {
 
     /// What a message on the topic `name` is to the service.
     pub(super) fn events(&mut self, name: &str, message: &Message<'_>) -> Vec<Event> {
-        self.seen.insert(name.into());
         let is_wanted =
             |input: &&Input| input.name == name && input.topic.message_type() == message.kind;
         let wanted = self.inputs.iter().filter(is_wanted);

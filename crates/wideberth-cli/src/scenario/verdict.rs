@@ -40,7 +40,7 @@ impl Verdict {
             "message": self.summary,
             "length": self.recorded.length,
             "min_clearance": self.recorded.min_clearance,
-            "goal_moved": self.goal_moved,
+            "goal_moved": self.cause.is_none().then_some(self.goal_moved),
             "cause": self.cause,
             "at": self.at.map(|at| [at.x, at.y]),
             "planning_ms": self.time.as_secs_f64() * 1e3,

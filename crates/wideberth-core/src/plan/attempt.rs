@@ -83,7 +83,7 @@ impl<'a> Attempt<'a> {
             Err(mut failure) => {
                 failure.planning_time = self.began.elapsed();
                 failure.radius = self.costmap.options().disc_radius();
-                failure.leg = (!self.request.via.is_empty()).then_some(self.leg_number);
+                failure.set_leg(self.leg_number, self.request);
                 self.explain(&mut failure);
                 Err(failure)
             }

@@ -8,7 +8,7 @@ use crate::costmap::lattice::Lattice;
 use crate::map::{GridPoint, code};
 use crate::search::{Choice, Interrupt, Searcher, Stop};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
-use crate::{Costmap, CostmapOptions, Objective, Unknown};
+use crate::{Costmap, CostmapOptions, Objective, Occupancy, Unknown};
 
 /// How many half cells a point may be from a node that it is joined to.
 const ACROSS: usize = 10;
@@ -139,10 +139,14 @@ impl Explainer<'_> {
             let nearest = self.costmap.field().nearest(&pinch);
             (2.0 * radius_in_cells, nearest.map_or(start, |nearest| nearest.at))
         });
+        let sides = self.costmap.field().blocks_around(at, width / 2.0 + 0.1);
         Ok(Some(Bottleneck {
             at: self.costmap.geometry().world(at),
             width: width * resolution,
             largest_radius: printable(radius),
+            is_sensed: sides
+                .iter()
+                .any(|side| self.costmap.kind_of(side, at) == Some(Occupancy::Sensed)),
         }))
     }
 

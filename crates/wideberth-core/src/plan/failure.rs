@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use nalgebra::Point2;
 
+use super::request::Request;
 use crate::choice::choice;
 use crate::search::Stop;
 use crate::{Clearance, Geometry, Occupancy, Outline, Pose};
@@ -35,6 +36,8 @@ pub struct Bottleneck {
     pub width: f64,
     /// The largest radius with which planning succeeds, rounded down to a millimetre.
     pub largest_radius: f64,
+    /// Whether something that only a sensor has seen bounds the gap.
+    pub is_sensed: bool,
 }
 
 /// What a failure adds for a robot that steers.
@@ -140,6 +143,8 @@ pub struct Failure {
     pub nearest_usable: Option<Point2<f64>>,
     /// The time to the verdict, without that to explain it.
     pub planning_time: Duration,
+    /// Whether the leg that failed ends at a waypoint.
+    pub(crate) is_to_waypoint: bool,
 }
 
 impl Failure {
@@ -155,6 +160,7 @@ impl Failure {
             obstacle: None,
             nearest_usable: None,
             planning_time: Duration::ZERO,
+            is_to_waypoint: false,
         }
     }
 
@@ -169,13 +175,24 @@ impl Failure {
         Err(Self::new(status, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
     }
 
+    /// Says which leg of `request` failed, counted from 1.
+    pub(super) fn set_leg(&mut self, number: usize, request: &Request) {
+        self.leg = (!request.via.is_empty()).then_some(number);
+        self.is_to_waypoint = number <= request.via.len();
+    }
+
+    fn far_end(&self) -> &'static str {
+        if self.is_to_waypoint { "waypoint" } else { "goal" }
+    }
+
     fn write_bottleneck(&self, f: &mut fmt::Formatter<'_>, gap: &Bottleneck) -> fmt::Result {
         let needed = self.misfit.as_ref().map_or(2.0 * self.radius, |misfit| misfit.width);
         // Two widths that differ must not print alike.
         let digits = if (needed - gap.width).abs() < 0.01 { 3 } else { 2 };
+        let sensed = if gap.is_sensed { ", beside a sensed obstacle" } else { "" };
         write!(
             f,
-            "is {:.digits$} m at {}; the robot needs {needed:.digits$} m",
+            "is {:.digits$} m at {}{sensed}; the robot needs {needed:.digits$} m",
             gap.width,
             Place(gap.at)
         )?;
@@ -202,7 +219,7 @@ impl Failure {
             Some(Occupancy::Sensed) => "a sensed obstacle",
             Some(_) => "an obstacle",
         };
-        let end = if is_start { "start" } else { "goal" };
+        let end = if is_start { "start" } else { self.far_end() };
         if let Some(misfit) = &self.misfit {
             write!(
                 f,
@@ -289,7 +306,11 @@ impl fmt::Display for Failure {
                 write!(f, "no answer within the search's limit of poses; add a waypoint")
             }
             (Cause::GoalWalledIn, ..) => {
-                write!(f, "the goal {at} is walled in: no robot of any size can reach it")
+                write!(
+                    f,
+                    "the {} {at} is walled in: no robot of any size can reach it",
+                    self.far_end()
+                )
             }
             (Cause::StartWalledIn, ..) => {
                 write!(f, "the start {at} is walled in: no robot of any size can leave")
@@ -306,7 +327,8 @@ impl fmt::Display for Failure {
                  set `unknown` to `avoid` or `free`, and {LIFT_ZONE}"
             ),
             (Cause::OutsideMap, ..) => {
-                let which = if self.status == Status::StartOutsideMap { "start" } else { "goal" };
+                let which =
+                    if self.status == Status::StartOutsideMap { "start" } else { self.far_end() };
                 match self.at {
                     Some(_) => write!(f, "the {which} {at} is outside the map"),
                     None => write!(f, "the {which} holds NaN or an infinity"),

@@ -66,7 +66,7 @@ impl<'a> Attempt<'a> {
         let options = self.space.costmap.options();
         failure.planning_time = self.began.elapsed();
         failure.radius = options.disc_radius();
-        failure.leg = (!self.request.via.is_empty()).then_some(self.leg_number);
+        failure.set_leg(self.leg_number, self.request);
         let misfit = failure.misfit.get_or_insert_default();
         misfit.width = options.width();
         misfit.outline = options.outline().copied();
