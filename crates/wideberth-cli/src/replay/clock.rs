@@ -39,7 +39,7 @@ impl When {
         match self {
             Self::AfterStart(time) => [time; 2],
             Self::OfDay(time, length) => {
-                let end = ((time - local(began)).as_seconds_f64() + length).rem_euclid(DAY);
+                let end = DAY - ((local(began) - time).as_seconds_f64() - length).rem_euclid(DAY);
                 // A message on the very stroke of the next second belongs to that.
                 [end - length, end - 1e-6].map(|seconds| Duration::from_secs_f64(seconds.max(0.0)))
             }
