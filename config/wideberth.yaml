@@ -16,6 +16,8 @@
     turning_radius: 0.0
     # Let a car or a differential drive back up.
     reverse: false
+    # How fast the robot drives outside slow zones, for durations and for the cost of those zones.
+    speed: 1.0
     # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
     objective: safe
     # How to treat unknown cells, and all that is outside the map. One of: obstacle, avoid, free.
@@ -104,6 +106,8 @@
     filter_info_topics: ""
     # A map file whose values are terrain costs. Read only at the start.
     cost_mask: ""
+    # A zone file, which is read again whenever this is set; empty for none.
+    zones: ""
 
     # --- A window in place of a map
     # Keep the robot in the middle of a window that moves with it. Read only at the start.

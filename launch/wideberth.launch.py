@@ -20,6 +20,7 @@ LAYOUT = Path(__file__).resolve().parent / "rviz_layout.py"
 ARGUMENTS = [
     ("params_file", str(CONFIG / "wideberth.yaml"), "the node's parameters"),
     ("map", "", "a map's YAML for the node to publish, or `sample`; empty listens on the topic"),
+    ("zones", "", "a zone file; empty leaves it to the parameter file"),
     ("namespace", "", "for the node and its topics, TF included"),
     ("use_sim_time", "", "true or false; empty leaves it to the parameter file"),
     ("rviz", "false", "open RViz"),
@@ -32,6 +33,7 @@ def nodes(context: LaunchContext) -> list[Action]:
     clock = {"use_sim_time": given["use_sim_time"].lower() == "true"} if given["use_sim_time"] else {}
     map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).expanduser().absolute()
     overrides = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
+    overrides |= {"zones": str(Path(given["zones"]).expanduser().absolute())} if given["zones"] else {}
     shared: dict[str, Any] = {"namespace": given["namespace"] or None, "output": "screen"}
     parameters = [given["params_file"], overrides]
     planner = Node(package="wideberth", executable="wideberth-node", parameters=parameters, **shared)

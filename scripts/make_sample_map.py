@@ -1,4 +1,4 @@
-"""Draws config/maps/office.png, an office as a laser scanner would map it, and samples/yard.png."""
+"""Draws config/maps/office.png, an office as a laser scanner would map it, and the maps in samples."""
 
 from pathlib import Path
 
@@ -63,14 +63,26 @@ def pixels(box: Box, grow: float = 0.0) -> tuple[int, int, int, int]:
     return columns[0], rows[0], columns[1] - 1, rows[1] - 1
 
 
+def draw_sample(name: str, size: tuple[float, float], floors: list[Box], things: list[Box]) -> None:
+    cells = np.full((round(size[1] / RESOLUTION), round(size[0] / RESOLUTION)), OCCUPIED, np.uint8)
+    for boxes, value in ((floors, FREE), (things, OCCUPIED)):
+        for box in boxes:
+            left, bottom, right, top = (round(metres / RESOLUTION) for metres in box)
+            cells[bottom:top, left:right] = value
+    Image.fromarray(cells[::-1]).save(Path(__file__).parent.parent / f"samples/{name}.png", optimize=True)
+
+
 def draw_yard() -> None:
-    """A yard of 11 x 6 m with a parking bay, and a lane with a sharp corner."""
+    """A yard with a parking bay, and a lane with a sharp corner."""
     floors = [(0.2, 2.0, 7.8, 5.8), (3.6, 0.5, 4.4, 2.0), (7.8, 4.0, 10.7, 4.7), (10.0, 0.5, 10.7, 4.7)]
-    cells = np.full((round(6 / RESOLUTION), round(11 / RESOLUTION)), OCCUPIED, np.uint8)
-    for floor in floors:
-        left, bottom, right, top = (round(metres / RESOLUTION) for metres in floor)
-        cells[bottom:top, left:right] = FREE
-    Image.fromarray(cells[::-1]).save(Path(__file__).parent.parent / "samples/yard.png", optimize=True)
+    draw_sample("yard", (11, 6), floors, [])
+
+
+def draw_warehouse() -> None:
+    """Four aisles between racks, a road along the docks, and offices with two doors."""
+    racks: list[Box] = [(x, 4.5, x + 1.2, 12.5) for x in (0.2, 3.0, 5.8, 8.6, 11.4)]
+    walls: list[Box] = [(17.0, 8.0, 17.2, 12.8), (17.0, 14.0, 17.2, 14.8), (17.0, 8.0, 21.5, 8.2), (22.7, 8, 23.8, 8.2)]
+    draw_sample("warehouse", (24, 15), [(0.2, 0.2, 23.8, 14.8)], racks + walls)
 
 
 def draw_office() -> None:
@@ -100,3 +112,4 @@ def draw_office() -> None:
 if __name__ == "__main__":
     draw_office()
     draw_yard()
+    draw_warehouse()

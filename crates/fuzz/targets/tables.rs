@@ -1,9 +1,10 @@
-//! Queries and paths.
+//! Queries, paths and places.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let csv = wideberth_fuzz::file("a.csv", data);
     let _ = wideberth_map::read_queries(&csv);
     let _ = wideberth_map::read_path(&csv);
+    let _ = wideberth_map::read_places(&csv);
     let _ = wideberth_map::read_queries(wideberth_fuzz::file("a.scen", data));
 });

@@ -13,6 +13,7 @@ mod sensing;
 mod shapes;
 mod table;
 mod timing;
+mod zones;
 
 use std::path::PathBuf;
 
@@ -30,6 +31,10 @@ enum Part {
     Plans,
     /// Whole plans for robots with a shape
     Shapes,
+    /// Whole plans among zones
+    Zones,
+    /// The ways between a hundred places
+    Matrix,
     /// Building and updating a costmap, and its memory
     Costmap,
     /// Many routes: threads, and a pallet that comes and goes
@@ -85,6 +90,9 @@ fn main() -> Result<()> {
         if wanted(Part::Shapes) {
             on_threads(1, || shapes::report(cases))?;
         }
+        if wanted(Part::Zones) {
+            on_threads(1, || zones::report(cases))?;
+        }
     }
     if wanted(Part::Sensors) {
         on_threads(1, sensing::report)?;
@@ -93,10 +101,7 @@ fn main() -> Result<()> {
         on_threads(1, || scaling::costmaps(python))?;
     }
     let all = || suites.iter().flat_map(|(_, cases)| cases);
-    if let Some(case) =
-        all().find(|case| case.name == "warehouse").or(all().next()).filter(|_| wanted(Part::Fleet))
-    {
-        scaling::fleet(case)?;
-    }
-    Ok(())
+    let largest = all().find(|case| case.name == "warehouse").or(all().next());
+    largest.filter(|_| wanted(Part::Fleet)).map_or(Ok(()), scaling::fleet)?;
+    largest.filter(|_| wanted(Part::Matrix)).map_or(Ok(()), zones::matrix)
 }

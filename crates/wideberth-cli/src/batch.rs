@@ -120,7 +120,7 @@ impl<W: Write> Listing<'_, W> {
     fn plan(&mut self, queries: &[Query]) -> Result<()> {
         let Self { setup, json, bar, .. } = *self;
         let robots = CostmapOptions::distinct(queries.iter().map(|query| route(setup, query).0));
-        let map = LiveMap::new(setup.grid(), &robots)?;
+        let map = LiveMap::with_zones(setup.grid(), &robots, &setup.zones)?;
         let planners = PlannerPool::default();
         let plan = |query: &Query| {
             let (robot, request) = route(setup, query);
@@ -138,7 +138,7 @@ impl<W: Write> Listing<'_, W> {
     fn plan_twice(&mut self, queries: &[Query], changed: &OccupancyGrid) -> Result<()> {
         let Self { setup, json, bar, .. } = *self;
         let routes = queries.iter().map(|query| route(setup, query)).collect();
-        let mut fleet = Fleet::new(setup.grid(), routes, || bar.inc(1))?;
+        let mut fleet = Fleet::with_zones(setup.grid(), routes, &setup.zones, || bar.inc(1))?;
         let before: Vec<Option<f64>> = fleet.results().map(length).collect();
         let changes = fleet.replace(changed.clone())?.into_iter().zip(before);
         for ((query, outcome), change) in queries.iter().zip(fleet.results()).zip(changes) {

@@ -49,6 +49,9 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let costmap = setup.build_costmap()?;
     let nearest = costmap.swept_clearance(&poses);
     let safe = costmap.is_swept_safe(&poses);
+    let positions = || poses.iter().map(|pose| pose.position);
+    let wrong_way = costmap.wrong_way(positions());
+    let passage = costmap.passage(positions());
     let undrivable = robot.first_undrivable(&poses);
     let length =
         poses.windows(2).fold(0.0, |sum, leg| sum + (leg[1].position - leg[0].position).norm());
@@ -68,8 +71,16 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let driving = undrivable.map_or(String::new(), |(index, fault)| {
         format!("; NOT DRIVABLE: {fault} at {}", report::place(poses[index].position))
     });
+    let direction = wrong_way.as_ref().map_or(String::new(), |wrong| {
+        format!(
+            "; it runs against the one-way zone `{}` at {}",
+            wrong.zone,
+            report::place(wrong.at)
+        )
+    });
     let count = report::counted(poses.len(), "pose");
-    let text = format!("{verdict} for {size}: {worst}; length {length:.2} m, {count}{driving}");
+    let text =
+        format!("{verdict} for {size}: {worst}; length {length:.2} m, {count}{direction}{driving}");
     let text = setup.worded(&text);
     if arguments.json {
         let record = serde_json::json!({
@@ -79,6 +90,9 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             "at": nearest.map(|nearest| [nearest.at.x, nearest.at.y]),
             "obstacle": nearest.as_ref().map(Obstacle::from),
             "length": length,
+            "duration": passage.duration,
+            "zones": passage.zones,
+            "wrong_way": wrong_way.as_ref().map(|wrong| serde_json::json!({"zone": wrong.zone, "at": [wrong.at.x, wrong.at.y]})),
         });
         report::json_line(out, &record)?;
     } else {
@@ -91,7 +105,11 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             Picture::PURPLE,
             "goal",
         );
-        if let Some(nearest) = nearest.filter(|_| !safe) {
+        if let Some(wrong) = &wrong_way {
+            picture = picture.ring(wrong.at, "wrong way");
+        }
+        let least = if robot.steers() { 0.0 } else { robot.enclosing_radius() };
+        if let Some(nearest) = nearest.filter(|nearest| !safe && nearest.distance <= least) {
             let pose = nearest.yaw.map(|yaw| Pose::new(nearest.at.x, nearest.at.y, yaw));
             picture = pose
                 .into_iter()

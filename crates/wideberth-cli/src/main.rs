@@ -7,6 +7,7 @@ mod console;
 mod flags;
 mod graph;
 mod inspect;
+mod matrix;
 mod options;
 mod plan;
 mod progress;
@@ -42,6 +43,7 @@ struct Cli {
 enum Command {
     Plan(plan::Arguments),
     Batch(batch::Arguments),
+    Matrix(matrix::Arguments),
     Test(scenario::Arguments),
     Inspect(inspect::Arguments),
     Check(check::Arguments),
@@ -64,6 +66,7 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
     let passed = match command {
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,
+        Command::Matrix(arguments) => matrix::run(&arguments, out)?,
         Command::Test(arguments) => scenario::run(&arguments, out)?,
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,

@@ -64,6 +64,9 @@ impl FromStr for Place {
 pub(crate) struct RobotFlags {
     #[command(flatten)]
     pub(crate) options: Flags<CostFlags>,
+    /// A zone file: keep-out, one-way, slow, avoided and preferred areas
+    #[arg(long, value_name = "FILE", help_heading = FILES)]
+    pub(crate) zones: Option<PathBuf>,
     /// A map whose occupied cells are keep-out zones
     #[arg(long, value_name = "MASK", help_heading = FILES)]
     pub(crate) keep_out: Option<PathBuf>,
@@ -84,7 +87,7 @@ impl RobotFlags {
     }
 }
 
-const FILES: &str = "Masks and parameters";
+const FILES: &str = "Zones, masks and parameters";
 
 /// How many threads plan.
 #[derive(clap::Args)]

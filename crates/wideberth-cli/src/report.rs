@@ -31,6 +31,8 @@ enum Detail {
     Found {
         path: Vec<[f64; 3]>,
         length: f64,
+        duration: f64,
+        zones: Vec<String>,
         min_clearance: Option<f64>,
         escape_poses: usize,
         cusps: usize,
@@ -58,6 +60,8 @@ enum Detail {
         nearest_usable: Option<[f64; 2]>,
         #[serde(skip_serializing_if = "Option::is_none")]
         fitting_yaw: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        zone: Option<String>,
     },
 }
 
@@ -120,6 +124,8 @@ impl Record<'_> {
                         .map(|pose| [pose.position.x, pose.position.y, pose.yaw])
                         .collect(),
                     length: plan.length,
+                    duration: plan.duration,
+                    zones: plan.zones.clone(),
                     min_clearance: plan.min_clearance,
                     escape_poses: plan.escape_poses,
                     cusps: plan.cusps.len(),
@@ -148,6 +154,7 @@ impl Record<'_> {
                     obstacle: failure.obstacle.as_deref().map(Obstacle::from),
                     nearest_usable: failure.nearest_usable.map(Into::into),
                     fitting_yaw: failure.misfit.as_ref().and_then(|misfit| misfit.fitting_yaw),
+                    zone: failure.zone.clone(),
                 },
                 failure.planning_time,
             ),

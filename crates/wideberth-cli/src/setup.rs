@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
-use wideberth_core::{Costmap, CostmapOptions, Drive, OccupancyGrid, PlanOptions, Unknown};
-use wideberth_map::{MapFile, MapKind, Picture, in_cells, read_map};
+use wideberth_core::{Costmap, CostmapOptions, Drive, OccupancyGrid, PlanOptions, Unknown, Zones};
+use wideberth_map::{MapFile, MapKind, Picture, in_cells, read_map, read_zones};
 use wideberth_settings::{Level, Parameters, Profile, Settings};
 
 use crate::console;
@@ -22,6 +22,7 @@ pub(crate) struct Setup {
     pub(crate) settings: Settings,
     /// What `costmap` and `plan` were made from, for cases that set further options.
     pub(crate) profile: Profile,
+    pub(crate) zones: Zones,
     keep_out: Option<OccupancyGrid>,
     cost_mask: Option<OccupancyGrid>,
 }
@@ -84,7 +85,8 @@ impl Setup {
         };
         let keep_out = mask(&robot.keep_out, &settings.wiring.keep_out)?;
         let cost_mask = mask(&robot.cost_mask, &settings.wiring.cost_mask)?;
-        let setup = Self { map, costmap, plan, settings, profile, keep_out, cost_mask };
+        let zones = robot.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
+        let setup = Self { map, costmap, plan, settings, profile, zones, keep_out, cost_mask };
         setup.with(&Parameters::new())?;
         Ok(setup)
     }
@@ -149,7 +151,7 @@ impl Setup {
     }
 
     pub(crate) fn build_costmap(&self) -> Result<Costmap> {
-        Ok(Costmap::new(self.grid(), &self.costmap)?)
+        Ok(Costmap::with_zones(self.grid(), &self.costmap, &self.zones)?)
     }
 
     pub(crate) fn picture<'a>(&self, costmap: &'a Costmap) -> Picture<'a> {

@@ -90,6 +90,15 @@ pub enum Error {
     /// A footprint is no usable polygon.
     #[error("the footprint {0}")]
     Outline(String),
+    /// A zone cannot be used.
+    #[error("the zone `{}`: {cause}", name.replace(char::is_control, " "))]
+    #[non_exhaustive]
+    Zone {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// Two settings rule each other out.
     #[error("{0}")]
     Conflict(&'static str),

@@ -19,7 +19,8 @@
 //! An obstacle is the whole closed square of a blocked cell. Every point of every segment of a
 //! [`Plan`] is at least the radius from every obstacle, to a micrometre; at radius 0 it touches
 //! none. For a robot with an [`Outline`], no point of that is ever inside an obstacle while the
-//! robot moves linearly in x, y and yaw from pose to pose. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
+//! robot moves linearly in x, y and yaw from pose to pose. No step runs against a one-way
+//! [`Zone`]. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
 //! [`SearchOptions`] offers for teaching. Where there is no such path, the [`Failure`] says what
 //! is in the way.
 
@@ -37,16 +38,17 @@ mod search;
 mod shape;
 mod steer;
 mod tolerance;
+mod zones;
 
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
 pub use error::Error;
 pub use limits::{MAX_CELLS, MAX_SIDE};
-pub use live::{Change, Fleet, LiveMap, Revision};
+pub use live::{Change, Fleet, LiveMap, Passage, Revision, WrongWay};
 pub use map::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid, Pose};
 pub use nalgebra::Point2;
 pub use plan::{
     Bottleneck, Cause, Failure, Misfit, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
-    plan_batch,
+    Trap, plan_batch, plan_matrix,
 };
 pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Undrivable};
 pub use search::{
@@ -54,6 +56,7 @@ pub use search::{
     Ties,
 };
 pub use shape::Shape;
+pub use zones::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
 
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! Map and query files in, pictures out.
+//! Map, zone and query files in, pictures out.
 //!
 //! ```no_run
 //! use wideberth_core::*;
@@ -21,10 +21,12 @@ mod map_server;
 mod moving_ai;
 #[cfg(feature = "pictures")]
 mod picture;
+mod places;
 mod queries;
 mod query;
 mod table;
 mod yaml;
+mod zones;
 
 pub use ascii::AsciiMap;
 pub use error::{Error, did_you_mean};
@@ -33,7 +35,11 @@ pub use graph::{GraphFile, read_graph};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
-pub use picture::{Colour, Picture, escape_markup, figure, in_cells, printable};
+pub use picture::{
+    Colour, Picture, escape_markup, figure, in_cells, printable, zone_colour, zone_label,
+};
+pub use places::{MAX_PLACES, Station, read_places};
 pub use queries::{read_path, read_poses, read_queries};
 pub use query::Query;
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};
+pub use zones::{read_zones, write_zones};

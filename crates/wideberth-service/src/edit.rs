@@ -3,7 +3,9 @@
 use wideberth_core::layers::{
     Area, Blindness, Footprint, LayerOptions, Layers, Observation, Window,
 };
-use wideberth_core::{Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose, Unknown};
+use wideberth_core::{
+    Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose, Unknown, Zones,
+};
 use wideberth_settings::{Level, Source};
 
 /// A `layer` is an index among those of the last [`Edit::Configure`].
@@ -29,6 +31,7 @@ pub(crate) enum Edit {
     Clear(Area),
     Resume,
     ForgetSensed,
+    Zones(Zones),
 }
 
 /// The costmaps of one moment.
@@ -126,6 +129,7 @@ impl Composer {
             }
             Edit::Robots(robots) => self.layers.set_robots(robots),
             Edit::Clear(area) => self.layers.clear(area),
+            Edit::Zones(zones) => self.layers.set_zones(zones),
             Edit::Resume => self.layers.resume(),
             Edit::ForgetSensed => self.layers.forget_sensed(),
         }

@@ -1,5 +1,5 @@
 use wideberth_core::layers::Area;
-use wideberth_core::{Cell, OccupancyGrid};
+use wideberth_core::{Cell, OccupancyGrid, Zones};
 
 use crate::answer::Ask;
 use crate::message::{GridMessage, Observation, PatchMessage};
@@ -52,6 +52,8 @@ pub enum Event {
     Enqueue { id: u64, queue: usize, ask: Ask },
     /// A robot has no goal any more.
     CancelGoal { robot: usize },
+    /// The rules of the site, in the map's frame. They replace the last.
+    Zones(Zones),
 }
 
 impl Event {

@@ -1,10 +1,10 @@
 //! All that parameters decide, checked.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use wideberth_core::layers::{LayerKind, LayerOptions, Layers, Window};
-use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid};
+use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid, Zones};
 
 use crate::footprint;
 use crate::layers::{Filter, Inputs, Layer};
@@ -14,7 +14,7 @@ use crate::parameters::ParameterFile;
 use crate::reader::{Reader, key};
 use crate::robots::{Fleet, Robot, encloses_its_footprint};
 use crate::value::{Level, Notices, Parameters, Result, SettingsError, Value};
-use crate::wiring::Wiring;
+use crate::wiring::{self, Wiring};
 
 const COSTMAP_NODE: &str = "/global_costmap/global_costmap";
 
@@ -211,6 +211,16 @@ impl Settings {
             return Err(SettingsError(format!("{names} can be set only when the node starts")));
         }
         Ok(new)
+    }
+
+    /// The file that the parameter `zones` names.
+    pub fn zone_file(&self) -> Option<PathBuf> {
+        wiring::file(&self.node.zones)
+    }
+
+    /// What that file holds now.
+    pub fn read_zones(&self) -> std::result::Result<Zones, wideberth_map::Error> {
+        self.zone_file().map_or(Ok(Zones::default()), wideberth_map::read_zones)
     }
 
     /// Gives a map's values the meaning that the first static layer gives them.

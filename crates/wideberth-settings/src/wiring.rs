@@ -61,7 +61,7 @@ impl Wiring {
 }
 
 /// No shell has seen the text of a parameter, so `~` is expanded here, as map_server does.
-fn file(name: &str) -> Option<PathBuf> {
+pub(crate) fn file(name: &str) -> Option<PathBuf> {
     match (name.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => Some(home.join(rest)),
         _ => (!name.is_empty()).then(|| name.into()),

@@ -1,6 +1,7 @@
 //! `wideberth inspect`: what a map holds, and what is probably wrong with it.
 
 mod passages;
+mod zones;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -151,12 +152,15 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
         .partition(|passage| passage.width >= costmap.options().width() - 1e-6);
     too_narrow.reverse();
     let origin = geometry.origin();
+    let home = start.map(|start| start.pose.position).or(reachable.map(|region| region.at.into()));
+    let mut warnings = warnings(setup, &cells, reachable.is_some());
+    warnings.extend(zones::warnings(costmap, home, setup.unit()));
     Ok(Findings {
         width: geometry.width(),
         height: geometry.height(),
         resolution: geometry.resolution(),
         origin: [origin.position.x, origin.position.y, origin.yaw],
-        warnings: warnings(setup, &cells, reachable.is_some()),
+        warnings,
         cells,
         radius,
         robot_width: costmap.options().steers().then(|| costmap.options().width()),

@@ -14,6 +14,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use wideberth_map::read_zones;
 use wideberth_service::{Event, Service};
 use wideberth_settings::{Parameters, Settings, Value};
 
@@ -38,6 +39,9 @@ pub(crate) struct Arguments {
     /// A map's file, in place of the bag's map
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    /// A zone file, in place of the one that the parameters name
+    #[arg(long, value_name = "FILE")]
+    zones: Option<PathBuf>,
     /// The stamps are a simulator's, as `use_sim_time` in the parameters says too
     #[arg(long)]
     sim_time: bool,
@@ -77,8 +81,13 @@ impl Arguments {
 
     fn spare_the_inputs(&self) -> Result<()> {
         let written = self.scenario.iter().flat_map(|path| moment::files_of(path));
-        let read: Vec<PathBuf> =
-            self.params.iter().chain(&self.map).flat_map(|path| path.canonicalize()).collect();
+        let read: Vec<PathBuf> = self
+            .params
+            .iter()
+            .chain(&self.map)
+            .chain(&self.zones)
+            .flat_map(|path| path.canonicalize())
+            .collect();
         for path in written {
             let is_read = path.canonicalize().is_ok_and(|path| read.contains(&path));
             ensure!(
@@ -112,8 +121,13 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let load =
         |path: Option<&PathBuf>| path.map(|path| load_map(path).map(|map| map.grid)).transpose();
     let map = load(arguments.map.as_ref().or(wiring.map_file.as_ref()))?;
-    let files =
-        Event::of_files(map, load(wiring.keep_out.as_ref())?, load(wiring.cost_mask.as_ref())?);
+    let zones = arguments.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
+    let mut files = vec![Event::Zones(zones)];
+    files.extend(Event::of_files(
+        map,
+        load(wiring.keep_out.as_ref())?,
+        load(wiring.cost_mask.as_ref())?,
+    ));
     let mut player =
         Player::new(arguments, Service::new(settings), Listing::new(out, arguments.json));
     files.into_iter().try_for_each(|event| player.handle(event))?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::json;
 use wideberth_core::{Costmap, Occupancy, Pose, Request};
-use wideberth_map::{Picture, write_atomically, write_map};
+use wideberth_map::{Picture, write_atomically, write_map, write_zones};
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::{Profile, Value};
 
@@ -24,9 +24,11 @@ pub(super) struct Moment {
     pub(super) recorded: Vec<Pose>,
 }
 
-/// A scenario, its map and its keep-out zones.
-pub(super) fn files_of(scenario: &Path) -> [PathBuf; 3] {
-    [scenario.into(), scenario.with_extension("map.yaml"), scenario.with_extension("keep_out.yaml")]
+/// A scenario, its map, its keep-out mask and its zones.
+pub(super) fn files_of(scenario: &Path) -> [PathBuf; 4] {
+    let [map, mask, zones] =
+        ["map.yaml", "keep_out.yaml", "zones.yaml"].map(|end| scenario.with_extension(end));
+    [scenario.into(), map, mask, zones]
 }
 
 impl Moment {
@@ -66,7 +68,7 @@ impl Moment {
         Ok(picture.save(path)?)
     }
 
-    /// Writes a scenario that expects this answer, and beside it the map and the keep-out zones as
+    /// Writes a scenario that expects this answer, and beside it the map and the zones as
     /// the planner saw them.
     fn write_scenario(&self, path: &Path) -> Result<()> {
         let Some((request, outcome)) = self.outcome() else {
@@ -76,11 +78,10 @@ impl Moment {
                 self.answer.message
             )
         };
-        let [_, map, mask] = files_of(path);
-        let beside = |file: PathBuf, grid| {
-            write_map(&file, grid)
-                .map(|()| file.file_name().unwrap_or_default().to_string_lossy().into_owned())
-        };
+        let [_, map, mask, zone_file] = files_of(path);
+        let name_of =
+            |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let beside = |file: PathBuf, grid| write_map(&file, grid).map(|()| name_of(&file));
         let grid = self.costmap.grid();
         let floor = grid.without_keep_out();
         let mut zones = grid.clone();
@@ -90,6 +91,10 @@ impl Moment {
         let mut head = json!({ "version": VERSION, "map": beside(map, &floor)? });
         if floor != *grid {
             head["keep_out"] = beside(mask, &zones)?.into();
+        }
+        if !self.costmap.zones().is_empty() {
+            write_zones(&zone_file, self.costmap.zones())?;
+            head["zones"] = name_of(&zone_file).into();
         }
         head["robot"] = self.robot();
         let [from, to] =

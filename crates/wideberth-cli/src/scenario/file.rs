@@ -29,6 +29,7 @@ pub(crate) struct File {
     pub(crate) ascii: Option<Spanned<String>>,
     pub(crate) resolution: Option<f64>,
     pub(crate) params: Option<PathBuf>,
+    pub(crate) zones: Option<PathBuf>,
     pub(crate) keep_out: Option<PathBuf>,
     pub(crate) cost_mask: Option<PathBuf>,
     #[serde(default, deserialize_with = "or_empty")]
@@ -82,8 +83,48 @@ pub(crate) struct Written {
     pub(crate) max_length: Option<f64>,
     pub(crate) min_clearance: Option<f64>,
     pub(crate) max_turning: Option<f64>,
-    pub(crate) through: Vec<Area>,
-    pub(crate) avoid: Vec<Area>,
+    pub(crate) max_duration: Option<f64>,
+    pub(crate) through: Vec<Region>,
+    pub(crate) avoid: Vec<Region>,
+}
+
+/// What a route must pass, or keep out of.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum Region {
+    Area(Area),
+    /// By its name.
+    Zone(String),
+}
+
+impl TryFrom<Value> for Region {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(_) | Value::Number(_) => Ok(Self::Zone(text(&value))),
+            _ => Area::deserialize(&value).map(Self::Area).map_err(|_| {
+                format!(
+                    "{value} is neither the name of a zone nor [x0, y0, x1, y1] in finite numbers"
+                )
+            }),
+        }
+    }
+}
+
+impl Region {
+    pub(crate) fn area(&self) -> Option<&Area> {
+        if let Self::Area(area) = self { Some(area) } else { None }
+    }
+}
+
+impl std::fmt::Display for Region {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Area(area) => write!(f, "{area:?}"),
+            Self::Zone(name) => write!(f, "the zone `{name}`"),
+        }
+    }
 }
 
 /// One trip to plan and judge.
@@ -234,8 +275,14 @@ impl File {
 impl Written {
     /// Also refuses checks that could never fail.
     fn expectation(&self) -> Result<Option<Status>, String> {
-        let bounds = [self.min_length, self.max_length, self.min_clearance, self.max_turning];
-        let areas = [&self.add_obstacles, &self.remove_obstacles, &self.through, &self.avoid];
+        let bounds = [
+            self.min_length,
+            self.max_length,
+            self.min_clearance,
+            self.max_turning,
+            self.max_duration,
+        ];
+        let areas = [&self.add_obstacles, &self.remove_obstacles];
         if !bounds
             .iter()
             .flatten()

@@ -2,7 +2,7 @@
 
 use wideberth_core::{Cell, Occupancy, OccupancyGrid, Plan, Point2};
 
-use super::file::{Area, Case};
+use super::file::{Area, Case, Region};
 use crate::report::{self, Outcome};
 
 /// Each way in which the result is not what was expected.
@@ -51,6 +51,12 @@ fn path_faults(case: &Case<'_>, plan: &Plan) -> Vec<String> {
             written.max_length.filter(|most| plan.length > most + 1e-6),
         ),
         (
+            "duration",
+            plan.duration,
+            "over max_duration",
+            written.max_duration.filter(|most| plan.duration > most + 1e-6),
+        ),
+        (
             "clearance",
             clearance,
             "under min_clearance",
@@ -67,19 +73,18 @@ fn path_faults(case: &Case<'_>, plan: &Plan) -> Vec<String> {
         Some(format!("the {what} is {value:.3}, {how} {}", bound?))
     });
     let points: Vec<Point2<f64>> = plan.positions().collect();
-    let enters = |area: &&Area| {
-        points
-            .iter()
-            .zip(points.iter().skip(1).chain(points.last()))
-            .any(|(&a, &b)| crosses(area, a, b))
+    let steps = || points.iter().zip(points.iter().skip(1).chain(points.last()));
+    let enters = |region: &&Region| match region {
+        Region::Area(area) => steps().any(|(&a, &b)| crosses(area, a, b)),
+        Region::Zone(name) => plan.zones.contains(name),
     };
-    let missed = written
-        .through
+    let missed = written.through.iter().filter(|region| !enters(region));
+    let missed = missed.map(|region| format!("the path does not go through {region}"));
+    let entered = written
+        .avoid
         .iter()
-        .filter(|area| !enters(area))
-        .map(|area| format!("the path does not go through {area:?}"));
-    let entered =
-        written.avoid.iter().filter(enters).map(|area| format!("the path does not avoid {area:?}"));
+        .filter(enters)
+        .map(|region| format!("the path does not avoid {region}"));
     broken.chain(missed).chain(entered).collect()
 }
 

@@ -1,6 +1,7 @@
 //! `wideberth test`: a team's maps and routes, checked as a test suite is.
 
 mod baseline;
+mod blame;
 pub(crate) mod file;
 mod judge;
 mod reports;
@@ -147,7 +148,7 @@ fn explain_failures(arguments: &Arguments, run: &Run<'_>, out: &mut impl Write) 
     Ok(())
 }
 
-/// Every YAML file that is not plainly a map or a parameter file, so that a broken scenario is
+/// Every YAML file that is not plainly a map, a zone file or a parameter file, so that a broken scenario is
 /// reported rather than passed over.
 fn find_scenarios(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
     let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -179,5 +180,15 @@ fn is_of_another_kind(path: &Path) -> bool {
         #[serde(rename = "image")]
         _image: IgnoredAny,
     }
-    wideberth_map::read_yaml::<Map>(path).is_ok() || ParameterFile::read(path).is_ok()
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct ZoneFile {
+        #[serde(rename = "version")]
+        _version: IgnoredAny,
+        #[serde(rename = "zones", deserialize_with = "Option::deserialize")]
+        _zones: Option<Vec<IgnoredAny>>,
+    }
+    wideberth_map::read_yaml::<ZoneFile>(path).is_ok()
+        || wideberth_map::read_yaml::<Map>(path).is_ok()
+        || ParameterFile::read(path).is_ok()
 }

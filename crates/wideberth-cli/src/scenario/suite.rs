@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use wideberth_core::{Costmap, CostmapOptions, PlannerPool, Request};
-use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, line_of};
+use wideberth_core::{Costmap, CostmapOptions, PlannerPool, Request, Zone};
+use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, did_you_mean, line_of};
 
 use super::baseline::{self, Baseline, Recorded};
-use super::file::{Case, File};
+use super::file::{Case, File, Region};
 use super::verdict::Verdict;
-use super::{judge, site};
+use super::{blame, judge, site};
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags, request};
 use crate::setup::{Setup, load_map};
@@ -57,8 +57,9 @@ fn load_setup(path: &Path, file: &File) -> Result<Setup> {
     };
     let mut robot = RobotFlags::default();
     robot.options.given.clone_from(&file.robot.0);
-    [robot.params, robot.keep_out, robot.cost_mask] =
-        [&file.params, &file.keep_out, &file.cost_mask].map(|name| name.as_deref().map(beside));
+    [robot.params, robot.zones, robot.keep_out, robot.cost_mask] =
+        [&file.params, &file.zones, &file.keep_out, &file.cost_mask]
+            .map(|name| name.as_deref().map(beside));
     Setup::new(map, &robot, &PlanFlags::default())
 }
 
@@ -69,12 +70,20 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
         .add_obstacles
         .iter()
         .chain(&case.written.remove_obstacles)
-        .chain(&case.written.avoid)
+        .chain(case.written.avoid.iter().filter_map(Region::area))
     {
         ensure!(
             judge::cells_in(&setup.map.grid, area).next().is_some(),
             "the area {area:?} covers no cell of the map"
         );
+    }
+    for region in case.written.through.iter().chain(&case.written.avoid) {
+        let names = setup.zones.iter().map(Zone::name);
+        if let Region::Zone(name) = region
+            && !names.clone().any(|known| known == name)
+        {
+            bail!("there is no zone `{name}`{}", did_you_mean(name, names));
+        }
     }
     let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop)).collect();
     let [start, via @ .., goal] = &stops[..] else { bail!("a case needs a start and a goal") };
@@ -113,7 +122,7 @@ impl<'a> Suite<'a> {
     fn costmap(&self, trip: &Trip<'_>) -> Result<Costmap> {
         let mut grid = self.setup.dress_for(self.setup.map.grid.clone(), &trip.options);
         judge::edit(&mut grid, &trip.case);
-        Ok(Costmap::new(grid, &trip.options)?)
+        Ok(Costmap::with_zones(grid, &trip.options, &self.setup.zones)?)
     }
 
     /// The verdicts in the file's order. At most `pictures` failures get a picture.
@@ -170,6 +179,9 @@ impl<'a> Suite<'a> {
             }
             None => {}
         }
+        if let (Ok(plan), false) = (&outcome, faults.is_empty()) {
+            faults.extend(blame::one_way_detour(costmap, &trip.request, plan, planners));
+        }
         let (summary, time) = match &outcome {
             Ok(plan) => (plan.to_string(), plan.planning_time),
             Err(failure) => (format!("{}: {failure}", failure.status), failure.planning_time),
@@ -181,6 +193,8 @@ impl<'a> Suite<'a> {
             faults: faults.iter().map(|fault| self.setup.worded(fault)).collect(),
             summary: self.setup.worded(&summary),
             goal_moved: outcome.as_ref().map_or(0.0, |plan| plan.goal_moved),
+            duration: outcome.as_ref().ok().map(|plan| plan.duration),
+            zones: outcome.as_ref().ok().map(|plan| plan.zones.clone()),
             cause: failure.map(|failure| failure.cause.name()),
             at: failure.and_then(|failure| failure.at),
             time,
@@ -204,6 +218,7 @@ impl<'a> Suite<'a> {
         {
             picture = areas
                 .iter()
+                .filter_map(Region::area)
                 .fold(picture, |picture, area| picture.path(judge::outline(area), colour, false));
         }
         if let Some(old) =

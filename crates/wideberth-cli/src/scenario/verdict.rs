@@ -16,6 +16,8 @@ pub(super) struct Verdict {
     pub(super) time: Duration,
     pub(super) recorded: Recorded,
     pub(super) goal_moved: f64,
+    pub(super) duration: Option<f64>,
+    pub(super) zones: Option<Vec<String>>,
     /// Why there is no path, and where.
     pub(super) cause: Option<&'static str>,
     pub(super) at: Option<Point2<f64>>,
@@ -39,6 +41,8 @@ impl Verdict {
             "status": self.recorded.status,
             "message": self.summary,
             "length": self.recorded.length,
+            "duration": self.duration,
+            "zones": self.zones,
             "min_clearance": self.recorded.min_clearance,
             "goal_moved": self.cause.is_none().then_some(self.goal_moved),
             "cause": self.cause,

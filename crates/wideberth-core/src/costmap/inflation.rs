@@ -11,6 +11,7 @@ use super::lattice::Lattice;
 use super::options::CostmapOptions;
 use super::weights::Weights;
 use crate::map::{CellRect, OccupancyGrid};
+use crate::zones::Site;
 
 /// The guarantee holds to this many metres, since `0.175 / 0.05` is not 3.5 in floats.
 const TOLERANCE: f64 = 1e-6;
@@ -53,21 +54,23 @@ impl Inflation {
     pub(crate) fn new(
         grid: &OccupancyGrid,
         field: &DistanceField,
+        site: &Arc<Site>,
         options: &CostmapOptions,
     ) -> Self {
         let threshold = threshold(options.disc_radius(), grid.geometry().resolution());
-        Self::with_threshold(grid, field, options, threshold)
+        Self::with_threshold(grid, field, site, options, threshold)
     }
 
     /// With the weights of `options`, but with the nodes of another radius.
     pub(crate) fn with_threshold(
         grid: &OccupancyGrid,
         field: &DistanceField,
+        site: &Arc<Site>,
         options: &CostmapOptions,
         threshold: u32,
     ) -> Self {
         let lattice = Lattice::new(field, threshold);
-        let weights = Weights::new(grid, field, &lattice, options);
+        let weights = Weights::new(grid, field, &lattice, site, options);
         let geometry = grid.geometry();
         let mut inflation = Self {
             options: *options,

@@ -8,6 +8,7 @@
 use std::f64::consts::SQRT_2;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::bans::Flow;
 use super::field::DistanceField;
 use super::weights::{UNSAFE, WEIGHT, Weights};
 use crate::map::CellRect;
@@ -26,6 +27,11 @@ pub(crate) struct Landmarks {
     pub(crate) floor_threshold: u32,
     pub(crate) width: usize,
     pub(crate) height: usize,
+}
+
+/// How a table is flooded. Among one-way zones, they hold costs from and to their landmarks in turn.
+pub(crate) fn flow_of(table: usize, is_directed: bool) -> Flow {
+    if is_directed { [Flow::Forward, Flow::Backward][table % 2] } else { Flow::Either }
 }
 
 /// The floor's threshold for a robot's. It makes every centre around a safe half-cell point safe,

@@ -1,5 +1,6 @@
 //! From a map to what a search needs: distances, safe nodes, weights and components.
 
+pub(crate) mod bans;
 pub(crate) mod bits;
 pub(crate) mod blocks;
 pub(crate) mod clearance;

@@ -46,6 +46,8 @@ pub struct CostmapOptions {
     pub turning_radius: f64,
     /// Whether a robot that steers may back up. Default false.
     pub reverse: bool,
+    /// Metres a second outside slow zones. Default 1.
+    pub speed: f64,
     /// Default [`Objective::Safe`].
     pub objective: Objective,
     /// Default [`Unknown::Obstacle`].
@@ -78,6 +80,7 @@ impl CostmapOptions {
             drive: Drive::Auto,
             turning_radius: 0.0,
             reverse: false,
+            speed: 1.0,
             objective: Objective::Safe,
             unknown: Unknown::Obstacle,
             inflation_radius: None,
@@ -154,6 +157,7 @@ impl CostmapOptions {
     pub fn validate(&self) -> Result<(), Error> {
         Error::check_range("radius", self.radius, 0.0, 1e6)?;
         Error::check_range("turning_radius", self.turning_radius, 0.0, 1e3)?;
+        Error::check_range("speed", self.speed, 0.01, 100.0)?;
         if self.drive == Drive::Car && self.turning_radius == 0.0 {
             return Err(Error::Conflict("the drive `car` needs a turning_radius above 0"));
         }

@@ -47,23 +47,37 @@ impl Costmap {
         self.field().nearest(&positions).map(|nearest| self.describe(&nearest))
     }
 
-    /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle.
+    /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle,
+    /// and no step runs against a one-way zone.
     ///
     /// Points have no yaw, so a robot with a shape counts as the disc that encloses it. See
     /// [`Costmap::is_swept_safe`].
     pub fn is_safe(&self, path: impl IntoIterator<Item = Point2<f64>>) -> bool {
-        let positions: Vec<GridPoint> =
-            path.into_iter().map(|point| self.geometry().grid_point(point)).collect();
+        let positions = self.on_grid(path);
         let required = required(self.options().enclosing_radius(), self.geometry().resolution());
         let mut legs = positions.iter().zip(positions.iter().skip(1).chain(positions.last()));
         positions.iter().all(|&position| self.geometry().contains(position))
             && legs.all(|(&a, &b)| self.field().is_clear(a, b, required))
+            && self.site().first_breach(&positions).is_none()
+    }
+
+    pub(crate) fn on_grid(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Vec<GridPoint> {
+        path.into_iter().map(|point| self.geometry().grid_point(point)).collect()
+    }
+
+    /// The seconds that a path takes, and the names of the zones that it passes.
+    pub(crate) fn time_and_zones(&self, path: &[GridPoint]) -> (f64, Vec<String>) {
+        let speed = self.options().speed;
+        let (cells, zones) = self.site().passage(path, speed);
+        (cells * self.geometry().resolution() / speed, zones)
     }
 
     /// Decides the guarantee; every path passes here before it leaves the crate. Gives the
     /// least clearance in metres, or `None` on a map without obstacles.
     pub(crate) fn verify(&self, path: &[GridPoint]) -> Result<Option<f64>, Unsafe> {
-        if !path.iter().all(|&position| self.geometry().contains(position)) {
+        if !path.iter().all(|&position| self.geometry().contains(position))
+            || self.site().first_breach(path).is_some()
+        {
             return Err(Unsafe);
         }
         match self.field().nearest(path) {

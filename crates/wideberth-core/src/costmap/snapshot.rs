@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::bans::Bans;
 use super::components::Components;
 use super::field::DistanceField;
 use super::inflation::{self, Inflation};
@@ -7,7 +8,8 @@ use super::lattice::Lattice;
 use super::options::CostmapOptions;
 use super::world::World;
 use crate::tolerance::{NO_CHANGE, SAFETY_MARGIN};
-use crate::{Error, Geometry, OccupancyGrid};
+use crate::zones::Site;
+use crate::{Error, Geometry, OccupancyGrid, ZoneKind, Zones};
 
 /// A map made ready for one robot: an immutable snapshot that is cheap to clone and to share.
 #[derive(Clone)]
@@ -19,7 +21,17 @@ pub struct Costmap {
 impl Costmap {
     /// Inflates `grid` for the robot that `options` describes.
     pub fn new(grid: OccupancyGrid, options: &CostmapOptions) -> Result<Self, Error> {
-        let costmap = Self { world: Arc::new(World::new(grid, &[*options])?), profile: 0 };
+        Self::with_zones(grid, options, &Zones::default())
+    }
+
+    /// The same under the rules of a site. Its keep-out zones become cells of the map.
+    pub fn with_zones(
+        grid: OccupancyGrid,
+        options: &CostmapOptions,
+        zones: &Zones,
+    ) -> Result<Self, Error> {
+        let site = Site::new(zones, grid.geometry());
+        let costmap = Self { world: Arc::new(World::new(grid, &[*options], site)?), profile: 0 };
         costmap.components();
         Ok(costmap)
     }
@@ -39,9 +51,42 @@ impl Costmap {
         &self.inflation().options
     }
 
+    /// The zones that it was made with.
+    pub fn zones(&self) -> &Zones {
+        &self.site().zones
+    }
+
     /// Whether both are the very same snapshot, for the same options.
     pub fn is_same(&self, other: &Self) -> bool {
         self.inflation().id == other.inflation().id
+    }
+
+    /// The costmap of another map or robot, under its one-way zones and no others.
+    pub(crate) fn remade(
+        &self,
+        grid: OccupancyGrid,
+        options: &CostmapOptions,
+    ) -> Result<Self, Error> {
+        let one_way = self.zones().iter().filter(|zone| matches!(zone.kind(), ZoneKind::OneWay(_)));
+        Self::with_zones(grid, options, &Zones::new(one_way.cloned().collect())?)
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.world.site
+    }
+
+    pub(crate) fn bans(&self) -> &Bans {
+        &self.world.bans
+    }
+
+    /// Whether every step costs the same, and can be taken both ways.
+    pub(crate) fn is_even(&self) -> bool {
+        self.inflation().weights.is_uniform() && !self.site().is_directed()
+    }
+
+    /// What a search's cost of a cell comes to in cells of open floor. See [`Weights::unit`](super::weights::Weights::unit).
+    pub(crate) fn unit(&self) -> f64 {
+        self.inflation().weights.unit
     }
 
     pub(crate) fn inflation(&self) -> &Inflation {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::bits::words_of;
@@ -5,6 +7,7 @@ use super::field::DistanceField;
 use super::lattice::Lattice;
 use super::options::{CostmapOptions, Objective, Unknown};
 use crate::map::{CellRect, OccupancyGrid, code};
+use crate::zones::Site;
 
 /// The weight of open floor: half the cost of a straight step, which is 70.
 pub(crate) const FLAT: u16 = 35;
@@ -16,7 +19,7 @@ pub(crate) const UNSAFE: u16 = 0x8000;
 pub(crate) const PORTAL: u16 = 0x4000;
 
 /// What it costs to cross each padded cell, with the flags that the search needs beside it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Weights {
     pub(crate) cells: Vec<u16>,
     /// The weight and `UNSAFE` for each squared distance.
@@ -26,6 +29,13 @@ pub(crate) struct Weights {
     /// The largest factor in each padded row, and in all.
     row_factors: Vec<u32>,
     dearest_factor: u32,
+    site: Arc<Site>,
+    speed: f64,
+    /// What `FLAT` stands for, in cells of open floor. Preferred zones make it less than 1. So no
+    /// cell weighs less than `FLAT`, which every estimate counts on.
+    pub(crate) unit: f64,
+    /// The largest factor of the zones, on that scale.
+    dearest_zone: u32,
 }
 
 impl Weights {
@@ -33,6 +43,7 @@ impl Weights {
         grid: &OccupancyGrid,
         field: &DistanceField,
         lattice: &Lattice,
+        site: &Arc<Site>,
         options: &CostmapOptions,
     ) -> Self {
         let resolution = grid.geometry().resolution();
@@ -54,8 +65,9 @@ impl Weights {
                 code::UNKNOWN if options.unknown == Unknown::Avoid => options.unknown_cost,
                 _ => 1.0,
             };
-            (256.0 * factor).round() as u32
+            in_256ths(factor)
         });
+        let [unit, dearest_zone] = site.factor_range(options.speed);
         let mut weights = Self {
             // The search reads rows four cells at a time, which can be one past the last.
             cells: crate::pages::zeroed(field.squared.len() + 1),
@@ -63,6 +75,10 @@ impl Weights {
             by_code,
             row_factors: vec![256; field.height],
             dearest_factor: 256,
+            site: Arc::clone(site),
+            speed: options.speed,
+            unit,
+            dearest_zone: in_256ths(dearest_zone / unit),
         };
         weights.update(grid, field, lattice, &grid.geometry().padded_bounds());
         weights
@@ -70,7 +86,7 @@ impl Weights {
 
     /// No cell weighs more than this.
     pub(crate) fn dearest(&self) -> u16 {
-        scale(self.by_distance[0], self.dearest_factor) & WEIGHT
+        scale(scale(self.by_distance[0], self.dearest_factor), self.dearest_zone) & WEIGHT
     }
 
     /// No cell weighs more than this for its nearness to obstacles alone.
@@ -90,8 +106,13 @@ impl Weights {
         self.dearest() == FLAT
     }
 
-    /// Whether terrain or unknown space adds to any weight.
+    /// Whether anything but nearness adds to any weight.
     pub(crate) fn is_graded(&self) -> bool {
+        self.has_terrain() || self.dearest_zone > 256
+    }
+
+    /// Whether terrain or unknown space does.
+    pub(crate) fn has_terrain(&self) -> bool {
         self.dearest_factor > 256
     }
 
@@ -130,7 +151,25 @@ impl Weights {
             }
         });
         self.dearest_factor = self.row_factors.iter().fold(256, |a, &b| a.max(b));
+        if self.dearest_zone > 256 {
+            self.charge_for_zones(width, window);
+        }
     }
+
+    fn charge_for_zones(&mut self, width: usize, window: &CellRect) {
+        let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
+        rows.zip(window.ys.clone()).with_min_len(128).for_each(|(row, y)| {
+            for (xs, factor) in self.site.factors(y, &window.xs, self.speed) {
+                let factor = in_256ths(factor / self.unit);
+                row[xs].iter_mut().for_each(|cell| *cell = scale(*cell, factor));
+            }
+        });
+    }
+}
+
+/// A factor that would make any cell the dearest is cut short, so that no product overflows.
+fn in_256ths(factor: f64) -> u32 {
+    (256.0 * factor.min(f64::from(WEIGHT / FLAT + 1))).round() as u32
 }
 
 #[inline(always)]

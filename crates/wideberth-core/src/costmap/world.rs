@@ -1,22 +1,36 @@
+use std::sync::Arc;
+
+use super::bans::Bans;
 use super::field::DistanceField;
 use super::inflation::Inflation;
 use super::options::CostmapOptions;
 use crate::Error;
-use crate::map::{CellRect, OccupancyGrid};
+use crate::map::{Cell, CellRect, OccupancyGrid};
+use crate::zones::Site;
 
 /// One map with all that is derived from it: a distance field for each meaning of unknown
 /// space in use, and an inflation for each set of options.
 #[derive(Clone, Debug)]
 pub(crate) struct World {
+    /// With the keep-out zones of `site` on it.
     pub(crate) grid: OccupancyGrid,
+    pub(crate) site: Arc<Site>,
+    pub(crate) bans: Arc<Bans>,
     /// Indexed by whether unknown space blocks.
     pub(crate) fields: [Option<DistanceField>; 2],
     pub(crate) inflations: Vec<Inflation>,
 }
 
 impl World {
-    pub(crate) fn new(grid: OccupancyGrid, profiles: &[CostmapOptions]) -> Result<Self, Error> {
-        let mut world = Self { grid, fields: [None, None], inflations: Vec::new() };
+    pub(crate) fn new(
+        mut grid: OccupancyGrid,
+        profiles: &[CostmapOptions],
+        site: Site,
+    ) -> Result<Self, Error> {
+        site.paint_keep_out(&mut grid, Cell::new(0, 0));
+        let bans = Arc::new(Bans::new(&site, grid.geometry()));
+        let mut world =
+            Self { grid, site: Arc::new(site), bans, fields: [None, None], inflations: Vec::new() };
         world.set_profiles(profiles)?;
         Ok(world)
     }
@@ -45,7 +59,7 @@ impl World {
             let field = slot.get_or_insert_with(|| DistanceField::new(&self.grid, blocks, cap));
             for options in users() {
                 if !self.inflations.iter().any(|inflation| inflation.options == *options) {
-                    self.inflations.push(Inflation::new(&self.grid, field, options));
+                    self.inflations.push(Inflation::new(&self.grid, field, &self.site, options));
                 }
             }
         }

@@ -11,6 +11,7 @@ use crate::costmap::{Costmap, CostmapOptions};
 use crate::error::Error;
 use crate::live::{Change, LiveMap};
 use crate::map::{Cell, CellRect, Geometry, OccupancyGrid, Pose, code};
+use crate::zones::Zones;
 
 /// With more changed rectangles than this, composing the whole map once is less work.
 const MOST_RECTS: usize = 200;
@@ -36,6 +37,7 @@ pub struct Layers {
     view: Option<View>,
     robots: Vec<Footprint>,
     unknown_is_free: bool,
+    zones: Zones,
     under_robots: Vec<Cell>,
     /// The cells that may differ from those of `live`.
     dirty: Vec<CellRect>,
@@ -51,6 +53,7 @@ impl Layers {
             view: None,
             robots: Vec::new(),
             unknown_is_free: false,
+            zones: Zones::default(),
             under_robots: Vec::new(),
             dirty: Vec::new(),
             live: None,
@@ -89,6 +92,11 @@ impl Layers {
         if std::mem::replace(&mut self.unknown_is_free, is_free) != is_free {
             self.touch_all();
         }
+    }
+
+    /// Sets the rules of the site, in the costmap's frame. They apply after all the layers.
+    pub fn set_zones(&mut self, zones: Zones) {
+        self.zones = zones;
     }
 
     /// The costmap's size and place, once it has one.
@@ -203,7 +211,7 @@ impl Layers {
         self.touch_all();
     }
 
-    /// All the layers as one map, made from scratch.
+    /// All the layers as one map without the zones, made from scratch.
     pub fn compose(&self) -> Option<OccupancyGrid> {
         let view = self.view.as_ref()?;
         Some(self.compose_onto(view, &view.geometry.bounds(), view.geometry))
@@ -219,11 +227,11 @@ impl Layers {
         };
         let Some(mut live) = live.filter(|live| *live.grid().geometry() == view.geometry) else {
             let grid = self.compose_onto(view, &view.geometry.bounds(), view.geometry);
-            self.live = Some(LiveMap::new(grid, profiles)?);
+            self.live = Some(LiveMap::with_zones(grid, profiles, &self.zones)?);
             return Ok(Change::everything());
         };
         live.set_profiles(profiles)?;
-        let mut change = Change::default();
+        let mut change = live.set_zones(&self.zones)?;
         for rect in dirty {
             let size = Geometry::new(rect.xs.len(), rect.ys.len(), 1.0, Pose::default())?;
             let corner = Cell::new(rect.xs.start, rect.ys.start);

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
-use crate::CellRect;
 use crate::map::code;
+use crate::{CellRect, Geometry, Zone, ZoneKind, Zones};
 
 /// Distant changes are kept apart by the square of this many cells that they lie in.
 const TILE: usize = 64;
@@ -22,6 +22,21 @@ impl Change {
     /// A change after which nothing is known to be as it was.
     pub fn everything() -> Self {
         Self { moved: true, ..Self::default() }
+    }
+
+    /// The change from one set of zones to another.
+    pub(super) fn between(old: &Zones, new: &Zones, geometry: &Geometry) -> Self {
+        let gone = || old.iter().filter(|zone| !new.contains(zone));
+        let added = || new.iter().filter(|zone| !old.contains(zone));
+        // A zone off the map still takes a cell at its edge, so that no change of zones is empty.
+        let cells =
+            |zone: &Zone| geometry.cells_around(zone.corners()).grown(1, &geometry.bounds());
+        let preferred = added().filter(|zone| matches!(zone.kind(), ZoneKind::Prefer(_)));
+        Self {
+            moved: false,
+            rects: coalesce(gone().chain(added()).map(cells)),
+            eased: coalesce(gone().chain(preferred).map(cells)),
+        }
     }
 
     /// Whether the map is exactly as it was.

@@ -2,11 +2,12 @@ use rayon::prelude::*;
 
 use super::review::eased_windows;
 use super::{Change, LiveMap};
+use crate::costmap::bans::Flow;
 use crate::plan::attach::Access;
 use crate::search::Interrupt;
 use crate::search::costs::COST_LIMIT;
 use crate::{
-    Cell, Costmap, CostmapOptions, Error, Failure, OccupancyGrid, Plan, PlannerPool, Request,
+    Cell, Costmap, CostmapOptions, Error, Failure, OccupancyGrid, Plan, PlannerPool, Request, Zones,
 };
 
 /// With fewer routes in doubt than this, planning them is cheaper than one flood of the map.
@@ -48,8 +49,18 @@ impl Fleet {
         routes: Vec<(CostmapOptions, Request)>,
         done: impl Fn() + Sync,
     ) -> Result<Self, Error> {
-        let map =
-            LiveMap::new(grid, &CostmapOptions::distinct(routes.iter().map(|route| route.0)))?;
+        Self::with_zones(grid, routes, &Zones::default(), done)
+    }
+
+    /// The same under the rules of a site.
+    pub fn with_zones(
+        grid: OccupancyGrid,
+        routes: Vec<(CostmapOptions, Request)>,
+        zones: &Zones,
+        done: impl Fn() + Sync,
+    ) -> Result<Self, Error> {
+        let profiles = CostmapOptions::distinct(routes.iter().map(|route| route.0));
+        let map = LiveMap::with_zones(grid, &profiles, zones)?;
         let planners = PlannerPool::default();
         let plan = |(options, request)| {
             let result = planners.with(|planner| planner.plan(&costmap(&map, &options), &request));
@@ -78,6 +89,11 @@ impl Fleet {
     /// Overwrites a rectangle of the map, and says what that did to each route.
     pub fn patch(&mut self, corner: Cell, patch: &OccupancyGrid) -> Result<Vec<Revision>, Error> {
         self.map.patch(corner, patch).map(|change| self.revise(&change))
+    }
+
+    /// Takes other zones, and says what that did to each route.
+    pub fn set_zones(&mut self, zones: &Zones) -> Result<Vec<Revision>, Error> {
+        self.map.set_zones(zones).map(|change| self.revise(&change))
     }
 
     /// Plans again the routes that became unsafe, had failed, or could now be clearly better.
@@ -143,7 +159,8 @@ impl Fleet {
         let access = Access::new(costmap);
         self.planners.with(|planner| {
             let search = &mut planner.searcher.astar;
-            if search.flood(costmap, sources, Interrupt::default(), |_| false).is_ok() {
+            if search.flood(costmap, sources, Flow::Either, Interrupt::default(), |_| false).is_ok()
+            {
                 let to_eased = |position| {
                     let costs = access
                         .attachments(position)
@@ -151,7 +168,7 @@ impl Fleet {
                         .map(|way| search.costs.get(way.node));
                     costs.filter(|&cost| cost < COST_LIMIT).min()
                 };
-                suspects.retain(|(_, plan)| plan.beats_bound(to_eased));
+                suspects.retain(|(_, plan)| plan.beats_bound(costmap, to_eased));
             }
         });
     }

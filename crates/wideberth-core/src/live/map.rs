@@ -1,8 +1,10 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::change::{Change, Differences};
 use crate::costmap::world::World;
-use crate::{Cell, Costmap, CostmapOptions, Error, OccupancyGrid};
+use crate::zones::Site;
+use crate::{Cell, Costmap, CostmapOptions, Error, OccupancyGrid, Zones};
 
 /// A map that changes, with a costmap for each robot. One distance field serves all radii.
 ///
@@ -13,6 +15,8 @@ pub struct LiveMap {
     current: Arc<World>,
     /// The snapshot before, and what it has missed.
     retired: Option<(Arc<World>, Change)>,
+    /// The map as it was given, if keep-out zones hide some of it.
+    bare: Option<OccupancyGrid>,
 }
 
 impl std::fmt::Debug for LiveMap {
@@ -24,7 +28,32 @@ impl std::fmt::Debug for LiveMap {
 impl LiveMap {
     /// Inflates `grid` for each of `profiles`.
     pub fn new(grid: OccupancyGrid, profiles: &[CostmapOptions]) -> Result<Self, Error> {
-        Ok(Self { current: Arc::new(World::new(grid, profiles)?), retired: None })
+        Self::with_zones(grid, profiles, &Zones::default())
+    }
+
+    /// The same under the rules of a site, which keep their place whatever becomes of the map.
+    pub fn with_zones(
+        grid: OccupancyGrid,
+        profiles: &[CostmapOptions],
+        zones: &Zones,
+    ) -> Result<Self, Error> {
+        let site = Site::new(zones, grid.geometry());
+        let bare = site.has_keep_out().then(|| grid.clone());
+        Ok(Self { current: Arc::new(World::new(grid, profiles, site)?), retired: None, bare })
+    }
+
+    /// Takes other zones. The costmaps are made anew, but the change holds only the zones that differ.
+    pub fn set_zones(&mut self, zones: &Zones) -> Result<Change, Error> {
+        let old = self.current.site.zones.clone();
+        if old != *zones {
+            let grid = self.bare.as_ref().unwrap_or(self.grid()).clone();
+            *self = Self::with_zones(grid, &self.profiles(), zones)?;
+        }
+        Ok(Change::between(&old, zones, self.grid().geometry()))
+    }
+
+    fn profiles(&self) -> Vec<CostmapOptions> {
+        self.current.inflations.iter().map(|inflation| inflation.options).collect()
     }
 
     /// The map as it is now.
@@ -55,15 +84,18 @@ impl LiveMap {
         if grid.geometry() == self.grid().geometry() {
             return self.patch(Cell::new(0, 0), &grid);
         }
-        let profiles: Vec<_> =
-            self.current.inflations.iter().map(|inflation| inflation.options).collect();
-        *self = Self::new(grid, &profiles)?;
+        *self = Self::with_zones(grid, &self.profiles(), &self.current.site.zones)?;
         Ok(Change::everything())
     }
 
     /// Overwrites a rectangle, as [`OccupancyGrid::paste`] does. On an error nothing changes.
     pub fn patch(&mut self, corner: Cell, patch: &OccupancyGrid) -> Result<Change, Error> {
         let rect = self.grid().patch_rect(corner, patch)?;
+        let mut patch = Cow::Borrowed(patch);
+        if let Some(bare) = &mut self.bare {
+            bare.paste(corner, &patch)?;
+            self.current.site.paint_keep_out(patch.to_mut(), corner);
+        }
         let mut differences = Differences::default();
         for y in rect.ys {
             differences.compare(
@@ -76,7 +108,7 @@ impl LiveMap {
         let change = differences.into_change();
         if !change.is_empty() {
             let world = self.writable();
-            world.grid.paste(corner, patch)?;
+            world.grid.paste(corner, &patch)?;
             world.refresh(&change.rects);
             world.adopt_new_landmarks();
             if let Some((_, missed)) = &mut self.retired {

@@ -26,7 +26,10 @@ impl Costmap {
     /// Whether the guarantee holds along all of `path`.
     pub fn is_swept_safe(&self, path: &[Pose]) -> bool {
         match self.options().steers() {
-            true => Sweep::new(self).first_touch(&self.stances(path)).is_none(),
+            true => {
+                Sweep::new(self).first_touch(&self.stances(path)).is_none()
+                    && self.wrong_way(positions(path)).is_none()
+            }
             false => self.is_safe(positions(path)),
         }
     }
@@ -37,6 +40,11 @@ impl Costmap {
         if !self.options().steers() {
             return self.first_unsafe(&positions(path).collect::<Vec<_>>(), leave_keep_out);
         }
+        let wrong_way = self.wrong_way(positions(path)).map(|wrong| wrong.index);
+        self.first_touching_pose(path, leave_keep_out).into_iter().chain(wrong_way).min()
+    }
+
+    fn first_touching_pose(&self, path: &[Pose], leave_keep_out: bool) -> Option<usize> {
         let sweep = Sweep::new(self);
         let stances = self.stances(path);
         let is_safe = |stance: &Stance| sweep.first_touch(&[*stance]).is_none();

@@ -22,7 +22,7 @@ impl Plan {
     }
 
     /// Says whether the path is still safe on `costmap`, which `change` led to. If so, its
-    /// clearance and cost are brought up to date; its poses never change.
+    /// clearance, cost, duration and zones are brought up to date; its poses never change.
     pub fn survives(&mut self, costmap: &Costmap, change: &Change) -> bool {
         let geometry = costmap.geometry();
         if change.moved || *geometry != self.route.geometry {
@@ -40,6 +40,10 @@ impl Plan {
         if !self.route.legs.iter().any(|leg| is_near(&leg.outline)) {
             return true;
         }
+        if !costmap.zones().is_empty() || !self.zones.is_empty() {
+            (self.duration, self.zones) =
+                costmap.time_and_zones(&costmap.on_grid(self.positions()));
+        }
         if costmap.options().steers() {
             return self.survives_swept(costmap);
         }
@@ -55,7 +59,7 @@ impl Plan {
     fn survives_swept(&mut self, costmap: &Costmap) -> bool {
         let least =
             costmap.swept_clearance(self.guaranteed_poses()).map(|nearest| nearest.distance);
-        if least == Some(0.0) {
+        if least == Some(0.0) || costmap.wrong_way(self.positions()).is_some() {
             return false;
         }
         let geometry = costmap.geometry();
@@ -93,7 +97,7 @@ impl Plan {
             || self.route.legs.iter().any(|leg| touches(&leg.outline, &change.eased, beside));
         change.moved
             || self.has_become_dear()
-            || !windows.is_empty() && (self.beats_bound(to_nearest) || passes_beside())
+            || !windows.is_empty() && (self.beats_bound(costmap, to_nearest) || passes_beside())
     }
 
     /// Whether its cost has risen past the margin over what the best path cost when it was made.
@@ -108,11 +112,15 @@ impl Plan {
 
     /// A better path must cross where costs fell. `to_eased` bounds the cost from there to a
     /// leg's end from below, and is `None` where there is no way.
-    pub(crate) fn beats_bound(&self, to_eased: impl Fn(GridPoint) -> Option<u32>) -> bool {
+    pub(crate) fn beats_bound(
+        &self,
+        costmap: &Costmap,
+        to_eased: impl Fn(GridPoint) -> Option<u32>,
+    ) -> bool {
         self.route.legs.iter().any(|leg| {
             let ends = to_eased(leg.outline[0]).zip(to_eased(leg.outline[leg.outline.len() - 1]));
             let bound = ends.map_or(f64::INFINITY, |(a, b)| {
-                (f64::from(a) + f64::from(b)) / f64::from(STRAIGHT)
+                (f64::from(a) + f64::from(b)) / f64::from(STRAIGHT) * costmap.unit()
             });
             leg.moved > 0.0 || bound * (1.0 + self.route.options.replan_margin) < leg.grid_cost
         })

@@ -14,7 +14,8 @@ impl Costmap {
     ///
     /// A path may begin as the planner's own do: with a way out from an obstacle, at most two
     /// radii long, on which the clearance never falls. With `leave_keep_out` it may also begin
-    /// in a keep-out zone, and must then keep clear of all else on its way out.
+    /// in a keep-out zone, and must then keep clear of all else on its way out. No step may run against
+    /// a one-way zone.
     pub fn first_unsafe(&self, path: &[Point2<f64>], leave_keep_out: bool) -> Option<usize> {
         let Some(first_safe) = path.iter().position(|&point| self.is_safe([point])) else {
             return Some(0);
@@ -29,6 +30,8 @@ impl Costmap {
             fault => fault,
         };
         let is_unsafe = |&index: &usize| !self.is_safe([path[index], path[index + 1]]);
+        let wrong_way = self.wrong_way(way_out.iter().copied()).map(|wrong| wrong.index);
+        let fault = fault.into_iter().chain(wrong_way).min();
         fault.or_else(|| (first_safe..path.len() - 1).find(is_unsafe))
     }
 

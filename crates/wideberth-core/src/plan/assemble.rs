@@ -22,10 +22,12 @@ pub(crate) fn assemble(
     // Each leg begins where the last one ended, and that joint is not repeated.
     let mut outline = legs[0].outline.clone();
     legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
+    let whole = [escape, &outline].concat();
+    let is_lawful = costmap.site().first_breach(&whole).is_none();
     let min_clearance = match costmap.verify(&outline) {
-        Ok(least) => least,
-        Err(_) if choice.options.corner_cutting => Some(0.0),
-        Err(_) => return Err(Failure::new(Status::NoPath, Cause::Unverified, None)),
+        Ok(least) if is_lawful => least,
+        Err(_) if is_lawful && choice.options.corner_cutting => Some(0.0),
+        _ => return Err(Failure::new(Status::NoPath, Cause::Unverified, None)),
     };
 
     let spacing = match options.shape {
@@ -54,8 +56,11 @@ pub(crate) fn assemble(
         },
         yaw: if request.has_any_yaw(legs.len()) { arrival } else { request.goal.yaw },
     });
+    let (duration, zones) = costmap.time_and_zones(&whole);
     Ok(Plan {
         poses,
+        duration,
+        zones,
         length: cells * geometry.resolution(),
         cost: legs.iter().map(|leg| leg.price).sum::<f64>() * geometry.resolution(),
         grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * choice.unit(),

@@ -1,11 +1,13 @@
 //! Joins exact positions to the graph.
 
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::components::Components;
 use crate::costmap::field::DistanceField;
 use crate::costmap::lattice::{Lattice, Node};
 use crate::map::{CellRect, GridPoint};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
+use crate::zones::Site;
 
 /// A safe way from a position to a node.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,7 @@ pub(crate) struct Access<'a> {
     pub(crate) field: &'a DistanceField,
     pub(crate) lattice: &'a Lattice,
     pub(crate) components: &'a Components,
+    pub(crate) site: &'a Site,
     pub(crate) radius: f64,
 }
 
@@ -31,6 +34,7 @@ impl<'a> Access<'a> {
             field: costmap.field(),
             lattice: costmap.lattice(),
             components: costmap.components(),
+            site: costmap.site(),
             radius: costmap.required() + SAFETY_MARGIN,
         }
     }
@@ -126,24 +130,25 @@ impl<'a> Access<'a> {
         path.extend(corners.iter().map(|node| node.grid_point()));
         path.extend(ends[1].by);
         path.push(goal);
-        for _ in 0..2 {
-            self.ease_last_step(&mut path);
+        for flow in [Flow::Forward, Flow::Backward] {
+            self.ease_last_step(&mut path, flow);
             path.reverse();
         }
         path
     }
 
     /// Leaves out the node before the end, where the end lies on it or just behind it.
-    fn ease_last_step(&self, path: &mut Vec<GridPoint>) {
+    fn ease_last_step(&self, path: &mut Vec<GridPoint>, flow: Flow) {
         let [.., before, node, end] = path[..] else { return };
+        let leads_to_end = |from| self.sees(from, end) && flow.allows(self.site, from, end);
         let leg = node - before;
         let stub = end - node;
         let index = path.len() - 2;
-        if stub.norm() < SAME_PLACE && self.sees(before, end) {
+        if stub.norm() < SAME_PLACE && leads_to_end(before) {
             path.remove(index);
         } else if stub.norm() < 0.5 || stub.dot(&leg) <= 0.0 {
             let earlier = if leg.amax() > 1.5 { node - leg / leg.amax() } else { before };
-            if !self.sees(earlier, end) {
+            if !leads_to_end(earlier) {
                 return;
             }
             path[index] = earlier;

@@ -8,9 +8,11 @@ use nalgebra::Point2;
 use super::assemble::assemble;
 use super::attach::Access;
 use super::explain::Explainer;
+use super::one_way::{self, Reach};
 use super::rejoin::rejoin;
 use super::result::{Leg, Route};
 use super::{Cause, Failure, Plan, Request, Status, escape, relocate};
+use crate::costmap::bans::Flow;
 use crate::map::GridPoint;
 use crate::search::graph::STRAIGHT;
 use crate::search::{Choice, Interrupt, Searcher, Watcher, pick};
@@ -72,6 +74,11 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    /// For one of many requests with the same goal.
+    pub(super) fn shared(self) -> Self {
+        Self { choice: self.choice.shared(), ..self }
+    }
+
     pub(super) fn run(mut self) -> Result<Plan, Failure> {
         match self.plan() {
             Ok(plan) => Ok(Plan {
@@ -85,6 +92,7 @@ impl<'a> Attempt<'a> {
                 failure.radius = self.costmap.options().disc_radius();
                 failure.set_leg(self.leg_number, self.request);
                 self.explain(&mut failure);
+                failure.blame_keep_out(self.costmap);
                 Err(failure)
             }
         }
@@ -231,12 +239,15 @@ impl<'a> Attempt<'a> {
             let tolerance = options.tolerance / self.costmap.geometry().resolution();
             let components: Vec<u32> =
                 access.attachments(from).iter().map(|way| way.component).collect();
+            let reach =
+                Reach::new(self.costmap, self.searcher, from, Flow::Forward, self.interrupt)?;
             if let Some(moved) = relocate::within_tolerance(
                 &access,
                 goal,
                 tolerance,
                 options.tolerance_through_walls,
                 &components,
+                |position| reach.has(position),
                 self.interrupt,
             )? && let Some(leg) = self.search_leg(from, asked, moved)?
             {
@@ -276,22 +287,30 @@ impl<'a> Attempt<'a> {
             return Ok(leg(&self.pricer, vec![from], None));
         }
         let searching = Instant::now();
-        let nearest = |position| access.attachments(position).first().copied();
-        let ends = access
-            .connect(from, goal)
-            .or_else(|| self.watcher.as_ref().and_then(|_| Some([nearest(from)?, nearest(goal)?])));
+        let nearest =
+            |position, flow| one_way::attachments(self.costmap, position, flow).first().copied();
+        let ends = one_way::connect(self.costmap, from, goal).or_else(|| {
+            self.watcher
+                .as_ref()
+                .and_then(|_| Some([nearest(from, Flow::Forward)?, nearest(goal, Flow::Backward)?]))
+        });
         // Nothing beats a straight line across open floor.
         let unbeatable = || {
             let free_to_skip =
                 ends.is_some() && self.choice.may_skip && options.shape != Shape::Grid;
             free_to_skip
                 && self.pricer.is_clear(from, goal)
-                && self.pricer.price(from, goal) <= distance
+                && self.pricer.price(from, goal) <= distance * self.pricer.unit
         };
-        if distance < 1.0 && access.sees(from, goal) || unbeatable() {
+        let is_open = || access.sees(from, goal) && access.site.allows(from, goal);
+        if distance < 1.0 && is_open() || unbeatable() {
             return Ok(leg(&self.pricer, vec![from, goal], None));
         }
-        let Some(ends) = ends else { return Ok(None) };
+        // Across a one-way zone, a straight line may be lawful where the grid's steps are not.
+        let line = (access.site.is_directed() && is_open())
+            .then(|| leg(&self.pricer, vec![from, goal], None))
+            .flatten();
+        let Some(ends) = ends else { return Ok(line) };
         let nodes = ends.map(|end| end.node);
         let resume = self.previous.is_some();
         let found = self.searcher.find(
@@ -302,7 +321,7 @@ impl<'a> Attempt<'a> {
             self.interrupt,
             &mut self.watcher,
         )?;
-        let Some(found) = found else { return Ok(None) };
+        let Some(found) = found else { return Ok(line) };
         self.search_time += searching.elapsed();
         self.expanded += found.expanded;
         let mut outline = access.thread(from, ends, &found.corners, goal);
@@ -311,7 +330,12 @@ impl<'a> Attempt<'a> {
         } else {
             outline = shape(&self.pricer, outline, options.shape);
         }
-        Ok(leg(&self.pricer, outline, Some(f64::from(found.cost) / f64::from(STRAIGHT))))
+        let grid_cost = f64::from(found.cost) / f64::from(STRAIGHT) * self.pricer.unit;
+        let is_beaten = |line: &Leg| {
+            options.shape != Shape::Grid && line.price < self.pricer.price_of(&outline) - NOTICEABLE
+        };
+        let outline = line.filter(is_beaten).map_or(outline, |line| line.outline);
+        Ok(leg(&self.pricer, outline, Some(grid_cost)))
     }
 
     /// An explanation that is interrupted leaves the verdict as it is.
@@ -320,9 +344,9 @@ impl<'a> Attempt<'a> {
             return;
         }
         let Self { costmap, interrupt, leg_ends: [start, goal], .. } = *self;
-        let [blocked, other_end] = match failure.status {
-            Status::StartBlocked => [start, goal],
-            Status::GoalBlocked => [goal, start],
+        let (blocked, other_end, flow) = match failure.status {
+            Status::StartBlocked => (start, goal, Flow::Backward),
+            Status::GoalBlocked => (goal, start, Flow::Forward),
             Status::NoPath if failure.cause == Cause::Unexplained => {
                 let asked = costmap.geometry().grid_point(self.request.start.position);
                 let led_from = (self.leg_number == 1 && asked != start).then_some(asked);
@@ -339,7 +363,10 @@ impl<'a> Attempt<'a> {
             }
             _ => return,
         };
-        failure.nearest_usable =
-            relocate::nearest_usable(costmap, blocked, other_end, interrupt).ok().flatten();
+        let usable =
+            Reach::new(costmap, self.searcher, other_end, flow, interrupt).and_then(|reach| {
+                relocate::nearest_usable(costmap, blocked, other_end, |at| reach.has(at), interrupt)
+            });
+        failure.nearest_usable = usable.ok().flatten();
     }
 }

@@ -6,12 +6,15 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashSet;
 
 use super::attach::Access;
+use super::one_way;
+use crate::costmap::bans::Flow;
 use crate::costmap::clearance::Block;
 use crate::map::GridPoint;
 use crate::search::graph::WeightedGrid;
 use crate::search::{Interrupt, Searcher, Stop};
 use crate::shape::{Pricer, shape};
 use crate::tolerance::{ROUNDING, SAME_PLACE, TINY};
+use crate::zones::Site;
 use crate::{Costmap, CostmapOptions, Objective, Shape};
 
 /// Sixteen headings, as whole numbers so that steps along a wall are exactly parallel to it.
@@ -66,7 +69,12 @@ fn from_obstacle(
             if !is_wanted(at) {
                 continue;
             }
-            return Ok(Some(trace(&steps, index, &blocks_for(&access, start, radius))));
+            return Ok(Some(trace(
+                costmap.site(),
+                &steps,
+                index,
+                &blocks_for(&access, start, radius),
+            )));
         }
         let quarter_turns = |(x, y): (f64, f64)| [(x, y), (-y, x), (-x, -y), (y, -x)];
         let headings = HEADINGS
@@ -80,7 +88,7 @@ fn from_obstacle(
         for (rank, shift) in direct.into_iter().rev().chain(headings).enumerate() {
             let next = at + shift;
             let length = length + shift.norm();
-            if !costmap.geometry().contains(next) {
+            if !costmap.geometry().contains(next) || !costmap.site().allows(at, next) {
                 continue;
             }
             let Some(reached) = rising(&blocks, at, next) else { continue };
@@ -130,12 +138,13 @@ fn rising(blocks: &[Block], from: GridPoint, to: GridPoint) -> Option<f64> {
 }
 
 /// The way to step `index`, with as few vertices as keep it rising.
-fn trace(steps: &[Visit], mut index: usize, blocks: &[Block]) -> Vec<GridPoint> {
+fn trace(site: &Site, steps: &[Visit], mut index: usize, blocks: &[Block]) -> Vec<GridPoint> {
     let mut path = vec![steps[index].at];
     while index != 0 {
         let end = steps[index].at;
         index = steps[index].parent;
-        while index != 0 && rising(blocks, steps[steps[index].parent].at, end).is_some() {
+        let leads_to_end = |from| rising(blocks, from, end).is_some() && site.allows(from, end);
+        while index != 0 && leads_to_end(steps[steps[index].parent].at) {
             index = steps[index].parent;
         }
         path.push(steps[index].at);
@@ -158,7 +167,7 @@ pub(crate) fn from_keep_out(
         terrain_weight: 0.0,
         ..*costmap.options()
     };
-    let Ok(open) = Costmap::new(costmap.grid().without_keep_out(), &options) else {
+    let Ok(open) = costmap.remade(costmap.grid().without_keep_out(), &options) else {
         return Ok(None);
     };
     let strict = Access::new(costmap);
@@ -170,16 +179,19 @@ pub(crate) fn from_keep_out(
     };
     let Some(mut path) = lead else { return Ok(None) };
     let from = path.pop().unwrap_or(start);
-    let Some(&entry) = access.attachments(from).first() else { return Ok(None) };
+    let Some(&entry) = one_way::attachments(&open, from, Flow::Forward).first() else {
+        return Ok(None);
+    };
     let wanted: Vec<u32> = strict.attachments(goal).iter().map(|way| way.component).collect();
     let mut first_exit = None;
-    let exit = searcher.astar.flood(&open, [entry.node], interrupt, |node| {
+    let exit = searcher.astar.flood(&open, [entry.node], Flow::Forward, interrupt, |node| {
         let label = strict.components.label(node);
         first_exit = first_exit.or(label.map(|_| node));
         label.is_some_and(|label| wanted.is_empty() || wanted.contains(&label))
     })?;
     let way_to = |exit| {
-        let mut corners = WeightedGrid::new(&open).descend(&searcher.astar.costs, exit).corners;
+        let mut corners =
+            WeightedGrid::new(&open, Flow::Forward).descend(&searcher.astar.costs, exit).corners;
         corners.reverse();
         let ends = [entry, super::attach::Attachment { by: None, node: exit, component: 0 }];
         shape(

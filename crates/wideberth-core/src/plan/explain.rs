@@ -1,12 +1,12 @@
 //! Works out why two safe positions are not connected. All of it follows the verdict.
 
 use super::attach::Access;
-use super::{Bottleneck, Cause, Failure, escape};
+use super::{Bottleneck, Cause, Failure, escape, one_way};
 use crate::costmap::components::Components;
 use crate::costmap::inflation::{required, threshold};
 use crate::costmap::lattice::Lattice;
 use crate::map::{GridPoint, code};
-use crate::search::{Choice, Interrupt, Searcher, Stop};
+use crate::search::{Choice, Interrupt, Searcher, Stop, fewest_breaches};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, CostmapOptions, Objective, Occupancy, Unknown};
 
@@ -26,7 +26,11 @@ pub(crate) struct Explainer<'a> {
 impl Explainer<'_> {
     /// Fills in the cause. If it is interrupted, what it had found stays.
     pub(crate) fn explain(&mut self, failure: &mut Failure) -> Result<(), Stop> {
+        if self.costmap.site().is_directed() && self.blame_one_way(failure)? {
+            return Ok(());
+        }
         if let Some(bottleneck) = self.bottleneck()? {
+            self.check_offer(bottleneck.largest_radius, failure)?;
             failure.cause = Cause::TooNarrow;
             failure.at = Some(bottleneck.at);
             failure.bottleneck = Some(Box::new(bottleneck));
@@ -55,6 +59,43 @@ impl Explainer<'_> {
         Ok(())
     }
 
+    /// Says whether there is a way once the one-way zones are lifted.
+    pub(super) fn blame_one_way(&mut self, failure: &mut Failure) -> Result<bool, Stop> {
+        let Some(path) = self.least_unlawful_way(self.costmap, self.start)? else {
+            return Ok(false);
+        };
+        if let Some(at) = failure.blame_one_way(self.costmap, &path) {
+            failure.cause = Cause::OneWay;
+            failure.at = Some(at);
+        }
+        Ok(true)
+    }
+
+    /// The way that runs least against one-way zones, so that it blames none that has a way round.
+    fn least_unlawful_way(
+        &mut self,
+        costmap: &Costmap,
+        start: GridPoint,
+    ) -> Result<Option<Vec<GridPoint>>, Stop> {
+        let access = Access::new(costmap);
+        let ends = one_way::connect(costmap, start, self.goal).or(access.connect(start, self.goal));
+        let Some(ends) = ends else { return Ok(None) };
+        let corners = fewest_breaches(costmap, ends.map(|end| end.node), self.interrupt)?;
+        Ok(corners.map(|corners| access.thread(start, ends, &corners, self.goal)))
+    }
+
+    /// Names a one-way zone that would stop the smaller robot that is offered.
+    fn check_offer(&mut self, radius: f64, failure: &mut Failure) -> Result<(), Stop> {
+        if self.costmap.site().is_directed()
+            && let Some((small, start)) = self.smaller(radius)?
+            && let Ok(small) = self.costmap.remade(small.grid().clone(), small.options())
+            && let Some(path) = self.least_unlawful_way(&small, start)?
+        {
+            failure.blame_one_way(&small, &path);
+        }
+        Ok(())
+    }
+
     /// The graph of a smaller robot, on the same distance field.
     fn graph_for(&self, radius: f64) -> (Lattice, Components) {
         let geometry = self.costmap.geometry();
@@ -65,7 +106,13 @@ impl Explainer<'_> {
 
     fn access<'a>(&'a self, graph: &'a (Lattice, Components), radius: f64) -> Access<'a> {
         let radius = required(radius, self.costmap.geometry().resolution()) + SAFETY_MARGIN;
-        Access { field: self.costmap.field(), lattice: &graph.0, components: &graph.1, radius }
+        Access {
+            field: self.costmap.field(),
+            lattice: &graph.0,
+            components: &graph.1,
+            site: self.costmap.site(),
+            radius,
+        }
     }
 
     /// The largest radius that passes, and the least that was found not to. It bisects with the

@@ -58,6 +58,18 @@ impl Planner {
         self.run(costmap, request, None, Some(&mut watcher))
     }
 
+    /// Like [`Planner::plan`], for one of many requests with the same goal.
+    pub(super) fn plan_shared(
+        &mut self,
+        costmap: &Costmap,
+        request: &Request,
+    ) -> Result<Plan, Failure> {
+        match costmap.options().steers() {
+            true => self.plan(costmap, request),
+            false => Attempt::new(&mut self.searcher, costmap, request, None, None).shared().run(),
+        }
+    }
+
     fn run<'a>(
         &'a mut self,
         costmap: &'a Costmap,

@@ -13,7 +13,8 @@ use crate::tolerance::NO_CHANGE;
 /// A goal is moved to within this many cells of the nearest safe place, and that far inside it.
 const PRECISION: f64 = 1e-3;
 
-/// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components`.
+/// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components` and
+/// `is_reached`.
 ///
 /// One on the goal's own side of every wall comes first. Any other is taken only with
 /// `through_walls`, or for a goal inside an obstacle, whose side is no more than a guess.
@@ -23,6 +24,7 @@ pub(crate) fn within_tolerance(
     tolerance: f64,
     through_walls: bool,
     components: &[u32],
+    is_reached: impl Fn(GridPoint) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<GridPoint>, Stop> {
     // From inside a wall, the goal's side is that of the nearest face. The slack lets the way
@@ -31,12 +33,13 @@ pub(crate) fn within_tolerance(
     let same_side = |to: GridPoint| {
         exit_along(access, goal, to, depth)
             .is_some_and(|exit| access.field.is_clear(exit, to, HAIR))
+            && is_reached(to)
     };
     let own_side = nearest_allowed(access, goal, tolerance, components, interrupt, same_side)?;
     if own_side.is_some() || !through_walls && access.field.squared_at(goal) > 0 {
         return Ok(own_side);
     }
-    nearest_allowed(access, goal, tolerance, components, interrupt, |_| true)
+    nearest_allowed(access, goal, tolerance, components, interrupt, &is_reached)
 }
 
 fn nearest_allowed(
@@ -72,6 +75,7 @@ pub(crate) fn nearest_usable(
     costmap: &Costmap,
     position: GridPoint,
     other_end: GridPoint,
+    is_reached: impl Fn(GridPoint) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Point2<f64>>, Stop> {
     let access = Access::new(costmap);
@@ -90,6 +94,7 @@ pub(crate) fn nearest_usable(
             geometry.cell_at(point).is_some()
                 && access.fits(position)
                 && access.attachments(position).iter().any(|way| leads_on(way.component))
+                && is_reached(position)
         })
     };
     let wanted = |node| {

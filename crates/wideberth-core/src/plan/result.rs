@@ -16,6 +16,10 @@ pub struct Plan {
     pub poses: Vec<Pose>,
     /// In metres.
     pub length: f64,
+    /// In seconds, at the robot's speed and the slow zones'.
+    pub duration: f64,
+    /// The names of the zones that the robot's centre passes, in the order in which it enters them.
+    pub zones: Vec<String>,
     /// What the objective charges for the path after its escape, in metres of open floor.
     pub cost: f64,
     /// What the search paid for its path before shaping, where a straight step across open
@@ -85,6 +89,9 @@ impl fmt::Display for Plan {
         write!(f, "length {:.2} m, {clearance}, {}", self.length, poses(self.poses.len()))?;
         if let count @ 1.. = self.cusps.len() {
             write!(f, ", {count} cusp{}", if count == 1 { "" } else { "s" })?;
+        }
+        if !self.zones.is_empty() {
+            write!(f, "; {:.1} s, through `{}`", self.duration, self.zones.join("`, `"))?;
         }
         if self.escape_poses > 0 {
             write!(

@@ -7,8 +7,6 @@ use crate::{Error, Pose};
 pub const MAX_CORNERS: usize = 64;
 /// The most metres that a corner may lie from the robot's origin.
 pub const MAX_OUTLINE_REACH: f64 = 100.0;
-/// Parts of an outline that are nearer to each other than this many metres touch.
-const TOUCHING: f64 = 1e-6;
 
 /// The shape of a robot: a simple polygon in its own frame, in metres, with x forward.
 ///
@@ -29,17 +27,8 @@ impl Outline {
     /// The polygon with these corners, in either order. It may be concave, and need not hold the
     /// origin. A corner that repeats the one before it, or the first, is left out.
     pub fn new(corners: &[[f64; 2]]) -> Result<Self, Error> {
-        let mut corners: Vec<Corner> = corners.iter().copied().map(Corner::from).collect();
-        corners.dedup_by(|a, b| (*a - *b).norm() < TOUCHING);
-        if let [first, .., last] = corners[..]
-            && (first - last).norm() < TOUCHING
-        {
-            corners.pop();
-        }
-        check(&corners).map_err(Error::Outline)?;
-        if polygon::area(&corners) < 0.0 {
-            corners.reverse();
-        }
+        let mut corners =
+            polygon::simple(corners, MAX_CORNERS, MAX_OUTLINE_REACH).map_err(Error::Outline)?;
         // The same polygon plans the same paths, whichever corner it was written from.
         let by_place = |a: &usize, b: &usize| {
             corners[*a].x.total_cmp(&corners[*b].x).then(corners[*a].y.total_cmp(&corners[*b].y))
@@ -141,39 +130,6 @@ impl Outline {
     fn hull(&self) -> Vec<Corner> {
         polygon::hull(self.rings(0.0).concat())
     }
-}
-
-fn check(corners: &[Corner]) -> Result<(), String> {
-    let show = |corner: Corner| format!("({}, {})", corner.x, corner.y);
-    let count = corners.len();
-    let is_within_reach = |corner: &Corner| corner.norm() <= MAX_OUTLINE_REACH;
-    if let Some(&far) = corners.iter().find(|corner| !is_within_reach(corner)) {
-        return Err(format!(
-            "has the corner {}, but each must be within {MAX_OUTLINE_REACH} m of the origin",
-            show(far)
-        ));
-    }
-    if !(3..=MAX_CORNERS).contains(&count) {
-        return Err(format!("has {count} different corners, but needs from 3 to {MAX_CORNERS}"));
-    }
-    let hull = polygon::hull(corners.to_vec());
-    if hull.len() < 3 || polygon::width(&hull) < TOUCHING {
-        return Err("has no area: its corners lie on one line".into());
-    }
-    let edges: Vec<_> = polygon::edges(corners).collect();
-    for (index, &one) in edges.iter().enumerate() {
-        // The first edge is the neighbour of the last.
-        let others = edges[..count - usize::from(index == 0)].iter().skip(index + 2);
-        for &other in others {
-            if polygon::squared_gap(one, other) < TOUCHING * TOUCHING {
-                let [a, b, c, d] = [one.0, one.1, other.0, other.1].map(show);
-                return Err(format!(
-                    "crosses itself: the edge from {a} to {b} meets that from {c} to {d}"
-                ));
-            }
-        }
-    }
-    Ok(())
 }
 
 impl PartialEq for Outline {

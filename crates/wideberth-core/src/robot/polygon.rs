@@ -6,6 +6,9 @@ use crate::tolerance::TINY;
 
 pub(crate) type Corner = Vector2<f64>;
 
+/// Parts of a user's polygon that are nearer to each other than this many metres touch.
+const TOUCHING: f64 = 1e-6;
+
 /// A vector turned a quarter to the left.
 #[inline]
 pub(crate) fn left_of(vector: Corner) -> Corner {
@@ -143,4 +146,54 @@ pub(crate) fn deepest_point(corners: &[Corner]) -> Corner {
         spacing /= 3.0;
     }
     best
+}
+
+/// A user's corners, anticlockwise and without those that repeat the one before or the first. An
+/// error says why they make no simple polygon of `most` corners within `reach` of the origin.
+pub(crate) fn simple(corners: &[[f64; 2]], most: usize, reach: f64) -> Result<Vec<Corner>, String> {
+    let mut corners: Vec<Corner> = corners.iter().copied().map(Corner::from).collect();
+    corners.dedup_by(|a, b| (*a - *b).norm() < TOUCHING);
+    if let [first, .., last] = corners[..]
+        && (first - last).norm() < TOUCHING
+    {
+        corners.pop();
+    }
+    check(&corners, most, reach)?;
+    if area(&corners) < 0.0 {
+        corners.reverse();
+    }
+    Ok(corners)
+}
+
+fn check(corners: &[Corner], most: usize, reach: f64) -> Result<(), String> {
+    let show = |corner: Corner| format!("({}, {})", corner.x, corner.y);
+    let count = corners.len();
+    let is_within_reach = |corner: &Corner| corner.norm() <= reach;
+    if let Some(&far) = corners.iter().find(|corner| !is_within_reach(corner)) {
+        return Err(format!(
+            "has the corner {}, but each must be within {reach} m of the origin",
+            show(far)
+        ));
+    }
+    if !(3..=most).contains(&count) {
+        return Err(format!("has {count} different corners, but needs from 3 to {most}"));
+    }
+    let hull = self::hull(corners.to_vec());
+    if hull.len() < 3 || width(&hull) < TOUCHING {
+        return Err("has no area: its corners lie on one line".into());
+    }
+    let edges: Vec<_> = self::edges(corners).collect();
+    for (index, &one) in edges.iter().enumerate() {
+        // The first edge is the neighbour of the last.
+        let others = edges[..count - usize::from(index == 0)].iter().skip(index + 2);
+        for &other in others {
+            if squared_gap(one, other) < TOUCHING * TOUCHING {
+                let [a, b, c, d] = [one.0, one.1, other.0, other.1].map(show);
+                return Err(format!(
+                    "crosses itself: the edge from {a} to {b} meets that from {c} to {d}"
+                ));
+            }
+        }
+    }
+    Ok(())
 }

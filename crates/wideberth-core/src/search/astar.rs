@@ -1,6 +1,6 @@
 use fearless_simd::{Level, dispatch};
 use wideberth_search::queue::Buckets;
-use wideberth_search::{Observer, Queue, Search};
+use wideberth_search::{Limit, Observer, Queue, Search};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{WeightedGrid, octile};
@@ -8,6 +8,7 @@ use super::guide::Guide;
 use super::relax::Relaxer;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::lattice::Node;
 
 /// A* on the weighted grid. A first search runs whichever way is the quicker. A replan's runs from
@@ -18,10 +19,29 @@ pub(crate) struct AStar {
     queue: Buckets<Node>,
     /// The vector instructions to use; `None` for the best.
     pub(crate) level: Option<Level>,
-    /// The costmap and the goal of the search that `costs` and `queue` hold.
-    held: Option<(u64, Node)>,
+    /// The search that `costs` and `queue` hold.
+    held: Option<Held>,
     /// The open nodes while they are ranked for a new start, or the last start until then.
     open: Vec<(Node, u32)>,
+    /// In a flood that is held, every lower cost is final.
+    settled: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Held {
+    costmap: u64,
+    source: Node,
+    flow: Flow,
+    /// Whether its keys are costs alone, which suit any target.
+    is_flood: bool,
+}
+
+impl Held {
+    fn new(costmap: &Costmap, source: Node, flow: Flow) -> Self {
+        // Without one-way zones, a search from either end is one from a goal.
+        let flow = if costmap.site().is_directed() { flow } else { Flow::Either };
+        Self { costmap: costmap.inflation().id, source, flow, is_flood: false }
+    }
 }
 
 impl AStar {
@@ -33,32 +53,35 @@ impl AStar {
         resume: bool,
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let can_resume = resume && self.held == Some((costmap.inflation().id, goal));
+        let can_resume = resume && self.held == Some(Held::new(costmap, goal, Flow::Backward));
         let guide = Guide::new(costmap, [start, goal], can_resume);
         // The estimate misses the cost of nearness at the target, but at the source it is paid first.
-        let grid = WeightedGrid::new(costmap);
+        let grid = WeightedGrid::new(costmap, Flow::Either);
         let cheaper_end =
             if !resume && grid.weight(start) > grid.weight(goal) { goal } else { start };
         let target = guide.as_ref().map_or(cheaper_end, |guide| guide.target);
-        let ends = [target, if target == start { goal } else { start }];
-        let mut found = match &guide {
-            Some(guide) => self.find_with(
+        let (source, flow) =
+            if target == start { (goal, Flow::Backward) } else { (start, Flow::Forward) };
+        let search = Held::new(costmap, source, flow);
+        let guided = guide.as_ref().map(|guide| {
+            self.find_with(
                 costmap,
-                ends,
+                (search, target),
                 can_resume,
                 interrupt,
                 #[inline(always)]
                 |node| octile(node, target).max(guide.bound(node)),
                 guide,
-            ),
-            None => self.find_with(
-                costmap,
-                ends,
-                can_resume,
-                interrupt,
-                |node| octile(node, target),
-                (),
-            ),
+            )
+        });
+        let mut found = match guided {
+            // Among half-cell nodes in a one-way zone, the tables' bounds may jump past the queue.
+            None | Some(Err(Stop::Limit(Limit::Queue))) => {
+                let (resume, estimate) =
+                    (can_resume && guide.is_none(), |node| octile(node, target));
+                self.find_with(costmap, (search, target), resume, interrupt, estimate, ())
+            }
+            Some(found) => found,
         }?;
         if let Some(found) = found.as_mut().filter(|_| target != start) {
             found.corners.reverse();
@@ -66,37 +89,64 @@ impl AStar {
         Ok(found)
     }
 
-    /// Searches from `goal` to `start`.
-    fn find_with(
+    /// As `find`, by Dijkstra's search from the goal. It goes on for each start of the same goal.
+    pub(crate) fn find_by_flood(
         &mut self,
         costmap: &Costmap,
         [start, goal]: [Node; 2],
+        interrupt: Interrupt<'_>,
+    ) -> Result<Option<Found>, Stop> {
+        let search = Held { is_flood: true, ..Held::new(costmap, goal, Flow::Backward) };
+        let grid = WeightedGrid::new(costmap, search.flow);
+        if self.held.take() != Some(search) {
+            self.reset(costmap, &grid, 0);
+            self.settled = 0;
+        }
+        let mut expanded = 0;
+        if self.costs.get(start) >= self.settled {
+            let reached;
+            (reached, expanded) =
+                self.run(grid, [goal], |_, cost| Some(cost), (), interrupt, |node| node == start)?;
+            self.settled = reached.map_or(COST_LIMIT, |(_, cost)| cost);
+            // Its steps are yet to be taken.
+            reached.into_iter().try_for_each(|(node, cost)| self.queue.push(cost, node, cost))?;
+        }
+        self.held = Some(search);
+        let is_reached = self.costs.get(start) < COST_LIMIT;
+        Ok(is_reached.then(|| Found { expanded, ..grid.descend(&self.costs, start) }))
+    }
+
+    /// The path from the target down to the search's source.
+    fn find_with(
+        &mut self,
+        costmap: &Costmap,
+        (search, target): (Held, Node),
         resume: bool,
         interrupt: Interrupt<'_>,
         estimate: impl Fn(Node) -> u32,
         observer: impl Observer<Node, u32>,
     ) -> Result<Option<Found>, Stop> {
-        let grid = WeightedGrid::new(costmap);
+        let grid = WeightedGrid::new(costmap, search.flow);
         self.held = None;
-        let resumed = resume && self.rank_again(&grid, start, &estimate)?;
+        let resumed = resume && self.rank_again(&grid, target, &estimate)?;
         if !resumed {
-            self.reset(costmap, &grid, estimate(goal));
+            self.reset(costmap, &grid, estimate(search.source));
         }
         // Costs and estimates are each under 2^31, so their sum fits.
         let (reached, expanded) = self.run(
             grid,
-            [goal],
+            [search.source],
             #[inline(always)]
             |node, cost| Some(cost + estimate(node)),
             observer,
             interrupt,
-            |node| node == start,
+            |node| node == target,
         )?;
         let Some(reached) = reached else { return Ok(None) };
-        self.held = Some((costmap.inflation().id, goal));
+        self.held = Some(search);
         self.open.clear();
         self.open.push(reached);
-        Ok(Some(Found { expanded, ..grid.descend(&self.costs, start) }))
+        Ok(Some(Found { expanded, ..grid.descend(&self.costs, target) }))
     }
 
     /// Ranks the open nodes for a new start. Says whether their keys fit the ring.
@@ -115,7 +165,7 @@ impl AStar {
         let keys = open.iter().map(|&(node, cost)| cost + estimate(node));
         let (least, most) =
             keys.fold((u32::MAX, 0), |(least, most), key| (least.min(key), most.max(key)));
-        let Ok(spread) = u16::try_from((most - least).max(2 * grid.dearest_step)) else {
+        let Ok(spread) = u16::try_from((most - least).max(grid.greatest_rise())) else {
             return Ok(false);
         };
         queue.reset(least, spread);
@@ -129,10 +179,11 @@ impl AStar {
         &mut self,
         costmap: &Costmap,
         sources: impl IntoIterator<Item = Node>,
+        flow: Flow,
         interrupt: Interrupt<'_>,
         stop: impl FnMut(Node) -> bool,
     ) -> Result<Option<Node>, Stop> {
-        let grid = WeightedGrid::new(costmap);
+        let grid = WeightedGrid::new(costmap, flow);
         self.reset(costmap, &grid, 0);
         let (reached, _) = self.run(grid, sources, |_, cost| Some(cost), (), interrupt, stop)?;
         Ok(reached.map(|(node, _)| node))
@@ -161,7 +212,6 @@ impl AStar {
     fn reset(&mut self, costmap: &Costmap, grid: &WeightedGrid<'_>, first_key: u32) {
         self.held = None;
         self.costs.reset(costmap.field().width, costmap.field().height);
-        // With a consistent estimate, a key rises by at most twice a step.
-        self.queue.reset(first_key, (2 * grid.dearest_step) as u16);
+        self.queue.reset(first_key, grid.greatest_rise() as u16);
     }
 }

@@ -9,8 +9,9 @@ use super::found::Found;
 use super::graph::{STRAIGHT, WeightedGrid, octile};
 use super::interrupt::{Interrupt, Stop};
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::blocks::{Block, Blocks, Kind};
-use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
+use crate::costmap::lattice::{DIRECTIONS, Lattice, Node, direction};
 
 /// The queue has at most this many buckets, each for a range of keys.
 const MOST_BUCKETS: u32 = 512;
@@ -26,10 +27,13 @@ pub(crate) struct Coarse {
     queue: Buckets<Node>,
 }
 
-/// The coarse graph. A step costs the same both ways.
+/// The coarse graph. A step costs the same both ways. It follows one-way zones only roughly, so
+/// among those it may guide a search, but not make a path.
 pub(super) struct CoarseGraph<'a> {
     blocks: &'a Blocks,
     grid: WeightedGrid<'a>,
+    /// The same under the one-way zones, if it heeds any.
+    directed: Option<WeightedGrid<'a>>,
     lattice: &'a Lattice,
     /// How far the block in each of `DIRECTIONS` is in the array.
     offsets: [isize; 8],
@@ -58,7 +62,7 @@ impl Coarse {
         [start, goal]: [Node; 2],
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let graph = CoarseGraph::new(costmap, [start, goal]);
+        let graph = CoarseGraph::new(costmap, [start, goal], Flow::Either);
         let blocks = graph.blocks;
         // The estimate misses the cost of nearness at the target, but at the source it is paid first.
         let is_reversed = graph.grid.weight(start) > graph.grid.weight(goal);
@@ -89,15 +93,36 @@ impl Coarse {
 }
 
 impl<'a> CoarseGraph<'a> {
-    pub(super) fn new(costmap: &'a Costmap, ends: [Node; 2]) -> Self {
+    pub(super) fn new(costmap: &'a Costmap, ends: [Node; 2], flow: Flow) -> Self {
         let blocks = &costmap.inflation().blocks;
         let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * blocks.stride as isize + dx as isize);
-        let grid = WeightedGrid::new(costmap);
+        let grid = WeightedGrid::new(costmap, Flow::Either);
+        let directed = (!costmap.bans().of(flow).is_empty()).then(|| grid.with_flow(flow));
         let ends = ends.map(|node| {
             let index = blocks.index_of(node);
             (index, Block { node, weight: grid.weight(node) as u16, ..blocks.all[index] })
         });
-        Self { blocks, grid, lattice: costmap.lattice(), offsets, ends }
+        Self { blocks, grid, directed, lattice: costmap.lattice(), offsets, ends }
+    }
+
+    /// Whether the cell of `from` may be left the way that `to` lies: by blocks, or inside one by nodes.
+    #[inline(always)]
+    fn allows(&self, from: Node, to: Node) -> bool {
+        self.directed.as_ref().is_none_or(|grid| {
+            let block = |node: Node| {
+                Node::centre(node.cell().0 >> self.blocks.shift, node.cell().1 >> self.blocks.shift)
+            };
+            let is_whole = |node| self.blocks.all[self.blocks.index_of(node)].kind == Kind::Whole;
+            let way = match is_whole(from) || is_whole(to) {
+                true => direction(block(from), block(to)),
+                false => direction(from, to),
+            };
+            let barred = grid.barred(from.cell().1 * grid.width + from.cell().0);
+            DIRECTIONS
+                .iter()
+                .position(|other| *other == way)
+                .is_none_or(|bit| barred >> bit & 1 == 0)
+        })
     }
 
     /// Makes ready for a search whose first key is `least`. Gives the bits that keys must lose.
@@ -211,6 +236,9 @@ impl<'a> CoarseGraph<'a> {
             // Of equal steps it takes the one straight on, which leaves the fewest corners.
             let mut best = (u32::MAX, true, node);
             self.edges(node, |next, cost| {
+                if !self.allows(next, node) {
+                    return;
+                }
                 best = best.min((
                     reached.get(next).saturating_add(cost),
                     next.0.wrapping_sub(node.0) != heading,
@@ -304,14 +332,14 @@ impl Expand<Reached<'_>> for CoarseGraph<'_> {
                 index,
                 #[inline(always)]
                 |index, next, step| {
-                    if reached.improve_block(index, cost + step) {
+                    if self.allows(node, next) && reached.improve_block(index, cost + step) {
                         opened(next, cost + step);
                     }
                 },
             );
         if has_fine_steps {
             self.fine_steps(node, &mut |next, step| {
-                if reached.improve(next, cost + step, None) {
+                if self.allows(node, next) && reached.improve(next, cost + step, None) {
                     opened(next, cost + step);
                 }
             });

@@ -3,11 +3,16 @@
 use super::Found;
 use super::costs::Costs;
 use crate::Costmap;
+use crate::costmap::bans::{Bans, Flow};
 use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
 use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
+use crate::zones::Site;
 
 /// The cost of a straight step across open floor. A diagonal one costs 99.
 pub(crate) const STRAIGHT: u32 = 70;
+
+/// What a step against a one-way zone costs more, on the graph that landmarks are measured on.
+const TOLL: u32 = 2000;
 
 /// √2 in 256ths.
 pub(super) const ROOT_TWO: u32 = 362;
@@ -25,7 +30,8 @@ pub(crate) fn octile(a: Node, b: Node) -> u32 {
     (STRAIGHT * dx.max(dy) + 29 * dx.min(dy)) / 2
 }
 
-/// A costmap's nodes and weighted steps. A step costs the same both ways.
+/// A costmap's nodes and weighted steps, for a search of one [`Flow`]. A step that can be
+/// taken both ways costs the same both ways.
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedGrid<'a> {
     pub(super) weights: &'a [u16],
@@ -33,22 +39,67 @@ pub(crate) struct WeightedGrid<'a> {
     pub(super) width: usize,
     /// No step costs more.
     pub(crate) dearest_step: u32,
+    pub(super) flow: Flow,
+    site: &'a Site,
+    bans: &'a Bans,
+    /// Those of `flow`.
+    barred: &'a [u8],
 }
 
 impl<'a> WeightedGrid<'a> {
-    pub(crate) fn new(costmap: &'a Costmap) -> Self {
+    pub(crate) fn new(costmap: &'a Costmap, flow: Flow) -> Self {
         let (weights, width) = (&costmap.inflation().weights, costmap.field().width);
         Self {
             weights: &weights.cells,
             lattice: costmap.lattice(),
             width,
             dearest_step: diagonal(2 * u32::from(weights.dearest())),
+            flow,
+            site: costmap.site(),
+            bans: costmap.bans(),
+            barred: costmap.bans().of(flow),
         }
+    }
+
+    pub(super) fn with_flow(&self, flow: Flow) -> Self {
+        Self { flow, barred: self.bans.of(flow), ..*self }
+    }
+
+    /// With a consistent estimate, no step raises a key by more than this.
+    pub(super) fn greatest_rise(&self) -> u32 {
+        2 * self.dearest_step + if self.barred.is_empty() { 0 } else { TOLL }
+    }
+
+    /// A bit for each direction in which a one-way zone bars the step from a centre.
+    #[inline(always)]
+    pub(super) fn barred(&self, index: usize) -> u8 {
+        self.barred.get(index).copied().unwrap_or(0)
+    }
+
+    /// Whether barred steps can be taken for a toll.
+    #[inline(always)]
+    pub(super) fn has_tolls(&self) -> bool {
+        self.bans.are_tolls
+    }
+
+    /// The steps from a centre that cost a toll.
+    #[cold]
+    pub(super) fn tolled_steps(&self, node: Node, index: usize, edge: &mut dyn FnMut(Node, u32)) {
+        let (costs, safe) = self.safe_steps(index);
+        let tolled = safe & u32::from(self.barred(index));
+        (0..8).filter(|i| tolled >> i & 1 == 1).for_each(|i| edge(node.step(i), costs[i] + TOLL));
     }
 
     /// The cost of the step from a centre in each direction, and a bit for each allowed step.
     #[inline(always)]
     fn steps(&self, index: usize) -> ([u32; 8], u32) {
+        let (costs, safe) = self.safe_steps(index);
+        (costs, safe & !u32::from(self.barred(index)))
+    }
+
+    /// The same, whatever the one-way zones say.
+    #[inline(always)]
+    fn safe_steps(&self, index: usize) -> ([u32; 8], u32) {
         let around = neighbourhood(self.weights, index, self.width).map(u32::from);
         let own = u32::from(self.weights[index] & WEIGHT);
         let (mut costs, mut blocked) = ([0; 8], 0);
@@ -75,8 +126,12 @@ impl<'a> WeightedGrid<'a> {
     pub(crate) fn half_steps(&self, node: Node, edge: &mut dyn FnMut(Node, u32)) {
         let has = |dx, dy| self.lattice.has(node.offset(dx, dy));
         for (dx, dy) in DIRECTIONS {
-            if has(dx, dy) && has(dx, 0) && has(0, dy) {
-                let next = node.offset(dx, dy);
+            let next = node.offset(dx, dy);
+            let is_lawful = || {
+                self.has_tolls()
+                    || self.flow.allows(self.site, node.grid_point(), next.grid_point())
+            };
+            if has(dx, dy) && has(dx, 0) && has(0, dy) && is_lawful() {
                 let whole = self.weight(node) + self.weight(next);
                 edge(next, if dx * dy == 0 { whole } else { diagonal(whole) }.div_ceil(2));
             }
@@ -88,14 +143,13 @@ impl<'a> WeightedGrid<'a> {
         let (x, y) = node.cell();
         let index = y * self.width + x;
         if node.is_centre() {
-            let (costs, allowed) = self.steps(index);
-            let is_allowed = |i: usize| allowed >> i & 1 == 1;
+            let (costs, safe) = self.safe_steps(index);
+            let is_safe = |i: usize| safe >> i & 1 == 1;
             let cuts = |i: usize| {
-                i >= 4
-                    && (is_allowed(i - 4) || is_allowed((i + 1) % 4))
-                    && self.lattice.has(node.step(i))
+                i >= 4 && (is_safe(i - 4) || is_safe((i + 1) % 4)) && self.lattice.has(node.step(i))
             };
-            for i in (0..8).filter(|&i| is_allowed(i) || cut_corners && cuts(i)) {
+            let lawful = (0..8).filter(|i| self.barred(index) >> i & 1 == 0);
+            for i in lawful.filter(|&i| is_safe(i) || cut_corners && cuts(i)) {
                 edge(node.step(i), costs[i]);
             }
         }
@@ -107,6 +161,7 @@ impl<'a> WeightedGrid<'a> {
     /// The path from `node` down to where the search began. Of equal steps it takes the one
     /// straight on, which leaves the fewest corners.
     pub(crate) fn descend(&self, costs: &Costs, mut node: Node) -> Found {
+        let uphill = self.with_flow(self.flow.reversed());
         let mut cost = costs.get(node);
         let mut found = Found { corners: vec![node], cost, expanded: 0 };
         let mut heading = 0;
@@ -115,7 +170,7 @@ impl<'a> WeightedGrid<'a> {
             let index = y * self.width + x;
             let mut downhill = 0;
             if node.is_centre() {
-                let (steps, allowed) = self.steps(index);
+                let (steps, allowed) = uphill.steps(index);
                 let around = neighbourhood(&costs.cells, index, self.width);
                 for i in 0..8 {
                     let known = around[i].wrapping_sub(costs.base).saturating_add(steps[i]);
@@ -124,7 +179,7 @@ impl<'a> WeightedGrid<'a> {
             }
             if downhill == 0 {
                 found.extend_to(node);
-                self.half_steps(node, &mut |next, step| {
+                uphill.half_steps(node, &mut |next, step| {
                     if costs.get(next).saturating_add(step) == cost {
                         node = next;
                     }

@@ -4,7 +4,8 @@ use wideberth_search::Observer;
 
 use super::graph::WeightedGrid;
 use crate::Costmap;
-use crate::costmap::landmarks::MOST_TABLES;
+use crate::costmap::bans::Flow;
+use crate::costmap::landmarks::{MOST_TABLES, flow_of};
 use crate::costmap::lattice::Node;
 use crate::pages::prefetch_rows;
 
@@ -16,6 +17,8 @@ pub(crate) struct Guide<'a> {
     pub(crate) target: Node,
     tables: [&'a [u32]; ACTIVE],
     at_target: [u32; ACTIVE],
+    /// How each table was flooded.
+    flows: [Flow; ACTIVE],
     grid: WeightedGrid<'a>,
 }
 
@@ -25,33 +28,47 @@ impl<'a> Guide<'a> {
     /// A landmark behind a search's target keeps it in a narrow corridor, while one behind its
     /// source leaves a wide fan open. So unless `to_start` insists, the search runs towards the
     /// landmark that says the most. The best from behind its source then trim the corridor.
+    ///
+    /// Among one-way zones, costs from a landmark serve only behind the start, and costs to one
+    /// only behind the goal.
     pub(crate) fn new(
         costmap: &'a Costmap,
         [start, goal]: [Node; 2],
         to_start: bool,
     ) -> Option<Self> {
         let all = costmap.inflation().landmarks.get()?;
-        let grid = WeightedGrid::new(costmap);
-        let read = |table, node| read(table, node, &grid);
+        let grid = WeightedGrid::new(costmap, Flow::Either);
+        let flow = |index| flow_of(index, costmap.site().is_directed());
+        let read = |index, node| read(all.table(index), node, &grid, flow(index));
         // How much farther each landmark is from the target than from the source.
         let mut leads = [0; MOST_TABLES];
         let leads = &mut leads[..all.count];
         for (index, lead) in leads.iter_mut().enumerate() {
-            let table = all.table(index);
-            *lead = i64::from(read(table, start)) - i64::from(read(table, goal));
+            *lead = i64::from(read(index, start)) - i64::from(read(index, goal));
         }
-        let mut target = start;
-        if !to_start && leads.iter().max().copied() > leads.iter().min().map(|least| -least) {
-            leads.iter_mut().for_each(|lead| *lead = -*lead);
-            target = goal;
+        let mut taken = [false; MOST_TABLES];
+        // The best table that is left behind the start, or else the goal, and its bound.
+        let best = |is_behind_start: bool, taken: &[bool]| {
+            let (sign, useless) =
+                if is_behind_start { (-1, Flow::Backward) } else { (1, Flow::Forward) };
+            let useful = (0..leads.len()).filter(|&index| flow(index) != useless);
+            let best = useful.max_by_key(|&index| (!taken[index], sign * leads[index]))?;
+            Some((best, sign * leads[best]))
+        };
+        let to_start = to_start || best(false, &taken)?.1 <= best(true, &taken)?.1;
+        let target = if to_start { start } else { goal };
+        let mut chosen = [0; ACTIVE];
+        for (place, index) in chosen.iter_mut().enumerate() {
+            *index = best(to_start == (place == 0), &taken)?.0;
+            taken[*index] = true;
         }
-        let tables: [&[u32]; ACTIVE] = std::array::from_fn(|taken| {
-            let sign = if taken == 0 { -1 } else { 1 };
-            let best = (0..leads.len()).max_by_key(|&index| sign * leads[index]).unwrap_or(0);
-            leads[best] = i64::MIN;
-            all.table(best)
-        });
-        Some(Self { target, at_target: tables.map(|table| read(table, target)), tables, grid })
+        Some(Self {
+            target,
+            tables: chosen.map(|index| all.table(index)),
+            at_target: chosen.map(|index| read(index, target)),
+            flows: chosen.map(flow),
+            grid,
+        })
     }
 
     #[inline(always)]
@@ -60,8 +77,13 @@ impl<'a> Guide<'a> {
         let here = if node.is_centre() {
             self.tables.map(|table| table[y * self.grid.width + x])
         } else {
-            self.tables.map(|table| read(table, node, &self.grid))
+            std::array::from_fn(|i| read(self.tables[i], node, &self.grid, self.flows[i]))
         };
+        if self.flows[0] != Flow::Either {
+            let ahead = here[0].saturating_sub(self.at_target[0]);
+            return (1..ACTIVE)
+                .fold(ahead, |most, i| most.max(self.at_target[i].saturating_sub(here[i])));
+        }
         (0..ACTIVE).fold(0, |most, i| most.max(here[i].abs_diff(self.at_target[i])))
     }
 }
@@ -69,7 +91,7 @@ impl<'a> Guide<'a> {
 /// A table's cost at any node. Between centres it is such that no half step changes it by more
 /// than the step costs.
 #[cold]
-fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>) -> u32 {
+fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>, flow: Flow) -> u32 {
     // A point on the map's edge has the cost of the one just inside it.
     let (half_x, half_y) = node.halves();
     let [half_x, half_y] = [(half_x, grid.width), (half_y, table.len() / grid.width)]
@@ -85,7 +107,7 @@ fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>) -> u32 {
     }
     // In the middle of four centres, their mean could be too far from one of them.
     let mut least = None;
-    grid.half_steps(node, &mut |next, step| {
+    grid.with_flow(flow.reversed()).half_steps(node, &mut |next, step| {
         least = Some((between_two(next) + step).min(least.unwrap_or(u32::MAX)));
     });
     least.unwrap_or(0)

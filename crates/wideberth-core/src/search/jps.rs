@@ -12,6 +12,7 @@ use super::graph::{WeightedGrid, octile};
 use super::links::Links;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::bits::BitGrid;
 use crate::costmap::lattice::{DIRECTIONS, Node, direction};
 
@@ -158,7 +159,7 @@ impl<'a> Jumps<'a> {
         Self {
             rows: Lines { safe: lattice.safe(), portals: &lattice.portals, target: (x, y) },
             columns: Lines { safe, portals, target: (y, x) },
-            grid: WeightedGrid::new(costmap),
+            grid: WeightedGrid::new(costmap, Flow::Either),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Searches between two nodes of a costmap's graph, all on the loop of `wideberth-search`.
 
 mod astar;
+mod breaches;
 pub(crate) mod coarse;
 pub(crate) mod costs;
 mod found;
@@ -18,6 +19,7 @@ mod searcher;
 mod textbook;
 mod to_go;
 
+pub(crate) use breaches::fewest_breaches;
 pub(crate) use found::Found;
 pub use interrupt::Cancel;
 pub(crate) use interrupt::{Interrupt, Stop};

@@ -20,13 +20,14 @@ choice! {
         AStar = "astar",
         /// A* with its estimate multiplied by [`SearchOptions::heuristic_weight`].
         WeightedAStar = "weighted-astar",
-        /// Jump point search. It needs even costs, eight neighbours and no corner cutting;
-        /// elsewhere A* runs.
+        /// Jump point search. It needs even costs, eight neighbours, no corner cutting and no
+        /// one-way zone; elsewhere A* runs.
         Jps = "jps",
         /// Branch Star: straight for the goal, and along the edge of whatever is in the way.
         BranchStar = "bstar",
         /// A search over blocks of cells. Its path is nearly the cheapest, and it finds one
-        /// whenever `Auto` does. With any but the default [`SearchOptions`], A* runs.
+        /// whenever `Auto` does. With any but the default [`SearchOptions`], and among one-way
+        /// zones, A* runs.
         Fast = "fast",
         /// A search over places and headings. It runs for every robot that steers, whatever was
         /// asked for. For a disc, A* runs.

@@ -10,6 +10,8 @@ pub(crate) enum Engine {
     JumpPoints,
     /// A* in vector registers, with landmarks if there are any.
     AStar,
+    /// Dijkstra's search from the goal, which serves every start of that goal.
+    Flood,
     /// A* over blocks of cells, and over cells only where it must.
     Blocks,
     /// Any search under any of the textbook's options, one step at a time.
@@ -39,14 +41,12 @@ pub(crate) fn pick(
     is_watched: bool,
 ) -> Choice {
     let has_diagonals = options.neighbours == Neighbours::Eight;
-    let is_uniform = costmap.inflation().weights.is_uniform();
+    let is_even = costmap.is_even();
     options.corner_cutting &= has_diagonals && costmap.options().disc_radius() == 0.0;
     let is_textbook = is_watched || options != SearchOptions::default();
     let algorithm = match asked {
         Algorithm::Fast if is_textbook => Algorithm::AStar,
-        Algorithm::Auto | Algorithm::Jps
-            if has_diagonals && is_uniform && !options.corner_cutting =>
-        {
+        Algorithm::Auto | Algorithm::Jps if has_diagonals && is_even && !options.corner_cutting => {
             Algorithm::Jps
         }
         Algorithm::Auto | Algorithm::Jps | Algorithm::HybridAStar => Algorithm::AStar,
@@ -55,7 +55,7 @@ pub(crate) fn pick(
     let engine = match algorithm {
         _ if is_textbook => Engine::Textbook,
         // Where all steps cost the same, jumping is faster still.
-        Algorithm::Fast if is_uniform => Engine::JumpPoints,
+        Algorithm::Fast if is_even => Engine::JumpPoints,
         Algorithm::Fast if suits_blocks(costmap) => Engine::Blocks,
         Algorithm::Jps => Engine::JumpPoints,
         Algorithm::AStar | Algorithm::Fast => Engine::AStar,
@@ -69,7 +69,9 @@ pub(crate) fn pick(
             || options.heuristic == Heuristic::Euclidean
                 && options.step_costs == StepCosts::TenFourteen);
     // Above a threshold of 1 there may be steps of half a cell.
-    let steps_are_even = !has_diagonals && is_uniform && costmap.lattice().threshold == 1;
+    let steps_are_even = !has_diagonals
+        && costmap.inflation().weights.is_uniform()
+        && costmap.lattice().threshold == 1;
     Choice {
         engine,
         algorithm,
@@ -87,16 +89,26 @@ impl Choice {
         pick(costmap, Algorithm::Auto, SearchOptions::default(), false, false)
     }
 
+    /// The same, for one of many starts with the same goal.
+    pub(crate) fn shared(self) -> Self {
+        Self {
+            engine: if self.engine == Engine::AStar { Engine::Flood } else { self.engine },
+            ..self
+        }
+    }
+
     /// What users see as the cost of a straight step across open floor.
     pub(crate) fn unit(&self) -> f64 {
         if self.options.step_costs == StepCosts::Exact { 1.0 } else { 10.0 }
     }
 }
 
-/// One cell stands for a block only if weights change little across it.
+/// One cell stands for a block only if weights change little across it, and if it can be
+/// crossed every way.
 fn suits_blocks(costmap: &Costmap) -> bool {
     const COARSEST_CELLS: f64 = 0.12;
     const HIGHEST_COST_WEIGHT: f64 = 10.0;
     costmap.geometry().resolution() <= COARSEST_CELLS
         && costmap.options().cost_weight <= HIGHEST_COST_WEIGHT
+        && !costmap.site().is_directed()
 }

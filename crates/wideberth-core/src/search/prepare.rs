@@ -7,7 +7,7 @@ use super::interrupt::{Cancel, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::field::DistanceField;
 use crate::costmap::inflation::Inflation;
-use crate::costmap::landmarks::{Landmarks, MOST_TABLES, floor_threshold};
+use crate::costmap::landmarks::{Landmarks, MOST_TABLES, floor_threshold, flow_of};
 use crate::costmap::lattice::Node;
 use crate::costmap::world::World;
 use crate::map::{CellRect, OccupancyGrid, code};
@@ -49,15 +49,18 @@ impl Costmap {
         let blocks = self.options().unknown_blocks();
         let field = DistanceField::new(&grid, blocks, self.field().cap);
         let threshold = floor_threshold(self.lattice().threshold);
-        let inflations = vec![Inflation::with_threshold(&grid, &field, self.options(), threshold)];
+        let site = Arc::clone(&self.world.site);
+        let bans = Arc::new(self.bans().as_tolls(&self.geometry().padded_bounds()));
+        let inflations =
+            vec![Inflation::with_threshold(&grid, &field, &site, self.options(), threshold)];
         let mut fields = [None, None];
         fields[usize::from(blocks)] = Some(field);
-        Self { world: Arc::new(World { grid, fields, inflations }), profile: 0 }
+        Self { world: Arc::new(World { grid, site, bans, fields, inflations }), profile: 0 }
     }
 
     /// Whether [`Costmap::prepare`] has nothing left to do.
     pub fn is_prepared(&self) -> bool {
-        self.inflation().weights.is_uniform() || self.inflation().landmarks.get().is_some()
+        self.is_even() || self.inflation().landmarks.get().is_some()
     }
 }
 
@@ -106,7 +109,8 @@ fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<La
             }
         }
         let sources = farthest.into_iter().flatten().map(|(_, node)| node);
-        search.flood(costmap, sources, interrupt, |_| false)?;
+        let flow = flow_of(index, costmap.site().is_directed());
+        search.flood(costmap, sources, flow, interrupt, |_| false)?;
         interrupt.check()?;
         for (y, xs, _) in components.runs() {
             xs.for_each(|x| table[y * width + x] = search.costs.get(Node::centre(x, y)));

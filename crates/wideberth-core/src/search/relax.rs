@@ -14,6 +14,8 @@ use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
 
 const VERTICAL: u64 = 0x202;
 const HORIZONTAL: u64 = 0x050;
+/// The lane of each of `DIRECTIONS`.
+const LANES: [u32; 8] = [6, 9, 4, 1, 10, 8, 0, 2];
 /// What each lane's step multiplies its two weights by, in 256ths.
 const LENGTHS: [u32; 16] =
     [ROOT_TWO, 256, ROOT_TWO, 0, 256, 0, 256, 0, ROOT_TWO, 256, ROOT_TWO, 0, 0, 0, 0, 0];
@@ -67,6 +69,18 @@ impl<'a, S: Simd> Relaxer<'a, S> {
     }
 }
 
+/// The lanes for each set of directions.
+static LANES_OF: [u16; 256] = {
+    let mut table = [0; 256];
+    let mut directions: usize = 1;
+    while directions < 256 {
+        let lowest = LANES[directions.trailing_zeros() as usize];
+        table[directions] = table[directions & (directions - 1)] | 1 << lowest;
+        directions += 1;
+    }
+    table
+};
+
 /// The first four weights as one word, laid out as they are in memory.
 #[inline(always)]
 fn pack(weights: &[u16]) -> u64 {
@@ -92,18 +106,28 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
         costs.highest = costs.highest.max(cost + self.grid.dearest_step);
         let (x, y) = node.cell();
         let index = y * self.grid.width + x;
-        let mut halves = None;
+        let mut others = None;
         let mut count = 0;
         let (totals, mut better) =
             if node.is_centre() { self.compare(index, cost, costs) } else { ([0; 16], 0) };
-        if !node.is_centre() || self.grid.weights[index] & PORTAL != 0 {
-            let halves = halves.insert([(node, 0); 8]);
-            self.grid.half_steps(node, &mut |next, step| {
+        let barred = self.grid.barred(index);
+        better &= !u64::from(LANES_OF[usize::from(barred)]);
+        let has_half_steps = !node.is_centre() || self.grid.weights[index] & PORTAL != 0;
+        let has_tolls = barred != 0 && self.grid.has_tolls() && node.is_centre();
+        if has_half_steps || has_tolls {
+            let others = others.insert([(node, 0); 16]);
+            let mut take = |next, step| {
                 if costs.improve(next, cost + step, None) {
-                    halves[count] = (next, cost + step);
+                    others[count] = (next, cost + step);
                     count += 1;
                 }
-            });
+            };
+            if has_half_steps {
+                self.grid.half_steps(node, &mut take);
+            }
+            if has_tolls {
+                self.grid.tolled_steps(node, index, &mut take);
+            }
         }
         // One loop for both kinds, so that `opened` has one caller and is inlined.
         loop {
@@ -114,9 +138,9 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
                 costs.cells[(index as u32).wrapping_add(cell_offset) as usize] =
                     costs.base + totals[lane];
                 (Node(node.0.wrapping_add(node_offset)), totals[lane])
-            } else if let (Some(halves), 1..) = (&halves, count) {
+            } else if let (Some(others), 1..) = (&others, count) {
                 count -= 1;
-                halves[count]
+                others[count]
             } else {
                 return Ok(());
             };

@@ -38,6 +38,7 @@ impl Searcher {
         match choice.engine {
             Engine::JumpPoints => self.jps.find(costmap, start, goal, interrupt),
             Engine::AStar => self.astar.find(costmap, start, goal, resume, interrupt),
+            Engine::Flood => self.astar.find_by_flood(costmap, [start, goal], interrupt),
             Engine::Blocks => {
                 self.find_by_blocks(costmap, [start, goal], choice.keeps_to_grid, interrupt)
             }

@@ -10,6 +10,7 @@ use super::jps::{Jumps, bend};
 use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
 use super::pick::Choice;
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::lattice::{DIRECTIONS, Node, direction};
 
 /// Something that a search did to a cell. Costs are as [`Plan::grid_cost`](crate::Plan::grid_cost).
@@ -44,7 +45,13 @@ pub(super) struct Textbook<'a> {
 impl<'a> Textbook<'a> {
     pub(super) fn new(costmap: &'a Costmap, choice: &Choice) -> Self {
         let Choice { algorithm, options, .. } = *choice;
-        Self { costmap, grid: WeightedGrid::new(costmap), algorithm, options, unit: choice.unit() }
+        Self {
+            costmap,
+            grid: WeightedGrid::new(costmap, Flow::Forward),
+            algorithm,
+            options,
+            unit: choice.unit() * costmap.unit(),
+        }
     }
 
     fn distance(&self, heuristic: Heuristic, a: Node, b: Node) -> u32 {

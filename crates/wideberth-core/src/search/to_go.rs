@@ -8,6 +8,7 @@ use super::coarse::{CoarseGraph, Reached};
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{STRAIGHT, octile};
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::blocks::Kind;
 use crate::costmap::lattice::{DIRECTIONS, Node};
 use crate::map::GridPoint;
@@ -56,9 +57,10 @@ impl<'a> ToGo<'a> {
         costmap: &'a Costmap,
         memory: &'a mut ToGoMemory,
         [toward, goal]: [Node; 2],
+        flow: Flow,
         lookahead: f64,
     ) -> Self {
-        let graph = CoarseGraph::new(costmap, [goal, goal]);
+        let graph = CoarseGraph::new(costmap, [goal, goal], flow);
         let goal = graph.standing_for(goal);
         let scale = graph.reset(&mut memory.costs, &mut memory.queue, octile(goal, toward));
         memory.signposts.clear();

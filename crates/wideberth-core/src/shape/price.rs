@@ -1,6 +1,7 @@
 use crate::costmap::field::DistanceField;
 use crate::costmap::weights::{FLAT, WEIGHT};
 use crate::map::GridPoint;
+use crate::zones::Site;
 use crate::{Costmap, Geometry};
 
 /// The toll on length inside the inflated band, as a share of the weight of open floor.
@@ -18,8 +19,13 @@ pub(crate) struct Pricer<'a> {
     field: &'a DistanceField,
     geometry: &'a Geometry,
     weights: &'a [u16],
+    site: &'a Site,
+    /// The price of a cell that weighs `FLAT`. None has a lower one.
+    pub(crate) unit: f64,
+    /// The weight of open floor above `FLAT`, times 65,536.
+    open_floor: u32,
     pub(crate) uniform: bool,
-    /// Whether there is terrain, whose price has edges.
+    /// Whether there is terrain or a zone, whose price has edges.
     pub(super) is_graded: bool,
     /// The clearance, in cells, past which nearness costs nothing.
     reach: f64,
@@ -41,7 +47,11 @@ impl<'a> Pricer<'a> {
         let weights = &costmap.inflation().weights;
         let reach = costmap.options().reach_on(costmap.geometry().resolution())
             / costmap.geometry().resolution();
-        let spacing = if weights.is_graded() { 0.5 } else { 2.0 };
+        let spacing = match (weights.has_terrain(), weights.is_graded()) {
+            (true, _) => 0.5,
+            (false, true) => 1.0,
+            (false, false) => 2.0,
+        };
         // A sample is up to √2 from the centre that is read, and mixes in others as far away.
         let flat_beyond = reach + 2.84;
         let skip =
@@ -51,6 +61,9 @@ impl<'a> Pricer<'a> {
             field: costmap.field(),
             geometry: costmap.geometry(),
             weights: &weights.cells,
+            site: costmap.site(),
+            unit: weights.unit,
+            open_floor: ((f64::from(FLAT) / weights.unit).round() as u32 - u32::from(FLAT)) << 16,
             uniform: weights.is_uniform(),
             is_graded: weights.is_graded(),
             toll: 0,
@@ -76,12 +89,13 @@ impl<'a> Pricer<'a> {
     /// The same prices, with a toll on length wherever obstacles are near. Shaped on that, a path
     /// keeps out of the inflated band where it can, and where it cannot it does not weave.
     pub(super) fn with_toll(&self) -> Self {
-        Self { toll: (TOLL * f64::from(FLAT) * 65_536.0) as u32, ..*self }
+        Self { toll: (TOLL * f64::from(FLAT) * 65_536.0 / self.unit) as u32, ..*self }
     }
 
+    /// Whether the robot may drive from `a` to `b`.
     #[inline]
     pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.field.is_clear(a, b, self.radius)
+        self.site.allows(a, b) && self.field.is_clear(a, b, self.radius)
     }
 
     #[inline]
@@ -117,14 +131,15 @@ impl<'a> Pricer<'a> {
                 continue;
             }
             let here = self.excess(index, x, y);
-            excess += u64::from(here) + u64::from(self.toll.min(here.saturating_mul(TOLL_RAMP)));
+            let ramp = here.saturating_sub(self.open_floor).saturating_mul(TOLL_RAMP);
+            excess += u64::from(here) + u64::from(self.toll.min(ramp));
             sample += 1;
             may_be_roomy = here == 0;
         }
-        length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0)
+        self.unit * (length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0))
     }
 
-    /// The interpolated weight above open floor, times 65,536.
+    /// The interpolated weight above `FLAT`, times 65,536.
     #[inline(always)]
     fn excess(&self, index: usize, x: u64, y: u64) -> u32 {
         let right = x as u32 >> 24;

@@ -150,8 +150,11 @@ impl Rope<'_> {
         }
         let prices = [self.pricer.price(before.at, to), self.pricer.price(to, after.at)];
         let gain = vertex.price + after.price - prices[0] - prices[1];
-        let blocked = |swings: bool, end: GridPoint| swings && !self.pricer.is_clear(to, end);
-        if gain <= WORTH_A_MOVE || blocked(swings[0], before.at) || blocked(swings[1], after.at) {
+        let blocked = |swings: bool, a, b| swings && !self.pricer.is_clear(a, b);
+        if gain <= WORTH_A_MOVE
+            || blocked(swings[0], before.at, to)
+            || blocked(swings[1], to, after.at)
+        {
             return false;
         }
         self.gained += gain;

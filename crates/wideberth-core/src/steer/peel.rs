@@ -28,6 +28,7 @@ pub(super) fn chains(space: &Space<'_>, root: Stance, time: f64) -> Vec<Vec<Moti
             let motion = arcs.find(|&motion| {
                 space.sweep.keeps(kept, &from, motion, &from.after(motion))
                     && space.sweep.is_clear(&Link { from, motion })
+                    && space.allows(&Link { from, motion }, time)
             })?;
             from = from.after(motion);
             motions.push(motion);

@@ -68,7 +68,7 @@ pub(crate) fn rejoin(space: &Space<'_>, old: &[Link], start: Stance) -> Option<V
             }
         }
         let again = Link { from, ..*link };
-        if !space.sweep.is_clear(&again) {
+        if !space.is_open(&again) {
             break;
         }
         from = again.end();

@@ -7,6 +7,7 @@ use super::curves::Target;
 use super::motion::{Link, Stance};
 use super::space::Space;
 use super::tree::{Tree, TreeMemory};
+use crate::costmap::bans::Flow;
 use crate::costmap::lattice::Node;
 use crate::search::{Interrupt, Stop, ToGo};
 
@@ -16,6 +17,8 @@ const HEAD_START: usize = 40;
 const HOPELESS: usize = 3000;
 /// After the first join, this many more nodes look for a cheaper one.
 const SECOND_THOUGHTS: usize = 30;
+/// The most nodes for a trip that one-way zones seem to bar.
+const LONG_SHOT: usize = 20_000;
 const NODES_BETWEEN_LOOKS: usize = 256;
 
 /// Where a trip may begin, or end.
@@ -57,8 +60,24 @@ pub(crate) fn search(
 ) -> Result<Outcome, Stop> {
     let [start, goal] = ends;
     let lookahead = 1.5 * space.stride;
-    let ahead = ToGo::new(space.costmap, &mut forward.to_go, [start.node, goal.node], lookahead);
-    let behind = ToGo::new(space.costmap, &mut backward.to_go, [goal.node, start.node], lookahead);
+    let mut is_barred = false;
+    let mut flow = if space.is_lawful { Flow::Forward } else { Flow::Either };
+    let (ahead, behind) = loop {
+        let trip = [start.node, goal.node];
+        let mut ahead =
+            ToGo::new(space.costmap, &mut forward.to_go, trip, flow.reversed(), lookahead);
+        let trip = [goal.node, start.node];
+        let mut behind = ToGo::new(space.costmap, &mut backward.to_go, trip, flow, lookahead);
+        // The guides follow one-way zones only roughly, so where they see no way, it is tried without.
+        if flow == Flow::Either
+            || ahead.signpost(start.node.grid_point()).is_some()
+                && behind.signpost(goal.node.grid_point()).is_some()
+        {
+            break (ahead, behind);
+        }
+        (is_barred, flow) = (true, Flow::Either);
+    };
+    let most_nodes = if is_barred { LONG_SHOT } else { space.most_nodes };
     let mut trees = [
         Tree::new(space, ahead, &mut forward.growth, &start.stances, 1.0),
         Tree::new(space, behind, &mut backward.growth, &goal.stances, -1.0),
@@ -72,12 +91,12 @@ pub(crate) fn search(
             interrupt.check()?;
         }
         let side = whose_turn(&trees, first, count);
-        let is_full = trees[0].len() + trees[1].len() >= space.most_nodes;
+        let is_full = trees[0].len() + trees[1].len() >= most_nodes;
         let grown = if since_met < SECOND_THOUGHTS && !is_full { trees[side].grow() } else { None };
         match grown {
             Some(index) => meet(space, &trees, ends, side, index, &mut best),
             None if best.is_some() => break,
-            None if is_full => return Err(Stop::Effort),
+            None if is_full && !is_barred => return Err(Stop::Effort),
             None => return Ok(Outcome::Stuck(trees[side].nearest())),
         }
         *expanded += 1;

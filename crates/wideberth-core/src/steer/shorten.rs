@@ -45,8 +45,9 @@ fn total(space: &Space<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2])
     price + space.shift(gear, last)
 }
 
+/// In cells of open floor.
 pub(crate) fn price_of(space: &Space<'_>, links: &[Link]) -> f64 {
-    total(space, &pieces(space, links), [None; 2])
+    space.costmap.unit() * total(space, &pieces(space, links), [None; 2])
 }
 
 /// `any_yaw` says for each end whether the robot may face another way there.

@@ -1,10 +1,11 @@
-//! How a robot may move, and what its motions cost in cells of open floor.
+//! How a robot may move, and what its motions cost in cells of the cheapest floor.
 
 use std::f64::consts::PI;
 
 use super::curves::{self, Curve, Target};
 use super::motion::{Link, Motion, Stance};
 use super::sweep::Sweep;
+use crate::costmap::bans::Flow;
 use crate::costmap::weights::{FLAT, WEIGHT};
 use crate::map::GridPoint;
 use crate::robot::polygon;
@@ -34,6 +35,8 @@ pub(crate) struct Space<'a> {
     pub(crate) radius: f64,
     pub(super) may_spin: bool,
     pub(crate) may_reverse: bool,
+    /// Whether it heeds one-way zones, which only an explanation may switch off.
+    pub(crate) is_lawful: bool,
     /// The most stances that one search may hold.
     pub(crate) most_nodes: usize,
     /// The length of a search's straight move.
@@ -79,6 +82,7 @@ impl<'a> Space<'a> {
             radius: if given > 0.0 { given } else { 0.55 * length },
             may_spin: options.motion() == Drive::Differential,
             may_reverse: options.reverse,
+            is_lawful: costmap.site().is_directed(),
             most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
             cusp: 1.5 * length,
@@ -96,6 +100,23 @@ impl<'a> Space<'a> {
 
     pub(crate) fn core_of(&self, stance: &Stance) -> GridPoint {
         stance.place(self.sweep.body.core)
+    }
+
+    /// Whether the robot may drive a link, given that it fits at one end.
+    pub(crate) fn is_open(&self, link: &Link) -> bool {
+        self.allows(link, 1.0) && self.sweep.is_clear(link)
+    }
+
+    /// Whether no chord of a link runs against a one-way zone. With `time` at -1, the robot drives
+    /// it from its end to its beginning.
+    pub(super) fn allows(&self, link: &Link, time: f64) -> bool {
+        let site = self.costmap.site();
+        let reach = link.motion.distance.abs();
+        let flow = if time > 0.0 { Flow::Forward } else { Flow::Backward };
+        !self.is_lawful
+            || !site
+                .is_directed_within(link.from.at.add_scalar(-reach), link.from.at.add_scalar(reach))
+            || link.parts(|_| false).all(|chord| flow.allows(site, chord.from.at, chord.end().at))
     }
 
     /// What a motion costs across open floor.
@@ -212,7 +233,7 @@ impl<'a> Space<'a> {
             let first = if from.any_yaw { Stance::new(from.stance.at, yaw) } else { from.stance };
             let found = self.lay(first, &curve, least, limit).filter(|join| {
                 (!from.any_yaw || self.sweep.fits(&first))
-                    && links_of(first, &curve).all(|link| self.sweep.is_clear(&link))
+                    && links_of(first, &curve).all(|link| self.is_open(&link))
                     && (!to.any_yaw
                         || join.links.last().is_none_or(|last| self.sweep.fits(&last.end())))
             });

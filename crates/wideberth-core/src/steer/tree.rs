@@ -276,6 +276,7 @@ impl<'a> Tree<'a> {
         let stance = from.after(open.motion);
         let bin = self.bin(&stance, level);
         if self.growth.closed.contains(&bin)
+            || !self.space.allows(&Link { from, motion: open.motion }, self.time)
             || !self.space.sweep.is_clear_between(&from, open.motion, &stance)
         {
             return None;

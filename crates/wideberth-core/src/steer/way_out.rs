@@ -39,7 +39,11 @@ pub(crate) fn way_out(
             price += space.effort(motion);
             length += motion.distance.abs();
             let is_dearer = best.as_ref().is_some_and(|best| price >= best.0);
-            if length > longest || is_dearer || !lenient.is_clear(&link) {
+            if length > longest
+                || is_dearer
+                || !lenient.is_clear(&link)
+                || !space.allows(&link, 1.0)
+            {
                 break;
             }
             links.push(link);

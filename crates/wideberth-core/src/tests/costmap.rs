@@ -133,7 +133,10 @@ fn updates_equal_a_rebuild_and_leave_snapshots_alone() {
                 let b = theirs.inflation();
                 assert!(ours.grid() == &grid && ours.field() == theirs.field(), "seed {seed}");
                 assert!(
-                    a.lattice == b.lattice && a.columns == b.columns && a.weights == b.weights,
+                    a.lattice == b.lattice
+                        && a.columns == b.columns
+                        && a.weights.cells == b.weights.cells
+                        && a.weights.dearest() == b.weights.dearest(),
                     "seed {seed}"
                 );
                 assert!(a.blocks == b.blocks, "seed {seed}");

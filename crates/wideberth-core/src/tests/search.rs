@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 
 use super::random::{random_grid, random_options, scribble};
+use crate::costmap::bans::Flow;
 use crate::costmap::lattice::{Node, direction};
 use crate::search::coarse::Coarse;
 use crate::search::graph::WeightedGrid;
@@ -12,7 +13,8 @@ use crate::*;
 
 fn edges(costmap: &Costmap, node: Node) -> Vec<(Node, u32)> {
     let mut edges = Vec::new();
-    WeightedGrid::new(costmap).edges(node, false, |next, step| edges.push((next, step)));
+    WeightedGrid::new(costmap, Flow::Forward)
+        .edges(node, false, |next, step| edges.push((next, step)));
     edges
 }
 

@@ -6,6 +6,8 @@ mod render;
 mod scene;
 mod svg;
 mod text;
+mod zones;
 
 pub use scene::{Colour, Picture};
 pub use text::{escape_markup, figure, in_cells, printable};
+pub use zones::{zone_colour, zone_label};

@@ -24,7 +24,7 @@ pub(super) enum Mark {
 
 pub(super) type Tint<'a> = Box<dyn Fn(Cell) -> Option<Colour> + 'a>;
 
-/// A map with its inflated band, and paths and marks on it. The map lies as its image does,
+/// A map with its inflated band and its zones, and paths and marks on it. The map lies as its image does,
 /// whatever the yaw of its origin.
 pub struct Picture<'a> {
     pub(super) costmap: &'a Costmap,

@@ -4,10 +4,11 @@ use base64::Engine;
 use svg::node::element::path::Data;
 use svg::node::element::{Circle, Group, Image, Path, Polygon, Polyline, Rectangle, SVG, Text};
 use svg::{Document, Node};
-use wideberth_core::{CellRect, Outline, Point2, Pose, Step};
+use wideberth_core::{CellRect, Outline, Point2, Pose, Step, Zone};
 
 use super::scene::{Colour, Mark, Picture};
 use super::text::{figure, printable};
+use super::zones::{zone_colour, zone_label};
 
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 19.0;
@@ -19,6 +20,8 @@ const NARROWEST: f64 = 300.0;
 /// The pixels that a cell needs for its outline and an arrow, and for its costs.
 const ROOM_FOR_ARROW: f64 = 14.0;
 const ROOM_FOR_COSTS: f64 = 56.0;
+/// The length of a one-way zone's arrows, in pixels.
+const ARROW: f64 = 20.0;
 
 fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
@@ -31,6 +34,12 @@ fn pixels(value: f64) -> String {
 
 fn text(content: &str, x: f64, y: f64) -> Text {
     Text::new(printable(content)).set("x", x.round()).set("y", y.round())
+}
+
+/// Centred text that can be read on any ground.
+fn haloed(text: Text, colour: Colour) -> Text {
+    let halo = text.set("stroke", "#fff").set("stroke-width", 4).set("stroke-linejoin", "round");
+    halo.set("paint-order", "stroke").set("text-anchor", "middle").set("fill", hex(colour))
 }
 
 pub(super) fn document(pictures: &[Picture<'_>], columns: usize) -> String {
@@ -113,6 +122,9 @@ impl<'a> Panel<'a> {
         if self.scale >= ROOM_FOR_ARROW {
             map.append(self.grid_lines());
         }
+        let zones = self.picture.costmap.zones();
+        zones.iter().for_each(|zone| self.zone(zone, &mut map));
+        zones.iter().for_each(|zone| self.name_zone(zone, &mut map));
         self.picture.marks.iter().for_each(|mark| self.mark(mark, &mut map));
         let frame = Rectangle::new()
             .set("width", width)
@@ -214,6 +226,47 @@ impl<'a> Panel<'a> {
         }
     }
 
+    fn zone(&self, zone: &Zone, out: &mut SVG) {
+        let colour = hex(zone_colour(zone));
+        let area = Polygon::new().set("points", self.list(&zone.corners().collect::<Vec<_>>()));
+        out.append(area.set("fill", &*colour).set("fill-opacity", 0.14).set("stroke", &*colour));
+        let per_metre = self.scale / self.picture.costmap.geometry().resolution();
+        for [tail, tip] in zone.arrows(ARROW / per_metre) {
+            let middle = tail.lerp(&tip, 0.5);
+            out.append(
+                self.arrow(middle, tip, ARROW / 2.0).set("stroke", &*colour).set("stroke-width", 2),
+            );
+        }
+    }
+
+    /// The name runs along a zone that is too narrow for it.
+    fn name_zone(&self, zone: &Zone, out: &mut SVG) {
+        let label = zone_label(zone);
+        let (x, y) = self.pixel(zone.middle());
+        let span = |axis: fn((f64, f64)) -> f64| {
+            let all = zone.corners().map(|corner| axis(self.pixel(corner)));
+            all.clone().fold(f64::MIN, f64::max) - all.fold(f64::MAX, f64::min)
+        };
+        let (across, up) = (span(|at| at.0), span(|at| at.1));
+        let is_upright = across < up && across < CHARACTER * label.chars().count() as f64;
+        // Beside the middle, where the paths run.
+        let (turn, room) = if is_upright { (-90, across) } else { (0, up) };
+        let name = text(&label, 0.0, -(room / 2.0 - 12.0).clamp(4.0, 14.0)).set("font-size", 12);
+        let name = name.set("transform", format!("translate({x:.0} {y:.0}) rotate({turn})"));
+        out.append(haloed(name, zone_colour(zone)));
+    }
+
+    /// An arrow around `middle` that reaches `tip` pixels each way.
+    fn arrow(&self, middle: Point2<f64>, towards: Point2<f64>, tip: f64) -> Path {
+        let ((x, y), (to_x, to_y)) = (self.pixel(middle), self.pixel(towards));
+        let degrees = (to_y - y).atan2(to_x - x).to_degrees();
+        let shaft = Data::new().move_to((-tip, 0)).horizontal_line_to(tip);
+        let arrow = Path::new().set("d", shaft.move_by((-4, -3)).line_by((4, 3)).line_by((-4, 3)));
+        let placed =
+            arrow.set("transform", format!("translate({x:.0} {y:.0}) rotate({degrees:.0})"));
+        placed.set("fill", "none")
+    }
+
     fn sweep(&self, outline: &Outline, poses: &[Pose], colour: Colour, out: &mut SVG) {
         let pixel = self.picture.costmap.geometry().resolution() / self.scale;
         let all = |spacing: f64| {
@@ -256,15 +309,8 @@ impl<'a> Panel<'a> {
         let (x, y) = self.pixel(step.at);
         let half = self.scale / 2.0;
         if let Some(parent) = step.parent.filter(|_| self.scale >= ROOM_FOR_ARROW) {
-            let (to_x, to_y) = self.pixel(parent);
-            let degrees = (to_y - y).atan2(to_x - x).to_degrees();
             let tip = (0.6 * half).min(10.0).round();
-            let shaft = Data::new().move_to((-tip, 0)).horizontal_line_to(tip);
-            let arrow =
-                Path::new().set("d", shaft.move_by((-4, -3)).line_by((4, 3)).line_by((-4, 3)));
-            let placed =
-                arrow.set("transform", format!("translate({x:.0} {y:.0}) rotate({degrees:.0})"));
-            out.append(placed.set("fill", "none").set("stroke", "#555"));
+            out.append(self.arrow(step.at, parent, tip).set("stroke", "#555"));
         }
         if self.scale >= ROOM_FOR_COSTS {
             for (cost, anchor, x, y) in [
@@ -288,12 +334,6 @@ impl<'a> Panel<'a> {
         let half = CHARACTER * label.chars().count() as f64 / 2.0 + 2.0;
         let x = x.min(self.width - half).max(half);
         let y = if y - gap < 20.0 { y + gap + 16.0 } else { y - gap - 6.0 };
-        let halo = text(label, x, y)
-            .set("stroke", "#fff")
-            .set("stroke-width", 4)
-            .set("stroke-linejoin", "round");
-        out.append(
-            halo.set("paint-order", "stroke").set("text-anchor", "middle").set("fill", hex(colour)),
-        );
+        out.append(haloed(text(label, x, y), colour));
     }
 }

@@ -77,6 +77,7 @@ impl Engine {
                     }
                 }
                 Effect::Costmap { frame, costmap } => {
+                    self.publishers.show_zones(&frame, &costmap);
                     self.publishers.costmaps.publish(convert::header(&frame, now.ros), costmap);
                 }
                 Effect::Explored { frame, size, cells }

@@ -9,6 +9,7 @@ use r2r::rcl_interfaces::msg::{
     SetParametersResult,
 };
 use r2r::rcl_interfaces::srv::*;
+use wideberth_service::Event;
 use wideberth_settings::{Level, Parameters, Value};
 
 use crate::convert;
@@ -42,6 +43,23 @@ impl Owner {
         }
     }
 
+    fn change(self, engine: &mut Engine, changes: Vec<(String, Value)>) -> Result<()> {
+        if matches!(self, Self::Costmap) {
+            return Ok(engine.service.change_costmap_settings(changes)?);
+        }
+        // The file is read first, so that a bad one leaves both the parameter and the zones.
+        let zones = match changes.iter().any(|(name, _)| name == "zones") {
+            true => Some(engine.service.settings().changed(changes.clone())?.read_zones()?),
+            false => None,
+        };
+        engine.service.change_settings(changes)?;
+        if let Some(zones) = zones {
+            log(Level::Info, &format!("zones now in effect: {}", zones.len()));
+            engine.handle(Event::Zones(zones));
+        }
+        Ok(())
+    }
+
     fn get(self, engine: &Engine, names: &[String]) -> Vec<ParameterValue> {
         let all = self.all(engine);
         names.iter().map(|name| all.get(name).map(to_message).unwrap_or_default()).collect()
@@ -62,11 +80,7 @@ impl Setter {
     fn set(&self, engine: &mut Engine, parameters: &[Parameter]) -> SetParametersResult {
         let changes: Result<Vec<_>, String> = parameters.iter().map(from_message).collect();
         let changed = changes.and_then(|changes| {
-            let result = match self.owner {
-                Owner::Planner => engine.service.change_settings(changes),
-                Owner::Costmap => engine.service.change_costmap_settings(changes),
-            };
-            result.map_err(|error| error.to_string())
+            self.owner.change(engine, changes).map_err(|error| error.to_string())
         });
         if let Err(reason) = changed {
             log(

@@ -5,18 +5,22 @@ use std::time::Duration;
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use r2r::nav_msgs::msg::{GridCells, OccupancyGrid};
+use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Node, QosProfile};
-use wideberth_core::Occupancy;
+use wideberth_core::{Costmap, Occupancy, Zones};
 use wideberth_service::Health;
 use wideberth_settings::{Level, Settings};
 
-use crate::convert;
 use crate::costmaps::Costmaps;
 use crate::publisher::{LATCHED, Publisher};
+use crate::{convert, markers};
 
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
     pub(crate) explored: Publisher<GridCells>,
+    zones: Publisher<MarkerArray>,
+    /// The zones that are drawn, and in which frame.
+    shown: Option<(Zones, String)>,
     diagnostics: Publisher<DiagnosticArray>,
     node_name: String,
 }
@@ -37,11 +41,21 @@ impl Publishers {
         let publishers = Self {
             costmaps: Costmaps::new(node, settings)?,
             explored: Publisher::new(node, "explored", LATCHED)?,
+            zones: Publisher::new(node, "zone_markers", LATCHED)?,
+            shown: None,
             diagnostics: Publisher::new(node, "/diagnostics", QosProfile::default())?,
             node_name: node.fully_qualified_name()?,
         };
         publishers.clear_explored(&settings.global_frame);
         Ok(publishers)
+    }
+
+    pub(crate) fn show_zones(&mut self, frame: &str, costmap: &Costmap) {
+        let wanted = Some((costmap.zones().clone(), frame.into()));
+        if self.shown != wanted {
+            self.zones.send(&markers::zones(frame, costmap));
+            self.shown = wanted;
+        }
     }
 
     pub(crate) fn clear_explored(&self, frame: &str) {

@@ -89,7 +89,7 @@ fn create_node(context: &Context, parameters: &ParameterFile) -> Result<(Node, S
     Ok((node, settings?))
 }
 
-/// The events for the masks and the map that parameters name, and that map.
+/// The events for the zones, the masks and the map that parameters name, and that map.
 fn load_files(settings: &Settings) -> Result<(Vec<Event>, Option<OccupancyGrid>)> {
     let load = |path: Option<&Path>| {
         let Some(map) = path.map(wideberth_map::read_map).transpose()? else { return Ok(None) };
@@ -100,5 +100,7 @@ fn load_files(settings: &Settings) -> Result<(Vec<Event>, Option<OccupancyGrid>)
     let map = load(wiring.map_file.as_deref())?;
     let keep_out = load(wiring.keep_out.as_deref())?;
     let cost_mask = load(wiring.cost_mask.as_deref())?;
-    Ok((Event::of_files(map.clone(), keep_out, cost_mask), map))
+    let mut events = vec![Event::Zones(settings.read_zones()?)];
+    events.extend(Event::of_files(map.clone(), keep_out, cost_mask));
+    Ok((events, map))
 }

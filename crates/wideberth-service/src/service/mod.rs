@@ -9,6 +9,7 @@ use wideberth_settings::{Level, Settings, SettingsError, Value};
 
 use crate::answer::{Answer, Ask, Refusal};
 use crate::costmaps::Costmaps;
+use crate::edit::Edit;
 use crate::effect::Effect;
 use crate::event::Event;
 use crate::grids::{self, GridId, Grids};
@@ -191,6 +192,7 @@ impl Service {
             Event::Announced(topic) => grids::on_topic(topic, &self.settings)
                 .into_iter()
                 .for_each(|id| self.grids.note_outdated(id)),
+            Event::Zones(zones) => self.costmaps.edits.push(Edit::Zones(zones)),
             Event::Footprint(corners) => self.take_footprint(&corners),
             Event::Request { id, ask } => self.submit(id, None, ask),
             Event::Enqueue { id, queue, ask } => self.submit(id, Some(queue), ask),

@@ -37,6 +37,7 @@ pub struct NodeOptions {
     pub(crate) keep_out_topic: String,
     pub(crate) filter_info_topics: Vec<String>,
     pub(crate) cost_mask: String,
+    pub(crate) zones: String,
     pub(crate) layers: Vec<String>,
     pub(crate) observation_sources: Vec<String>,
     pub(crate) robots: Vec<String>,
@@ -77,6 +78,7 @@ impl Default for NodeOptions {
             keep_out_topic: String::new(),
             filter_info_topics: Vec::new(),
             cost_mask: String::new(),
+            zones: String::new(),
             layers: Vec::new(),
             observation_sources: Vec::new(),
             robots: Vec::new(),
@@ -113,6 +115,7 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
         ("keep_out_topic", keep_out_topic, "An OccupancyGrid topic with such a mask. Goals do not wait for it").scope(AtStart),
         ("filter_info_topics", filter_info_topics, "Topics on which Nav2 announces such a topic. Goals wait for its mask").scope(AtStart),
         ("cost_mask", cost_mask, "A map file whose values are terrain costs").scope(AtStart),
+        ("zones", zones, "A zone file, which is read again whenever this is set; empty for none"),
     ]),
     ("A window in place of a map", rows![NodeOptions:
         ("rolling_window", rolling_window, "Keep the robot in the middle of a window that moves with it").scope(AtStart),

@@ -30,6 +30,7 @@ pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
     ("drive", costmap.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files"),
     ("turning_radius", costmap.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
     ("reverse", costmap.reverse, "Let a car or a differential drive back up"),
+    ("speed", costmap.speed, "How fast the robot drives outside slow zones, for durations and for the cost of those zones").unit("m/s").range(0.01, 100.0),
     ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
     ("unknown", costmap.unknown, "How to treat unknown cells, and all that is outside the map"),
     ("inflation_radius", costmap.inflation_radius, "The clearance past which nearness costs nothing; -1 is the radius + 0.5").unit("m").range(-1.0, LARGE),

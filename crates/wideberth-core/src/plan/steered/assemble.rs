@@ -57,14 +57,17 @@ pub(super) fn assemble(
     let escape_poses = stances_along(escape).count();
     let sent: Vec<Stance> = poses.iter().map(|pose| Stance::of(pose, geometry)).collect();
     let nearest = space.sweep.nearest(&sent[escape_poses..]).map(|contact| contact.distance);
-    if nearest == Some(0.0) {
+    let positions: Vec<GridPoint> = sent.iter().map(|stance| stance.at).collect();
+    if nearest == Some(0.0) || costmap.site().first_breach(&positions).is_some() {
         return Err(Failure::new(Status::NoPath, Cause::Unverified, None));
     }
-    let positions: Vec<GridPoint> = sent.iter().map(|stance| stance.at).collect();
+    let (duration, zones) = costmap.time_and_zones(&positions);
     let legs: Vec<Leg> = runs.into_iter().map(|run| leg(space, run)).collect();
     let price: f64 = legs.iter().map(|leg| leg.price).sum();
     Ok(Plan {
         poses,
+        duration,
+        zones,
         length: crate::shape::length(&positions) * geometry.resolution(),
         cost: price * geometry.resolution(),
         grid_cost: price,

@@ -63,7 +63,8 @@ impl<'a> Attempt<'a> {
             }
             Err(failure) => failure,
         };
-        let options = self.space.costmap.options();
+        let costmap = self.space.costmap;
+        let options = costmap.options();
         failure.planning_time = self.began.elapsed();
         failure.radius = options.disc_radius();
         failure.set_leg(self.leg_number, self.request);
@@ -75,6 +76,7 @@ impl<'a> Attempt<'a> {
             let Self { searcher, memory, space, interrupt, .. } = self;
             let _ = explain::explain(&mut failure, space, ends, searcher, memory, interrupt);
         }
+        failure.blame_keep_out(costmap);
         Err(failure)
     }
 
@@ -191,7 +193,7 @@ impl<'a> Attempt<'a> {
         let space = &self.space;
         let unchanged =
             self.previous.is_some_and(|route| route.costmap == space.costmap.inflation().id);
-        let clear = kept.links.iter().take_while(|link| space.sweep.is_clear(link)).count();
+        let clear = kept.links.iter().take_while(|link| space.is_open(link)).count();
         let is_safe = clear == kept.links.len() && space.sweep.fits(&kept.last);
         let begun = steer::manoeuvre(space, &kept.links);
         let is_backing = kept.links.first().is_some_and(|link| link.motion.gear() < 0);

@@ -6,7 +6,7 @@ use crate::plan::attach::Access;
 use crate::plan::explain::Explainer;
 use crate::plan::{Cause, Failure, Status};
 use crate::search::{Interrupt, Searcher, Stop};
-use crate::steer::{self, Memory, Outcome, Space, Target};
+use crate::steer::{self, Link, Memory, Outcome, Space, Target, stances_along};
 use crate::{Costmap, CostmapOptions};
 
 /// The stances that a search may hold to try a remedy. One that needs more is not offered.
@@ -53,13 +53,41 @@ pub(super) fn explain(
                 .explain(failure);
             }
             let stances = stances.map(|all| all.into_iter().map(|stance| (stance, 0.0)).collect());
-            if !std::mem::replace(&mut space.may_reverse, true)
-                && let Some([first, last]) =
-                    ends::connected(&space, stances, ends.map(|end| end.any_yaw))
-                && let Outcome::Found(..) =
-                    steer::search(&space, memory, [&first, &last], interrupt, &mut 0)?
-            {
+            let Some([first, last]) = ends::connected(&space, stances, ends.map(|end| end.any_yaw))
+            else {
+                return Ok(());
+            };
+            let mut search = |space: &Space<'_>| match steer::search(
+                space,
+                memory,
+                [&first, &last],
+                interrupt,
+                &mut 0,
+            ) {
+                Ok(Outcome::Found(_, links)) => Ok(Some(links)),
+                Ok(Outcome::Stuck(_)) | Err(Stop::Effort) => Ok(None),
+                Err(stop) => Err(stop),
+            };
+            let may_reverse = std::mem::replace(&mut space.may_reverse, true);
+            if !may_reverse && search(&space)?.is_some() {
                 failure.misfit.get_or_insert_default().reversing_would_do = true;
+            }
+            space.may_reverse = may_reverse;
+            if std::mem::take(&mut space.is_lawful)
+                && let Some(links) = search(&space)?
+            {
+                let mut explainer =
+                    Explainer { costmap, searcher, interrupt, start, goal, led_from: None };
+                let stances = stances_along(&links).chain(links.last().map(Link::end));
+                let path: Vec<_> = stances.map(|stance| stance.at).collect();
+                // What bars even the core is to blame before what this one path happens to cross.
+                explainer.blame_one_way(failure)?;
+                if failure.cause != Cause::OneWay
+                    && let Some(at) = failure.blame_one_way(costmap, &path)
+                {
+                    failure.cause = Cause::OneWay;
+                    failure.at = Some(at);
+                }
             }
             Ok(())
         }

@@ -1,0 +1,170 @@
+//! What one-way zones change around a search: the ways onto the graph, and what can be reached.
+
+use nalgebra::Point2;
+use rustc_hash::FxHashSet;
+
+use super::attach::{Access, Attachment};
+use crate::costmap::bans::Flow;
+use crate::costmap::lattice::Node;
+use crate::map::GridPoint;
+use crate::search::costs::{COST_LIMIT, Costs};
+use crate::search::{Interrupt, Searcher, Stop};
+use crate::{Costmap, ZoneKind};
+
+/// A lawful way onto the graph is looked for this many cells around a position.
+const REACH: f64 = 3.0;
+
+/// The lawful ways between a safe position and the graph, the best first. With [`Flow::Forward`]
+/// they lead from it. One that can be taken both ways is best, since it commits to nothing.
+pub(super) fn attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> Vec<Attachment> {
+    let (access, site) = (Access::new(costmap), costmap.site());
+    let around = [-REACH - 1.0, REACH + 1.0].map(|shift| position.add_scalar(shift));
+    let mut ways = access.attachments(position);
+    if !site.is_directed_within(around[0], around[1]) {
+        return ways;
+    }
+    let nodes = access.lattice.nodes(access.window(position, REACH), 0..4);
+    ways.extend(nodes.filter(|node| access.sees(position, node.grid_point())).filter_map(|node| {
+        Some(Attachment { by: None, node, component: access.components.label(node)? })
+    }));
+    let is_lawful = |way: &Attachment, flow: Flow| {
+        let (node, by) = (way.node.grid_point(), way.by.unwrap_or(position));
+        flow.allows(site, position, by) && flow.allows(site, by, node)
+    };
+    ways.retain(|way| is_lawful(way, flow));
+    let rank = |way: &Attachment| {
+        let commitment = if is_lawful(way, flow.reversed()) { 0.0 } else { 1.0 };
+        (way.node.grid_point() - position).norm() + commitment
+    };
+    ways.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    ways
+}
+
+/// As [`Access::connect`], by ways that no one-way zone bars.
+pub(super) fn connect(
+    costmap: &Costmap,
+    start: GridPoint,
+    goal: GridPoint,
+) -> Option<[Attachment; 2]> {
+    if !costmap.site().is_directed() {
+        return Access::new(costmap).connect(start, goal);
+    }
+    let goals = attachments(costmap, goal, Flow::Backward);
+    let partner = |a: Attachment| Some([a, *goals.iter().find(|b| b.component == a.component)?]);
+    attachments(costmap, start, Flow::Forward).into_iter().find_map(partner)
+}
+
+/// All that has a lawful way from one position, or with [`Flow::Backward`] to it.
+pub(super) struct Reach<'a> {
+    costmap: &'a Costmap,
+    /// `None` where components tell all that, or the position is not safe.
+    costs: Option<&'a Costs>,
+    origin: GridPoint,
+    flow: Flow,
+}
+
+impl<'a> Reach<'a> {
+    pub(super) fn new(
+        costmap: &'a Costmap,
+        searcher: &'a mut Searcher,
+        origin: GridPoint,
+        flow: Flow,
+        interrupt: Interrupt<'_>,
+    ) -> Result<Self, Stop> {
+        if !costmap.site().is_directed() || !Access::new(costmap).fits(origin) {
+            return Ok(Self { costmap, costs: None, origin, flow });
+        }
+        let mut components = FxHashSet::default();
+        let ways = attachments(costmap, origin, flow).into_iter();
+        let sources = ways.filter(|way| components.insert(way.component)).map(|way| way.node);
+        searcher.astar.flood(costmap, sources, flow, interrupt, |_| false)?;
+        Ok(Self { costmap, costs: Some(&searcher.astar.costs), origin, flow })
+    }
+
+    fn has_node(&self, node: Node) -> bool {
+        self.costs.is_none_or(|costs| costs.get(node) < COST_LIMIT)
+    }
+
+    pub(super) fn has(&self, position: GridPoint) -> bool {
+        if self.costs.is_none() {
+            return true;
+        }
+        let (ends, own) = match self.flow {
+            Flow::Backward => (connect(self.costmap, position, self.origin), 0),
+            _ => (connect(self.costmap, self.origin, position), 1),
+        };
+        ends.is_some_and(|ends| self.has_node(ends[own].node))
+    }
+}
+
+/// A part of a map that one-way zones let a robot enter but not leave, or the reverse.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trap {
+    /// Whether it can be entered but not left. Otherwise it can be left but not entered.
+    pub can_be_entered: bool,
+    /// The square metres in which the robot's centre can be.
+    pub area: f64,
+    /// Its roomiest place.
+    pub at: Point2<f64>,
+    /// The name of the one-way zone at its mouth.
+    pub zone: String,
+}
+
+impl Costmap {
+    /// The traps for a robot that is at `home`, the largest first. For one with a shape, they are
+    /// those of the largest disc inside it.
+    pub fn traps(&self, home: Point2<f64>) -> Vec<Trap> {
+        let home = self.geometry().grid_point(home);
+        if !self.site().is_directed() || !self.geometry().contains(home) {
+            return Vec::new();
+        }
+        let mut searchers = [Searcher::default(), Searcher::default()];
+        let [there, back] = &mut searchers;
+        let reach = |searcher, flow| Reach::new(self, searcher, home, flow, Interrupt::default());
+        let (Ok(there), Ok(back)) = (reach(there, Flow::Forward), reach(back, Flow::Backward))
+        else {
+            return Vec::new();
+        };
+        let ways_of = |node: Node| [&there, &back].map(|reach| reach.has_node(node));
+        let mut seen = FxHashSet::default();
+        let mut traps = Vec::new();
+        for node in self.lattice().nodes(self.geometry().padded_bounds(), 0..1) {
+            let [can_be_entered, can_be_left] = ways_of(node);
+            if can_be_entered != can_be_left && seen.insert(node) {
+                traps.extend(self.trap_around(node, &ways_of, &mut seen));
+            }
+        }
+        traps.sort_by(|a: &Trap, b| b.area.total_cmp(&a.area));
+        traps
+    }
+
+    /// The centres that hang together with `first` and have the same ways to and from home.
+    fn trap_around(
+        &self,
+        first: Node,
+        ways_of: &impl Fn(Node) -> [bool; 2],
+        seen: &mut FxHashSet<Node>,
+    ) -> Option<Trap> {
+        let room = |node: Node| self.field().squared_at(node.grid_point());
+        let (mut open, mut count, mut roomiest, mut mouth) = (vec![first], 0.0, first, first);
+        while let Some(node) = open.pop() {
+            count += 1.0;
+            roomiest = std::cmp::max_by_key(node, roomiest, |&node| room(node));
+            for next in (0..4).map(|way| node.step(way)).filter(|&next| self.lattice().has(next)) {
+                match ways_of(next) {
+                    [true, true] => mouth = node,
+                    ways if ways == ways_of(first) && seen.insert(next) => open.push(next),
+                    _ => {}
+                }
+            }
+        }
+        let is_one_way = |kind| matches!(kind, ZoneKind::OneWay(_));
+        Some(Trap {
+            can_be_entered: ways_of(first)[0],
+            area: count * self.geometry().resolution().powi(2),
+            at: self.geometry().world(roomiest.grid_point()),
+            zone: self.site().nearest(mouth.grid_point(), f64::INFINITY, is_one_way)?.name().into(),
+        })
+    }
+}

@@ -1,0 +1,422 @@
+//! Random zones against a slow Dijkstra, and against rules that share no code with the planner.
+
+mod bodies;
+mod common;
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use common::*;
+use fastrand::Rng;
+use wideberth_core::*;
+
+fn random_zone(rng: &mut Rng, geometry: &Geometry, name: usize) -> Zone {
+    let middle = random_pose(rng, geometry).position;
+    let count = rng.usize(4..8);
+    let turn = rng.f64() * TAU;
+    let kind = match rng.u8(..8) {
+        0 => ZoneKind::KeepOut,
+        1 => ZoneKind::Slow(0.2 + rng.f64()),
+        2 => ZoneKind::Avoid(1.0 + 4.0 * rng.f64()),
+        3 => ZoneKind::Prefer(0.3 + 0.7 * rng.f64()),
+        4 | 5 => {
+            ZoneKind::OneWay((geometry.origin().yaw + FRAC_PI_2 * f64::from(rng.u8(..4))) % TAU)
+        }
+        // Clear of the headings that are taken for the grid's own.
+        _ => ZoneKind::OneWay(
+            (geometry.origin().yaw + TAU / 8.0 * (f64::from(rng.u8(..8)) + 0.1 + 0.8 * rng.f64()))
+                % TAU,
+        ),
+    };
+    let size = if kind == ZoneKind::KeepOut { 8.0 } else { 25.0 } * geometry.resolution();
+    let corner = |index: usize| {
+        let (angle, reach) = (turn + TAU * index as f64 / count as f64, size * (0.1 + rng.f64()));
+        [middle.x + reach * angle.cos(), middle.y + reach * angle.sin()]
+    };
+    Zone::new(&name.to_string(), kind, &(0..count).map(corner).collect::<Vec<_>>()).unwrap()
+}
+
+fn random_zones(rng: &mut Rng, geometry: &Geometry) -> Zones {
+    Zones::new((0..rng.usize(1..7)).map(|name| random_zone(rng, geometry, name)).collect()).unwrap()
+}
+
+fn edges(zone: &Zone) -> impl Iterator<Item = (Point, Point)> {
+    zone.corners().zip(zone.corners().cycle().skip(1))
+}
+
+fn holds(zone: &Zone, point: Point) -> bool {
+    let turn = |(a, b): (Point, Point)| {
+        (a - point).perp(&(b - point)).atan2((a - point).dot(&(b - point)))
+    };
+    let is_beside = |axis: usize| {
+        zone.corners().any(|at| at[axis] < point[axis])
+            && zone.corners().any(|at| at[axis] > point[axis])
+    };
+    is_beside(0) && is_beside(1) && edges(zone).map(turn).sum::<f64>().abs() > 1.0
+}
+
+fn is_against(zone: &Zone, a: Point, b: Point) -> bool {
+    let ZoneKind::OneWay(heading) = zone.kind() else { return false };
+    (b - a).x * heading.cos() + (b - a).y * heading.sin() < -1e-7
+}
+
+fn samples(a: Point, b: Point) -> impl Iterator<Item = Point> {
+    let count = ((b - a).norm() / 0.005) as u32 + 1;
+    (0..count).map(move |index| a.lerp(&b, (f64::from(index) + 0.5) / f64::from(count)))
+}
+
+fn slowness(zones: &Zones, point: Point) -> f64 {
+    let speed = |zone: &Zone| if let ZoneKind::Slow(speed) = zone.kind() { speed } else { 1.0 };
+    1.0 / zones
+        .iter()
+        .filter(|zone| speed(zone) < 1.0 && holds(zone, point))
+        .map(speed)
+        .fold(1.0, f64::min)
+}
+
+fn cost(zone: &Zone) -> Option<f64> {
+    if let ZoneKind::Avoid(cost) | ZoneKind::Prefer(cost) = zone.kind() { Some(cost) } else { None }
+}
+
+fn assert_lawful(costmap: &Costmap, plan: &Plan, seed: u64) {
+    let zones = costmap.zones();
+    let mut duration = 0.0;
+    for (index, step) in plan.poses.windows(2).enumerate() {
+        let (a, b) = (step[0].position, step[1].position);
+        for zone in zones.iter() {
+            // The origin of a shape may lie outside its body.
+            let is_wall = zone.kind() == ZoneKind::KeepOut
+                && index >= plan.escape_poses
+                && !costmap.options().steers();
+            let is_inside = samples(a, b).any(|point| holds(zone, point));
+            assert!(
+                !(is_inside && (is_wall || is_against(zone, a, b))),
+                "seed {seed}: {zone:?} at {a}"
+            );
+            assert!(
+                !is_inside || a == b || plan.zones.iter().any(|name| name == zone.name()),
+                "seed {seed}"
+            );
+            if is_wall && costmap.options().unknown == Unknown::Obstacle {
+                let gap = edges(zone).map(|(c, d)| between(a, b, c, d)).fold(f64::MAX, f64::min);
+                assert!(gap >= costmap.options().radius - 2e-6, "seed {seed}: {gap} from {zone:?}");
+            }
+        }
+        let slow: f64 = samples(a, b).map(|point| slowness(zones, point)).sum();
+        duration += (b - a).norm() * slow / samples(a, b).count() as f64;
+    }
+    assert!(
+        (plan.duration - duration).abs() < 0.05,
+        "seed {seed}: {} s for {duration}",
+        plan.duration
+    );
+    assert!(plan.is_safe_on(costmap) || !plan.guaranteed, "seed {seed}");
+}
+
+/// The cost from `start` to `goal` for a point on free and occupied cells, in cells of open floor.
+fn dijkstra(costmap: &Costmap, start: Cell, goal: Cell) -> Option<f64> {
+    let (geometry, zones) = (costmap.geometry(), costmap.zones());
+    let factor = |cell: Cell| {
+        let here =
+            zones.iter().filter(|zone| cost(zone).is_some() && holds(zone, geometry.centre(cell)));
+        here.filter_map(cost).reduce(f64::max).unwrap_or(1.0)
+            * slowness(zones, geometry.centre(cell))
+    };
+    let factors: Vec<f64> = geometry.bounds().cells().map(factor).collect();
+    let factor = |cell: Cell| factors[cell.y * geometry.width() + cell.x];
+    let steps = |&from: &Cell| {
+        let at = |x: isize, y: isize| {
+            Cell::new(from.x.wrapping_add_signed(x), from.y.wrapping_add_signed(y))
+        };
+        let is_free = |cell| costmap.grid().get(cell) == Occupancy::Free;
+        let step = |index: isize| {
+            let (x, y) = (index % 3 - 1, index / 3 - 1);
+            let to = Some(at(x, y))
+                .filter(|&to| is_free(to) && is_free(at(x, 0)) && is_free(at(0, y)))?;
+            let (a, b) = (geometry.centre(from), geometry.centre(to));
+            let is_barred = zones
+                .iter()
+                .filter(|zone| is_against(zone, a, b))
+                .any(|zone| holds(zone, a) || edges(zone).any(|(c, d)| between(a, b, c, d) == 0.0));
+            let cost = ((x * x + y * y) as f64).sqrt() * f64::midpoint(factor(from), factor(to));
+            (!is_barred).then_some((to, (1e6 * cost) as u64))
+        };
+        (0..9).filter_map(step).collect::<Vec<_>>()
+    };
+    pathfinding::prelude::dijkstra(&start, steps, |&cell| cell == goal)
+        .map(|way| way.1 as f64 / 1e6)
+}
+
+#[test]
+fn the_exact_searches_give_the_cost_of_a_slow_dijkstra() {
+    let (mut found, mut barred) = (0, 0);
+    for seed in 0..150 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut grid = random_map(rng);
+        grid.remap(|cell| if cell == Occupancy::Free { cell } else { Occupancy::Occupied });
+        let geometry = *grid.geometry();
+        let mut options = CostmapOptions::for_radius(0.0);
+        options.objective = Objective::Shortest;
+        let costmap = Costmap::with_zones(grid, &options, &random_zones(rng, &geometry)).unwrap();
+        let cells = [0, 1].map(|_| geometry.cell_at(random_pose(rng, &geometry).position).unwrap());
+        if !cells.iter().all(|&cell| costmap.fits(cell)) || cells[0] == cells[1] {
+            continue;
+        }
+        let [start, goal] =
+            cells.map(|cell| Pose::new(geometry.centre(cell).x, geometry.centre(cell).y, 0.0));
+        let expected = dijkstra(&costmap, cells[0], cells[1]);
+        let mut costs = Vec::new();
+        for algorithm in [Algorithm::Auto, Algorithm::Dijkstra, Algorithm::Jps, Algorithm::AStar] {
+            if algorithm == Algorithm::AStar {
+                costmap.prepare(1 << 18, &Cancel::default());
+            }
+            let mut request = Request::new(start, goal);
+            (request.options.algorithm, request.options.shape) = (algorithm, Shape::Grid);
+            match (Planner::new().plan(&costmap, &request), expected) {
+                // The planner's weights are whole numbers.
+                (Ok(plan), Some(cost)) => {
+                    assert!(
+                        (plan.grid_cost / cost - 1.0).abs() < 0.015,
+                        "seed {seed}: {} for {cost}",
+                        plan.grid_cost
+                    );
+                    costs.push(plan.grid_cost);
+                    found += 1;
+                }
+                (Ok(plan), None) => {
+                    assert_eq!(plan.turning(), 0.0, "seed {seed}: only a line is off the grid")
+                }
+                (Err(failure), None) => {
+                    barred += usize::from(failure.cause == Cause::OneWay && failure.zone.is_some())
+                }
+                (Err(failure), Some(_)) => panic!("seed {seed}: {failure}"),
+            }
+        }
+        assert!(costs.iter().all(|cost| *cost == costs[0]), "seed {seed}: {costs:?}");
+    }
+    assert!(found > 200 && barred > 20, "{found} found, {barred} barred");
+}
+
+#[test]
+fn no_path_of_any_search_or_shape_breaks_a_rule() {
+    let mut planner = Planner::new();
+    let mut found = 0;
+    for seed in 0..500 {
+        let rng = &mut Rng::with_seed(seed);
+        let grid = random_map(rng);
+        let geometry = *grid.geometry();
+        let mut options = CostmapOptions::for_radius([0.0, 0.05, 0.075, 0.12][rng.usize(..4)]);
+        options.objective = [Objective::Safe, Objective::Shortest][rng.usize(..2)];
+        options.unknown = [Unknown::Obstacle, Unknown::Avoid][rng.usize(..2)];
+        if seed % 8 == 0 {
+            options.footprint = Some(bodies::random_outline(rng));
+            options.turning_radius = [0.0, 0.3][rng.usize(..2)];
+            options.reverse = rng.bool();
+        }
+        let costmap = Costmap::with_zones(grid, &options, &random_zones(rng, &geometry)).unwrap();
+        for _ in 0..4 {
+            let mut request =
+                Request::new(random_pose(rng, &geometry), random_pose(rng, &geometry));
+            request.via.extend((rng.u8(..5) == 0).then(|| random_pose(rng, &geometry)));
+            request.options.algorithm = rng.choice(Algorithm::NAMES).unwrap().parse().unwrap();
+            request.options.shape = rng.choice(Shape::NAMES).unwrap().parse().unwrap();
+            request.options.tolerance = [0.0, 0.5][rng.usize(..2)];
+            request.options.leave_keep_out = rng.bool();
+            request.options.search.corner_cutting =
+                options.radius == 0.0 && !options.steers() && seed % 7 == 0;
+            match planner.plan(&costmap, &request) {
+                Ok(plan) => {
+                    if plan.guaranteed {
+                        assert_lawful(&costmap, &plan, seed);
+                    }
+                    assert_eq!(costmap.wrong_way(plan.positions()), None, "seed {seed}");
+                    request.start = plan.poses[plan.poses.len() / 4];
+                    request.start.position.x += 0.01;
+                    let again = planner.replan(&costmap, &request, &plan);
+                    assert!(
+                        again
+                            .as_ref()
+                            .err()
+                            .is_none_or(|failure| failure.cause != Cause::Unverified)
+                    );
+                    again
+                        .iter()
+                        .filter(|plan| plan.guaranteed)
+                        .for_each(|plan| assert_lawful(&costmap, plan, seed));
+                    found += 1;
+                }
+                Err(failure) => {
+                    assert_ne!(failure.cause, Cause::Unverified, "seed {seed}");
+                    if let (Some(usable), Status::GoalBlocked, true) = (
+                        failure.nearest_usable,
+                        failure.status,
+                        request.via.is_empty() && costmap.is_swept_safe(&[request.start]),
+                    ) {
+                        request.goal.position = usable;
+                        assert!(planner.plan(&costmap, &request).is_ok(), "seed {seed}: {failure}");
+                    }
+                }
+            }
+        }
+    }
+    assert!(found > 700, "{found}");
+}
+
+#[test]
+fn tables_resumed_searches_and_a_matrix_give_the_cost_of_a_fresh_search() {
+    let mut compared = 0;
+    for seed in 0..150 {
+        let rng = &mut Rng::with_seed(seed);
+        let grid = random_map(rng);
+        let geometry = *grid.geometry();
+        let options = CostmapOptions::for_radius([0.05, 0.075, 0.1][rng.usize(..3)]);
+        let costmap = Costmap::with_zones(grid, &options, &random_zones(rng, &geometry)).unwrap();
+        let places: Vec<Pose> = (0..5).map(|_| random_pose(rng, &geometry)).collect();
+        let request = |from: usize, to: usize| {
+            let mut request = Request::new(places[from], places[to]);
+            (request.options.shape, request.options.replan_margin) = (Shape::Grid, 0.0);
+            request
+        };
+        let cost = |result: Result<Plan, Failure>| {
+            result.map(|plan| plan.grid_cost).map_err(|failure| failure.status)
+        };
+        let matrix = plan_matrix(&costmap, 5, request, cost);
+        let mut planner = Planner::new();
+        for budget in [0, 1 << 19] {
+            costmap.prepare(budget, &Cancel::default());
+            let mut last: Option<Plan> = None;
+            for (to, from) in
+                (0..25).map(|pair| (pair / 5, pair % 5)).filter(|pair| pair.0 != pair.1)
+            {
+                let result = match &last {
+                    Some(last) if rng.bool() => planner.replan(&costmap, &request(from, to), last),
+                    _ => planner.plan(&costmap, &request(from, to)),
+                };
+                last = result.as_ref().ok().cloned().or(last);
+                compared += usize::from(result.is_ok());
+                assert_eq!(Some(cost(result)), matrix[from][to], "seed {seed}, {from} to {to}");
+            }
+        }
+    }
+    assert!(compared > 2000, "{compared}");
+}
+
+#[test]
+fn zones_keep_their_place_through_changes_and_no_route_is_left_unlawful() {
+    for seed in 0..60 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut grid = random_map(rng);
+        let geometry = *grid.geometry();
+        let options = CostmapOptions::for_radius(0.05);
+        let mut zones = random_zones(rng, &geometry);
+        let routes: Vec<_> = (0..6)
+            .map(|_| {
+                (options, Request::new(random_pose(rng, &geometry), random_pose(rng, &geometry)))
+            })
+            .collect();
+        let mut fleet = Fleet::with_zones(grid.clone(), routes.clone(), &zones, || ()).unwrap();
+        for _ in 0..4 {
+            if rng.bool() {
+                let mut changed = zones.to_vec();
+                let index = rng.usize(..changed.len());
+                changed[index] = random_zone(rng, &geometry, index);
+                zones = Zones::new(changed).unwrap();
+                fleet.set_zones(&zones).unwrap();
+            } else {
+                let corner = geometry.cell_at(random_pose(rng, &geometry).position).unwrap();
+                let rect = CellRect { xs: corner.x..corner.x + 15, ys: corner.y..corner.y + 15 };
+                grid.fill(&rect, [Occupancy::Free, Occupancy::Occupied][rng.usize(..2)]);
+                fleet.patch(corner, &grid.crop(&rect).unwrap()).unwrap();
+            }
+            let live = fleet.map().costmap(&options).unwrap();
+            let rebuilt = Costmap::with_zones(grid.clone(), &options, &zones).unwrap();
+            assert!(live.grid() == rebuilt.grid(), "seed {seed}");
+            for (result, (_, request)) in fleet.results().zip(&routes) {
+                result.iter().for_each(|plan| assert_lawful(&rebuilt, plan, seed));
+                let [a, b] = [&live, &rebuilt]
+                    .map(|on| Planner::new().plan(on, request).ok().map(|plan| plan.poses));
+                assert!(a == b && (result.is_ok() || b.is_none()), "seed {seed}");
+            }
+        }
+    }
+}
+
+fn zone(name: &str, kind: ZoneKind, [left, bottom, right, top]: [f64; 4]) -> Zone {
+    Zone::new(name, kind, &[[left, bottom], [right, bottom], [right, top], [left, top]]).unwrap()
+}
+
+fn ruled(grid: OccupancyGrid, options: &CostmapOptions, zones: &[Zone]) -> Costmap {
+    Costmap::with_zones(grid, options, &Zones::new(zones.into()).unwrap()).unwrap()
+}
+
+#[test]
+fn an_aisle_of_1_57_is_crossed_straight_from_both_sides() {
+    let passage = walled(6.0, 3.0, &[[0.0, 0.0, 6.0, 1.2], [0.0, 1.8, 6.0, 3.0]]);
+    let costmap = ruled(
+        passage,
+        &CostmapOptions::default(),
+        &[zone("aisle", ZoneKind::OneWay(1.57), [1.0, 0.0, 5.0, 3.0])],
+    );
+    for (from, to) in [(0.5, 5.5), (5.5, 0.5), (3.01, 2.0)] {
+        let plan = plan(&costmap, &trip((from, 1.5), (to, 1.5))).unwrap();
+        assert!((plan.length - (to - from).abs()).abs() < 0.02, "{plan}");
+    }
+}
+
+#[test]
+fn a_robot_in_an_aisle_goes_on_and_round_and_one_in_a_dead_end_is_told_the_zone() {
+    let block = [1.5, 1.5, 4.5, 2.5];
+    let zones = [
+        zone("upper", ZoneKind::OneWay(TAU / 2.0), [1.5, 2.5, 4.5, 4.0]),
+        zone("lower", ZoneKind::OneWay(0.0), [1.5, 0.0, 4.5, 1.5]),
+    ];
+    let tug = CostmapOptions::for_footprint(bodies::rectangle(0.3, 0.2, 0.2));
+    for robot in [CostmapOptions::default(), tug] {
+        let open = ruled(walled(6.0, 4.0, &[block]), &robot, &zones);
+        let request = trip((3.0, 0.7), (2.5, 0.7));
+        let plan = Planner::new().plan(&open, &request).unwrap();
+        assert_eq!(plan.zones, ["lower", "upper"]);
+        assert_lawful(&open, &plan, 0);
+        assert!(open.traps(Point2::new(0.7, 2.0)).is_empty());
+
+        let shut = ruled(walled(6.0, 4.0, &[block, [4.2, 0.0, 4.5, 1.5]]), &robot, &zones);
+        let failure = Planner::new().plan(&shut, &trip((3.0, 0.7), (0.7, 0.7))).unwrap_err();
+        assert_eq!((failure.status, failure.cause), (Status::NoPath, Cause::OneWay));
+        assert!(failure.to_string().contains("the one-way zone `lower`"), "{failure}");
+        let traps = shut.traps(Point2::new(0.7, 2.0));
+        let traps: Vec<_> = traps.iter().map(|trap| (&*trap.zone, trap.can_be_entered)).collect();
+        assert_eq!(traps, [("upper", false), ("lower", true)]);
+    }
+}
+
+#[test]
+fn where_zones_overlap_the_strictest_of_each_kind_holds() {
+    let all = [0.0, 0.0, 6.0, 1.0];
+    let mut robot = CostmapOptions::default();
+    (robot.objective, robot.speed) = (Objective::Shortest, 2.0);
+    let kinds =
+        [ZoneKind::Slow(1.0), ZoneKind::Slow(0.5), ZoneKind::Prefer(0.5), ZoneKind::Avoid(3.0)];
+    let zones: Vec<Zone> =
+        kinds.iter().map(|&kind| zone(&format!("{kind:?}"), kind, all)).collect();
+    let plan = plan(&ruled(room(6.0, 1.0), &robot, &zones), &trip((1.0, 0.5), (5.0, 0.5))).unwrap();
+    assert!(
+        (plan.duration - 4.0 / 0.5).abs() < 1e-6 && (plan.cost - 4.0 * 4.0 * 3.0).abs() < 1e-6,
+        "{plan:?}"
+    );
+}
+
+#[test]
+fn new_zones_replan_only_the_routes_that_they_touch() {
+    let robot = CostmapOptions::default();
+    let routes = [1.0, 7.0].map(|y| (robot, trip((1.0, y), (7.0, y)))).to_vec();
+    let mut fleet = Fleet::new(room(8.0, 8.0), routes, || ()).unwrap();
+    for kind in [ZoneKind::OneWay(3.0), ZoneKind::KeepOut, ZoneKind::Avoid(9.0)] {
+        let zones = Zones::new(vec![zone("a", kind, [3.0, 0.0, 4.0, 2.0])]).unwrap();
+        for zones in [zones, Zones::default()] {
+            assert_eq!(
+                fleet.set_zones(&zones).unwrap(),
+                [Revision::Replanned, Revision::Untouched],
+                "{kind:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The zones of a site, with their names and arrows.
+
+use r2r::visualization_msgs::msg::{Marker, MarkerArray};
+use wideberth_core::{Costmap, Point2, Pose, Zone};
+use wideberth_map::{zone_colour, zone_label};
+
+use super::drawing::{Drawing, THICKNESS, z};
+use super::sign::View;
+use crate::convert;
+
+/// A zone's name is this share of the height of other texts.
+const LETTERS: f64 = 0.7;
+
+pub(crate) fn zones(frame: &str, costmap: &Costmap) -> MarkerArray {
+    let mut drawing = Drawing::new(frame, View::of(Some(costmap.geometry())));
+    costmap.zones().iter().for_each(|zone| draw(&mut drawing, zone));
+    drawing.all
+}
+
+fn draw(drawing: &mut Drawing<'_>, zone: &Zone) {
+    let [red, green, blue] = zone_colour(zone).map(|channel| f32::from(channel) / 255.0);
+    let colour = [red, green, blue, 1.0];
+    let (line, letter) = (drawing.line() / 2.0, drawing.view.letter());
+    let name = |part: &str| format!("{}/{part}", zone.name());
+    let place = (Pose::default(), z::ZONES);
+    let outline =
+        drawing.add(&name("outline"), Marker::LINE_STRIP as i32, place, [line, 0.0, 0.0], colour);
+    outline.points = zone.corners().chain(zone.corners().take(1)).map(convert::point).collect();
+    for (id, [tail, tip]) in (0..).zip(zone.arrows(2.0 * letter)) {
+        let along = tip - tail;
+        let place = (Pose::new(tail.x, tail.y, along.y.atan2(along.x)), z::ZONES);
+        let size = [along.norm(), 4.0 * line, THICKNESS];
+        drawing.add(&name("arrows"), Marker::ARROW as i32, place, size, colour).id = id;
+    }
+    let at: Point2<f64> = zone.middle();
+    let text =
+        drawing.text(&name("name"), zone_label(zone), at, colour.map(|channel| channel * channel));
+    text.scale.x *= LETTERS;
+    text.scale.z *= LETTERS;
+}
