@@ -53,7 +53,8 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
         let mut requests = case.requests.clone();
         requests
             .retain(|request| [&plain, &zoned].iter().all(|on| planner.plan(on, request).is_ok()));
-        let mut both = || {
+        let mut both = |algorithm| {
+            requests.iter_mut().for_each(|request| request.options.algorithm = algorithm);
             [&plain, &zoned].map(|costmap| {
                 let all = || {
                     requests.iter().map(|request| timed(|| planner.plan(costmap, request))).sum()
@@ -61,14 +62,17 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
                 1e3 * best_of(ROUNDS, all) / requests.len() as f64
             })
         };
-        let first = both();
+        let first = both(Algorithm::Auto);
+        let fast = both(Algorithm::Fast);
         [&plain, &zoned]
             .iter()
             .for_each(|costmap| costmap.prepare(TABLES_BYTES, &Cancel::default()));
-        let prepared = both();
+        let prepared = both(Algorithm::Auto);
         let row = named([
             ("ms with 50 zones", first[1]),
             ("over none", first[1] / first[0]),
+            ("ms of `fast`", fast[1]),
+            ("over `fast` alone", fast[1] / fast[0]),
             ("ms with tables too", prepared[1]),
             ("over tables alone", prepared[1] / prepared[0]),
         ]);

@@ -262,7 +262,7 @@ fn no_path_of_any_search_or_shape_breaks_a_rule() {
 }
 
 #[test]
-fn tables_resumed_searches_and_a_matrix_give_the_cost_of_a_fresh_search() {
+fn a_matrix_gives_the_paths_of_single_plans_and_tables_and_resumed_searches_their_cost() {
     let mut compared = 0;
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
@@ -279,6 +279,15 @@ fn tables_resumed_searches_and_a_matrix_give_the_cost_of_a_fresh_search() {
         let cost = |result: Result<Plan, Failure>| {
             result.map(|plan| plan.grid_cost).map_err(|failure| failure.status)
         };
+        let poses = |result: Result<Plan, Failure>| result.ok().map(|plan| plan.poses);
+        for (from, row) in plan_matrix(&costmap, 5, request, poses).into_iter().enumerate() {
+            for (to, path) in row.into_iter().enumerate().filter(|entry| entry.0 != from) {
+                assert!(
+                    path == Some(poses(Planner::new().plan(&costmap, &request(from, to)))),
+                    "seed {seed}"
+                );
+            }
+        }
         let matrix = plan_matrix(&costmap, 5, request, cost);
         let mut planner = Planner::new();
         for budget in [0, 1 << 19] {

@@ -145,7 +145,7 @@ impl Blocks {
         let is_far_dearer = |other: u16| {
             other > weight.saturating_mul(2).max(weights.dearest_nearness()) && other <= WEIGHT
         };
-        if weights.is_graded() && self.from_middle.iter().map(weight_at).any(is_far_dearer) {
+        if weights.has_terrain() && self.from_middle.iter().map(weight_at).any(is_far_dearer) {
             return split;
         }
         Block { node: Node::centre(left + x, bottom + y), weight, kind: Kind::Whole, exits }

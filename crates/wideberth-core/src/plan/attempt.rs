@@ -13,6 +13,7 @@ use super::rejoin::rejoin;
 use super::result::{Leg, Route};
 use super::{Cause, Failure, Plan, Request, Status, escape, relocate};
 use crate::costmap::bans::Flow;
+use crate::costmap::lattice::Node;
 use crate::map::GridPoint;
 use crate::search::graph::STRAIGHT;
 use crate::search::{Choice, Interrupt, Searcher, Watcher, pick};
@@ -74,9 +75,9 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// For one of many requests with the same goal.
-    pub(super) fn shared(self) -> Self {
-        Self { choice: self.choice.shared(), ..self }
+    /// For one of many requests whose searches run to `hub`.
+    pub(super) fn shared(self, hub: Node) -> Self {
+        Self { choice: self.choice.shared(self.costmap, hub), ..self }
     }
 
     pub(super) fn run(mut self) -> Result<Plan, Failure> {

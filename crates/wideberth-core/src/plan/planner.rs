@@ -1,6 +1,7 @@
 use super::attempt::Attempt;
 use super::result::Route;
 use super::{Failure, Plan, Request, steered};
+use crate::costmap::lattice::Node;
 use crate::search::{Searcher, Watcher};
 use crate::steer::Memory;
 use crate::{Costmap, Step};
@@ -58,15 +59,18 @@ impl Planner {
         self.run(costmap, request, None, Some(&mut watcher))
     }
 
-    /// Like [`Planner::plan`], for one of many requests with the same goal.
+    /// Like [`Planner::plan`], for one of many requests whose searches run to `hub`.
     pub(super) fn plan_shared(
         &mut self,
         costmap: &Costmap,
         request: &Request,
+        hub: Node,
     ) -> Result<Plan, Failure> {
         match costmap.options().steers() {
             true => self.plan(costmap, request),
-            false => Attempt::new(&mut self.searcher, costmap, request, None, None).shared().run(),
+            false => {
+                Attempt::new(&mut self.searcher, costmap, request, None, None).shared(hub).run()
+            }
         }
     }
 

@@ -32,15 +32,13 @@ struct Held {
     costmap: u64,
     source: Node,
     flow: Flow,
-    /// Whether its keys are costs alone, which suit any target.
-    is_flood: bool,
 }
 
 impl Held {
     fn new(costmap: &Costmap, source: Node, flow: Flow) -> Self {
         // Without one-way zones, a search from either end is one from a goal.
         let flow = if costmap.site().is_directed() { flow } else { Flow::Either };
-        Self { costmap: costmap.inflation().id, source, flow, is_flood: false }
+        Self { costmap: costmap.inflation().id, source, flow }
     }
 }
 
@@ -55,10 +53,8 @@ impl AStar {
     ) -> Result<Option<Found>, Stop> {
         let can_resume = resume && self.held == Some(Held::new(costmap, goal, Flow::Backward));
         let guide = Guide::new(costmap, [start, goal], can_resume);
-        // The estimate misses the cost of nearness at the target, but at the source it is paid first.
-        let grid = WeightedGrid::new(costmap, Flow::Either);
         let cheaper_end =
-            if !resume && grid.weight(start) > grid.weight(goal) { goal } else { start };
+            if !resume && runs_to_goal(costmap, [start, goal]) { goal } else { start };
         let target = guide.as_ref().map_or(cheaper_end, |guide| guide.target);
         let (source, flow) =
             if target == start { (goal, Flow::Backward) } else { (start, Flow::Forward) };
@@ -89,31 +85,70 @@ impl AStar {
         Ok(found)
     }
 
-    /// As `find`, by Dijkstra's search from the goal. It goes on for each start of the same goal.
+    /// The very path of `find` on a costmap without tables, for one of many searches that run to
+    /// the same node. `flood` holds the costs from there, and goes on as far as each needs.
+    ///
+    /// Only nodes on a cheapest path are let into the queue. The others change neither their costs
+    /// nor their order, so all ties fall as they would.
     pub(crate) fn find_by_flood(
         &mut self,
+        flood: &mut Self,
         costmap: &Costmap,
         [start, goal]: [Node; 2],
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let search = Held { is_flood: true, ..Held::new(costmap, goal, Flow::Backward) };
+        let (source, target, flow) = match runs_to_goal(costmap, [start, goal]) {
+            true => (start, goal, Flow::Forward),
+            false => (goal, start, Flow::Backward),
+        };
+        let (least, flooded) = flood.cost_of(
+            costmap,
+            Held::new(costmap, target, flow.reversed()),
+            source,
+            interrupt,
+        )?;
+        if least >= COST_LIMIT {
+            return Ok(None);
+        }
+        let grid = WeightedGrid::new(costmap, flow);
+        self.reset(costmap, &grid, octile(source, target));
+        let rank = |node, cost| Some(cost + octile(node, target));
+        let is_on_the_way = |node, cost: u32| cost.saturating_add(flood.costs.get(node)) <= least;
+        let (_, expanded) =
+            self.run(grid, [source], (rank, is_on_the_way), (), interrupt, |node| node == target)?;
+        let mut found = Found { expanded: expanded + flooded, ..grid.descend(&self.costs, target) };
+        if target == goal {
+            found.corners.reverse();
+        }
+        Ok(Some(found))
+    }
+
+    /// Goes on with Dijkstra's search until `node` is settled. Gives its cost, and the nodes expanded.
+    fn cost_of(
+        &mut self,
+        costmap: &Costmap,
+        search: Held,
+        node: Node,
+        interrupt: Interrupt<'_>,
+    ) -> Result<(u32, usize), Stop> {
         let grid = WeightedGrid::new(costmap, search.flow);
         if self.held.take() != Some(search) {
             self.reset(costmap, &grid, 0);
             self.settled = 0;
         }
         let mut expanded = 0;
-        if self.costs.get(start) >= self.settled {
+        if self.costs.get(node) >= self.settled {
             let reached;
             (reached, expanded) =
-                self.run(grid, [goal], |_, cost| Some(cost), (), interrupt, |node| node == start)?;
+                self.run(grid, [search.source], (by_cost, any), (), interrupt, |other| {
+                    other == node
+                })?;
             self.settled = reached.map_or(COST_LIMIT, |(_, cost)| cost);
             // Its steps are yet to be taken.
             reached.into_iter().try_for_each(|(node, cost)| self.queue.push(cost, node, cost))?;
         }
         self.held = Some(search);
-        let is_reached = self.costs.get(start) < COST_LIMIT;
-        Ok(is_reached.then(|| Found { expanded, ..grid.descend(&self.costs, start) }))
+        Ok((self.costs.get(node), expanded))
     }
 
     /// The path from the target down to the search's source.
@@ -136,8 +171,11 @@ impl AStar {
         let (reached, expanded) = self.run(
             grid,
             [search.source],
-            #[inline(always)]
-            |node, cost| Some(cost + estimate(node)),
+            (
+                #[inline(always)]
+                |node, cost| Some(cost + estimate(node)),
+                any,
+            ),
             observer,
             interrupt,
             |node| node == target,
@@ -185,7 +223,7 @@ impl AStar {
     ) -> Result<Option<Node>, Stop> {
         let grid = WeightedGrid::new(costmap, flow);
         self.reset(costmap, &grid, 0);
-        let (reached, _) = self.run(grid, sources, |_, cost| Some(cost), (), interrupt, stop)?;
+        let (reached, _) = self.run(grid, sources, (by_cost, any), (), interrupt, stop)?;
         Ok(reached.map(|(node, _)| node))
     }
 
@@ -195,7 +233,7 @@ impl AStar {
         &mut self,
         grid: WeightedGrid<'_>,
         sources: impl IntoIterator<Item = Node>,
-        rank: impl Fn(Node, u32) -> Option<u32>,
+        (rank, admits): (impl Fn(Node, u32) -> Option<u32>, impl Fn(Node, u32) -> bool),
         mut observer: impl Observer<Node, u32>,
         interrupt: Interrupt<'_>,
         is_goal: impl FnMut(Node) -> bool,
@@ -203,7 +241,8 @@ impl AStar {
         let Self { costs, queue, level, .. } = self;
         dispatch!(level.unwrap_or_else(Level::new), simd => {
             let relaxer = Relaxer::new(simd, grid);
-            let mut search = Search::new(&relaxer, costs, queue, rank, &mut observer);
+            let mut queue = Sieve { queue, admits };
+            let mut search = Search::new(&relaxer, costs, &mut queue, rank, &mut observer);
             sources.into_iter().try_for_each(|node| search.seed(node))?;
             Ok((interrupt.finish(&mut search, is_goal)?, search.expanded()))
         })
@@ -213,5 +252,40 @@ impl AStar {
         self.held = None;
         self.costs.reset(costmap.field().width, costmap.field().height);
         self.queue.reset(first_key, grid.greatest_rise() as u16);
+    }
+}
+
+/// Whether a first search runs from the start. Its estimate misses the cost of nearness at its
+/// target, but at its source that is paid first.
+pub(crate) fn runs_to_goal(costmap: &Costmap, [start, goal]: [Node; 2]) -> bool {
+    let grid = WeightedGrid::new(costmap, Flow::Either);
+    grid.weight(start) > grid.weight(goal)
+}
+
+#[inline(always)]
+fn by_cost(_: Node, cost: u32) -> Option<u32> {
+    Some(cost)
+}
+
+#[inline(always)]
+fn any(_: Node, _: u32) -> bool {
+    true
+}
+
+/// A queue that takes only what it `admits`, by the node and its cost.
+struct Sieve<'a, F> {
+    queue: &'a mut Buckets<Node>,
+    admits: F,
+}
+
+impl<F: Fn(Node, u32) -> bool> Queue<Node, u32> for Sieve<'_, F> {
+    #[inline(always)]
+    fn push(&mut self, key: u32, node: Node, cost: u32) -> Result<(), Limit> {
+        if (self.admits)(node, cost) { self.queue.push(key, node, cost) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(Node, u32)> {
+        self.queue.pop()
     }
 }

@@ -4,6 +4,7 @@
 use wideberth_search::queue::Buckets;
 use wideberth_search::{Expand, Limit, Search, Visited};
 
+use super::astar::runs_to_goal;
 use super::costs::{COST_LIMIT, Costs};
 use super::found::Found;
 use super::graph::{STRAIGHT, WeightedGrid, octile};
@@ -27,8 +28,7 @@ pub(crate) struct Coarse {
     queue: Buckets<Node>,
 }
 
-/// The coarse graph. A step costs the same both ways. It follows one-way zones only roughly, so
-/// among those it may guide a search, but not make a path.
+/// The coarse graph. A step costs the same both ways. It follows one-way zones only roughly.
 pub(super) struct CoarseGraph<'a> {
     blocks: &'a Blocks,
     grid: WeightedGrid<'a>,
@@ -62,10 +62,10 @@ impl Coarse {
         [start, goal]: [Node; 2],
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
-        let graph = CoarseGraph::new(costmap, [start, goal], Flow::Either);
+        let is_reversed = runs_to_goal(costmap, [start, goal]);
+        let flow = if is_reversed { Flow::Forward } else { Flow::Backward };
+        let graph = CoarseGraph::new(costmap, [start, goal], flow);
         let blocks = graph.blocks;
-        // The estimate misses the cost of nearness at the target, but at the source it is paid first.
-        let is_reversed = graph.grid.weight(start) > graph.grid.weight(goal);
         let [target, source] = if is_reversed { [goal, start] } else { [start, goal] }
             .map(|end| graph.standing_for(end));
 
@@ -105,7 +105,8 @@ impl<'a> CoarseGraph<'a> {
         Self { blocks, grid, directed, lattice: costmap.lattice(), offsets, ends }
     }
 
-    /// Whether the cell of `from` may be left the way that `to` lies: by blocks, or inside one by nodes.
+    /// Whether a step may leave the cell of `from` and enter that of `to`, going the way that
+    /// `to` lies: by blocks, or inside one by nodes.
     #[inline(always)]
     fn allows(&self, from: Node, to: Node) -> bool {
         self.directed.as_ref().is_none_or(|grid| {
@@ -117,11 +118,16 @@ impl<'a> CoarseGraph<'a> {
                 true => direction(block(from), block(to)),
                 false => direction(from, to),
             };
-            let barred = grid.barred(from.cell().1 * grid.width + from.cell().0);
-            DIRECTIONS
-                .iter()
-                .position(|other| *other == way)
-                .is_none_or(|bit| barred >> bit & 1 == 0)
+            let is_open = |grid: &WeightedGrid<'_>, node: Node, way: (i32, i32)| {
+                let barred = grid.barred(node.cell().1 * grid.width + node.cell().0);
+                barred == 0
+                    || DIRECTIONS
+                        .iter()
+                        .position(|other| *other == way)
+                        .is_none_or(|bit| barred >> bit & 1 == 0)
+            };
+            is_open(grid, from, way)
+                && is_open(&grid.with_flow(grid.flow.reversed()), to, (-way.0, -way.1))
         })
     }
 

@@ -19,6 +19,7 @@ mod searcher;
 mod textbook;
 mod to_go;
 
+pub(crate) use astar::runs_to_goal;
 pub(crate) use breaches::fewest_breaches;
 pub(crate) use found::Found;
 pub use interrupt::Cancel;

@@ -26,8 +26,7 @@ choice! {
         /// Branch Star: straight for the goal, and along the edge of whatever is in the way.
         BranchStar = "bstar",
         /// A search over blocks of cells. Its path is nearly the cheapest, and it finds one
-        /// whenever `Auto` does. With any but the default [`SearchOptions`], and among one-way
-        /// zones, A* runs.
+        /// whenever `Auto` does. With any but the default [`SearchOptions`], A* runs.
         Fast = "fast",
         /// A search over places and headings. It runs for every robot that steers, whatever was
         /// asked for. For a disc, A* runs.

@@ -2,6 +2,7 @@
 
 use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
 use crate::Costmap;
+use crate::costmap::lattice::Node;
 
 /// The code that does a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,8 +11,8 @@ pub(crate) enum Engine {
     JumpPoints,
     /// A* in vector registers, with landmarks if there are any.
     AStar,
-    /// Dijkstra's search from the goal, which serves every start of that goal.
-    Flood,
+    /// A*, for one of many trips that share a flood of the map from beside this node.
+    Shared(Node),
     /// A* over blocks of cells, and over cells only where it must.
     Blocks,
     /// Any search under any of the textbook's options, one step at a time.
@@ -89,12 +90,10 @@ impl Choice {
         pick(costmap, Algorithm::Auto, SearchOptions::default(), false, false)
     }
 
-    /// The same, for one of many starts with the same goal.
-    pub(crate) fn shared(self) -> Self {
-        Self {
-            engine: if self.engine == Engine::AStar { Engine::Flood } else { self.engine },
-            ..self
-        }
+    /// The same, for one of many trips whose searches run to `hub`.
+    pub(crate) fn shared(self, costmap: &Costmap, hub: Node) -> Self {
+        let gains = self.engine == Engine::AStar && !costmap.is_prepared();
+        Self { engine: if gains { Engine::Shared(hub) } else { self.engine }, ..self }
     }
 
     /// What users see as the cost of a straight step across open floor.
@@ -103,12 +102,10 @@ impl Choice {
     }
 }
 
-/// One cell stands for a block only if weights change little across it, and if it can be
-/// crossed every way.
+/// One cell stands for a block only if weights change little across it.
 fn suits_blocks(costmap: &Costmap) -> bool {
     const COARSEST_CELLS: f64 = 0.12;
     const HIGHEST_COST_WEIGHT: f64 = 10.0;
     costmap.geometry().resolution() <= COARSEST_CELLS
         && costmap.options().cost_weight <= HIGHEST_COST_WEIGHT
-        && !costmap.site().is_directed()
 }

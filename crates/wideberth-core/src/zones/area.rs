@@ -89,6 +89,13 @@ impl Area {
             return Vec::new();
         }
         let along = b - a;
+        let side = |corner: &GridPoint| along.perp(&(corner - a));
+        let margin = NO_CHANGE * along.amax();
+        if self.corners.iter().all(|at| side(at) > margin)
+            || self.corners.iter().all(|at| side(at) < -margin)
+        {
+            return Vec::new();
+        }
         // A cut too many does no harm, so each is made where the line of an edge crosses.
         let cuts = polygon::edges(&self.corners)
             .map(|(from, to)| (from - a).perp(&(to - from)) / along.perp(&(to - from)))

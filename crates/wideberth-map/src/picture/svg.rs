@@ -124,8 +124,8 @@ impl<'a> Panel<'a> {
         }
         let zones = self.picture.costmap.zones();
         zones.iter().for_each(|zone| self.zone(zone, &mut map));
-        zones.iter().for_each(|zone| self.name_zone(zone, &mut map));
         self.picture.marks.iter().for_each(|mark| self.mark(mark, &mut map));
+        zones.iter().for_each(|zone| self.name_zone(zone, &mut map));
         let frame = Rectangle::new()
             .set("width", width)
             .set("height", height)
