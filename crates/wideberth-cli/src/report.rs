@@ -31,8 +31,6 @@ enum Detail {
     Found {
         path: Vec<[f64; 3]>,
         length: f64,
-        duration: f64,
-        zones: Vec<String>,
         min_clearance: Option<f64>,
         escape_poses: usize,
         cusps: usize,
@@ -44,6 +42,8 @@ enum Detail {
         optimal: bool,
         guaranteed: bool,
         expanded: usize,
+        duration: f64,
+        zones: Vec<String>,
     },
     Failed {
         message: String,

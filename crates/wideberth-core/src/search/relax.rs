@@ -111,8 +111,10 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
         let (totals, mut better) =
             if node.is_centre() { self.compare(index, cost, costs) } else { ([0; 16], 0) };
         let barred = self.grid.barred(index);
-        better &= !u64::from(LANES_OF[usize::from(barred)]);
         let has_half_steps = !node.is_centre() || self.grid.weights[index] & PORTAL != 0;
+        if barred != 0 {
+            better &= !u64::from(LANES_OF[usize::from(barred)]);
+        }
         let has_tolls = barred != 0 && self.grid.has_tolls() && node.is_centre();
         if has_half_steps || has_tolls {
             let others = others.insert([(node, 0); 16]);
