@@ -1,5 +1,5 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
@@ -59,27 +59,12 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let changed =
         arguments.then.as_deref().map(load_map).transpose()?.map(|map| setup.dress(map.grid));
     for query in &queries {
-        ensure!(
-            query.radius.is_none() || !arguments.robot.options.given.contains_key("footprint"),
-            "{}, line {}: has a radius, which cannot go with --footprint",
-            arguments.queries.display(),
-            query.line
-        );
         for grid in changed.iter().chain([&setup.map.grid]) {
-            let options = route(&setup, query).0;
-            let fits = options
-                .validate_for(grid.geometry().resolution())
-                .and(setup.plan.search.validate_for(options.radius));
+            let fits = check(query, &route(&setup, query).0, &setup, &arguments.robot, grid);
             fits.with_context(|| format!("{}, line {}", arguments.queries.display(), query.line))?;
         }
     }
-
-    if setup.profile.footprint_reach() > 0.0 && queries.iter().any(|query| query.radius.is_some()) {
-        console::warn(format_args!(
-            "{}: its `radius` takes the place of the footprint",
-            arguments.queries.display()
-        ));
-    }
+    warn_of_radii(&setup, &queries, &arguments.queries);
 
     let bar = progress::bar(queries.len());
     let mut listing =
@@ -182,7 +167,32 @@ fn line(
     ))
 }
 
-fn route(setup: &Setup, query: &Query) -> (CostmapOptions, Request) {
+/// Refuses a query whose robot, which has these `options`, cannot be planned for on `grid`.
+pub(crate) fn check(
+    query: &Query,
+    options: &CostmapOptions,
+    setup: &Setup,
+    flags: &RobotFlags,
+    grid: &OccupancyGrid,
+) -> Result<()> {
+    ensure!(
+        query.radius.is_none() || !flags.options.given.contains_key("footprint"),
+        "has a radius, which cannot go with --footprint"
+    );
+    options.validate_for(grid.geometry().resolution())?;
+    Ok(setup.plan.search.validate_for(options.radius)?)
+}
+
+pub(crate) fn warn_of_radii(setup: &Setup, queries: &[Query], file: &Path) {
+    if setup.profile.footprint_reach() > 0.0 && queries.iter().any(|query| query.radius.is_some()) {
+        console::warn(format_args!(
+            "{}: its `radius` takes the place of the footprint",
+            file.display()
+        ));
+    }
+}
+
+pub(crate) fn route(setup: &Setup, query: &Query) -> (CostmapOptions, Request) {
     let mut options = setup.costmap;
     if let Some(radius) = query.radius {
         options.radius = radius;

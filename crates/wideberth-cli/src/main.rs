@@ -1,5 +1,6 @@
 //! The command line: plans, tests and explains paths on map files, without ROS.
 
+mod animation;
 mod batch;
 mod check;
 mod compare;
@@ -17,6 +18,7 @@ mod report;
 mod scenario;
 mod setup;
 mod trace;
+mod traffic;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -44,6 +46,7 @@ enum Command {
     Plan(plan::Arguments),
     Batch(batch::Arguments),
     Matrix(matrix::Arguments),
+    Traffic(traffic::Arguments),
     Test(scenario::Arguments),
     Inspect(inspect::Arguments),
     Check(check::Arguments),
@@ -67,6 +70,7 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,
         Command::Matrix(arguments) => matrix::run(&arguments, out)?,
+        Command::Traffic(arguments) => traffic::run(&arguments, out)?,
         Command::Test(arguments) => scenario::run(&arguments, out)?,
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,

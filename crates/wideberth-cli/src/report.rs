@@ -62,6 +62,8 @@ enum Detail {
         fitting_yaw: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         zone: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        in_the_way: Vec<String>,
     },
 }
 
@@ -155,6 +157,7 @@ impl Record<'_> {
                     nearest_usable: failure.nearest_usable.map(Into::into),
                     fitting_yaw: failure.misfit.as_ref().and_then(|misfit| misfit.fitting_yaw),
                     zone: failure.zone.clone(),
+                    in_the_way: failure.in_the_way.clone(),
                 },
                 failure.planning_time,
             ),

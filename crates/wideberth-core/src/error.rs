@@ -99,6 +99,17 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// One robot of a fleet cannot be planned for.
+    #[error("the robot `{}`: {cause}", name.replace(char::is_control, " "))]
+    #[non_exhaustive]
+    Robot {
+        /// Its place among the robots, from 0.
+        index: usize,
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// Two settings rule each other out.
     #[error("{0}")]
     Conflict(&'static str),

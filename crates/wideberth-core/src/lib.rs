@@ -38,6 +38,7 @@ mod search;
 mod shape;
 mod steer;
 mod tolerance;
+mod traffic;
 mod zones;
 
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
@@ -56,6 +57,10 @@ pub use search::{
     Ties,
 };
 pub use shape::Shape;
+pub use traffic::{
+    Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
+    TrafficFault, Traveller, plan_traffic, verify_holds,
+};
 pub use zones::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ pub use picture::{
     Colour, Picture, escape_markup, figure, in_cells, printable, zone_colour, zone_label,
 };
 pub use places::{MAX_PLACES, Station, read_places};
-pub use queries::{read_path, read_poses, read_queries};
+pub use queries::{read_path, read_poses, read_queries, read_robots};
 pub use query::Query;
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};
 pub use zones::{read_zones, write_zones};

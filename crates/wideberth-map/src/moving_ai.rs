@@ -94,6 +94,7 @@ pub(crate) fn parse_scenarios(path: &Path, text: &str) -> Result<Vec<Query>, Err
             has_start_yaw: false,
             has_goal_yaw: false,
             radius: None,
+            speed: None,
             optimal_length: Some(read("the length", length)?),
         })
     };

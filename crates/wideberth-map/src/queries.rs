@@ -8,6 +8,7 @@ use crate::table::{Row, Table};
 use crate::{Error, Query, moving_ai, read_text};
 
 const LIMIT_MIB: u64 = 64;
+const ENDS: &[&str] = &["start_x", "start_y", "goal_x", "goal_y"];
 
 /// Reads a Moving AI `.scen`, or a CSV with the columns `id,start_x,start_y,goal_x,goal_y` and
 /// optionally `start_yaw`, `goal_yaw` and `radius`. A file without queries is an error.
@@ -17,13 +18,26 @@ pub fn read_queries(path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
     let queries = if extension(path) == "scen" {
         moving_ai::parse_scenarios(path, &text)?
     } else {
-        let table = Table::find(path, &text, &["start_x", "start_y", "goal_x", "goal_y"])?;
+        let table = Table::find(path, &text, ENDS)?;
         (1..)
             .zip(table.rows())
             .map(|(number, row)| query(&row?, number))
             .collect::<Result<_, _>>()?
     };
     if queries.is_empty() { Err(Error::new(path, "holds no query")) } else { Ok(queries) }
+}
+
+/// Reads a query file whose rows are robots, and perhaps have a `speed`.
+pub fn read_robots(path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
+    let path = path.as_ref();
+    let mut robots = read_queries(path)?;
+    if extension(path) != "scen" {
+        let text = read_text(path, LIMIT_MIB)?;
+        for (robot, row) in robots.iter_mut().zip(Table::find(path, &text, ENDS)?.rows()) {
+            robot.speed = row?.optional("speed")?;
+        }
+    }
+    Ok(robots)
 }
 
 fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
@@ -41,6 +55,7 @@ fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
         has_start_yaw: start_yaw.is_some(),
         has_goal_yaw: goal_yaw.is_some(),
         radius,
+        speed: None,
         optimal_length: None,
     })
 }

@@ -18,6 +18,8 @@ pub struct Query {
     pub has_goal_yaw: bool,
     /// The robot's radius for this row alone.
     pub radius: Option<f64>,
+    /// Its speed, in a file of robots.
+    pub speed: Option<f64>,
     /// The published length, in a Moving AI scenario.
     pub optimal_length: Option<f64>,
 }

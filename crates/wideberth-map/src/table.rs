@@ -37,7 +37,7 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
 
 /// `Start X (m)`, `startX` and `start_x` are one name.
 fn plain_name(name: &str) -> String {
-    let without_unit = ["(m)", "[m]", "(rad)", "[rad]"]
+    let without_unit = ["(m)", "[m]", "(rad)", "[rad]", "(m/s)", "[m/s]"]
         .iter()
         .fold(name.to_lowercase(), |name, unit| name.replace(unit, ""));
     without_unit.chars().filter(|symbol| symbol.is_alphanumeric()).collect()

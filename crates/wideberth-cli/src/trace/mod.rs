@@ -135,7 +135,7 @@ impl<W: Write> Recorder<'_, W> {
     fn finish(mut self, outcome: &Outcome) -> Result<()> {
         self.frame(Some(outcome))?;
         if let Some(path) = &self.arguments.gif {
-            write_atomically(path, &film::gif(&self.pictures)?)?;
+            write_atomically(path, &crate::animation::gif(&self.pictures)?)?;
         }
         if let Some(path) = &self.arguments.html {
             let map = self.arguments.trip.map.file_name().unwrap_or_default();

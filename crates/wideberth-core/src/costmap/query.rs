@@ -67,7 +67,11 @@ impl Costmap {
 
     /// The seconds that a path takes, and the names of the zones that it passes.
     pub(crate) fn time_and_zones(&self, path: &[GridPoint]) -> (f64, Vec<String>) {
-        let speed = self.options().speed;
+        self.time_and_zones_at(path, self.options().speed)
+    }
+
+    /// The same for a robot of another speed.
+    pub(crate) fn time_and_zones_at(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
         let (cells, zones) = self.site().passage(path, speed);
         (cells * self.geometry().resolution() / speed, zones)
     }

@@ -7,7 +7,7 @@ use super::unknown::crosses_unknown;
 use super::{Cause, Failure, Plan, Request, Status};
 use crate::map::GridPoint;
 use crate::search::Choice;
-use crate::shape::{Spacing, append_poses, length};
+use crate::shape::{Pricer, Spacing, append_poses, length};
 use crate::{Costmap, Pose, Shape};
 
 pub(crate) fn assemble(
@@ -82,4 +82,28 @@ pub(crate) fn assemble(
             legs,
         },
     })
+}
+
+impl Plan {
+    /// A disc's plan with one leg, which after its escape follows `outline` instead.
+    pub(crate) fn rerouted(
+        &self,
+        costmap: &Costmap,
+        request: &Request,
+        outline: Vec<GridPoint>,
+    ) -> Option<Self> {
+        let escape = costmap.on_grid(self.positions().take(self.escape_poses + 1));
+        let price = Pricer::new(costmap).price_of(&outline);
+        let leg = Leg { outline, price, grid_cost: price, ..self.route.legs.first()?.clone() };
+        let mut request = request.clone();
+        request.options.shape = Shape::Smooth;
+        let plan = assemble(costmap, &request, &Choice::exact(costmap), &escape, vec![leg]).ok()?;
+        Some(Self {
+            optimal: false,
+            expanded: self.expanded,
+            planning_time: self.planning_time,
+            search_time: self.search_time,
+            ..plan
+        })
+    }
 }

@@ -94,6 +94,8 @@ pub enum Cause {
     SearchLimit,
     /// The only way runs against a one-way zone. See [`Failure::zone`].
     OneWay,
+    /// Other robots are in the way. See [`Failure::in_the_way`].
+    Traffic,
 }
 
 impl Cause {
@@ -117,6 +119,7 @@ impl Cause {
             Self::WrongHeading => "wrong_heading",
             Self::SearchLimit => "search_limit",
             Self::OneWay => "one_way",
+            Self::Traffic => "traffic",
         }
     }
 }
@@ -146,6 +149,8 @@ pub struct Failure {
     pub nearest_usable: Option<Point2<f64>>,
     /// The name of the zone at fault.
     pub zone: Option<String>,
+    /// The names of the robots that stand on its way, or will.
+    pub in_the_way: Vec<String>,
     /// The time to the verdict, without that to explain it.
     pub planning_time: Duration,
     /// Whether the leg that failed ends at a waypoint.
@@ -193,6 +198,7 @@ impl Failure {
             obstacle: None,
             nearest_usable: None,
             zone: None,
+            in_the_way: Vec::new(),
             planning_time: Duration::ZERO,
             is_to_waypoint: false,
         }

@@ -8,7 +8,7 @@ mod escape;
 mod explain;
 mod failure;
 mod matrix;
-mod one_way;
+pub(crate) mod one_way;
 mod planner;
 mod rejoin;
 mod relocate;

@@ -41,7 +41,7 @@ pub(super) fn attachments(costmap: &Costmap, position: GridPoint, flow: Flow) ->
 }
 
 /// As [`Access::connect`], by ways that no one-way zone bars.
-pub(super) fn connect(
+pub(crate) fn connect(
     costmap: &Costmap,
     start: GridPoint,
     goal: GridPoint,

@@ -163,6 +163,20 @@ impl fmt::Display for Failure {
             (Cause::KeepOut, ..) => {
                 write!(f, "the only way crosses {zone} near {at}; {lift_zone}")
             }
+            (Cause::Traffic, ..) => {
+                let names = self.in_the_way.join("`, `").replace(char::is_control, " ");
+                match self.in_the_way.len() {
+                    0 => write!(f, "no way was found among the other robots"),
+                    1 => write!(
+                        f,
+                        "the robot `{names}` is in the way at {at}, and no way past it was found"
+                    ),
+                    _ => write!(
+                        f,
+                        "the robots `{names}` are in the way, first at {at}, and no way past them was found"
+                    ),
+                }
+            }
             (Cause::OneWay, ..) => {
                 let name = self.zone.as_deref().unwrap_or_default();
                 write!(f, "the only way runs against the one-way zone `{name}` at {at}")

@@ -228,6 +228,16 @@ impl<'a> CoarseGraph<'a> {
         }
     }
 
+    /// The nodes from which the search can step to `node`.
+    #[inline(always)]
+    pub(super) fn steps_back(&self, node: Node, mut step: impl FnMut(Node, u32)) {
+        self.edges(node, |other, cost| {
+            if self.allows(other, node) {
+                step(other, cost);
+            }
+        });
+    }
+
     /// The nodes after `node`, down to where the search began.
     pub(super) fn downhill<'r>(
         &'r self,
@@ -241,10 +251,7 @@ impl<'a> CoarseGraph<'a> {
             }
             // Of equal steps it takes the one straight on, which leaves the fewest corners.
             let mut best = (u32::MAX, true, node);
-            self.edges(node, |next, cost| {
-                if !self.allows(next, node) {
-                    return;
-                }
+            self.steps_back(node, |next, cost| {
                 best = best.min((
                     reached.get(next).saturating_add(cost),
                     next.0.wrapping_sub(node.0) != heading,

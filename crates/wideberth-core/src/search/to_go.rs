@@ -69,6 +69,23 @@ impl<'a> ToGo<'a> {
         to_go
     }
 
+    /// The coarse graph's node for one of the lattice's.
+    pub(crate) fn standing_for(&self, node: Node) -> Node {
+        self.graph.standing_for(node)
+    }
+
+    /// What the rest costs from a node of the coarse graph; `None` where there is no way.
+    pub(crate) fn cost(&mut self, node: Node) -> Option<u32> {
+        self.search_past(node, None);
+        let reached = Reached::unlimited(self.costmap, &mut self.memory.costs);
+        Some(reached.get(node)).filter(|&cost| cost < COST_LIMIT)
+    }
+
+    /// The steps that lead on from such a node, with their costs.
+    pub(crate) fn steps(&self, node: Node, step: impl FnMut(Node, u32)) {
+        self.graph.steps_back(node, step);
+    }
+
     /// The way on from a position; `None` where the disc has none.
     #[inline]
     pub(crate) fn signpost(&mut self, position: GridPoint) -> Option<Signpost> {
@@ -105,9 +122,8 @@ impl<'a> ToGo<'a> {
     }
 
     fn erect(&mut self, node: Node) -> Option<Signpost> {
-        self.search_past(node, None);
+        let cost = self.cost(node)?;
         let reached = Reached::unlimited(self.costmap, &mut self.memory.costs);
-        let cost = Some(reached.get(node)).filter(|&cost| cost < COST_LIMIT)?;
         let distance = |other: Node| (other.grid_point() - node.grid_point()).norm();
         let way = self.graph.downhill(&reached, node);
         let mut ahead = node;

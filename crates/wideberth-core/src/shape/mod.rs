@@ -14,4 +14,4 @@ mod taut;
 pub(crate) use poses::{Spacing, append_poses, length};
 pub(crate) use price::Pricer;
 pub use stages::Shape;
-pub(crate) use stages::shape;
+pub(crate) use stages::{rounded, shape};

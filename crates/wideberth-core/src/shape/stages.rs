@@ -1,3 +1,4 @@
+use super::corner::Corner;
 use super::price::Pricer;
 use super::{smooth, spread, taut};
 use crate::choice::choice;
@@ -25,4 +26,21 @@ pub(crate) fn shape(pricer: &Pricer<'_>, path: Vec<GridPoint>, shape: Shape) -> 
             smooth::round(&pricer, &spread::spread(&pricer, taut::pull(&pricer, path)))
         }
     }
+}
+
+/// Rounds the corners of a safe polyline, and changes nothing else. Where it turns back, as in a
+/// bay, the corner stays.
+pub(crate) fn rounded(pricer: &Pricer<'_>, path: &[GridPoint]) -> Vec<GridPoint> {
+    /// The tangent of half a turn of about 110°.
+    const TURNS_BACK: f64 = 1.4;
+    let is_an_end = |&index: &usize| {
+        index + 1 == path.len()
+            || Corner::new(path[index - 1], path[index], path[index + 1]).tangent() > TURNS_BACK
+    };
+    let (mut out, mut first) = (path[..1].to_vec(), 0);
+    for last in (1..path.len()).filter(is_an_end) {
+        out.extend(&smooth::round(pricer, &path[first..=last])[1..]);
+        first = last;
+    }
+    out
 }

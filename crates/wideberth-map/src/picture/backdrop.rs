@@ -39,7 +39,9 @@ impl Picture<'_> {
             .map(|(cell, _)| cell);
         let marked = self.marks.iter().flat_map(|mark| match mark {
             Mark::Path { points, .. } => &points[..],
-            Mark::Robot { at, .. } | Mark::Ring { at, .. } => std::slice::from_ref(at),
+            Mark::Robot { at, .. } | Mark::Disc { at, .. } | Mark::Ring { at, .. } => {
+                std::slice::from_ref(at)
+            }
             Mark::Body { pose, .. } => std::slice::from_ref(&pose.position),
             // Its line is a mark of its own.
             Mark::Sweep { .. } => &[],

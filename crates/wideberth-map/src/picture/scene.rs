@@ -16,6 +16,8 @@ pub(super) enum Mark {
     Body { pose: Pose, colour: Colour, label: String },
     /// The robot at a place, with a label.
     Robot { at: Point2<f64>, colour: Colour, label: String },
+    /// A filled disc of its own size, with a label.
+    Disc { at: Point2<f64>, radius: f64, colour: Colour, label: String },
     /// A ring that says "look here".
     Ring { at: Point2<f64>, label: String },
     /// A cell's parent and costs in a search.
@@ -48,6 +50,15 @@ impl<'a> Picture<'a> {
     pub const ORANGE: Colour = [232, 125, 10];
     /// The colour of a fault.
     pub const RED: Colour = [214, 40, 40];
+    /// A fleet's robots take these in turn. People who confuse red and green can tell them apart too.
+    pub const FLEET: [Colour; 6] = [
+        [20, 102, 217],
+        [232, 125, 10],
+        [0, 153, 115],
+        [204, 77, 166],
+        [115, 77, 26],
+        [51, 179, 230],
+    ];
 
     /// The map alone.
     pub fn new(costmap: &'a Costmap) -> Self {
@@ -127,6 +138,19 @@ impl<'a> Picture<'a> {
     #[must_use]
     pub fn robot(mut self, at: Point2<f64>, colour: Colour, label: impl Into<String>) -> Self {
         self.marks.push(Mark::Robot { at, colour, label: label.into() });
+        self
+    }
+
+    /// Adds a robot of any radius, as a filled disc.
+    #[must_use]
+    pub fn disc(
+        mut self,
+        at: Point2<f64>,
+        radius: f64,
+        colour: Colour,
+        label: impl Into<String>,
+    ) -> Self {
+        self.marks.push(Mark::Disc { at, radius, colour, label: label.into() });
         self
     }
 

@@ -217,6 +217,11 @@ impl<'a> Panel<'a> {
                 out.append(circle(*at, 4.0).set("fill", hex(*colour)));
                 self.label(*at, radius.max(4.0), *colour, label, out);
             }
+            Mark::Disc { at, radius, colour, label } => {
+                let radius = (radius * per_metre).max(2.0);
+                out.append(circle(*at, radius).set("fill", hex(*colour)));
+                self.label(*at, radius, *colour, label, out);
+            }
             Mark::Step(step) => self.step(step, out),
             Mark::Ring { at, label } => {
                 let size = (1.2 * reach).max(1.5 * radius).max(14.0);

@@ -1,0 +1,89 @@
+//! A fleet on one map, planned and drawn.
+
+use anyhow::{Result, ensure};
+use wideberth_core::{
+    CostmapOptions, Journey, LiveMap, MAX_ROBOTS, OccupancyGrid, Request, Traveller, ZoneKind,
+    plan_traffic,
+};
+use wideberth_map::{Colour, Picture};
+
+use crate::setup::Setup;
+
+/// The most cells in the costmaps of all the robots' different sizes, which take five bytes each.
+const MOST_CELLS: usize = 400_000_000;
+/// With more robots than this, their names would hide them.
+const MOST_NAMED: usize = 30;
+
+pub(crate) struct Mission {
+    pub(crate) robots: Vec<Traveller>,
+    pub(crate) journeys: Vec<Journey>,
+}
+
+impl Mission {
+    pub(crate) fn plan(
+        setup: &Setup,
+        grid: OccupancyGrid,
+        robots: Vec<(String, CostmapOptions, Request)>,
+    ) -> Result<Self> {
+        ensure!(
+            robots.len() <= MAX_ROBOTS,
+            "{} robots are past the limit of {MAX_ROBOTS}",
+            robots.len()
+        );
+        // Only slow zones make a costmap depend on the speed.
+        let is_slowed = setup.zones.iter().any(|zone| matches!(zone.kind(), ZoneKind::Slow(_)));
+        let shared = |mut options: CostmapOptions| {
+            options.speed = if is_slowed { options.speed } else { 1.0 };
+            options
+        };
+        let kinds = CostmapOptions::distinct(robots.iter().map(|robot| shared(robot.1)));
+        let most = (MOST_CELLS / grid.cells().len()).max(1);
+        ensure!(
+            kinds.len() <= most,
+            "{} different kinds of robot are past the limit of {most} on this map",
+            kinds.len()
+        );
+        let map = LiveMap::with_zones(grid, &kinds, &setup.zones)?;
+        let traveller = |(name, options, request): (String, CostmapOptions, Request)| {
+            let costmap =
+                map.costmap(&shared(options)).expect("the map has a costmap for each kind");
+            let mut traveller = Traveller::new(name, costmap, request);
+            traveller.speed = options.speed;
+            traveller
+        };
+        let robots: Vec<Traveller> = robots.into_iter().map(traveller).collect();
+        Ok(Self { journeys: plan_traffic(&robots)?, robots })
+    }
+
+    pub(crate) fn last_arrival(&self) -> f64 {
+        self.journeys.iter().filter_map(Journey::arrival).fold(0.0, f64::max)
+    }
+
+    /// All the routes, with the robots where they are after so many `seconds`.
+    pub(crate) fn picture(&self, setup: &Setup, seconds: f64) -> Picture<'_> {
+        let all = || self.robots.iter().zip(&self.journeys).zip(Picture::FLEET.into_iter().cycle());
+        let mut picture = setup.picture(&self.robots[0].costmap);
+        for ((robot, journey), colour) in all() {
+            let pale: Colour = colour.map(|channel| 255 - (255 - channel) / 2);
+            picture = match &journey.result {
+                Ok(plan) => picture.path(plan.positions(), pale, false),
+                Err(_) => picture.ring(robot.request.start.position, ""),
+            };
+            picture = picture.disc(
+                robot.request.goal.position,
+                0.3 * robot.costmap.options().enclosing_radius(),
+                pale,
+                "",
+            );
+        }
+        all().fold(picture, |picture, ((robot, journey), colour)| {
+            let name = if self.robots.len() <= MOST_NAMED { &robot.name } else { "" };
+            picture.disc(
+                journey.position(seconds),
+                robot.costmap.options().enclosing_radius(),
+                colour,
+                name,
+            )
+        })
+    }
+}

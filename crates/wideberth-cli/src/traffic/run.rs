@@ -1,0 +1,152 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+use wideberth_core::{Error, Journey};
+use wideberth_map::{Query, read_robots, write_atomically};
+
+use super::mission::Mission;
+use crate::flags::PlanFlags;
+use crate::options::{RobotFlags, Threads, picture_name};
+use crate::report::{self, Record, counted};
+use crate::setup::Setup;
+use crate::{animation, batch};
+
+const FRAMES: u32 = 100;
+
+/// Plan a fleet, with holds that keep its robots apart and never jam
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wideberth traffic warehouse.yaml robots.csv --picture run.gif")]
+pub(crate) struct Arguments {
+    /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
+    map: PathBuf,
+    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, and perhaps radius and speed
+    robots: PathBuf,
+    /// Draw the routes as .png or .svg, or the run as .gif
+    #[arg(long, value_name = "FILE", value_parser = picture_or_animation)]
+    picture: Option<PathBuf>,
+    /// Print one JSON object a line, in the order of the robots
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    robot: RobotFlags,
+    #[command(flatten)]
+    planning: PlanFlags,
+}
+
+fn is_animation(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
+}
+
+fn picture_or_animation(text: &str) -> Result<PathBuf, String> {
+    if is_animation(text.as_ref()) {
+        Ok(text.into())
+    } else {
+        picture_name(text).map_err(|cause| cause + ", or .gif")
+    }
+}
+
+/// Other programs depend on the names.
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    record: Record<'a>,
+    arrival: Option<f64>,
+    holds: Vec<Hold<'a>>,
+}
+
+#[derive(Serialize)]
+struct Hold<'a> {
+    at: f64,
+    robot: &'a str,
+    passed: f64,
+}
+
+pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
+    arguments.threads.start()?;
+    let setup = Setup::load(&arguments.map, &arguments.robot, &arguments.planning)?;
+    let queries = read_robots(&arguments.robots)?;
+    let mission = plan(arguments, &setup, &queries)?;
+    for (query, journey) in queries.iter().zip(&mission.journeys) {
+        if arguments.json {
+            let mut record = Record::on(&setup, &journey.result);
+            record.id = Some(&query.id);
+            let holds = journey.holds.iter().map(|hold| Hold {
+                at: hold.at,
+                robot: &queries[hold.robot].id,
+                passed: hold.passed,
+            });
+            report::json_line(
+                out,
+                &Line { record, arrival: journey.arrival(), holds: holds.collect() },
+            )?;
+        } else {
+            writeln!(out, "{}: {}", query.id.escape_debug(), describe(journey, &queries, &setup))?;
+        }
+    }
+    let found = mission.journeys.iter().filter(|journey| journey.result.is_ok()).count();
+    let mut summary = format!("{found} of {} arrive", counted(queries.len(), "robot"));
+    if found > 0 {
+        summary += &format!(", the last after {:.1} s", mission.last_arrival());
+    }
+    if !arguments.json {
+        writeln!(out, "{summary}")?;
+    }
+    match &arguments.picture {
+        Some(path) if is_animation(path) => write_atomically(path, &animate(&mission, &setup)?)?,
+        Some(path) => mission.picture(&setup, 0.0).caption(summary).save(path)?,
+        None => {}
+    }
+    Ok(found == queries.len())
+}
+
+fn plan(arguments: &Arguments, setup: &Setup, queries: &[Query]) -> Result<Mission> {
+    let line_of = |query: &Query| format!("{}, line {}", arguments.robots.display(), query.line);
+    let robot = |query: &Query| {
+        let (mut options, request) = batch::route(setup, query);
+        options.speed = query.speed.unwrap_or(options.speed);
+        batch::check(query, &options, setup, &arguments.robot, &setup.map.grid)
+            .with_context(|| line_of(query))?;
+        Ok((query.id.clone(), options, request))
+    };
+    batch::warn_of_radii(setup, queries, &arguments.robots);
+    let robots = queries.iter().map(robot).collect::<Result<_>>()?;
+    Mission::plan(setup, setup.grid(), robots).map_err(|error| match error.downcast_ref() {
+        Some(Error::Robot { index, .. }) => {
+            anyhow!("{}: {}", line_of(&queries[*index]), setup.worded(&error.to_string()))
+        }
+        _ => error.context(arguments.robots.display().to_string()),
+    })
+}
+
+fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {
+    let (Ok(plan), Some(arrival)) = (&journey.result, journey.arrival()) else {
+        return report::summary(&journey.result, setup);
+    };
+    let mut others: Vec<usize> = journey.holds.iter().map(|hold| hold.robot).collect();
+    others.sort_unstable();
+    others.dedup();
+    let names: Vec<String> =
+        others.iter().map(|&other| queries[other].id.escape_debug().to_string()).collect();
+    let after = if names.is_empty() {
+        String::new()
+    } else {
+        format!("; gives way to {}", names.join(", "))
+    };
+    let waits = (arrival - plan.duration).max(0.0);
+    let length = setup.worded(&format!("{:.2} m", plan.length));
+    format!(
+        "ok: length {length}, arrives after {arrival:.1} s, of which it waits {waits:.1} s{after}"
+    )
+}
+
+fn animate(mission: &Mission, setup: &Setup) -> Result<Vec<u8>> {
+    let frame = |index: u32| {
+        let seconds = mission.last_arrival() * f64::from(index) / f64::from(FRAMES);
+        mission.picture(setup, seconds).size(720).caption(format!("{seconds:.1} s")).svg()
+    };
+    animation::gif(&(0..=FRAMES).map(frame).collect::<Vec<_>>())
+}

@@ -1,0 +1,210 @@
+//! The tracks of all robots, found by place: who is where, and when.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::track::{Span, Track};
+use crate::robot::polygon::{Corner, project, squared_gap};
+
+/// So many pieces are filed, and passed over, together.
+const BUNDLE: usize = 4;
+/// Robots that are their radii apart to within this do not touch.
+const TOUCHING: f64 = 1e-9;
+
+struct Bundle {
+    robot: usize,
+    pieces: Range<usize>,
+    /// A circle that holds the robot on all of them.
+    centre: Corner,
+    radius: f64,
+}
+
+/// A part of another robot's track that is too near.
+#[derive(Clone, Copy)]
+pub(super) struct Conflict {
+    pub(super) robot: usize,
+    /// `None` for a joint at which it stands.
+    pub(super) piece: Option<usize>,
+    pub(super) span: Span,
+}
+
+/// A robot, and the room that it needs around a line.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub(super) robot: usize,
+    pub(super) line: (Corner, Corner),
+    pub(super) reach: f64,
+}
+
+impl Claim {
+    pub(super) fn of_piece(robot: usize, track: &Track, piece: usize) -> Self {
+        Self { robot, line: track.line(piece), reach: track.pieces[piece].reach }
+    }
+
+    pub(super) fn of_point(robot: usize, at: Corner, reach: f64) -> Self {
+        Self { robot, line: (at, at), reach }
+    }
+
+    /// Whether it overlaps all that is within `reach` of a line.
+    #[inline]
+    pub(super) fn meets(&self, line: (Corner, Corner), reach: f64) -> bool {
+        let squared = match self.line {
+            (at, same) if at == same => (project(at, line.0, line.1) - at).norm_squared(),
+            own => squared_gap(own, line),
+        };
+        squared < (self.reach + reach - TOUCHING).powi(2)
+    }
+}
+
+pub(super) struct Board {
+    tracks: Vec<Track>,
+    squares: FxHashMap<[i32; 2], Vec<Bundle>>,
+    side: f64,
+    /// No bundle has a larger radius.
+    widest: f64,
+}
+
+fn bundles(robot: usize, track: &Track) -> impl Iterator<Item = Bundle> {
+    (0..track.pieces.len().max(1)).step_by(BUNDLE).map(move |first| {
+        let pieces = first..(first + BUNDLE).min(track.pieces.len());
+        let joints = &track.joints[first..=pieces.end];
+        let centre = (joints[0].at + joints[joints.len() - 1].at) / 2.0;
+        let spread = joints.iter().map(|joint| (joint.at - centre).norm()).fold(0.0, f64::max);
+        let reaches = track.pieces[pieces.clone()].iter().map(|piece| piece.reach);
+        Bundle { robot, pieces, centre, radius: spread + reaches.fold(joints[0].radius, f64::max) }
+    })
+}
+
+impl Board {
+    /// `scale` is about the size of the largest robot, or of a cell.
+    pub(super) fn new(tracks: Vec<Track>, scale: f64) -> Self {
+        let side = (3.0 * scale).max(0.8);
+        let mut board = Self { tracks, squares: FxHashMap::default(), side, widest: 0.0 };
+        (0..board.tracks.len()).for_each(|robot| board.file(robot));
+        board
+    }
+
+    pub(super) fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    pub(super) fn into_tracks(self) -> Vec<Track> {
+        self.tracks
+    }
+
+    /// A board on which the robots that are `absent` are gone from the start.
+    pub(super) fn without(&self, is_absent: impl Fn(usize) -> bool) -> Self {
+        let track = |(robot, track): (usize, &Track)| match is_absent(robot) {
+            true => Track { leaves: f64::NEG_INFINITY, ..track.between(0, 0) },
+            false => track.clone(),
+        };
+        Self::new(self.tracks.iter().enumerate().map(track).collect(), self.side / 3.0)
+    }
+
+    /// Gives the robot's last track.
+    pub(super) fn replace(&mut self, robot: usize, track: Track) -> Track {
+        for old in bundles(robot, &self.tracks[robot]) {
+            let square = self.square(old.centre);
+            self.squares.entry(square).or_default().retain(|bundle| bundle.robot != robot);
+        }
+        let old = std::mem::replace(&mut self.tracks[robot], track);
+        self.file(robot);
+        old
+    }
+
+    pub(super) fn set_time(&mut self, robot: usize, piece: usize, enters: f64) {
+        self.tracks[robot].pieces[piece].enters = enters;
+    }
+
+    fn file(&mut self, robot: usize) {
+        for bundle in bundles(robot, &self.tracks[robot]) {
+            self.widest = self.widest.max(bundle.radius);
+            let square = self.square(bundle.centre);
+            self.squares.entry(square).or_default().push(bundle);
+        }
+    }
+
+    #[inline]
+    fn square(&self, at: Corner) -> [i32; 2] {
+        [at.x, at.y].map(|value| (value / self.side).floor() as i32)
+    }
+
+    /// Calls `visit` with every part of the other robots' tracks that a claim overlaps at some time
+    /// of `during`.
+    #[inline]
+    pub(super) fn conflicts(&self, claim: Claim, during: Span, mut visit: impl FnMut(Conflict)) {
+        let centre = (claim.line.0 + claim.line.1) / 2.0;
+        let radius = claim.reach + (claim.line.0 - centre).norm();
+        let [low, high] =
+            [-1.0, 1.0].map(|sign| self.square(centre.add_scalar(sign * (radius + self.widest))));
+        let squares = (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y]));
+        let is_during = |span: &Span| span[0] < during[1] && during[0] < span[1];
+        for bundle in squares.filter_map(|square| self.squares.get(&square)).flatten() {
+            let is_apart =
+                (bundle.centre - centre).norm_squared() >= (bundle.radius + radius).powi(2);
+            if is_apart || bundle.robot == claim.robot {
+                continue;
+            }
+            let (robot, track) = (bundle.robot, &self.tracks[bundle.robot]);
+            let Range { start, end } = bundle.pieces;
+            for index in start..end + usize::from(end == track.pieces.len()) {
+                let joint = &track.joints[index];
+                if let Some(span) = track.on_joint(index).filter(is_during)
+                    && claim.meets((joint.at, joint.at), joint.radius)
+                {
+                    visit(Conflict { robot, piece: None, span });
+                }
+                if index < end
+                    && let span = track.on_piece(index)
+                    && is_during(&span)
+                    && claim.meets(track.line(index), track.pieces[index].reach)
+                {
+                    visit(Conflict { robot, piece: Some(index), span });
+                }
+            }
+        }
+    }
+
+    pub(super) fn is_free(&self, claim: Claim, during: Span) -> bool {
+        let mut is_free = true;
+        self.conflicts(claim, during, |_| is_free = false);
+        is_free
+    }
+
+    /// Appends the times at which a claim is free, in their order and `pad` seconds short at each end.
+    pub(super) fn free_spans(&self, claim: Claim, pad: f64, out: &mut Vec<Span>) {
+        let first = out.len();
+        self.conflicts(claim, ALWAYS, |conflict| {
+            let span = [conflict.span[0] - pad, conflict.span[1] + pad];
+            match out[first..].last_mut().filter(|last| last[0] <= span[0] && span[0] <= last[1]) {
+                Some(last) => last[1] = last[1].max(span[1]),
+                None => out.push(span),
+            }
+        });
+        out[first..].sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        // The gaps between the busy spans take their place.
+        let (mut kept, mut free_from) = (first, f64::NEG_INFINITY);
+        for index in first..out.len() {
+            let [from, until] = out[index];
+            if from > free_from {
+                out[kept] = [free_from, from];
+                kept += 1;
+            }
+            free_from = free_from.max(until);
+        }
+        out.truncate(kept);
+        out.extend((free_from < f64::INFINITY).then_some([free_from, f64::INFINITY]));
+    }
+
+    /// The robots that a claim overlaps for good, at the end of their tracks.
+    pub(super) fn resting_on(&self, claim: Claim, found: &mut Vec<usize>) {
+        self.conflicts(claim, [f64::MAX, f64::INFINITY], |conflict| {
+            if !found.contains(&conflict.robot) {
+                found.push(conflict.robot);
+            }
+        });
+    }
+}
+
+pub(super) const ALWAYS: Span = [f64::NEG_INFINITY, f64::INFINITY];

@@ -1,0 +1,89 @@
+//! A robot in traffic, as it is given and as the solver holds it.
+
+use super::track::Track;
+use crate::{Costmap, Failure, Plan, Planner, Request};
+
+/// A robot among others. Towards them it counts as the disc that encloses it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Traveller {
+    /// What messages call it.
+    pub name: String,
+    /// Its own costmap, of the map that all share.
+    pub costmap: Costmap,
+    /// Where it is, and where it wants to be.
+    pub request: Request,
+    /// In metres a second. It is at first the costmap's, which robots of many speeds can so share.
+    pub speed: f64,
+}
+
+impl Traveller {
+    /// A robot at the speed of its costmap's options.
+    pub fn new(name: impl Into<String>, costmap: Costmap, request: Request) -> Self {
+        Self { name: name.into(), speed: costmap.options().speed, costmap, request }
+    }
+
+    pub(super) fn radius(&self) -> f64 {
+        self.costmap.options().enclosing_radius()
+    }
+}
+
+/// A path, and the whole track that ends with it.
+#[derive(Clone)]
+pub(super) struct Way {
+    pub(super) plan: Plan,
+    pub(super) track: Track,
+}
+
+pub(super) enum State {
+    /// It has no goal, or cannot be given a way now.
+    Idle,
+    /// It stays at the end of its released part until it has a way.
+    Waiting,
+    /// It follows a track from before.
+    Kept,
+    Routed(Box<Plan>),
+    Failed(Box<Failure>),
+}
+
+pub(super) struct Mover {
+    /// Its request begins at the end of `stub`.
+    pub(super) traveller: Traveller,
+    /// With its margin.
+    pub(super) radius: f64,
+    /// The part of its track that cannot be changed.
+    pub(super) stub: Track,
+    pub(super) state: State,
+    /// Its way if there were no others, once that is known.
+    pub(super) alone: Option<Result<Way, Failure>>,
+}
+
+impl Mover {
+    pub(super) fn new(mut traveller: Traveller, margin: f64, stub: Track, state: State) -> Self {
+        // Holds fall on poses, so those must be close together.
+        traveller.request.options.dense = true;
+        Self { radius: traveller.radius() + margin, traveller, stub, state, alone: None }
+    }
+
+    pub(super) fn way(&self, mut plan: Plan) -> Way {
+        let Traveller { costmap, speed, .. } = &self.traveller;
+        if *speed != costmap.options().speed {
+            plan.duration = costmap.time_and_zones_at(&costmap.on_grid(plan.positions()), *speed).0;
+        }
+        Way { track: self.stub.extended(&plan.poses, self.radius, *speed, costmap), plan }
+    }
+
+    pub(super) fn plan_alone(&mut self, planner: &mut Planner) -> &Result<Way, Failure> {
+        let alone = self.alone.take().unwrap_or_else(|| {
+            planner
+                .plan(&self.traveller.costmap, &self.traveller.request)
+                .map(|plan| self.way(plan))
+        });
+        self.alone.insert(alone)
+    }
+
+    /// Whether its track may be changed.
+    pub(super) fn can_yield(&self) -> bool {
+        matches!(self.state, State::Waiting | State::Kept | State::Routed(_))
+    }
+}
