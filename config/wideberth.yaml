@@ -74,6 +74,12 @@
     planner_plugins: [GridBased]
     # The names of a fleet's robots.
     robots: ""
+    # Keep those robots off each other, and release their paths piece by piece. Read only at the start.
+    coordinate: false
+    # With that, how far a robot may be from its path, and stop short of its end. Read only at the start.
+    traffic_margin: 0.1
+    # With that, the most of its path that is released ahead of a robot. Read only at the start.
+    release_distance: 3.0
 
     # --- The map
     # The frame of a window, and of a map that names none.

@@ -22,3 +22,9 @@ cases:
     robot: {footprint: [[0.7, 0.3], [-0.2, 0.3], [-0.2, -0.3], [0.7, -0.3]], turning_radius: 0.7}
     through: [aisle 3, aisle 2]
   - {all_pairs: true, max_duration: 35}
+  - name: three robots change places
+    robots:
+      - {name: ant, from: dock, to: shelf 2}
+      - {name: bee, from: shelf 2, to: packing, robot: {speed: 0.8}}
+      - {name: ox, from: packing, to: dock, robot: {radius: 0.45}}
+    max_arrival: 45

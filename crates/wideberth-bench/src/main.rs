@@ -13,6 +13,7 @@ mod sensing;
 mod shapes;
 mod table;
 mod timing;
+mod traffic;
 mod zones;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ enum Part {
     Zones,
     /// The ways between a hundred places
     Matrix,
+    /// Fleets that keep off each other
+    Traffic,
     /// Building and updating a costmap, and its memory
     Costmap,
     /// Many routes: threads, and a pallet that comes and goes
@@ -89,6 +92,9 @@ fn main() -> Result<()> {
         }
         if wanted(Part::Shapes) {
             on_threads(1, || shapes::report(cases))?;
+        }
+        if wanted(Part::Traffic) {
+            traffic::report(cases)?;
         }
         if wanted(Part::Zones) {
             on_threads(1, || zones::report(cases))?;

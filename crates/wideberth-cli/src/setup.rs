@@ -126,8 +126,20 @@ impl Setup {
 
     /// Its options with some of them changed, checked for its map.
     pub(crate) fn with(&self, options: &Parameters) -> Result<(CostmapOptions, PlanOptions)> {
+        self.with_both(options, &Parameters::new())
+    }
+
+    /// The same, with further changes on top.
+    pub(crate) fn with_both(
+        &self,
+        options: &Parameters,
+        further: &Parameters,
+    ) -> Result<(CostmapOptions, PlanOptions)> {
         let mut profile = self.profile.clone();
         profile.apply(options)?;
+        if !further.is_empty() {
+            profile.apply(further)?;
+        }
         let Profile { costmap, plan, .. } = profile;
         costmap.validate_for(self.map.grid.geometry().resolution())?;
         plan.search.validate_for(costmap.radius)?;

@@ -89,6 +89,7 @@ fn cause_of(error: &YamlError) -> String {
         YamlError::Unexpected { expected: "mapping start", .. } => "expected `key: value` pairs",
         YamlError::Unexpected { expected: "sequence start", .. } => "expected a list",
         YamlError::Unexpected { expected: "string scalar", .. } => "expected one word or name",
+        YamlError::MultipleDocuments { .. } => "holds a second document after `---`; keep one",
         other => return DefaultMessageFormatter.format_message(other).into(),
     };
     plain.into()

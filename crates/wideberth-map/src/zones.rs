@@ -106,6 +106,7 @@ fn explained(mut error: Error, text: &str) -> Error {
     if let Some(Err(newer)) = file.version.map(|version| check_version(&error.path, &version)) {
         return newer;
     }
+    error.cause = error.cause.replace("a tuple of size 2", "a corner such as [2, 1]");
     let zone = file.zones.iter().rfind(|zone| Some(line_of(zone)) <= error.line);
     let name = zone.map(|zone| &zone.value["name"]).filter(|name| !name.is_null());
     if let Some(name) = name.map(|name| name.as_str().map_or(name.to_string(), str::to_owned)) {

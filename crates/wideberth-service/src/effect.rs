@@ -1,4 +1,4 @@
-use wideberth_core::{Costmap, Point2};
+use wideberth_core::{Costmap, Point2, Pose};
 use wideberth_settings::Level;
 
 use crate::answer::Answer;
@@ -10,7 +10,7 @@ use crate::job::Job;
 pub enum Effect {
     /// Run this elsewhere.
     Work(Job),
-    /// Publish a robot's path; an empty one if it has none.
+    /// Publish a robot's path; an empty one if it has none. With `coordinate`, this is its whole route.
     Route { robot: usize, answer: Answer },
     /// Answer a request.
     Reply { id: u64, answer: Answer },
@@ -24,4 +24,8 @@ pub enum Effect {
     Verdict(Level, String),
     /// A robot has no goal: publish an empty path, and show where it is.
     Idle { robot: usize },
+    /// With `coordinate`, publish the part of its route that a robot may drive now.
+    Released { robot: usize, frame: String, poses: Vec<Pose> },
+    /// Show these robots, each with the one that it waits for.
+    Waiting { frame: String, pairs: Vec<[usize; 2]> },
 }

@@ -28,6 +28,8 @@ pub(crate) struct Concerns<'a> {
     pub(crate) awaited: Option<&'a Awaited>,
     pub(crate) outdated_map: Option<String>,
     pub(crate) never_heard: Vec<String>,
+    pub(crate) lost_robots: Option<String>,
+    pub(crate) standing_robots: Vec<(String, String)>,
     pub(crate) map_age: Option<Duration>,
     pub(crate) in_progress: usize,
     pub(crate) refused_messages: u64,
@@ -61,6 +63,7 @@ impl Statistics {
                 .map(|map| format!("{map} is out of date: its successor was refused")),
             (!never_heard.is_empty())
                 .then(|| format!("nothing usable has come from {never_heard}")),
+            concerns.lost_robots,
             self.last_failure.map(|name| format!("the last plan failed: {name}")),
         ];
         let gravest = warnings.into_iter().flatten().next();
@@ -74,6 +77,7 @@ impl Statistics {
             ("never_heard".into(), never_heard),
         ];
         figures.extend(self.figures());
+        figures.extend(concerns.standing_robots);
         Health { level, summary, figures }
     }
 

@@ -20,7 +20,7 @@ impl Job {
     pub fn lane(&self) -> Lane {
         match self.0 {
             Work::Map { .. } => Lane::Map,
-            Work::Plan(_) => Lane::Plan,
+            Work::Plan(_) | Work::Traffic(..) => Lane::Plan,
             Work::Prepare { .. } | Work::Discard(_) => Lane::Background,
         }
     }

@@ -5,6 +5,7 @@
 //! graph, and `wideberth replay` to a recording; both decode their messages with [`wire`].
 
 mod answer;
+mod coordination;
 mod costmaps;
 mod edit;
 mod effect;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use wideberth_core::layers::{self, Area, Footprint, LayerKind};
-use wideberth_settings::{Level, Settings, Source};
+use wideberth_settings::{Level, Robot, Settings, Source};
 
 use crate::costmaps::Edits;
 use crate::edit::Edit;
@@ -122,6 +122,9 @@ impl Sensors {
                     Ok(mut placed) => {
                         placed.hits = observation.hits;
                         placed.misses = observation.misses;
+                        if scene.settings.node.coordinate {
+                            drop_other_robots(scene, observation.stamp, &mut placed);
+                        }
                         edits.push(Edit::Observe(Box::new((source.clone(), placed))));
                         sensor.placed_at = Some(scene.now.ros);
                         self.cleared.remove(&source.layer);
@@ -195,4 +198,24 @@ fn locate(
             scene.locate(&source.sensor_frame, observation.stamp)?.translation.vector.into();
     }
     Ok(placed)
+}
+
+/// Takes out the hits on the fleet's robots, whom traffic keeps apart. Hits beside the robot that
+/// carries the sensor all stay.
+fn drop_other_robots(scene: Scene<'_>, stamp: Duration, seen: &mut layers::Observation) {
+    let disc = |robot: &Robot| {
+        let frame = robot.frame.trim_start_matches('/');
+        let place =
+            scene.locate(frame, stamp).or_else(|_| scene.locate(frame, Duration::ZERO)).ok()?;
+        let (centre, radius) =
+            (place.translation.vector.xy(), robot.profile.costmap.enclosing_radius());
+        let reach = radius + scene.settings.node.traffic_margin;
+        ((seen.origin.coords.xy() - centre).norm() > radius).then_some((centre, reach))
+    };
+    let discs: Vec<_> = scene.settings.robots.iter().filter_map(disc).collect();
+    let frame = seen.frame;
+    seen.hits.retain(|hit| {
+        let at = (frame * hit.cast::<f64>()).coords.xy();
+        !discs.iter().any(|(centre, reach)| (at - centre).norm_squared() <= reach * reach)
+    });
 }

@@ -3,7 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use wideberth_core::{Cancel, Costmap, CostmapOptions, Plan, PlannerPool, Point2, Request};
+use wideberth_core::{
+    Cancel, Costmap, CostmapOptions, Plan, PlannerPool, Point2, Request, Round, Routes,
+};
 
 use crate::answer::Refusal;
 use crate::edit::{Applied, Composer, Edit};
@@ -15,6 +17,7 @@ pub(crate) enum Work {
         profiles: Vec<CostmapOptions>,
     },
     Plan(Box<Search>),
+    Traffic(Box<Round>, Arc<PlannerPool>),
     Prepare {
         costmaps: Vec<Costmap>,
         budget: usize,
@@ -41,6 +44,7 @@ pub struct Finished(pub(crate) Done);
 
 pub(crate) enum Done {
     Map(Box<Composer>, Applied),
+    Traffic(Routes),
     Plan { serial: u64, result: Box<Result<Plan, Refusal>>, explored: Option<Vec<Point2<f64>>> },
 }
 
@@ -52,6 +56,11 @@ impl Work {
                 return Some(Done::Map(composer, applied));
             }
             Self::Plan(search) => return Some(search.run()),
+            Self::Traffic(round, planners) => {
+                let abandoned = round.abandoned();
+                let run = AssertUnwindSafe(|| planners.with(|planner| round.run(planner)));
+                return Some(Done::Traffic(catch_unwind(run).unwrap_or(abandoned)));
+            }
             Self::Prepare { costmaps, budget, cancel, busy: _until_done } => {
                 costmaps.into_iter().for_each(|costmap| costmap.prepare(budget, &cancel));
             }

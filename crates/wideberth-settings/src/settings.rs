@@ -74,6 +74,11 @@ impl Settings {
         let mut reader = Reader::new(&merged);
         let node =
             reader.rows("", NODE.iter().flat_map(|(_, rows)| *rows), NodeOptions::default())?;
+        if node.coordinate && (node.nav2 || node.robots.is_empty()) {
+            let cause =
+                "`coordinate` needs a list of `robots`, and a node of its own beside their Nav2";
+            return Err(SettingsError(cause.into()));
+        }
         let fleet = Fleet::read(&mut reader, &node, &translated)?;
         let inputs = Inputs::read(&mut reader, &node)?;
         let unused = note_unused(&mut reader, is_nav2);

@@ -74,6 +74,8 @@ pub(crate) struct Written {
     to: Option<Value>,
     via: Vec<Value>,
     all_pairs: Option<Value>,
+    pub(crate) robots: Vec<Member>,
+    pub(crate) max_arrival: Option<f64>,
     pub(crate) robot: Robot,
     pub(crate) add_obstacles: Vec<Area>,
     pub(crate) remove_obstacles: Vec<Area>,
@@ -86,6 +88,17 @@ pub(crate) struct Written {
     pub(crate) max_duration: Option<f64>,
     pub(crate) through: Vec<Region>,
     pub(crate) avoid: Vec<Region>,
+}
+
+/// One robot of a case's group.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Member {
+    pub(crate) name: String,
+    from: Value,
+    to: Value,
+    #[serde(default)]
+    pub(crate) robot: Robot,
 }
 
 /// What a route must pass, or keep out of.
@@ -131,7 +144,8 @@ impl std::fmt::Display for Region {
 pub(crate) struct Case<'a> {
     pub(crate) name: String,
     pub(crate) line: usize,
-    /// The start, the waypoints and the goal: x, y and perhaps a yaw.
+    /// The start, the waypoints and the goal: x, y and perhaps a yaw. For a group, the start
+    /// and the goal of each robot in turn.
     pub(crate) stops: Vec<Vec<f64>>,
     /// The failure that is expected, if any.
     pub(crate) expect: Option<Status>,
@@ -210,6 +224,12 @@ impl File {
             for stops in self.trips(written, MOST_CASES - cases.len()).map_err(error)? {
                 let route = stops.iter().map(text).collect::<Vec<_>>().join(" -> ");
                 let name = match &written.name {
+                    None if !written.robots.is_empty() => written
+                        .robots
+                        .iter()
+                        .map(|robot| &*robot.name)
+                        .collect::<Vec<_>>()
+                        .join(" and "),
                     Some(name) if written.all_pairs.is_some() => format!("{name}: {route}"),
                     name => name.clone().unwrap_or(route),
                 };
@@ -232,7 +252,23 @@ impl File {
     fn trips(&self, written: &Written, room: usize) -> Result<Vec<Vec<Value>>, String> {
         let too_many = || format!("the file is past the limit of {MOST_CASES} cases");
         let places: Vec<Value> = match (&written.from, &written.to, &written.all_pairs) {
-            (Some(_), Some(_), None) if room == 0 => return Err(too_many()),
+            _ if room == 0 => return Err(too_many()),
+            (None, None, None) if !written.robots.is_empty() && written.via.is_empty() => {
+                return Ok(vec![
+                    written
+                        .robots
+                        .iter()
+                        .flat_map(|robot| [&robot.from, &robot.to])
+                        .cloned()
+                        .collect(),
+                ]);
+            }
+            _ if !written.robots.is_empty() => {
+                return Err(
+                    "a case with `robots` has no `from`, `to`, `via` or `all_pairs` of its own"
+                        .into(),
+                );
+            }
             (Some(from), Some(to), None) => {
                 return Ok(vec![
                     [from].into_iter().chain(&written.via).chain([to]).cloned().collect(),
@@ -281,6 +317,7 @@ impl Written {
             self.min_clearance,
             self.max_turning,
             self.max_duration,
+            self.max_arrival,
         ];
         let areas = [&self.add_obstacles, &self.remove_obstacles];
         if !bounds
@@ -303,6 +340,9 @@ impl Written {
         match status.transpose()? {
             Some(_) if about_a_path => {
                 Err("a case that expects a failure has no path to bound".into())
+            }
+            None if self.max_arrival.is_some() && self.robots.is_empty() => {
+                Err("`max_arrival` needs `robots`".into())
             }
             None if self.cause.is_some() => Err("`cause` needs a failure in `expect`".into()),
             status => Ok(status),

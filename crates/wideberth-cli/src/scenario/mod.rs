@@ -3,6 +3,7 @@
 mod baseline;
 mod blame;
 pub(crate) mod file;
+mod fleet;
 mod judge;
 mod reports;
 pub(crate) mod robot;

@@ -5,16 +5,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use wideberth_core::{Costmap, CostmapOptions, PlannerPool, Request, Zone};
+use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlannerPool, Request, Zone};
 use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, did_you_mean, line_of};
 
 use super::baseline::{self, Baseline, Recorded};
-use super::file::{Case, File, Region};
+use super::file::{Case, File, Member, Region};
 use super::verdict::Verdict;
-use super::{blame, judge, site};
+use super::{blame, fleet, judge, site};
 use crate::flags::PlanFlags;
 use crate::options::{Place, RobotFlags, request};
 use crate::setup::{Setup, load_map};
+use crate::traffic::mission::Mission;
 
 /// The side of a cell of ASCII art, in metres, unless the file says.
 const ASCII_RESOLUTION: f64 = 0.1;
@@ -23,6 +24,8 @@ struct Trip<'a> {
     case: Case<'a>,
     options: CostmapOptions,
     request: Request,
+    /// The robots of a group, which then stand in for those two.
+    group: Vec<(String, CostmapOptions, Request)>,
 }
 
 pub(super) struct Suite<'a> {
@@ -87,8 +90,14 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
     }
     let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop)).collect();
     let [start, via @ .., goal] = &stops[..] else { bail!("a case needs a start and a goal") };
+    let member = |(member, ends): (&Member, &[Place])| {
+        let (options, plan) = setup.with_both(&case.written.robot.0, &member.robot.0)?;
+        anyhow::Ok((member.name.clone(), options, request(ends[0], &[], ends[1], plan)))
+    };
+    let group =
+        case.written.robots.iter().zip(stops.chunks(2)).map(member).collect::<Result<_>>()?;
     let request = request(*start, via, *goal, plan);
-    Ok(Trip { case, options, request })
+    Ok(Trip { case, options, request, group })
 }
 
 impl<'a> Suite<'a> {
@@ -119,10 +128,21 @@ impl<'a> Suite<'a> {
         self.trips.len()
     }
 
-    fn costmap(&self, trip: &Trip<'_>) -> Result<Costmap> {
+    fn grid(&self, trip: &Trip<'_>) -> OccupancyGrid {
         let mut grid = self.setup.dress_for(self.setup.map.grid.clone(), &trip.options);
         judge::edit(&mut grid, &trip.case);
-        Ok(Costmap::with_zones(grid, &trip.options, &self.setup.zones)?)
+        grid
+    }
+
+    fn costmap(&self, trip: &Trip<'_>) -> Result<Costmap> {
+        Ok(Costmap::with_zones(self.grid(trip), &trip.options, &self.setup.zones)?)
+    }
+
+    /// `None` unless the case holds a group.
+    fn mission(&self, trip: &Trip<'_>) -> Result<Option<Mission>> {
+        let plan = || Mission::plan(&self.setup, self.grid(trip), trip.group.clone());
+        let place = || format!("{}, line {}", self.path.display(), trip.case.line);
+        (!trip.group.is_empty()).then(plan).transpose().with_context(place)
     }
 
     /// The verdicts in the file's order. At most `pictures` failures get a picture.
@@ -142,8 +162,8 @@ impl<'a> Suite<'a> {
             let verdicts = indices
                 .par_iter()
                 .with_max_len(1)
-                .map(|&index| (index, self.judge(&self.trips[index], &costmap, &planners)));
-            Ok(verdicts.inspect(|_| done()).collect::<Vec<_>>())
+                .map(|&index| Ok((index, self.judge(&self.trips[index], &costmap, &planners)?)));
+            verdicts.inspect(|_| done()).collect::<Result<Vec<_>>>()
         };
         let mut verdicts = Vec::with_capacity(self.trips.len());
         // A few groups at a time, since each holds a costmap.
@@ -165,10 +185,16 @@ impl<'a> Suite<'a> {
         Ok(verdicts.into_iter().map(|(_, verdict)| verdict).collect())
     }
 
-    fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Verdict {
+    fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Result<Verdict> {
         let case = &trip.case;
-        let outcome = planners.with(|planner| planner.plan(costmap, &trip.request));
-        let mut faults = judge::faults(case, &outcome);
+        let mission = self.mission(trip)?;
+        let (mut faults, outcome) = match &mission {
+            Some(mission) => (fleet::faults(case, mission), fleet::outcome(mission).clone()),
+            None => {
+                let outcome = planners.with(|planner| planner.plan(costmap, &trip.request));
+                (judge::faults(case, &outcome), outcome)
+            }
+        };
         let recorded = Recorded::new(&outcome);
         match self.baseline.as_ref().map(|baseline| baseline.cases.get(&case.name)) {
             Some(Some(old)) => {
@@ -179,7 +205,7 @@ impl<'a> Suite<'a> {
             }
             None => {}
         }
-        if let (Ok(plan), false) = (&outcome, faults.is_empty()) {
+        if let (Ok(plan), false) = (&outcome, faults.is_empty() || mission.is_some()) {
             faults.extend(blame::one_way_detour(costmap, &trip.request, plan, planners));
         }
         let (summary, time) = match &outcome {
@@ -187,7 +213,8 @@ impl<'a> Suite<'a> {
             Err(failure) => (format!("{}: {failure}", failure.status), failure.planning_time),
         };
         let failure = outcome.as_ref().err();
-        Verdict {
+        Ok(Verdict {
+            arrival: mission.map(|mission| mission.last_arrival()),
             name: case.name.clone(),
             line: case.line,
             faults: faults.iter().map(|fault| self.setup.worded(fault)).collect(),
@@ -200,7 +227,7 @@ impl<'a> Suite<'a> {
             time,
             recorded,
             picture: None,
-        }
+        })
     }
 
     /// The whole site, as SVG.
@@ -211,6 +238,14 @@ impl<'a> Suite<'a> {
     }
 
     fn draw(&self, trip: &Trip<'_>, verdict: &Verdict, planners: &PlannerPool) -> Result<String> {
+        if let Some(mission) = self.mission(trip)? {
+            let picture = mission.picture(&self.setup, 0.0).size(900).caption(&verdict.name);
+            return Ok(verdict
+                .faults
+                .iter()
+                .fold(picture, |picture, fault| picture.caption(fault))
+                .svg());
+        }
         let costmap = self.costmap(trip)?;
         let written = trip.case.written;
         let mut picture = self.setup.picture(&costmap).size(900).caption(&verdict.name);

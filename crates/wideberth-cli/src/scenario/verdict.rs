@@ -17,6 +17,8 @@ pub(super) struct Verdict {
     pub(super) recorded: Recorded,
     pub(super) goal_moved: f64,
     pub(super) duration: Option<f64>,
+    /// Of the last robot of a group.
+    pub(super) arrival: Option<f64>,
     pub(super) zones: Option<Vec<String>>,
     /// Why there is no path, and where.
     pub(super) cause: Option<&'static str>,
@@ -42,6 +44,7 @@ impl Verdict {
             "message": self.summary,
             "length": self.recorded.length,
             "duration": self.duration,
+            "arrival": self.arrival,
             "zones": self.zones,
             "min_clearance": self.recorded.min_clearance,
             "goal_moved": self.cause.is_none().then_some(self.goal_moved),

@@ -218,6 +218,12 @@ impl CostmapOptions {
         distinct
     }
 
+    /// The metres by which any of these robots may reach past the map's edge.
+    pub(crate) fn overhang(all: &[Self]) -> f64 {
+        let free = all.iter().filter(|options| !options.unknown_blocks());
+        free.map(Self::enclosing_radius).fold(0.0, f64::max)
+    }
+
     pub(crate) fn unknown_blocks(&self) -> bool {
         self.unknown == Unknown::Obstacle
     }

@@ -34,7 +34,7 @@ struct Route {
 
 /// Routes on a changing map, each with its own start, goal and radius.
 ///
-/// Routes avoid obstacles, not each other.
+/// Routes avoid obstacles, not each other: for that, see [`plan_traffic`](crate::plan_traffic).
 #[derive(Debug)]
 pub struct Fleet {
     map: LiveMap,

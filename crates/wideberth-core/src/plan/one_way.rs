@@ -17,6 +17,29 @@ const REACH: f64 = 3.0;
 /// The lawful ways between a safe position and the graph, the best first. With [`Flow::Forward`]
 /// they lead from it. One that can be taken both ways is best, since it commits to nothing.
 pub(super) fn attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> Vec<Attachment> {
+    let ways = straight_attachments(costmap, position, flow);
+    if !ways.is_empty() {
+        return ways;
+    }
+    // At the very end of a lane all nodes lie behind, but the robot may still drive across it.
+    let (access, site) = (Access::new(costmap), costmap.site());
+    let across = |way: GridPoint| {
+        let points = std::iter::successors(Some([position, position + way]), |&[_, at]| {
+            Some([at, at + way])
+        });
+        let is_open = |&[from, to]: &[GridPoint; 2]| {
+            costmap.geometry().contains(to) && access.sees(from, to) && flow.allows(site, from, to)
+        };
+        points.take_while(is_open).find_map(|[_, by]| {
+            let onward =
+                straight_attachments(costmap, by, flow).into_iter().find(|way| way.by.is_none())?;
+            Some(Attachment { by: Some(by), ..onward })
+        })
+    };
+    site.crossings(position, 0.0).filter_map(across).collect()
+}
+
+fn straight_attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> Vec<Attachment> {
     let (access, site) = (Access::new(costmap), costmap.site());
     let around = [-REACH - 1.0, REACH + 1.0].map(|shift| position.add_scalar(shift));
     let mut ways = access.attachments(position);

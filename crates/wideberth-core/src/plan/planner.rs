@@ -1,6 +1,6 @@
 use super::attempt::Attempt;
 use super::result::Route;
-use super::{Failure, Plan, Request, steered};
+use super::{Cause, Failure, Plan, Request, Status, steered};
 use crate::costmap::lattice::Node;
 use crate::search::{Searcher, Watcher};
 use crate::steer::Memory;
@@ -28,6 +28,7 @@ impl Planner {
     /// The best path for `request`. It does not depend on what this planner did before.
     pub fn plan(&mut self, costmap: &Costmap, request: &Request) -> Result<Plan, Failure> {
         self.run(costmap, request, None, None)
+            .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
     /// Like [`Planner::plan`], for a robot that is following `previous`.
@@ -43,6 +44,7 @@ impl Planner {
         previous: &Plan,
     ) -> Result<Plan, Failure> {
         self.run(costmap, request, Some(&previous.route), None)
+            .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
     /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
@@ -86,5 +88,25 @@ impl Planner {
             true => steered::Attempt::new(searcher, trees, costmap, request, previous).run(),
             false => Attempt::new(searcher, costmap, request, previous, watcher).run(),
         }
+    }
+
+    /// Names the one-way zone that bars a blocked start's way out, if one does.
+    fn blame_escape(
+        &mut self,
+        mut failure: Failure,
+        costmap: &Costmap,
+        request: &Request,
+    ) -> Failure {
+        if failure.status == Status::StartBlocked
+            && request.options.explain
+            && costmap.site().is_directed()
+            && let Ok(open) = Costmap::new(costmap.grid().clone(), costmap.options())
+            && let Ok(plan) = self.plan(&open, request)
+            && let escape = costmap.on_grid(plan.positions().take(plan.escape_poses + 1))
+            && let Some(at) = failure.blame_one_way(costmap, &escape)
+        {
+            (failure.cause, failure.at) = (Cause::OneWay, Some(at));
+        }
+        failure
     }
 }

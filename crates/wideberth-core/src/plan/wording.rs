@@ -179,7 +179,12 @@ impl fmt::Display for Failure {
             }
             (Cause::OneWay, ..) => {
                 let name = self.zone.as_deref().unwrap_or_default();
-                write!(f, "the only way runs against the one-way zone `{name}` at {at}")
+                let way = if self.status == Status::StartBlocked {
+                    "the way out from the blocked start"
+                } else {
+                    "the only way found"
+                };
+                write!(f, "{way} runs against the one-way zone `{name}` at {at}")
             }
             (Cause::UnknownAndKeepOut, ..) => write!(
                 f,

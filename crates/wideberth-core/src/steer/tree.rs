@@ -32,6 +32,8 @@ const LATER: f32 = 1e6;
 const TURNS: [f64; 2] = [TAU / 36.0, TAU / 12.0];
 /// The headings that two trees tell apart when they look for each other.
 const SECTORS: f64 = 8.0;
+/// A yaw within this many radians of square to a one-way zone is that.
+const SQUARE: f64 = 1e-10;
 
 pub(super) struct Node {
     pub(super) stance: Stance,
@@ -329,7 +331,18 @@ impl<'a> Tree<'a> {
         let fixed = forwards.into_iter().chain(backwards).chain(spins);
         let along = signpost.and_then(|signpost| self.pursuit(&stance, &signpost, line));
         let moves = fixed.map(|(distance, turn)| Motion { distance: distance * time, turn });
-        for motion in along.into_iter().chain(moves).filter(|&motion| motion != last.scaled(-1.0)) {
+        let square = self.squaring(&stance, turn).into_iter().flat_map(|turn| {
+            let arc = turn.abs() * space.radius * time;
+            let distances =
+                [Some(arc), space.may_reverse.then_some(-arc), space.may_spin.then_some(0.0)];
+            distances.into_iter().flatten().map(move |distance| Motion { distance, turn })
+        });
+        for motion in along
+            .into_iter()
+            .chain(square)
+            .chain(moves)
+            .filter(|&motion| motion != last.scaled(-1.0))
+        {
             let next = stance.after(motion);
             if self.growth.closed.contains(&self.bin(&next, level)) {
                 continue;
@@ -343,6 +356,15 @@ impl<'a> Tree<'a> {
             let open = Open { key, cost, parent: index as u32, is_refinement: false, motion };
             self.growth.queues[level].push(open);
         }
+    }
+
+    /// The turn of at most `most` radians that sets the robot square to a one-way zone nearby. Only so
+    /// can it pass from one lane into the opposite one.
+    fn squaring(&self, stance: &Stance, most: f64) -> Option<f64> {
+        let ways = self.space.costmap.site().crossings(stance.at, self.line);
+        let mut turns =
+            ways.map(|way| libm::atan2(stance.facing.perp(&way), stance.facing.dot(&way)));
+        turns.find(|turn| (SQUARE..=most).contains(&turn.abs()))
     }
 
     /// The gentle arc that heads for the place ahead, which lines the robot up with any aisle.
@@ -381,7 +403,13 @@ impl<'a> Tree<'a> {
         let is_flooding = level == 0 && self.is_flooding(stance);
         let (level, size) = if is_flooding { (LEVELS, FLOOD) } else { (level, 1.0 / fineness) };
         let place = pack(stance.at / (0.7 * self.line * size));
-        place << 19 | sector(stance.yaw, (TAU / self.turn).ceil() * fineness) << 3 | level as u64
+        // A stance that is all but square to a one-way zone cannot stand in for one that is.
+        let mut crossings = self.space.costmap.site().crossings(stance.at, self.line);
+        let is_square = crossings.any(|way| stance.facing.perp(&way).abs() < SQUARE);
+        u64::from(is_square) << 63
+            | place << 19
+            | sector(stance.yaw, (TAU / self.turn).ceil() * fineness) << 3
+            | level as u64
     }
 
     /// Whether a search that has long been stuck is crossing a wide open floor here.

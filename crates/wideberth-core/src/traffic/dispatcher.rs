@@ -87,10 +87,21 @@ impl Dispatcher {
         (self.goals_planned, self.is_due) = (None, true);
     }
 
-    /// Gives a robot a goal, or withdraws it. It first drives what is released to it.
-    pub fn set_goal(&mut self, robot: usize, goal: Option<Pose>) {
-        (self.members[robot].goal, self.members[robot].is_routed) = (goal, false);
+    /// Gives a robot a goal. It first drives what is released to it.
+    pub fn set_goal(&mut self, robot: usize, goal: Pose) {
+        let member = &mut self.members[robot];
+        if member.goal.replace(goal) != Some(goal) {
+            (member.is_routed, self.is_due) = (false, true);
+        }
+    }
+
+    /// Withdraws a robot's goal, and stops it.
+    pub fn cancel(&mut self, robot: usize) {
+        (self.members[robot].goal, self.members[robot].is_routed) = (None, false);
         self.is_due = true;
+        if self.members[robot].may_drive() {
+            self.halt(robot, "its goal was withdrawn");
+        }
     }
 
     /// Says where a robot was at some time of its own clock; `None` if it has fallen silent.

@@ -1,5 +1,7 @@
 //! A fleet that is planned all at once.
 
+use std::time::Instant;
+
 use nalgebra::Point2;
 use rayon::prelude::*;
 
@@ -15,13 +17,14 @@ use crate::{Cause, Error, Failure, Plan, PlannerPool, Status};
 pub const MAX_ROBOTS: usize = 1000;
 const ROUNDS: usize = 8;
 /// The work that goes into improving, for each piece of the robots' own paths.
-const WORK_FOR_A_PIECE: usize = 20;
+const WORK_FOR_A_PIECE: usize = 6;
 
 /// What traffic comes to for one robot.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Journey {
-    /// Its path. Without one it stays at its start, and the others keep clear of it.
+    /// Its path. Without one it stays at its start, and the others keep clear of it. Its
+    /// `planning_time` is that of its own path, and an equal share of the time for all.
     pub result: Result<Plan, Failure>,
     /// In the order of their places along the path.
     pub holds: Vec<Hold>,
@@ -59,6 +62,7 @@ pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
     let ways = movers.iter().flat_map(|mover| mover.alone.iter().flatten());
     let pieces: usize = ways.map(|way| way.track.pieces.len()).sum();
 
+    let began = Instant::now();
     let mut router = Router::default();
     router.planner = planners.with(std::mem::take);
     let mut solver = Solver::new(movers, tracks, &mut router);
@@ -66,11 +70,14 @@ pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
     solver.improve(ROUNDS, WORK_FOR_A_PIECE * pieces);
     let waits = hasten(&mut solver.board);
 
+    let share = began.elapsed() / robots.len().max(1) as u32;
     let tracks = solver.board.tracks();
     let journey = |(robot, mover): (usize, Mover)| Journey {
         result: match mover.state {
-            State::Routed(plan) => Ok(*plan),
-            State::Failed(failure) => Err(*failure),
+            State::Routed(plan) => Ok(Plan { planning_time: plan.planning_time + share, ..*plan }),
+            State::Failed(failure) => {
+                Err(Failure { planning_time: failure.planning_time + share, ..*failure })
+            }
             _ => Err(unverified()),
         },
         holds: holds(tracks, robot, &waits[robot]),

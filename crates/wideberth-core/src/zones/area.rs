@@ -78,6 +78,14 @@ impl Area {
         a.sup(&b).add_scalar(NO_CHANGE) >= self.low && a.inf(&b).add_scalar(-NO_CHANGE) <= self.high
     }
 
+    /// Whether it meets the box with these two corners.
+    pub(super) fn meets_box(&self, [low, high]: [GridPoint; 2]) -> bool {
+        let corners = [low, GridPoint::new(high.x, low.y), high, GridPoint::new(low.x, high.y)];
+        self.is_near(low, high)
+            && (self.corners[0] >= low && self.corners[0] <= high
+                || polygon::edges(&corners).any(|(from, to)| !self.parts(from, to).is_empty()))
+    }
+
     /// The distance from a position to it; 0 inside.
     pub(super) fn distance(&self, position: GridPoint) -> f64 {
         (-polygon::depth(&self.corners, position)).max(0.0)

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::area::Area;
 use super::zone::{Zone, ZoneKind, Zones};
 use crate::map::{Cell, CellRect, Geometry, GridPoint, OccupancyGrid, code};
+use crate::robot::polygon::left_of;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
 /// A heading within this many radians of an axis or a diagonal of the grid is taken for that.
@@ -35,6 +36,11 @@ pub(crate) struct Site {
     pub(crate) zones: Zones,
     placed: Vec<Placed>,
     pub(crate) one_ways: Vec<OneWay>,
+    /// The metres by which a robot's body may reach past the map's edge.
+    pub(crate) overhang: f64,
+    /// That in cells, and the map's own cells.
+    rim: f64,
+    size: [usize; 2],
 }
 
 /// The first place where a path runs against a one-way zone.
@@ -46,12 +52,14 @@ pub(crate) struct Breach<'a> {
 }
 
 impl Site {
-    pub(crate) fn new(zones: &Zones, geometry: &Geometry) -> Self {
-        let mut site = Self { zones: zones.clone(), ..Self::default() };
+    pub(crate) fn new(zones: &Zones, geometry: &Geometry, overhang: f64) -> Self {
+        let (rim, size) = (overhang / geometry.resolution(), [geometry.width(), geometry.height()]);
+        let mut site = Self { zones: zones.clone(), overhang, rim, size, ..Self::default() };
         for (index, zone) in zones.iter().enumerate() {
             let area = Area::new(zone.corners().map(|at| geometry.grid_point(at)).collect());
-            let CellRect { xs, ys } = area.cells(&geometry.bounds().padded());
-            if xs.is_empty() || ys.is_empty() {
+            let past = if zone.kind() == ZoneKind::KeepOut { rim } else { 0.0 };
+            let far_corner = GridPoint::new(size[0] as f64, size[1] as f64).add_scalar(1.0 + past);
+            if !area.is_near(GridPoint::repeat(1.0 - past), far_corner) {
                 continue;
             }
             if let ZoneKind::OneWay(heading) = zone.kind() {
@@ -76,6 +84,15 @@ impl Site {
     #[inline]
     pub(crate) fn allows(&self, a: GridPoint, b: GridPoint) -> bool {
         self.one_ways.iter().all(|one_way| one_way.breach(a, b, 10.0 * NO_CHANGE).is_none())
+    }
+
+    /// Both ways square to the heading of each one-way zone within `reach` of a position.
+    #[inline]
+    pub(crate) fn crossings(&self, at: GridPoint, reach: f64) -> impl Iterator<Item = GridPoint> {
+        let near = self.one_ways.iter().filter(move |one_way| {
+            one_way.area.is_near(at.add_scalar(-reach), at.add_scalar(reach))
+        });
+        near.flat_map(|one_way| [1.0, -1.0].map(|side| left_of(one_way.heading) * side))
     }
 
     /// Whether any one-way zone is near the box between two corners.
@@ -130,6 +147,10 @@ impl Site {
             }
             cells += length * (1.0 + delay(&parts, speed));
         }
+        if let Some(&at) = path.first().filter(|_| cells == 0.0) {
+            let holding = self.placed.iter().filter(|placed| placed.area.distance(at) < NO_CHANGE);
+            entered.extend(holding.map(|placed| placed.index));
+        }
         (cells, entered.into_iter().map(|index| self.zones[index].name().into()).collect())
     }
 
@@ -140,7 +161,8 @@ impl Site {
         [costs().fold(1.0, f64::min), costs().fold(1.0, f64::max) * slowest.fold(1.0, f64::max)]
     }
 
-    /// The runs of cells that `xs` of the padded row `y` falls into, each with its factor.
+    /// The runs of cells that `xs` of the padded row `y` falls into, each with its factor. A
+    /// zone that costs takes every cell that it reaches into, and a preferred one those whose centres it holds.
     pub(crate) fn factors(
         &self,
         y: usize,
@@ -152,6 +174,10 @@ impl Site {
         let mut runs: Vec<(Range<usize>, ZoneKind)> = Vec::new();
         for placed in self.placed.iter().filter(priced) {
             runs.extend(placed.area.runs(y, xs).into_iter().map(|run| (run, placed.kind)));
+            if !matches!(placed.kind, ZoneKind::Prefer(_)) {
+                let row = CellRect { xs: xs.clone(), ys: y..y + 1 };
+                placed.area.along_edges(&row, -INSET, |_, _, run| runs.push((run, placed.kind)));
+            }
         }
         let ends = runs.iter().map(|(run, _)| run).chain([xs]);
         let mut cuts: Vec<usize> = ends.flat_map(|run| [run.start, run.end]).collect();
@@ -193,7 +219,39 @@ impl Site {
                 area.runs(y, &window.xs).into_iter().for_each(|xs| paint(y, xs));
             }
             area.along_edges(&window, -INSET, |_, y, xs| paint(y, xs));
+            for Cell { x, y } in self.edge_cells(&window) {
+                if area.meets_box(self.beyond([x, y])) {
+                    paint(y, x..x + 1);
+                }
+            }
         }
+    }
+
+    /// The cells of a padded `window` on the map's edge, if robots can reach past that.
+    fn edge_cells(&self, window: &CellRect) -> impl Iterator<Item = Cell> + use<> {
+        let [width, height] = self.size;
+        let (xs, ys) = (window.xs.clone(), if self.rim > 0.0 { window.ys.clone() } else { 0..0 });
+        ys.flat_map(move |y| {
+            let spans =
+                if y == 1 || y == height { [xs.clone(), 0..0] } else { [1..2, width..width + 1] };
+            let xs = xs.clone();
+            spans
+                .into_iter()
+                .flatten()
+                .filter(move |x| xs.contains(x))
+                .map(move |x| Cell::new(x, y))
+        })
+    }
+
+    /// Two corners of a cell on the map's edge, grown to hold what a robot can reach past it. Such a
+    /// cell stands in for the zones out there.
+    fn beyond(&self, cell: [usize; 2]) -> [GridPoint; 2] {
+        let past = |is_outermost: bool| if is_outermost { self.rim } else { -INSET };
+        [
+            [0, 1].map(|axis| cell[axis] as f64 - past(cell[axis] == 1)),
+            [0, 1].map(|axis| cell[axis] as f64 + 1.0 + past(cell[axis] == self.size[axis])),
+        ]
+        .map(GridPoint::from)
     }
 }
 

@@ -40,10 +40,13 @@ pub(crate) fn stamped_in(
 
 /// The answer's path; an empty one if it has none.
 pub(crate) fn path(stamp: Duration, answer: &Answer) -> Path {
-    let header = header(&answer.frame, stamp);
-    let poses = answer.result.iter().flat_map(|plan| &plan.poses);
+    path_of(header(&answer.frame, stamp), answer.result.as_ref().map_or(&[], |plan| &plan.poses))
+}
+
+pub(crate) fn path_of(header: Header, poses: &[Pose]) -> Path {
     Path {
         poses: poses
+            .iter()
             .map(|&each| PoseStamped { header: header.clone(), pose: pose(each) })
             .collect(),
         header,

@@ -9,12 +9,12 @@ use r2r::{Clock, Node, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::mpsc;
 use wideberth_service::{Answer, Ask, Effect, Event, Now, Service};
 
-use crate::convert;
 use crate::fleet::Fleet;
 use crate::listener::{Listener, respond};
 use crate::log::log;
 use crate::publishers::Publishers;
 use crate::workers::Workers;
+use crate::{convert, markers};
 
 /// Something to do with the engine, on the driver's thread.
 pub(crate) type Call = Box<dyn FnOnce(&mut Engine) + Send>;
@@ -71,6 +71,15 @@ impl Engine {
                     self.fleet.publish(&self.service, robot, now.ros, Some(&answer))
                 }
                 Effect::Idle { robot } => self.fleet.publish(&self.service, robot, now.ros, None),
+                Effect::Released { robot, frame, poses } => {
+                    let path = convert::path_of(convert::header(&frame, now.ros), &poses);
+                    self.fleet.release(&self.service, robot, &path);
+                }
+                Effect::Waiting { frame, pairs } => {
+                    if let Some(topic) = &self.publishers.traffic {
+                        topic.send(&markers::waiting(&self.service, &frame, &pairs));
+                    }
+                }
                 Effect::Reply { id, answer } => {
                     if let Some(on_answer) = self.requests.remove(&id) {
                         on_answer(now, answer);

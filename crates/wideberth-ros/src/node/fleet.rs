@@ -17,6 +17,8 @@ use crate::{convert, markers};
 /// One robot's topics.
 pub(crate) struct Topics {
     plan: Publisher<Path>,
+    /// With `coordinate` this has the whole path, and `plan` the part that is released.
+    route: Option<Publisher<Path>>,
     markers: Publisher<MarkerArray>,
     pub(crate) subscriptions: Vec<AbortHandle>,
     /// Nav2's planner publishes only the paths that it found.
@@ -33,6 +35,11 @@ impl Topics {
                 &robot.topic("plan"),
                 if nav2 { LATCHED.volatile() } else { LATCHED },
             )?,
+            route: settings
+                .node
+                .coordinate
+                .then(|| Publisher::new(node, &robot.topic("route"), LATCHED))
+                .transpose()?,
             markers: Publisher::new(node, &robot.topic("plan_markers"), LATCHED)?,
             subscriptions: Vec::new(),
             sends_empty_paths: !nav2,
@@ -42,16 +49,18 @@ impl Topics {
     }
 
     fn clear(&self, frame: &str) {
-        if self.sends_empty_paths {
-            self.plan
-                .send(&Path { header: convert::header(frame, Duration::ZERO), poses: Vec::new() });
-        }
+        let empty = convert::path_of(convert::header(frame, Duration::ZERO), &[]);
+        self.route
+            .iter()
+            .chain(self.sends_empty_paths.then_some(&self.plan))
+            .for_each(|topic| topic.send(&empty));
         self.markers.send(&markers::cleared(frame));
     }
 
     pub(crate) fn destroy(self, node: &mut Node) {
         self.subscriptions.iter().for_each(AbortHandle::abort);
         self.plan.destroy(node);
+        self.route.into_iter().for_each(|route| route.destroy(node));
         self.markers.destroy(node);
     }
 }
@@ -72,6 +81,14 @@ impl Fleet {
         leaving.into_values().flatten().inspect(|topics| topics.clear(service.frame())).collect()
     }
 
+    fn topics(&self, service: &Service, robot: usize) -> Option<&Topics> {
+        self.0.get(&service.settings().robots.get(robot)?.name)?.as_ref()
+    }
+
+    pub(crate) fn release(&self, service: &Service, robot: usize, path: &Path) {
+        self.topics(service, robot).into_iter().for_each(|own| own.plan.send(path));
+    }
+
     /// Without a path it publishes an empty one, so that a stale one never stands.
     pub(crate) fn publish(
         &self,
@@ -80,11 +97,10 @@ impl Fleet {
         stamp: Duration,
         answer: Option<&Answer>,
     ) {
-        let name = service.settings().robots.get(robot).map(|robot| &robot.name);
-        let Some(Some(own)) = name.and_then(|name| self.0.get(name)) else { return };
+        let Some(own) = self.topics(service, robot) else { return };
         match answer {
             Some(answer) if answer.result.is_ok() || own.sends_empty_paths => {
-                own.plan.send(&convert::path(stamp, answer))
+                own.route.as_ref().unwrap_or(&own.plan).send(&convert::path(stamp, answer))
             }
             Some(_) => {}
             None => own.clear(service.frame()),

@@ -18,6 +18,7 @@ use crate::{convert, markers};
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
     pub(crate) explored: Publisher<GridCells>,
+    pub(crate) traffic: Option<Publisher<MarkerArray>>,
     zones: Publisher<MarkerArray>,
     /// The zones that are drawn, and in which frame.
     shown: Option<(Zones, String)>,
@@ -41,6 +42,11 @@ impl Publishers {
         let publishers = Self {
             costmaps: Costmaps::new(node, settings)?,
             explored: Publisher::new(node, "explored", LATCHED)?,
+            traffic: settings
+                .node
+                .coordinate
+                .then(|| Publisher::new(node, "traffic_markers", LATCHED))
+                .transpose()?,
             zones: Publisher::new(node, "zone_markers", LATCHED)?,
             shown: None,
             diagnostics: Publisher::new(node, "/diagnostics", QosProfile::default())?,

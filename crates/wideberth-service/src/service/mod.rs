@@ -1,13 +1,15 @@
 //! Hands each event to the part that it concerns, and lets the parts act on the result.
 
 mod queries;
+mod reconfigure;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_settings::{Level, Settings, SettingsError, Value};
+use wideberth_settings::{Level, Settings, Value};
 
 use crate::answer::{Answer, Ask, Refusal};
+use crate::coordination::Coordination;
 use crate::costmaps::Costmaps;
 use crate::edit::Edit;
 use crate::effect::Effect;
@@ -49,6 +51,8 @@ pub struct Service {
     currency: Currency,
     tasks: Tasks,
     robots: Vec<Robot>,
+    /// With this, it plans for the robots, and they only hold their goals.
+    coordination: Option<Coordination>,
     validator: Validator,
     statistics: Statistics,
     outbox: Outbox,
@@ -77,6 +81,7 @@ impl Service {
             currency: Currency::default(),
             tasks: Tasks::default(),
             robots: (0..settings.robots.len()).map(Robot::new).collect(),
+            coordination: settings.node.coordinate.then(|| Coordination::new(&settings)),
             validator: Validator::default(),
             statistics: Statistics::default(),
             outbox,
@@ -92,35 +97,24 @@ impl Service {
         if now.ros + TIME_JUMP < before.ros {
             self.forget_the_future(before.ros - now.ros);
         }
+        // Following a fleet takes too long to be done for each transform.
+        let concerns_traffic = matches!(event, Event::Tick | Event::Finished(_));
         self.take(event);
         self.advance();
+        if let Some(coordination) = self.coordination.as_mut().filter(|_| concerns_traffic) {
+            coordination.advance(
+                scene!(plans, self),
+                &self.costmaps,
+                &self.currency,
+                &mut self.outbox,
+            );
+        }
         self.outbox.take()
     }
 
     /// The settings in effect.
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    /// Changes all of these parameters, or none. The next event acts on the change.
-    pub fn change_settings(
-        &mut self,
-        changes: impl IntoIterator<Item = (String, Value)>,
-    ) -> Result<(), SettingsError> {
-        self.adopt(self.settings.changed(changes)?)
-    }
-
-    /// The same for parameters of Nav2's global costmap.
-    pub fn change_costmap_settings(
-        &mut self,
-        changes: impl IntoIterator<Item = (String, Value)>,
-    ) -> Result<(), SettingsError> {
-        self.adopt(self.settings.changed_costmap(changes)?)
-    }
-
-    /// Switches one of the settings' layers or filters on or off.
-    pub fn enable_layer(&mut self, name: &str, enabled: bool) -> Result<(), SettingsError> {
-        self.adopt(self.settings.changed_either(&format!("{name}.enabled"), Value::Bool(enabled))?)
     }
 
     /// Forgets all that the sensors have reported. The next event acts on that.
@@ -170,6 +164,14 @@ impl Service {
                 }
             }
             Event::Goal { robot, pose } if robot < self.robots.len() => {
+                if let Some(coordination) = &mut self.coordination {
+                    coordination.set_goal(
+                        robot,
+                        pose.clone(),
+                        self.now.steady,
+                        self.costmaps.edits.count,
+                    );
+                }
                 self.robots[robot].goal = Some(pose);
                 self.plan_afresh(robot);
             }
@@ -186,6 +188,7 @@ impl Service {
             Event::CancelGoal { robot } if robot < self.robots.len() => {
                 self.tasks.cancel(Owner::Robot(robot));
                 self.robots[robot] = Robot::new(robot);
+                self.coordination.iter_mut().for_each(|coordination| coordination.cancel(robot));
                 self.outbox.push(Effect::Idle { robot });
             }
             Event::Goal { .. } | Event::InitialPose { .. } | Event::CancelGoal { .. } => {}
@@ -279,50 +282,6 @@ impl Service {
             .collect()
     }
 
-    fn adopt(&mut self, new: Settings) -> Result<(), SettingsError> {
-        self.grids.maps(&new).try_for_each(|geometry| new.fit(geometry))?;
-        let old = std::mem::replace(&mut self.settings, new);
-        for (level, notice) in
-            self.settings.notices.iter().filter(|notice| !old.notices.contains(notice))
-        {
-            self.outbox.push(Effect::Log(*level, notice.clone()));
-        }
-        let of_costmaps =
-            |all: &Settings| (all.costmaps(), all.layers.clone(), all.filters.clone(), all.window);
-        if of_costmaps(&old) != of_costmaps(&self.settings) {
-            self.costmaps.edits.push(self.grids.configuration(&self.settings));
-        }
-        self.regroup(&old);
-        Ok(())
-    }
-
-    /// Follows the settings' robots. One that keeps its name keeps its goal, its pose and its path.
-    fn regroup(&mut self, old: &Settings) {
-        let earlier = |name: &String| old.robots.iter().position(|robot| robot.name == *name);
-        let origins: Vec<Option<usize>> =
-            self.settings.robots.iter().map(|robot| earlier(&robot.name)).collect();
-        let is_reordered = !origins.iter().copied().eq((0..old.robots.len()).map(Some));
-        if is_reordered {
-            (0..old.robots.len()).for_each(|robot| self.tasks.cancel(Owner::Robot(robot)));
-        }
-        let kept = origins
-            .iter()
-            .map(|origin| origin.map(|origin| std::mem::take(&mut self.robots[origin])));
-        self.robots = kept
-            .enumerate()
-            .map(|(index, robot)| robot.unwrap_or_default().moved_to(index))
-            .collect();
-        self.poses.initial =
-            origins.iter().map(|origin| self.poses.initial[(*origin)?].take()).collect();
-        for (robot, origin) in origins.into_iter().enumerate() {
-            if origin.is_some_and(|origin| old.robots[origin] != self.settings.robots[robot]) {
-                self.plan_afresh(robot);
-            } else if is_reordered {
-                self.replan(robot);
-            }
-        }
-    }
-
     fn take_grid(&mut self, topic: Topic, id: Option<GridId>, message: GridMessage) {
         let Some(id) = id else { return self.refuse(topic, "no static layer takes it") };
         match self.grids.take(
@@ -387,7 +346,8 @@ impl Service {
     }
 
     fn replan(&mut self, robot: usize) {
-        if !self.tasks.has_robot(robot)
+        if self.coordination.is_none()
+            && !self.tasks.has_robot(robot)
             && let Some(task) = self.robots[robot].task(self.now.steady, self.costmaps.edits.count)
         {
             self.tasks.submit(task, &self.settings);
@@ -406,12 +366,20 @@ impl Service {
                     return;
                 }
                 self.tasks.note(&change);
+                if let Some(coordination) = &mut self.coordination {
+                    coordination.review(&self.settings, self.costmaps.snapshot.as_ref());
+                }
                 for index in 0..self.robots.len() {
                     let costmap = self.robot_costmap(index).cloned();
                     if self.robots[index].is_outdated_by(&change, costmap.as_ref(), self.now.steady)
                     {
                         self.replan(index);
                     }
+                }
+            }
+            Done::Traffic(routes) => {
+                if let Some(coordination) = &mut self.coordination {
+                    coordination.finish(routes, &self.settings, &self.costmaps);
                 }
             }
             Done::Plan { serial, result, explored } => {

@@ -83,7 +83,12 @@ impl Service {
 
     /// What it waits for, map age, plan latency and failures by cause.
     pub fn health(&self) -> Health {
+        let traffic =
+            self.coordination.as_ref().map(|coordination| coordination.report(&self.settings));
+        let (lost_robots, standing_robots) = traffic.unwrap_or_default();
         let concerns = Concerns {
+            lost_robots,
+            standing_robots,
             awaited: self
                 .currency
                 .awaited

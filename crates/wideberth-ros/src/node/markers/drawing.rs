@@ -19,15 +19,6 @@ pub(super) const ORANGE: Colour = [0.95, 0.55, 0.1, 0.9];
 pub(super) const DARK_RED: Colour = [0.6, 0.0, 0.0, 1.0];
 pub(super) const DARK_GREY: Colour = [0.15, 0.15, 0.15, 1.0];
 pub(super) const WHITE: Colour = [1.0; 4];
-/// The robots take these in turn. People who confuse red and green can tell them apart too.
-pub(super) const ROBOTS: [Colour; 6] = [
-    [0.08, 0.4, 0.85, 1.0],
-    [0.91, 0.49, 0.04, 1.0],
-    [0.0, 0.6, 0.45, 1.0],
-    [0.8, 0.3, 0.65, 1.0],
-    [0.45, 0.3, 0.1, 1.0],
-    [0.2, 0.7, 0.9, 1.0],
-];
 
 /// Heights in metres, so that nothing hides what matters more.
 pub(super) mod z {
@@ -41,6 +32,11 @@ pub(super) mod z {
 }
 pub(super) const THICKNESS: f64 = 0.01;
 pub(super) const LEAST_LINE: f64 = 0.07;
+
+pub(super) fn opaque(colour: wideberth_map::Colour) -> Colour {
+    let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+    [red, green, blue, 1.0]
+}
 
 /// Takes all markers away.
 pub(crate) fn cleared(frame: &str) -> MarkerArray {

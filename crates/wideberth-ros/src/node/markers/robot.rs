@@ -2,9 +2,10 @@
 
 use r2r::visualization_msgs::msg::MarkerArray;
 use wideberth_core::{Plan, Point2};
+use wideberth_map::Picture;
 use wideberth_service::{Answer, Refusal, Service};
 
-use super::drawing::{DARK_GREY, DARK_RED, Drawing, ORANGE, RED, ROBOTS, cleared, z};
+use super::drawing::{DARK_GREY, DARK_RED, Drawing, ORANGE, RED, cleared, opaque, z};
 use super::sign::View;
 
 /// The markers of a robot's answer; without one, of a robot that waits for a goal.
@@ -30,7 +31,7 @@ pub(crate) fn of(service: &Service, robot: usize, answer: Option<&Answer>) -> Ma
             }
             None => options.outline(),
         },
-        colour: ROBOTS[robot % ROBOTS.len()],
+        colour: opaque(Picture::FLEET[robot % Picture::FLEET.len()]),
     };
     let known = [service.robot_pose(robot).ok(), service.robot_goal(robot)];
     // RViz cannot draw what lies absurdly far out.

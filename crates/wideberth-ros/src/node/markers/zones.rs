@@ -4,7 +4,7 @@ use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 use wideberth_core::{Costmap, Point2, Pose, Zone};
 use wideberth_map::{zone_colour, zone_label};
 
-use super::drawing::{Drawing, THICKNESS, z};
+use super::drawing::{Drawing, THICKNESS, opaque, z};
 use super::sign::View;
 use crate::convert;
 
@@ -18,8 +18,7 @@ pub(crate) fn zones(frame: &str, costmap: &Costmap) -> MarkerArray {
 }
 
 fn draw(drawing: &mut Drawing<'_>, zone: &Zone) {
-    let [red, green, blue] = zone_colour(zone).map(|channel| f32::from(channel) / 255.0);
-    let colour = [red, green, blue, 1.0];
+    let colour = opaque(zone_colour(zone));
     let (line, letter) = (drawing.line() / 2.0, drawing.view.letter());
     let name = |part: &str| format!("{}/{part}", zone.name());
     let place = (Pose::default(), z::ZONES);

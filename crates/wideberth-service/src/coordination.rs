@@ -1,0 +1,218 @@
+//! With `coordinate`, the robots' goals go to the core's dispatcher, which keeps them apart.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wideberth_core::{
+    DispatchOptions, Dispatcher, Failure, Notice, Plan, PlannerPool, Pose, Routes,
+};
+use wideberth_settings::{Level, Settings};
+
+use crate::answer::{Answer, Refusal};
+use crate::costmaps::Costmaps;
+use crate::edit::Snapshot;
+use crate::effect::Effect;
+use crate::outbox::Outbox;
+use crate::readiness::Currency;
+use crate::scene::Scene;
+use crate::transforms::Stamped;
+use crate::work::Work;
+
+#[derive(Default)]
+struct Told {
+    /// A goal that is not yet placed on the map, and when it came.
+    goal: Option<(Stamped, Duration)>,
+    /// The last failure that was published for its goal.
+    failure: Option<String>,
+}
+
+pub(crate) struct Coordination {
+    dispatcher: Dispatcher,
+    robots: Vec<Told>,
+    planners: Arc<PlannerPool>,
+    /// The number of edits that came before the newest goal, which its plan must see.
+    after_edits: u64,
+    /// Who waits for whom, as last published.
+    waiting: Vec<[usize; 2]>,
+}
+
+impl Coordination {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let mut options = DispatchOptions::default();
+        options.margin = settings.node.traffic_margin;
+        options.horizon = settings.node.release_distance;
+        let mut coordination = Self {
+            dispatcher: Dispatcher::new(options),
+            robots: Vec::new(),
+            planners: Arc::default(),
+            after_edits: 0,
+            waiting: Vec::new(),
+        };
+        coordination.regroup(settings, &vec![None; settings.robots.len()]);
+        coordination
+    }
+
+    /// `origins` has the index that each of the settings' robots had before.
+    pub(crate) fn regroup(&mut self, settings: &Settings, origins: &[Option<usize>]) {
+        let radii = settings.robots.iter().map(|robot| robot.profile.costmap.enclosing_radius());
+        self.dispatcher.set_robots(&radii.zip(origins.iter().copied()).collect::<Vec<_>>());
+        let kept =
+            origins.iter().map(|origin| origin.map(|old| std::mem::take(&mut self.robots[old])));
+        self.robots = kept.map(Option::unwrap_or_default).collect();
+    }
+
+    pub(crate) fn set_goal(&mut self, robot: usize, goal: Stamped, now: Duration, edits: u64) {
+        self.robots[robot] = Told { goal: Some((goal, now)), failure: None };
+        self.after_edits = edits;
+    }
+
+    pub(crate) fn cancel(&mut self, robot: usize) {
+        self.robots[robot] = Told::default();
+        self.dispatcher.cancel(robot);
+    }
+
+    /// Checks every way against the newest costmaps.
+    pub(crate) fn review(&mut self, settings: &Settings, snapshot: Option<&Snapshot>) {
+        for (index, robot) in settings.robots.iter().enumerate() {
+            if let Some(costmap) = snapshot.and_then(|all| all.costmap(&robot.profile.costmap)) {
+                self.dispatcher.review(index, costmap, robot.profile.plan.leave_keep_out);
+            }
+        }
+    }
+
+    pub(crate) fn finish(&mut self, routes: Routes, settings: &Settings, costmaps: &Costmaps) {
+        self.dispatcher.end_round(routes);
+        self.review(settings, costmaps.snapshot.as_ref());
+    }
+
+    /// Follows the robots, releases what it can, and plans if it must. While the costmap is not
+    /// current, it only follows them.
+    pub(crate) fn advance(
+        &mut self,
+        scene: Scene<'_>,
+        costmaps: &Costmaps,
+        currency: &Currency,
+        outbox: &mut Outbox,
+    ) {
+        let now = scene.now.steady;
+        for robot in 0..self.robots.len() {
+            let seen = scene.stamped_robot_pose(robot).ok();
+            self.dispatcher.observe(
+                robot,
+                seen.map(|(pose, stamp)| (pose, stamp.unwrap_or(now))),
+                now,
+            );
+            self.place_goal(robot, scene, outbox);
+        }
+        self.dispatcher.guard();
+        let snapshot =
+            costmaps.snapshot.as_ref().filter(|_| currency.refusal(costmaps.applied).is_none());
+        let robots = scene.settings.robots.iter().map(|robot| {
+            Some((
+                robot.name.as_str(),
+                snapshot?.costmap(&robot.profile.costmap)?,
+                robot.profile.plan,
+            ))
+        });
+        if let Some(robots) = robots.collect::<Option<Vec<_>>>() {
+            self.dispatcher.release();
+            if self.dispatcher.needs_round(now) && costmaps.applied >= self.after_edits {
+                let round = Box::new(self.dispatcher.begin_round(&robots, now));
+                outbox.work(Work::Traffic(round, Arc::clone(&self.planners)));
+            }
+        }
+        self.tell(scene, outbox);
+    }
+
+    fn place_goal(&mut self, robot: usize, scene: Scene<'_>, outbox: &mut Outbox) {
+        let Some((goal, came)) = &self.robots[robot].goal else { return };
+        match scene.place(goal) {
+            Ok(goal) => self.dispatcher.set_goal(robot, goal),
+            Err(Refusal::Transform(_))
+                if scene.now.steady < *came + scene.settings.node.transform_tolerance =>
+            {
+                return;
+            }
+            Err(refusal) => {
+                self.dispatcher.cancel(robot);
+                self.answer(robot, None, Err(refusal), scene, outbox);
+            }
+        }
+        self.robots[robot].goal = None;
+    }
+
+    fn tell(&mut self, scene: Scene<'_>, outbox: &mut Outbox) {
+        let frame = || scene.frame.to_owned();
+        for notice in self.dispatcher.take_notices() {
+            match notice {
+                Notice::Released(robot, poses) => {
+                    outbox.push(Effect::Released { robot, frame: frame(), poses })
+                }
+                Notice::Routed(robot, goal, result) => {
+                    let result: Result<Plan, Failure> = *result;
+                    self.answer(robot, Some(goal), result.map_err(Refusal::Failed), scene, outbox);
+                }
+                Notice::Halted(robot, reason) => {
+                    let name = &scene.settings.robots[robot].name;
+                    outbox.log(Level::Warn, format!("{name}: stopped, since {reason}"));
+                }
+                _ => {}
+            }
+        }
+        let waits = |robot| Some([robot, self.dispatcher.waits_for(robot)?]);
+        let waiting: Vec<[usize; 2]> = (0..self.robots.len()).filter_map(waits).collect();
+        if waiting != self.waiting {
+            self.waiting.clone_from(&waiting);
+            outbox.push(Effect::Waiting { frame: frame(), pairs: waiting });
+        }
+    }
+
+    fn answer(
+        &mut self,
+        robot: usize,
+        goal: Option<Pose>,
+        result: Result<Plan, Refusal>,
+        scene: Scene<'_>,
+        outbox: &mut Outbox,
+    ) {
+        let settings = &scene.settings.robots[robot];
+        let ends = self.dispatcher.pose(robot).zip(goal).map(<[Pose; 2]>::from);
+        let answer =
+            Answer::new(result, ends, settings.profile.costmap.radius, scene.frame, scene.settings);
+        let failure = answer.result.is_err().then(|| answer.complaint());
+        if failure.is_some() && failure == self.robots[robot].failure {
+            return;
+        }
+        match &failure {
+            Some(complaint) => {
+                outbox.verdict(Level::Warn, format!("{}: {complaint}", settings.name))
+            }
+            None => {
+                outbox.verdict(Level::Info, format!("{}: path: {}", settings.name, answer.message))
+            }
+        }
+        self.robots[robot].failure = failure;
+        outbox.push(Effect::Route { robot, answer });
+    }
+
+    /// For diagnostics: what is wrong, and for each robot that stands, why.
+    pub(crate) fn report(&self, settings: &Settings) -> (Option<String>, Vec<(String, String)>) {
+        let name = |robot: usize| settings.robots[robot].name.as_str();
+        let all = || 0..self.robots.len();
+        let unknown = all().filter(|&robot| {
+            self.dispatcher.pose(robot).is_none() || self.dispatcher.is_lost(robot)
+        });
+        let unknown = unknown.map(name).collect::<Vec<_>>().join(", ");
+        let state = |robot: usize| {
+            let waits =
+                self.dispatcher.waits_for(robot).map(|other| format!("waits for {}", name(other)));
+            Some((
+                format!("traffic.{}", name(robot)),
+                waits.or_else(|| self.robots[robot].failure.clone())?,
+            ))
+        };
+        let warning = (!unknown.is_empty())
+            .then(|| format!("not known to stand still or to be on its path: {unknown}"));
+        (warning, all().filter_map(state).collect())
+    }
+}

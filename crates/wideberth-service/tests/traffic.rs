@@ -1,0 +1,374 @@
+//! A coordinated fleet on a made-up clock.
+
+mod common;
+
+use common::*;
+use fastrand::Rng;
+use wideberth_core::*;
+use wideberth_service::*;
+
+const RADIUS: f64 = 0.22;
+const TICK: f64 = 0.1;
+
+type Point = Point2<f64>;
+
+struct Simulated {
+    at: Point,
+    ahead: Vec<Point>,
+    goal: Option<Point>,
+    speed: f64,
+    /// Until when it stands still, and until when it says nothing.
+    frozen: f64,
+    silent: f64,
+}
+
+impl Simulated {
+    /// Joins a plan where that first passes it.
+    fn follow(&mut self, poses: &[Pose]) {
+        let points: Vec<Point> = poses.iter().map(|pose| pose.position).collect();
+        let gap = |step: &[Point]| {
+            (step[0] - self.at).norm() + (step[1] - self.at).norm() - (step[1] - step[0]).norm()
+        };
+        let first =
+            points.windows(2).position(|step| gap(step) < 1e-6).map_or(0, |index| index + 1);
+        self.ahead = points[first..].iter().rev().copied().collect();
+    }
+
+    fn drive(&mut self, mut metres: f64) {
+        while let Some(&next) = self.ahead.last() {
+            let gap = (next - self.at).norm();
+            if gap > metres {
+                self.at = self.at.lerp(&next, metres / gap);
+                return;
+            }
+            (self.at, metres) = (next, metres - gap);
+            self.ahead.pop();
+        }
+    }
+}
+
+struct Site {
+    service: Service,
+    time: f64,
+    robots: Vec<Simulated>,
+    rng: Rng,
+    /// Jobs with the time at which they are done.
+    jobs: Vec<(f64, Job)>,
+    routes: Vec<(usize, Answer)>,
+    log: Vec<String>,
+    waited: Vec<[usize; 2]>,
+}
+
+impl Site {
+    fn new(map: OccupancyGrid, starts: &[Point], parameters: &str) -> Self {
+        let names: Vec<String> = (0..starts.len()).map(|index| format!("r{index}")).collect();
+        let settings = from_yaml(&format!(
+            "wideberth: {{ros__parameters: {{coordinate: true, tolerance: 0.0, robots: {names:?}, {parameters}}}}}"
+        ));
+        let robot = |&at: &Point| Simulated {
+            at,
+            ahead: Vec::new(),
+            goal: None,
+            speed: 1.0,
+            frozen: 0.0,
+            silent: 0.0,
+        };
+        let mut site = Self {
+            service: Service::new(settings),
+            time: 0.0,
+            robots: starts.iter().map(robot).collect(),
+            rng: Rng::with_seed(1),
+            jobs: Vec::new(),
+            routes: Vec::new(),
+            log: Vec::new(),
+            waited: Vec::new(),
+        };
+        site.send(Event::Map { frame: "map".into(), grid: map });
+        site.run(1.0);
+        site
+    }
+
+    fn send(&mut self, event: Event) {
+        let now = Now { ros: seconds(100.0 + self.time), steady: seconds(self.time) };
+        for effect in self.service.handle(now, event) {
+            match effect {
+                Effect::Work(job) if job.lane() != Lane::Background => {
+                    self.jobs.push((self.time + 0.3 * self.rng.f64(), job))
+                }
+                Effect::Released { robot, poses, .. } => self.robots[robot].follow(&poses),
+                Effect::Route { robot, answer } => {
+                    assert!(!answer.message.contains("final safety check"), "at {} s", self.time);
+                    self.routes.push((robot, answer));
+                }
+                Effect::Log(_, line) => self.log.push(line),
+                Effect::Waiting { pairs, .. } => self.waited.extend(pairs),
+                _ => {}
+            }
+        }
+    }
+
+    fn go(&mut self, robot: usize, goal: Point) {
+        self.robots[robot].goal = Some(goal);
+        self.send(Event::Goal { robot, pose: at(goal.x, goal.y) });
+    }
+
+    /// No two robots may ever touch.
+    fn step(&mut self) {
+        self.time += TICK;
+        let mut links = Vec::new();
+        for (index, robot) in self.robots.iter_mut().enumerate() {
+            robot.drive(if self.time < robot.frozen { 0.0 } else { robot.speed * TICK });
+            robot.goal.take_if(|goal| (*goal - robot.at).norm() < 1e-6);
+            let link = Stamped::new(
+                "map",
+                seconds(100.0 + self.time),
+                [robot.at.x, robot.at.y, 0.0],
+                [0.0, 0.0, 0.0, 1.0],
+            );
+            links
+                .extend((self.time >= robot.silent).then(|| (format!("r{index}/base_link"), link)));
+        }
+        for (index, robot) in self.robots.iter().enumerate() {
+            let touches = |other: &Simulated| (other.at - robot.at).norm() < 2.0 * RADIUS;
+            assert!(
+                !self.robots[..index].iter().any(touches),
+                "r{index} at {} after {} s",
+                robot.at,
+                self.time
+            );
+        }
+        self.send(Event::Transforms { links, is_static: false });
+        self.send(Event::Tick);
+        while let Some(index) = self.jobs.iter().position(|job| job.0 <= self.time) {
+            self.jobs.remove(index).1.run().into_iter().for_each(|event| self.send(event));
+        }
+    }
+
+    fn run(&mut self, seconds: f64) {
+        (0..(seconds / TICK) as u32).for_each(|_| self.step());
+    }
+
+    fn all_arrive_within(&mut self, seconds: f64) {
+        let end = self.time + seconds;
+        while self.robots.iter().any(|robot| robot.goal.is_some()) {
+            self.step();
+            let standing = || {
+                self.robots
+                    .iter()
+                    .map(|robot| (robot.at, robot.goal))
+                    .filter(|robot| robot.1.is_some())
+            };
+            assert!(
+                self.time < end,
+                "{:?}\n{:#?}",
+                standing().collect::<Vec<_>>(),
+                self.service.health()
+            );
+        }
+    }
+
+    fn has_logged(&self, text: &str) -> bool {
+        self.log.iter().any(|line| line.contains(text))
+    }
+}
+
+fn walled(width: f64, height: f64, walls: &[Box2]) -> OccupancyGrid {
+    grid(
+        width,
+        height,
+        Pose::default(),
+        &walls.iter().map(|&wall| (wall, Occupancy::Occupied)).collect::<Vec<_>>(),
+    )
+}
+
+fn resident_kb() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/statm").unwrap();
+    4.0 * status.split(' ').nth(1).unwrap().parse::<f64>().unwrap()
+}
+
+/// `WIDEBERTH_SOAK=30,2000` makes that 30 robots and 2,000 goals, and checks the memory too.
+#[test]
+fn a_fleet_with_random_goals_delays_and_stops_never_touches_and_gets_everywhere() {
+    let soak = std::env::var("WIDEBERTH_SOAK").ok();
+    let sizes: Vec<usize> =
+        soak.as_deref().unwrap_or("12,150").split(',').map(|size| size.parse().unwrap()).collect();
+    // Stations along two walls, and between those racks with aisles that are one robot wide.
+    let racks: Vec<Box2> =
+        (0..9).map(|rack| 0.3 + 3.3 * f64::from(rack)).map(|x| [x, 4.0, x + 2.3, 10.0]).collect();
+    let stations: Vec<Point> = (0..48)
+        .map(|index| {
+            Point::new(1.0 + 1.2 * f64::from(index / 2), 0.6 + 12.8 * f64::from(index % 2))
+        })
+        .collect();
+    let mut site = Site::new(walled(30.0, 14.0, &racks), &stations[..sizes[0]], "");
+    let mut rng = Rng::with_seed(sizes.get(2).copied().unwrap_or(5) as u64);
+    let mut claimed: Vec<usize> = (0..sizes[0]).collect();
+    let (mut given, mut memory) = (0, Vec::new());
+    let mut given_at = vec![0.0; sizes[0]];
+    while given < sizes[1] {
+        for index in 0..sizes[0] {
+            let (robot, station) = (&mut site.robots[index], rng.usize(..stations.len()));
+            let is_idle = robot.goal.is_none();
+            assert!(
+                is_idle || site.time < given_at[index] + 600.0,
+                "r{index} is stuck: {:#?}",
+                site.service.health()
+            );
+            match rng.u32(..3000) {
+                0..4 => robot.frozen = site.time + 15.0 * rng.f64().powi(3),
+                4 => robot.silent = site.time + 8.0 * rng.f64(),
+                5..40 => robot.speed = 0.2 + 1.3 * rng.f64(),
+                // A goal may come at any time.
+                chance
+                    if (chance == 40 || is_idle && chance < 400) && !claimed.contains(&station) =>
+                {
+                    (claimed[index], given_at[index]) = (station, site.time);
+                    site.go(index, stations[station]);
+                    given += 1;
+                    memory.push(resident_kb());
+                }
+                _ => {}
+            }
+        }
+        site.step();
+        site.routes.clear();
+        site.log.clear();
+        site.waited.truncate(100);
+    }
+    site.all_arrive_within(600.0);
+    let [early, late] = [memory[given / 4], memory[given - 1]];
+    println!(
+        "{given} goals in {:.0} s; {early} kB after a quarter of them, and {late} kB at the end",
+        site.time
+    );
+    assert!(site.waited.len() > 20 && (soak.is_none() || late < 1.2 * early));
+}
+
+/// Two rooms and a corridor between them, which is one robot wide.
+fn dumbbell() -> OccupancyGrid {
+    walled(16.0, 5.0, &[[4.0, 0.0, 12.0, 2.0], [4.0, 3.0, 12.0, 5.0]])
+}
+
+const ENDS: [[f64; 2]; 4] = [[1.0, 1.0], [15.0, 1.0], [1.0, 4.0], [15.0, 4.0]];
+
+fn swapping() -> Site {
+    let mut site = Site::new(dumbbell(), &ENDS.map(Point::from), "");
+    (0..4).for_each(|robot| site.go(robot, ENDS[robot ^ 1].into()));
+    site
+}
+
+#[test]
+fn four_swap_ends_through_one_corridor_whoever_stops_or_falls_silent_for_however_long() {
+    for (robot, after, seconds) in
+        (0..24).map(|case| (case % 4, [2.0, 7.0, 16.0][case / 4 % 3], [5.0, 30.0][case / 12]))
+    {
+        for is_silent in [false, true] {
+            let mut site = swapping();
+            site.run(after);
+            let until = site.time + seconds;
+            *if is_silent {
+                &mut site.robots[robot].silent
+            } else {
+                &mut site.robots[robot].frozen
+            } = until;
+            println!("r{robot} after {after} s for {seconds} s, silent: {is_silent}");
+            site.all_arrive_within(150.0);
+        }
+    }
+}
+
+#[test]
+fn the_diagnostics_say_who_waits_for_whom() {
+    let mut site = swapping();
+    site.run(8.0);
+    let figures = site.service.health().figures;
+    assert!(
+        figures
+            .iter()
+            .any(|(name, text)| name.starts_with("traffic.r") && text.starts_with("waits for r")),
+        "{figures:?}"
+    );
+}
+
+#[test]
+fn a_new_goal_leaves_the_routes_of_others_alone_and_an_idle_robot_is_an_obstacle() {
+    let starts = [[1.0, 1.0], [1.0, 4.0], [8.0, 4.0]].map(Point::from);
+    let mut site = Site::new(walled(16.0, 5.0, &[]), &starts, "");
+    site.go(0, Point::new(15.0, 1.0));
+    site.run(2.0);
+    site.routes.clear();
+    let before = site.robots[0].at.x;
+    site.go(1, Point::new(15.0, 4.0));
+    site.run(5.0);
+    assert!(
+        (site.robots[0].at.x - before - 5.0).abs() < 1e-6
+            && site.routes.iter().all(|route| route.0 == 1)
+    );
+    site.all_arrive_within(15.0);
+
+    site.go(0, starts[2]);
+    site.run(3.0);
+    assert!(site.routes.last().unwrap().1.message.contains("the robot `r2` is in the way"));
+    site.go(2, starts[0]);
+    site.all_arrive_within(20.0);
+}
+
+#[test]
+fn a_wall_beyond_the_released_part_changes_only_what_follows_and_one_on_it_stops_the_robot() {
+    for (x, must_stop) in [(9.0, false), (4.5, true)] {
+        let mut site = Site::new(walled(16.0, 5.0, &[]), &[Point::new(1.0, 1.0)], "");
+        site.go(0, Point::new(15.0, 1.0));
+        site.run(2.0);
+        site.send(Event::Map {
+            frame: "map".into(),
+            grid: walled(16.0, 5.0, &[[x, 0.0, x + 0.2, 3.0]]),
+        });
+        while site.robots[0].goal.is_some() {
+            site.step();
+            let at = site.robots[0].at;
+            assert!(site.time < 30.0 && ((at.x - x - 0.1).abs() > 0.2 || at.y > 3.1), "{at}");
+        }
+        assert_eq!(site.has_logged("its released path is blocked"), must_stop);
+    }
+}
+
+#[test]
+fn a_robot_that_strays_onto_anothers_path_stops_both_and_both_go_on() {
+    let mut site =
+        Site::new(walled(16.0, 5.0, &[]), &[[1.0, 1.0], [3.0, 4.0]].map(Point::from), "");
+    site.go(0, Point::new(15.0, 1.0));
+    site.go(1, Point::new(15.0, 4.0));
+    site.run(3.0);
+    (site.robots[1].at, site.robots[1].frozen) =
+        (Point::new(site.robots[0].at.x + 1.5, 1.0), site.time + 6.0);
+    site.all_arrive_within(40.0);
+    assert!(
+        site.has_logged("r1: stopped, since it has left its path")
+            && site.has_logged("r0: stopped, since another robot")
+    );
+}
+
+#[test]
+fn robots_that_stand_closer_than_their_margins_can_leave() {
+    let mut site =
+        Site::new(walled(8.0, 5.0, &[]), &[[4.0, 2.5], [4.46, 2.5]].map(Point::from), "");
+    site.go(0, Point::new(7.0, 2.5));
+    site.all_arrive_within(15.0);
+}
+
+#[test]
+fn a_scan_marks_a_box_but_not_another_robot() {
+    let starts = [[1.0, 2.5], [3.0, 2.5]].map(Point::from);
+    let mut site = Site::new(walled(8.0, 5.0, &[]), &starts, "observation_sources: scan");
+    let mut observation = Observation::new("r0/base_link", std::time::Duration::ZERO);
+    observation.hits = vec![
+        [2.0 - RADIUS - 0.08, 0.0, 0.2].map(|metres| metres as f32).into(),
+        [0.02, 1.02, 0.2].into(),
+    ];
+    site.send(Event::Observation { source: 0, observation });
+    site.run(1.0);
+    let grid = site.service.costmap().unwrap().grid();
+    let sensed =
+        grid.geometry().bounds().cells().filter(|&cell| grid.get(cell) == Occupancy::Sensed);
+    assert_eq!(sensed.collect::<Vec<_>>(), [Cell::new(20, 70)]);
+}
