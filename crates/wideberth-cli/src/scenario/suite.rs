@@ -85,6 +85,10 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
         if let Region::Zone(name) = region
             && !names.clone().any(|known| known == name)
         {
+            ensure!(
+                name.parse::<f64>().is_err(),
+                "expected a list of areas, as in [[x0, y0, x1, y1]], or of zones; there is no zone `{name}`"
+            );
             bail!("there is no zone `{name}`{}", did_you_mean(name, names));
         }
     }
