@@ -7,13 +7,28 @@ if(NOT CARGO)
   message(FATAL_ERROR "Wideberth needs Rust 1.89 or later: see https://rustup.rs")
 endif()
 
+set(CARGO_TARGET ${PROJECT_BINARY_DIR}/cargo)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The types are chosen at every build, so that one after Nav2 was installed or upgraded picks that up.
 add_custom_target(programs ALL VERBATIM WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND
   sh -c [[CMAKE_IDL_PACKAGES=`"$0" select_messages.py "$1"` && export CMAKE_IDL_PACKAGES && shift && exec "$@"]]
   ${Python3_EXECUTABLE} ${PROJECT_BINARY_DIR}/messages
-  ${CARGO} build --release --locked -p wideberth-ros --features ros2 --target-dir ${PROJECT_BINARY_DIR}/cargo)
-install(PROGRAMS ${PROJECT_BINARY_DIR}/cargo/release/wideberth-node DESTINATION lib/${PROJECT_NAME})
+  ${CARGO} build --release --locked -p wideberth-ros --features ros2 --target-dir ${CARGO_TARGET})
+install(PROGRAMS ${CARGO_TARGET}/release/wideberth-node DESTINATION lib/${PROJECT_NAME})
 install(DIRECTORY ../../launch ../../config DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+
+# Nav2's own CMake files need a compiler, so its version is read before they are loaded.
+ament_index_has_resource(nav2_prefix packages nav2_core)
+if(nav2_prefix)
+  file(STRINGS ${nav2_prefix}/share/nav2_core/package.xml nav2_version REGEX "<version>1\\.3\\.")
+endif()
+if(nav2_version)
+  include(../wideberth-c/nav2/plugin.cmake)
+elseif(nav2_prefix)
+  message(WARNING "The plugin wideberth::Planner is left out: it needs Nav2 1.3, as in Jazzy. The node works.")
+else()
+  message(STATUS "The plugin wideberth::Planner is left out, since Nav2 is not installed.")
+endif()
+
 ament_package()

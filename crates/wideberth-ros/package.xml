@@ -26,6 +26,11 @@
   <depend>bond</depend>
   <depend>nav2_msgs</depend>
   <depend>std_srvs</depend>
+  <!-- The Nav2 plugin needs these. Without them it is left out. -->
+  <depend condition="$ROS_DISTRO == jazzy">nav2_core</depend>
+  <depend condition="$ROS_DISTRO == jazzy">nav2_costmap_2d</depend>
+  <depend condition="$ROS_DISTRO == jazzy">pluginlib</depend>
+  <depend condition="$ROS_DISTRO == jazzy">rclcpp</depend>
 
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-pil</exec_depend>

@@ -8,11 +8,12 @@ use wideberth_core::{
     CostmapOptions, Fleet, LiveMap, OccupancyGrid, PlannerPool, Request, Revision,
 };
 use wideberth_map::{Query, read_queries};
+use wideberth_offline::{Outcome, Place, Record, Setup, request};
 
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, Threads, request};
-use crate::report::{self, Outcome, Record};
-use crate::setup::{Setup, load_map};
+use crate::loading::{load_map, load_setup};
+use crate::options::{RobotFlags, Threads};
+use crate::report;
 use crate::{console, progress};
 
 /// So many queries for each thread are planned and printed at a time. That bounds the memory,
@@ -52,7 +53,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
-    let mut setup = Setup::load(&arguments.map, &arguments.robot, &arguments.planning)?;
+    let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     setup.plan.replan_margin = arguments.replan_margin.unwrap_or(setup.plan.replan_margin);
     setup.plan.validate()?;
     let queries = read_queries(&arguments.queries)?;
@@ -163,7 +164,7 @@ fn line(
         "{}: {}{}",
         query.id.escape_debug(),
         change.unwrap_or_default(),
-        report::summary(outcome, setup)
+        wideberth_offline::summary(outcome, setup)
     ))
 }
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wideberth_core::Pose;
 use wideberth_map::{Picture, read_path, read_poses};
+use wideberth_offline::{Obstacle, Setup};
 
 use crate::flags::PlanFlags;
+use crate::loading::{load_setup, make_round};
 use crate::options::{RobotFlags, picture_name};
-use crate::report::{self, Obstacle};
-use crate::setup::Setup;
+use crate::report;
 
 /// Measure the exact clearance of any planner's path
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    let mut setup = Setup::load(&arguments.map, &arguments.robot, &PlanFlags::default())?;
+    let mut setup = load_setup(&arguments.map, &arguments.robot, &PlanFlags::default())?;
     let poses = match read_poses(&arguments.path) {
         Ok(poses) => poses,
         Err(error) if setup.costmap.steers() && arguments.robot.describe_steering() => {
@@ -40,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         Err(_) => {
             let points = read_path(&arguments.path)?;
             if setup.costmap.steers() {
-                setup.make_round("the path has no yaws");
+                make_round(&mut setup, "the path has no yaws");
             }
             points.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect()
         }

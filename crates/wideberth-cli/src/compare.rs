@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wideberth_core::{Algorithm, Costmap, Planner, Request};
 use wideberth_map::{Picture, figure};
+use wideberth_offline::{Outcome, Record, Setup};
 
 use crate::flags::PlanFlags;
 use crate::options::{RobotFlags, picture_name};
 use crate::plan::Trip;
-use crate::report::{self, Outcome, Record};
-use crate::setup::Setup;
+use crate::report;
 use crate::trace::board::Board;
 
 /// Run the classic searches side by side
@@ -87,7 +87,15 @@ fn table(runs: &[Run], setup: &Setup, out: &mut impl Write) -> Result<()> {
     for Run { algorithm, board, outcome } in runs {
         let expanded = board.expanded.to_string();
         let Ok(plan) = outcome else {
-            row([algorithm.name(), "-", "-", "-", &expanded, "-", report::status(outcome)])?;
+            row([
+                algorithm.name(),
+                "-",
+                "-",
+                "-",
+                &expanded,
+                "-",
+                wideberth_offline::status(outcome),
+            ])?;
             continue;
         };
         let mut note = String::from(if plan.optimal { "yes" } else { "no" });
@@ -104,7 +112,7 @@ fn table(runs: &[Run], setup: &Setup, out: &mut impl Write) -> Result<()> {
         Some(Ok(plan)) if !plan.guaranteed => {
             writeln!(out, "Corner cutting is outside the guarantee of clearance.")?
         }
-        Some(failed @ Err(_)) => writeln!(out, "{}", report::summary(failed, setup))?,
+        Some(failed @ Err(_)) => writeln!(out, "{}", wideberth_offline::summary(failed, setup))?,
         _ => {}
     }
     Ok(())

@@ -4,12 +4,9 @@ use std::marker::PhantomData;
 
 use clap::builder::{BoolValueParser, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use wideberth_offline::IN_CELLS;
 use wideberth_settings::options::{COSTS, GRID, Kind, PATHS, RANKING, Row, Scope, Section};
 use wideberth_settings::{Parameters, Profile, Value};
-
-/// The options that a Moving AI map or ASCII art sets, where the flags do not.
-pub(crate) const IN_CELLS: [(&str, &str); 3] =
-    [("radius", "0"), ("objective", "shortest"), ("shape", "grid")];
 
 /// The sections of the table that a command takes.
 pub(crate) trait Sections {
@@ -58,7 +55,7 @@ impl<S: Sections> Flags<S> {
 }
 
 /// A whole number stays one, so that an error quotes it as it was typed.
-pub(crate) fn number(text: &str) -> Result<Value, std::num::ParseFloatError> {
+fn number(text: &str) -> Result<Value, std::num::ParseFloatError> {
     text.parse().map(Value::Integer).or_else(|_| text.parse().map(Value::Float))
 }
 

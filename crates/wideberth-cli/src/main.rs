@@ -8,6 +8,7 @@ mod console;
 mod flags;
 mod graph;
 mod inspect;
+mod loading;
 mod matrix;
 mod options;
 mod plan;
@@ -16,7 +17,6 @@ mod progress;
 mod replay;
 mod report;
 mod scenario;
-mod setup;
 mod trace;
 mod traffic;
 

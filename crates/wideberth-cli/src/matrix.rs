@@ -6,12 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 use wideberth_core::plan_matrix;
 use wideberth_map::read_places;
+use wideberth_offline::{Outcome, Place, Setup, request};
 
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, Threads, request};
+use crate::loading::load_setup;
+use crate::options::{RobotFlags, Threads};
 use crate::progress;
-use crate::report::{self, Outcome};
-use crate::setup::Setup;
+use crate::report;
 
 /// Find the length and the duration of the way between every two places
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ struct Entry<'a> {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
-    let mut setup = Setup::load(&arguments.map, &arguments.robot, &arguments.planning)?;
+    let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     // No explanation is printed, and each would take several searches.
     setup.plan.explain = false;
     let places = read_places(&arguments.places)?;
@@ -57,7 +58,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let trip = |from, to| request(place(from), &[], place(to), setup.plan);
     let figures = |outcome: Outcome| {
         bar.inc(1);
-        (report::status(&outcome), outcome.ok().map(|plan| (plan.length, plan.duration)))
+        (wideberth_offline::status(&outcome), outcome.ok().map(|plan| (plan.length, plan.duration)))
     };
     let matrix = plan_matrix(&costmap, places.len(), trip, figures);
     drop(bar);

@@ -18,47 +18,6 @@ where
     PossibleValuesParser::new(names).try_map(|word| word.parse::<T>())
 }
 
-/// A position from the command line, with or without a heading.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
-    pub(crate) pose: Pose,
-    pub(crate) has_yaw: bool,
-}
-
-impl Place {
-    pub(crate) fn new(numbers: &[f64]) -> Option<Self> {
-        let pose = match *numbers {
-            [x, y] => Pose::new(x, y, 0.0),
-            [x, y, yaw] => Pose::new(x, y, yaw),
-            _ => return None,
-        };
-        pose.is_finite().then_some(Self { pose, has_yaw: numbers.len() == 3 })
-    }
-}
-
-/// Without a heading at the goal, the path ends facing the way it arrives.
-pub(crate) fn request(start: Place, via: &[Place], goal: Place, options: PlanOptions) -> Request {
-    let mut request = Request::new(start.pose, goal.pose).with_options(options);
-    request.via = via.iter().map(|place| place.pose).collect();
-    let stops = [&start].into_iter().chain(via).enumerate();
-    request.any_yaw = stops.filter(|(_, place)| !place.has_yaw).map(|(stop, _)| stop).collect();
-    request.options.use_final_approach_orientation |= !goal.has_yaw;
-    request
-}
-
-impl FromStr for Place {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers: Option<Vec<f64>> =
-            text.split(',').map(|number| number.trim().parse().ok()).collect();
-        numbers
-            .as_deref()
-            .and_then(Self::new)
-            .ok_or("expected X,Y or X,Y,YAW in finite numbers, such as -1.5,2")
-    }
-}
-
 /// The robot and the map's costs.
 #[derive(clap::Args, Clone, Default)]
 pub(crate) struct RobotFlags {

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use wideberth_core::{Plan, Planner, Pose, Request, Shape};
+use wideberth_offline::{Place, Record, Setup, face_at_waypoints, illustrate, request};
 
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, picture_name, request};
-use crate::report::{self, Record};
-use crate::setup::Setup;
+use crate::loading::{load_setup, make_round};
+use crate::options::{RobotFlags, picture_name};
+use crate::report;
 
 const MOST_WATCHED: usize = 4096 * 4096;
 
@@ -56,7 +57,7 @@ impl Trip {
         mut planning: PlanFlags,
     ) -> Result<(Setup, Request)> {
         planning.suggest("shape", Shape::Grid.name());
-        let mut setup = Setup::load(&self.map, robot, &planning)?;
+        let mut setup = load_setup(&self.map, robot, &planning)?;
         let cells = setup.map.grid.cells().len();
         ensure!(
             cells <= MOST_WATCHED,
@@ -66,7 +67,7 @@ impl Trip {
         if setup.costmap.steers() {
             const WHY: &str = "only the search for a disc can be watched";
             ensure!(!robot.describe_steering(), WHY);
-            setup.make_round(WHY);
+            make_round(&mut setup, WHY);
         }
         let request = self.request(&[], &setup)?;
         Ok((setup, request))
@@ -80,24 +81,8 @@ impl Trip {
     }
 }
 
-/// A disc may face any way anywhere, so it takes a waypoint's yaw as it takes the goal's.
-fn face_at_waypoints(plan: &mut Plan, via: &[Place]) {
-    let mut rest = &mut plan.poses[..];
-    for place in via {
-        let distance = |pose: &Pose| (pose.position - place.pose.position).norm();
-        let least = rest.iter().map(distance).fold(f64::INFINITY, f64::min);
-        let nearest = rest.iter().position(|pose| distance(pose) <= least + 1e-6).unwrap_or(0);
-        rest = &mut rest[nearest..];
-        if let [pose, _, ..] = rest
-            && place.has_yaw
-        {
-            pose.yaw = place.pose.yaw;
-        }
-    }
-}
-
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    let setup = Setup::load(&arguments.trip.map, &arguments.robot, &arguments.planning)?;
+    let setup = load_setup(&arguments.trip.map, &arguments.robot, &arguments.planning)?;
     let request = arguments.trip.request(&arguments.via, &setup)?;
     let costmap = setup.build_costmap()?;
     let mut outcome = Planner::new().plan(&costmap, &request);
@@ -110,7 +95,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         report::text(out, &setup, &costmap, &outcome)?;
     }
     if let Some(path) = &arguments.picture {
-        report::illustrate(setup.picture(&costmap), &setup, &request, &outcome).save(path)?;
+        illustrate(setup.picture(&costmap), &setup, &request, &outcome).save(path)?;
     }
     Ok(outcome.is_ok())
 }

@@ -11,12 +11,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use wideberth_core::{Cell, Costmap, MAX_RADIUS_CELLS, Objective, Occupancy};
 use wideberth_map::{MapKind, Picture, read_map};
+use wideberth_offline::{Place, Setup};
 
 use self::passages::Passage;
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, picture_name};
+use crate::loading::set_up;
+use crate::options::{RobotFlags, picture_name};
 use crate::report::{self, counted, place};
-use crate::setup::Setup;
 
 /// Describe a map: what the robot can reach, its tightest passages, and likely mistakes
 #[derive(clap::Args)]
@@ -85,7 +86,7 @@ struct Findings {
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    let mut setup = Setup::new(read_map(&arguments.map)?, &arguments.robot, &PlanFlags::default())?;
+    let mut setup = set_up(read_map(&arguments.map)?, &arguments.robot, &PlanFlags::default())?;
     // Distances must be exact well past the radius, for passages to stand out.
     let options = &mut setup.costmap;
     let resolution = setup.map.grid.geometry().resolution();

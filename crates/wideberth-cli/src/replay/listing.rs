@@ -7,13 +7,14 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 use wideberth_core::Clearance;
+use wideberth_offline::{Record, corners_note};
 use wideberth_service::wire::LogEntry;
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::Settings;
 
 use super::clock;
 use crate::console;
-use crate::report::{self, Record, counted};
+use crate::report::{self, counted};
 
 pub(super) struct Listing<'a> {
     out: &'a mut dyn Write,
@@ -123,7 +124,7 @@ impl<'a> Listing<'a> {
         };
         record["goal"] = goal.into();
         record["robot"] = settings.robots[robot].name.as_str().into();
-        let corners = answer.result.as_ref().map_or("", |plan| report::corners_note(profile, plan));
+        let corners = answer.result.as_ref().map_or("", |plan| corners_note(profile, plan));
         let ok = if answer.result.is_ok() { "ok: " } else { "" };
         self.line("plan", record, &format!("goal {goal}: {ok}{}{corners}", answer.message))
     }

@@ -22,8 +22,8 @@ use self::clock::When;
 use self::listing::Listing;
 use self::player::Player;
 use crate::flags::{CostFlags, Flags};
+use crate::loading::load_map;
 use crate::options::picture_name;
-use crate::setup::load_map;
 
 /// Plan the goals of a rosbag2 recording again, and check the paths in it
 #[derive(clap::Args)]

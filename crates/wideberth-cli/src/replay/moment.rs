@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use wideberth_core::{Costmap, Occupancy, Pose, Request};
 use wideberth_map::{Picture, write_atomically, write_map, write_zones};
+use wideberth_offline::Outcome;
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::{Profile, Value};
 
 use crate::console;
-use crate::report::Outcome;
 use crate::scenario::file::VERSION;
 use crate::scenario::robot;
 

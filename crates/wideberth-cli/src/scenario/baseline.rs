@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use wideberth_core::Point2;
 use wideberth_map::{Error, read_text, write_atomically};
+use wideberth_offline::Outcome;
 
 use super::file::Tolerance;
-use crate::report::{self, Outcome};
+use crate::report;
 
 const VERSION: u32 = 1;
 
@@ -82,7 +83,7 @@ impl Recorded {
             *index == 0 || index + 1 == poses.len() || poses[index - 1].yaw != poses[*index].yaw
         };
         Self {
-            status: report::status(outcome).into(),
+            status: wideberth_offline::status(outcome).into(),
             length: plan.map(|plan| round(plan.length)),
             min_clearance: plan.and_then(|plan| plan.min_clearance).map(round),
             path: (0..poses.len())

@@ -1,9 +1,9 @@
 //! A case that holds a group of robots, which are planned as traffic.
 
+use wideberth_offline::{Mission, Outcome};
+
 use super::file::Case;
 use super::judge;
-use crate::report::Outcome;
-use crate::traffic::mission::Mission;
 
 /// The result that speaks for the group: its first failure, or else the path that arrives last.
 pub(super) fn outcome(mission: &Mission) -> &Outcome {

@@ -1,9 +1,10 @@
 //! Compares a result with what its case expects.
 
 use wideberth_core::{Cell, Occupancy, OccupancyGrid, Plan, Point2};
+use wideberth_offline::Outcome;
 
 use super::file::{Area, Case, Region};
-use crate::report::{self, Outcome};
+use crate::report;
 
 /// Each way in which the result is not what was expected.
 pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
@@ -14,7 +15,10 @@ pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
         }
         (Some(status), Ok(plan)) => vec![format!("expected {status}, but got a path: {plan}")],
         (Some(status), Err(failure)) if status != failure.status => {
-            vec![format!("expected {status}, but got {}: {failure}", report::status(outcome))]
+            vec![format!(
+                "expected {status}, but got {}: {failure}",
+                wideberth_offline::status(outcome)
+            )]
         }
         (Some(_), Err(failure)) => {
             let other = case

@@ -7,15 +7,15 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlannerPool, Request, Zone};
 use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, did_you_mean, line_of};
+use wideberth_offline::{Mission, Place, Setup, request};
 
 use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File, Member, Region};
 use super::verdict::Verdict;
 use super::{blame, fleet, judge, site};
 use crate::flags::PlanFlags;
-use crate::options::{Place, RobotFlags, request};
-use crate::setup::{Setup, load_map};
-use crate::traffic::mission::Mission;
+use crate::loading::{load_map, set_up};
+use crate::options::RobotFlags;
 
 /// The side of a cell of ASCII art, in metres, unless the file says.
 const ASCII_RESOLUTION: f64 = 0.1;
@@ -63,7 +63,7 @@ fn load_setup(path: &Path, file: &File) -> Result<Setup> {
     [robot.params, robot.zones, robot.keep_out, robot.cost_mask] =
         [&file.params, &file.zones, &file.keep_out, &file.cost_mask]
             .map(|name| name.as_deref().map(beside));
-    Setup::new(map, &robot, &PlanFlags::default())
+    set_up(map, &robot, &PlanFlags::default())
 }
 
 fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {

@@ -10,13 +10,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wideberth_core::{Algorithm, Costmap, Planner, Request, Step};
 use wideberth_map::{Picture, write_atomically};
+use wideberth_offline::{Outcome, Record, Setup, illustrate};
 
 use self::board::Board;
 use crate::flags::PlanFlags;
 use crate::options::{RobotFlags, picture_name};
 use crate::plan::Trip;
-use crate::report::{self, Outcome, Record};
-use crate::setup::Setup;
+use crate::report;
 
 /// Show a search step by step: its open and closed sets, parents and costs
 #[derive(clap::Args)]
@@ -127,7 +127,7 @@ impl<W: Write> Recorder<'_, W> {
         let picture = self.board.annotate(self.setup.picture(self.costmap).size(size));
         let picture = picture.caption(lines::heading(&self.board));
         match outcome {
-            Some(outcome) => report::illustrate(picture, self.setup, self.request, outcome),
+            Some(outcome) => illustrate(picture, self.setup, self.request, outcome),
             None => picture.ends(self.request),
         }
     }

@@ -1,5 +1,6 @@
 //! When work gives up, and why.
 
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -12,18 +13,37 @@ use crate::costmap::lattice::Node;
 pub(crate) const NODES_BETWEEN_LOOKS: usize = 2048;
 
 /// Ends a plan early, from any thread. Clones share one flag.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+#[derive(Clone, Default)]
+pub struct Cancel {
+    flag: Arc<AtomicBool>,
+    question: Option<Arc<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>>,
+}
 
 impl Cancel {
-    /// Makes every plan that holds this stop soon.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+    /// One that is also cancelled once `should_stop` says so. A plan calls that now and then, on
+    /// the thread on which it runs.
+    pub fn when(should_stop: impl Fn() -> bool + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self { question: Some(Arc::new(should_stop)), ..Self::default() }
     }
 
-    /// Whether [`Cancel::cancel`] was called.
+    /// Makes every plan that holds this stop soon.
+    pub fn cancel(&self) {
+        self.flag.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Cancel::cancel`] was called, or the function of [`Cancel::when`] has said so.
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        let is_set = || self.flag.load(Ordering::Relaxed);
+        if !is_set() && self.question.as_ref().is_some_and(|should_stop| should_stop()) {
+            self.cancel();
+        }
+        is_set()
+    }
+}
+
+impl std::fmt::Debug for Cancel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Cancel").field(&self.flag).finish()
     }
 }
 

@@ -14,13 +14,13 @@ const MOST_CELLS: usize = 400_000_000;
 /// With more robots than this, their names would hide them.
 const MOST_NAMED: usize = 30;
 
-pub(crate) struct Mission {
-    pub(crate) robots: Vec<Traveller>,
-    pub(crate) journeys: Vec<Journey>,
+pub struct Mission {
+    pub robots: Vec<Traveller>,
+    pub journeys: Vec<Journey>,
 }
 
 impl Mission {
-    pub(crate) fn plan(
+    pub fn plan(
         setup: &Setup,
         grid: OccupancyGrid,
         robots: Vec<(String, CostmapOptions, Request)>,
@@ -55,12 +55,12 @@ impl Mission {
         Ok(Self { journeys: plan_traffic(&robots)?, robots })
     }
 
-    pub(crate) fn last_arrival(&self) -> f64 {
+    pub fn last_arrival(&self) -> f64 {
         self.journeys.iter().filter_map(Journey::arrival).fold(0.0, f64::max)
     }
 
     /// All the routes, with the robots where they are after so many `seconds`.
-    pub(crate) fn picture(&self, setup: &Setup, seconds: f64) -> Picture<'_> {
+    pub fn picture(&self, setup: &Setup, seconds: f64) -> Picture<'_> {
         let all = || self.robots.iter().zip(&self.journeys).zip(Picture::FLEET.into_iter().cycle());
         let mut picture = setup.picture(&self.robots[0].costmap);
         for ((robot, journey), colour) in all() {

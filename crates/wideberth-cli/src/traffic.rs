@@ -1,3 +1,5 @@
+//! `wideberth traffic`: routes for a fleet, with the holds that keep its robots apart.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -5,12 +7,12 @@ use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use wideberth_core::{Error, Journey};
 use wideberth_map::{Query, read_robots, write_atomically};
+use wideberth_offline::{Mission, Record, Setup};
 
-use super::mission::Mission;
 use crate::flags::PlanFlags;
+use crate::loading::load_setup;
 use crate::options::{RobotFlags, Threads, picture_name};
-use crate::report::{self, Record, counted};
-use crate::setup::Setup;
+use crate::report::{self, counted};
 use crate::{animation, batch};
 
 const FRAMES: u32 = 100;
@@ -67,7 +69,7 @@ struct Hold<'a> {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
-    let setup = Setup::load(&arguments.map, &arguments.robot, &arguments.planning)?;
+    let setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     let queries = read_robots(&arguments.robots)?;
     let mission = plan(arguments, &setup, &queries)?;
     for (query, journey) in queries.iter().zip(&mission.journeys) {
@@ -124,7 +126,7 @@ fn plan(arguments: &Arguments, setup: &Setup, queries: &[Query]) -> Result<Missi
 
 fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {
     let (Ok(plan), Some(arrival)) = (&journey.result, journey.arrival()) else {
-        return report::summary(&journey.result, setup);
+        return wideberth_offline::summary(&journey.result, setup);
     };
     let mut others: Vec<usize> = journey.holds.iter().map(|hold| hold.robot).collect();
     others.sort_unstable();

@@ -1,0 +1,175 @@
+//! What a planner's handle holds and does, in safe Rust.
+
+use std::collections::VecDeque;
+
+use wideberth_core::{
+    Algorithm, Cancel, Cell, Costmap, LiveMap, OccupancyGrid, Plan, Planner, Request,
+};
+use wideberth_settings::{CostmapRobot, Level};
+
+use crate::mirror::{Costs, Mirror};
+use crate::options::Options;
+use crate::status::{Fault, Result};
+use crate::tables::Tables;
+use crate::types::Pose;
+
+/// Nav2 plans a route through poses leg by leg, so the paths to this many goals are remembered.
+const REMEMBERED: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Engine {
+    options: Options,
+    mirror: Option<Mirror>,
+    map: Option<LiveMap>,
+    planner: Planner,
+    tables: Tables,
+    /// The last path to each goal, the newest first.
+    followed: VecDeque<(wideberth_core::Pose, Plan)>,
+    /// What the caller has yet to hear.
+    notices: VecDeque<(Level, String)>,
+    /// The options' notices that it has heard.
+    heard: Vec<(Level, String)>,
+}
+
+impl Engine {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// On an error nothing changes.
+    pub(crate) fn set_options(&mut self, texts: &[(&str, Option<&str>)]) -> Result<()> {
+        let options = self.options.with(texts)?;
+        if let Some(map) = &self.map {
+            options.profile.costmap.validate_for(map.grid().geometry().resolution())?;
+        }
+        self.options = options;
+        Ok(())
+    }
+
+    /// No plan may use a map that its caller has tried to replace.
+    pub(crate) fn forget_map(&mut self) {
+        self.tables.abandon();
+        self.mirror = None;
+        self.map = None;
+        self.planner = Planner::new();
+    }
+
+    pub(crate) fn load_map(&mut self, path: &str) -> Result<()> {
+        let file = wideberth_map::read_map(path)?;
+        self.notices.extend(file.warnings.into_iter().map(|warning| (Level::Warn, warning)));
+        self.set_map(file.grid)
+    }
+
+    pub(crate) fn set_map(&mut self, grid: OccupancyGrid) -> Result<()> {
+        self.mirror = None;
+        match &mut self.map {
+            Some(map) if map.grid().geometry() == grid.geometry() => drop(map.replace(grid)?),
+            _ => self.map = Some(inflate(grid, &self.options)?),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_costmap(&mut self, costs: &Costs<'_>, robot: CostmapRobot) -> Result<()> {
+        if let Some(options) = self.options.with_robot(robot)? {
+            self.options = options;
+        }
+        if !self.mirror.as_ref().is_some_and(|mirror| mirror.fits(costs)) {
+            self.tables.abandon();
+            self.mirror = None;
+            self.map = None;
+        }
+        self.mirror.get_or_insert_with(|| Mirror::new(costs.geometry, costs.inflation)).copy(costs);
+        Ok(())
+    }
+
+    /// Brings the costmap up to date with all that was set.
+    pub(crate) fn prepare(&mut self) -> Result<Costmap> {
+        let costmap = self.refresh()?;
+        self.begin_tables(&costmap);
+        Ok(costmap)
+    }
+
+    fn refresh(&mut self) -> Result<Costmap> {
+        // Taken out, so that a map that has missed a change is never left in place.
+        let mut map = match (self.map.take(), &mut self.mirror) {
+            (Some(mut map), Some(mirror)) => {
+                if let Some(rect) = mirror.catch_up() {
+                    map.patch(
+                        Cell::new(rect.xs.start, rect.ys.start),
+                        &mirror.grid().crop(&rect)?,
+                    )?;
+                }
+                map
+            }
+            (None, Some(mirror)) => {
+                mirror.catch_up();
+                inflate(mirror.grid().clone(), &self.options)?
+            }
+            (Some(map), None) => map,
+            (None, None) => return Err(Fault::invalid("the planner has no map")),
+        };
+        let robot = self.options.profile.costmap;
+        map.set_profiles(&[robot])?;
+        map.set_zones(&self.options.zones)?;
+        Ok(self.map.insert(map).costmap(&robot).expect("the robot is the map's one profile"))
+    }
+
+    fn begin_tables(&mut self, costmap: &Costmap) {
+        // `fast` gains little from tables.
+        if self.options.profile.plan.algorithm != Algorithm::Fast {
+            self.tables.advance(costmap, self.options.table_budget());
+        }
+    }
+
+    pub(crate) fn plan(&mut self, start: Pose, goal: Pose, cancel: Option<Cancel>) -> Result<Plan> {
+        let mut request = Request::new(checked("start", start)?, checked("goal", goal)?)
+            .with_options(self.options.profile.plan);
+        request.any_yaw.extend(start.yaw.is_nan().then_some(0));
+        request.options.use_final_approach_orientation |= goal.yaw.is_nan();
+        request.cancel = cancel;
+        let costmap = self.refresh()?;
+        let previous = self.followed.iter().position(|(goal, _)| *goal == request.goal);
+        let outcome = match previous {
+            Some(index) => self.planner.replan(&costmap, &request, &self.followed[index].1),
+            None => self.planner.plan(&costmap, &request),
+        };
+        self.begin_tables(&costmap);
+        let plan = outcome.map_err(|failure| {
+            let explanation = self.options.explain(&failure);
+            Fault::no_path(failure, &explanation)
+        })?;
+        if self.options.is_for_nav2() {
+            self.followed.retain(|(goal, _)| *goal != request.goal);
+            self.followed.push_front((request.goal, plan.clone()));
+            self.followed.truncate(REMEMBERED);
+        }
+        Ok(plan)
+    }
+
+    /// Each notice about the options comes once, for as long as it holds.
+    pub(crate) fn next_notice(&mut self) -> Option<(Level, String)> {
+        let current = self.options.notices();
+        if self.heard != current {
+            self.notices
+                .extend(current.iter().filter(|notice| !self.heard.contains(notice)).cloned());
+            self.heard = current.to_vec();
+        }
+        self.notices.pop_front()
+    }
+}
+
+fn inflate(grid: OccupancyGrid, options: &Options) -> Result<LiveMap> {
+    Ok(LiveMap::with_zones(grid, &[options.profile.costmap], &options.zones)?)
+}
+
+fn checked(end: &str, Pose { x, y, yaw }: Pose) -> Result<wideberth_core::Pose> {
+    let pose = wideberth_core::Pose::new(x, y, if yaw.is_nan() { 0.0 } else { yaw });
+    match pose.is_finite() {
+        true => Ok(pose),
+        false => Err(Fault::invalid(format!("the {end} is ({x}, {y}, {yaw}), but must be finite"))),
+    }
+}

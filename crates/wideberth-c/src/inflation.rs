@@ -1,0 +1,79 @@
+//! Tells the costs of Nav2's inflation from those of a user's own layers.
+//!
+//! Wideberth inflates obstacles itself. Were Nav2's inflation taken as terrain, nearness would be
+//! paid for twice, and every scan would undo the landmark tables.
+
+pub(crate) const LETHAL: u8 = 254;
+pub(crate) const UNKNOWN: u8 = 255;
+/// What Nav2 gives a cell just outside the robot's inscribed circle.
+pub(crate) const DEAREST_SOFT: u8 = 252;
+
+/// Nav2's inflation layer, in metres. With a radius of 0 there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Inflation {
+    pub(crate) inscribed_radius: f64,
+    pub(crate) radius: f64,
+    pub(crate) scaling: f64,
+}
+
+impl Inflation {
+    /// The farthest, in cells, that a cell with this cost can be from the obstacle that caused it.
+    fn reach(&self, cost: u8, resolution: f64) -> f64 {
+        /// Covers the rounding of Nav2's logarithm and of ours.
+        const SLACK: f64 = 0.01;
+        let falls_after = match cost {
+            ..=DEAREST_SOFT if self.scaling <= 0.0 => f64::INFINITY,
+            ..=DEAREST_SOFT => (f64::from(DEAREST_SOFT) / f64::from(cost)).ln() / self.scaling,
+            _ => 0.0,
+        };
+        ((self.inscribed_radius + falls_after) / resolution).min((self.radius / resolution).ceil())
+            + SLACK
+    }
+}
+
+/// Where the obstacles of a costmap lie, kept row by row.
+pub(crate) struct Nearness {
+    width: usize,
+    /// For each cell, the columns to the nearest obstacle of its row.
+    across: Vec<u16>,
+    /// For each cost, the square of [`Inflation::reach`].
+    squared_reach: [u64; 256],
+}
+
+impl Nearness {
+    pub(crate) fn new(geometry: &wideberth_core::Geometry, inflation: &Inflation) -> Self {
+        // No map is as wide as a row without obstacles is far from one.
+        let reach =
+            |cost| inflation.reach(cost, geometry.resolution()).min(f64::from(u16::MAX - 1));
+        Self {
+            width: geometry.width(),
+            across: vec![u16::MAX; geometry.width() * geometry.height()],
+            squared_reach: std::array::from_fn(|cost| reach(cost as u8).powi(2) as u64),
+        }
+    }
+
+    pub(crate) fn set_row(&mut self, y: usize, costs: &[u8]) {
+        let row = &mut self.across[y * self.width..][..self.width];
+        let mut columns = u16::MAX;
+        for (across, &cost) in row.iter_mut().zip(costs) {
+            columns = if cost == LETHAL { 0 } else { columns.saturating_add(1) };
+            *across = columns;
+        }
+        for across in row.iter_mut().rev() {
+            columns = columns.saturating_add(1).min(*across);
+            *across = columns;
+        }
+    }
+
+    /// Whether inflation gives a cell at least this cost.
+    pub(crate) fn explains(&self, x: usize, y: usize, cost: u8) -> bool {
+        let most = self.squared_reach[usize::from(cost)];
+        let height = self.across.len() / self.width;
+        let is_near = |row: usize| {
+            let across = u64::from(self.across[row * self.width + x]);
+            across.pow(2) + (row.abs_diff(y) as u64).pow(2) <= most
+        };
+        let rows = most.isqrt() as usize;
+        is_near(y) || (y.saturating_sub(rows)..height.min(y + rows + 1)).any(is_near)
+    }
+}

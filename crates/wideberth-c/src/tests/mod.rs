@@ -1,0 +1,3 @@
+mod header;
+mod mirror;
+mod nav2;

@@ -1,0 +1,80 @@
+//! Python's values in, and its exceptions out.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyList, PyTuple};
+use wideberth_offline::Place;
+use wideberth_settings::{Parameters, Value};
+
+pub(crate) type Keywords<'py> = BTreeMap<String, Bound<'py, PyAny>>;
+
+/// A footprint is a list of lists, and nothing is deeper.
+const DEEPEST: usize = 2;
+
+/// An `OSError` if a file cannot be opened, and otherwise a `ValueError`.
+pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
+    let error = error.into();
+    let message = format!("{error:#}");
+    let file = error.downcast_ref::<wideberth_map::Error>();
+    match file.and_then(|file| std::fs::metadata(&file.path).err()) {
+        Some(cause) => io::Error::new(cause.kind(), message).into(),
+        None => PyValueError::new_err(message),
+    }
+}
+
+pub(crate) fn place(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Place> {
+    let numbers = given.extract::<Vec<f64>>().ok();
+    numbers.as_deref().and_then(Place::new).ok_or_else(|| {
+        PyValueError::new_err(format!(
+            "{name} is {given:?}, but must be (x, y) or (x, y, yaw) in finite numbers"
+        ))
+    })
+}
+
+pub(crate) fn places(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Vec<Place>> {
+    let items = given.try_iter().map_err(|_| {
+        PyValueError::new_err(format!(
+            "{name} is {given:?}, but must be a list or an array of positions"
+        ))
+    })?;
+    items.enumerate().map(|(index, item)| place(&format!("{name}[{index}]"), &item?)).collect()
+}
+
+/// The starts, each with its goal.
+pub(crate) fn trips(
+    starts: &Bound<'_, PyAny>,
+    goals: &Bound<'_, PyAny>,
+) -> PyResult<Vec<(Place, Place)>> {
+    let starts = places("starts", starts)?;
+    let goals = places("goals", goals)?;
+    if starts.len() != goals.len() {
+        let message = format!("there are {} starts, but {} goals", starts.len(), goals.len());
+        return Err(PyValueError::new_err(message));
+    }
+    Ok(starts.into_iter().zip(goals).collect())
+}
+
+pub(crate) fn options(keywords: Keywords<'_>) -> PyResult<Parameters> {
+    let option = |(name, given): (String, Bound<'_, PyAny>)| match value(&given, 0) {
+        Some(value) => Ok((name, value)),
+        None => Err(PyValueError::new_err(format!("{name} is {given:?}, which no option can be"))),
+    };
+    keywords.into_iter().map(option).collect()
+}
+
+fn value(given: &Bound<'_, PyAny>, depth: usize) -> Option<Value> {
+    // That makes plain values of numpy's arrays and scalars.
+    let given = &given.call_method0("tolist").unwrap_or_else(|_| given.clone());
+    if given.is_instance_of::<PyBool>() {
+        return given.extract().map(Value::Bool).ok();
+    }
+    if depth < DEEPEST && (given.is_instance_of::<PyList>() || given.is_instance_of::<PyTuple>()) {
+        let items = given.try_iter().ok()?.map(|item| value(&item.ok()?, depth + 1));
+        return items.collect::<Option<_>>().map(Value::List);
+    }
+    let number = given.extract().map(Value::Integer).or_else(|_| given.extract().map(Value::Float));
+    number.or_else(|_| given.extract().map(Value::Text)).ok()
+}

@@ -1,0 +1,35 @@
+//! `wideberth._native`, on which the package in `python/` is built. `_native.pyi` gives its types.
+
+mod convert;
+mod map;
+mod outcome;
+mod planner;
+mod running;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::path::PathBuf;
+
+    use pyo3::exceptions::{PyOSError, PyValueError};
+    use pyo3::prelude::*;
+    use wideberth_map::Picture;
+
+    #[pymodule_export]
+    use crate::map::Map;
+    #[pymodule_export]
+    use crate::outcome::{Outcome, Traffic};
+    #[pymodule_export]
+    use crate::planner::Planner;
+
+    #[pyfunction]
+    fn options() -> Vec<(&'static str, &'static str)> {
+        wideberth_settings::options::planner_rows().map(|row| (row.name, row.help)).collect()
+    }
+
+    #[pyfunction]
+    fn save_picture(py: Python<'_>, svg: &str, path: PathBuf) -> PyResult<()> {
+        Picture::check_name(&path).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        py.detach(|| Picture::save_svg(svg, &path))
+            .map_err(|error| PyOSError::new_err(error.to_string()))
+    }
+}

@@ -1,0 +1,86 @@
+//! Results, which become Python's values only as they are asked for.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+use wideberth_core::{Costmap, Request};
+use wideberth_offline::{Mission, Record, Setup, illustrate, summary};
+
+use crate::convert::exception;
+
+#[pyclass(frozen, module = "wideberth._native")]
+pub(crate) struct Outcome {
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) costmap: Costmap,
+    pub(crate) request: Request,
+    pub(crate) result: wideberth_offline::Outcome,
+}
+
+#[pymethods]
+impl Outcome {
+    #[getter]
+    fn is_ok(&self) -> bool {
+        self.result.is_ok()
+    }
+
+    fn poses<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
+        let poses = self.result.iter().flat_map(|plan| &plan.poses);
+        let numbers = poses.flat_map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
+        PyByteArray::new(py, numbers.map(f64::to_ne_bytes).collect::<Vec<_>>().as_flattened())
+    }
+
+    fn json(&self) -> PyResult<String> {
+        serde_json::to_string(&Record::on(&self.setup, &self.result).without_poses())
+            .map_err(exception)
+    }
+
+    fn summary(&self) -> String {
+        summary(&self.result, &self.setup)
+    }
+
+    fn svg(&self, py: Python<'_>) -> String {
+        py.detach(|| {
+            // In traffic, a robot may have a size of its own.
+            let mut setup = Setup::clone(&self.setup);
+            setup.costmap = *self.costmap.options();
+            illustrate(setup.picture(&self.costmap), &setup, &self.request, &self.result).svg()
+        })
+    }
+}
+
+#[pyclass(frozen, module = "wideberth._native")]
+pub(crate) struct Traffic {
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) mission: Mission,
+}
+
+/// Where a robot waits, for whom, and how far that one must have come.
+type Hold = (f64, String, f64);
+
+#[pymethods]
+impl Traffic {
+    fn journeys(&self) -> Vec<(Outcome, Option<f64>, Vec<Hold>)> {
+        let Mission { robots, journeys } = &self.mission;
+        let all = robots.iter().zip(journeys).map(|(robot, journey)| {
+            let outcome = Outcome {
+                setup: Arc::clone(&self.setup),
+                costmap: robot.costmap.clone(),
+                request: robot.request.clone(),
+                result: journey.result.clone(),
+            };
+            let holds = journey
+                .holds
+                .iter()
+                .map(|hold| (hold.at, robots[hold.robot].name.clone(), hold.passed));
+            (outcome, journey.arrival(), holds.collect())
+        });
+        all.collect()
+    }
+
+    fn svg(&self, py: Python<'_>, seconds: f64) -> String {
+        py.detach(|| {
+            self.mission.picture(&self.setup, seconds).caption(format!("{seconds:.1} s")).svg()
+        })
+    }
+}
