@@ -13,7 +13,6 @@ use wideberth_offline::{Outcome, Place, Record, Setup, request};
 use crate::flags::PlanFlags;
 use crate::loading::{load_map, load_setup};
 use crate::options::{RobotFlags, Threads};
-use crate::report;
 use crate::{console, progress};
 
 /// So many queries for each thread are planned and printed at a time. That bounds the memory,

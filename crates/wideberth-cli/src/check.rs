@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use wideberth_core::Pose;
 use wideberth_map::{Picture, read_path, read_poses};
-use wideberth_offline::{Obstacle, Setup};
+use wideberth_offline::Obstacle;
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, make_round};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use wideberth_core::plan_matrix;
 use wideberth_map::read_places;
-use wideberth_offline::{Outcome, Place, Setup, request};
+use wideberth_offline::{Outcome, Place, request};
 
 use crate::flags::PlanFlags;
 use crate::loading::load_setup;

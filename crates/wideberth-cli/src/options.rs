@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use wideberth_core::{Error, PlanOptions, Pose, Request};
+use wideberth_core::Error;
 use wideberth_map::Picture;
 
 use crate::flags::{CostFlags, Flags};

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use wideberth_core::{Plan, Planner, Pose, Request, Shape};
+use wideberth_core::{Planner, Request, Shape};
 use wideberth_offline::{Place, Record, Setup, face_at_waypoints, illustrate, request};
 
 use crate::flags::PlanFlags;

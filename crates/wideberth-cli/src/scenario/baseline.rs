@@ -9,7 +9,6 @@ use wideberth_map::{Error, read_text, write_atomically};
 use wideberth_offline::Outcome;
 
 use super::file::Tolerance;
-use crate::report;
 
 const VERSION: u32 = 1;
 

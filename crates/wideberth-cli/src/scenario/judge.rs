@@ -4,7 +4,6 @@ use wideberth_core::{Cell, Occupancy, OccupancyGrid, Plan, Point2};
 use wideberth_offline::Outcome;
 
 use super::file::{Area, Case, Region};
-use crate::report;
 
 /// Each way in which the result is not what was expected.
 pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {

@@ -104,3 +104,18 @@ impl Interrupt<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicUsize;
+
+    use super::*;
+
+    #[test]
+    fn one_yes_cancels_all_clones_for_good() {
+        let calls = AtomicUsize::new(0);
+        let cancel = Cancel::when(move || calls.fetch_add(1, Ordering::Relaxed) == 1);
+        let answers = [cancel.is_cancelled(), cancel.clone().is_cancelled(), cancel.is_cancelled()];
+        assert_eq!(answers, [false, true, true]);
+    }
+}

@@ -1,0 +1,155 @@
+// Drives the plugin as Nav2's planner server does.
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+#include <typeinfo>
+
+#include "stand_in/nav2.hpp"
+
+#define CHECK(...) check((__VA_ARGS__), #__VA_ARGS__, __LINE__)
+
+namespace {
+
+using geometry_msgs::msg::PoseStamped;
+using nav2_costmap_2d::Costmap2D;
+using rclcpp::ParameterValue;
+using namespace nav2_core;
+
+void check(bool holds, const char * condition, int line) {
+  if (!holds) {
+    std::printf("line %d: %s\n%s", line, condition, rclcpp::warnings.c_str());
+    std::exit(1);
+  }
+}
+
+PoseStamped at(double x, double y, double yaw = 0.0) {
+  return {{}, {{x, y, 0.0}, {0.0, 0.0, std::sin(yaw / 2), std::cos(yaw / 2)}}};
+}
+
+const PoseStamped west = at(0.5, 0.5), east = at(2.5, 0.5, 1.0);
+
+template <typename Expected>
+bool throws(const std::function<void()> & action, const std::string & words = "") {
+  try {
+    action();
+  } catch (const PlannerException & error) {
+    rclcpp::warnings += error.what();
+    return typeid(error) == typeid(Expected) && std::string(error.what()).find(words) != std::string::npos;
+  }
+  return false;
+}
+
+// A room of 3 x 2 m with a wall at x = 1.5, whose door is from y = 1 to 1.6.
+struct Server {
+  explicit Server(const rclcpp_lifecycle::LifecycleNode::Values & file = {}) {
+    const auto map = std::make_shared<nav2_costmap_2d::StaticLayer>();
+    for (unsigned y = 0; y < Costmap2D::height; ++y) {
+      map->costs[y * Costmap2D::width + 30] = y >= 20 && y < 32 ? 0 : 254;
+    }
+    costmap->whole.costs = map->costs;
+    costmap->layered.layers = {map, std::make_shared<nav2_costmap_2d::InflationLayer>()};
+    set_half_width(0.2);
+    node->overrides = file;
+    node->overrides["GridBased.plugin"] = ParameterValue(std::string("wideberth::Planner"));
+    // The tables' thread would outlive the test, and hide leaks.
+    node->overrides["GridBased.landmark_budget_mb"] = ParameterValue(0);
+    start();
+  }
+
+  void start() {
+    plugin = load_plugin();
+    plugin->configure(node, "GridBased", nullptr, costmap);
+    plugin->activate();
+  }
+
+  void set_half_width(double half) { costmap->footprint = {{0.35, half}, {-0.35, half}, {-0.35, -half}, {0.35, -half}}; }
+
+  void sense(unsigned x, unsigned y, unsigned char cost) { costmap->whole.costs[y * Costmap2D::width + x] = cost; }
+
+  bool crosses() { return !plugin->createPlan(west, east, [] { return false; }).poses.empty(); }
+
+  template <typename Expected>
+  bool fails(const PoseStamped & from, const PoseStamped & to, const std::string & words = "") {
+    return throws<Expected>([&] { plugin->createPlan(from, to, nullptr); }, words);
+  }
+
+  std::shared_ptr<rclcpp_lifecycle::LifecycleNode> node = std::make_shared<rclcpp_lifecycle::LifecycleNode>();
+  std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap = std::make_shared<nav2_costmap_2d::Costmap2DROS>();
+  std::unique_ptr<GlobalPlanner> plugin;
+};
+
+void a_path_is_stamped_and_ends_at_the_goal() {
+  const auto path = Server().plugin->createPlan(west, east, nullptr);
+  const auto & [header, last] = path.poses.back();
+  CHECK(path.header.frame_id == "site" && header.frame_id == "site" && header.stamp == 7);
+  CHECK(last.position.x == 2.5 && std::abs(last.orientation.z - east.pose.orientation.z) < 1e-9);
+}
+
+void failures_are_nav2s_exceptions() {
+  Server server({{"GridBased.tolerance", ParameterValue(0.0)}});
+  CHECK(server.fails<StartOutsideMapBounds>(at(-1, 0), east));
+  CHECK(server.fails<GoalOutsideMapBounds>(west, at(9, 0)));
+  CHECK(server.fails<StartOccupied>(at(1.525, 0.5), east));
+  CHECK(server.fails<GoalOccupied>(west, at(1.525, 0.5)));
+  CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, [] { return true; }); }));
+  CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, []() -> bool { throw 1; }); }));
+  server.sense(50, 10, 254);
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
+  server.node->set_parameter({"GridBased.timeout", ParameterValue(1e-9)});
+  CHECK(server.fails<PlannerTimedOut>(west, at(2.5, 1.3)));
+}
+
+void each_call_sees_the_costmap_and_the_footprint_as_they_are() {
+  Server server;
+  server.sense(30, 26, 254);
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "GridBased: no_path: the widest way"));
+  server.sense(30, 26, 0);
+  CHECK(server.crosses());
+  server.set_half_width(0.295);
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
+}
+
+void the_costmap_is_free_during_the_search() {
+  Server server;
+  bool was_free = false;
+  server.plugin->createPlan(west, east, [&] {
+    std::thread([&] { was_free = std::unique_lock(server.costmap->whole.mutex, std::try_to_lock).owns_lock(); }).join();
+    return false;
+  });
+  CHECK(was_free);
+}
+
+void parameters_change_are_refused_and_outlast_a_cleanup() {
+  Server server({{"GridBased.use_astar", ParameterValue(false)}, {"Other.radius", ParameterValue(0.9)}});
+  CHECK(server.node->declared.at("GridBased.cost_weight").get<double>() == 4.0);
+  const auto refused = server.node->set_parameter({"GridBased.radius", ParameterValue(-1.0)});
+  CHECK(!refused.successful && refused.reason.find("radius") != std::string::npos && server.crosses());
+  CHECK(server.node->set_parameter({"GridBased.footprint_padding", ParameterValue(0.12)}).successful);
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
+
+  server.plugin->deactivate();
+  server.plugin->cleanup();
+  CHECK(server.node->on_set.expired());
+  server.start();
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
+}
+
+void a_bad_file_is_loud() {
+  CHECK(throws<PlannerException>([] { Server({{"GridBased.unknown", ParameterValue(std::string("maybe"))}}); }, "maybe"));
+  Server({{"GridBased.raduis", ParameterValue(0.4)}});
+  CHECK(rclcpp::warnings.find("there is no option `raduis`") != std::string::npos);
+}
+
+}  // namespace
+
+int main() {
+  a_path_is_stamped_and_ends_at_the_goal();
+  failures_are_nav2s_exceptions();
+  each_call_sees_the_costmap_and_the_footprint_as_they_are();
+  the_costmap_is_free_during_the_search();
+  parameters_change_are_refused_and_outlast_a_cleanup();
+  a_bad_file_is_loud();
+  std::puts("all held");
+}
