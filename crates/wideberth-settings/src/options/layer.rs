@@ -33,7 +33,7 @@ pub(crate) struct MapKeys {
 
 pub(crate) const MAP: &[Row<MapKeys>] = rows![MapKeys:
     ("map_topic", topic, "Its topic, in place of the node's `map_topic`").scope(AtStart),
-    ("use_maximum", use_maximum, "Keep the dearer cells of the layers before it, rather than overwrite them"),
+    ("use_maximum", use_maximum, "Keep the costlier cells of the layers before it, rather than overwrite them"),
     ("footprint_clearing_enabled", footprint_clearing, "Its cells count as free while the robot stands on them"),
 ];
 
@@ -67,7 +67,7 @@ pub(crate) const OBSTACLES: &[Row<ObstacleKeys>] = rows![ObstacleKeys:
     ("observation_sources", sources, "The names of its sensors").scope(AtStart),
     ("min_obstacle_height", lowest, "Lower points are no obstacles, though their rays clear").unit("m").range(-LARGE, LARGE),
     ("max_obstacle_height", highest, "Nor are higher ones").unit("m").range(-LARGE, LARGE),
-    ("combination_method", combination, "0 overwrites the layers before it, 1 keeps the dearer cell, and 2 also leaves unknown cells unknown").range(0.0, 2.0),
+    ("combination_method", combination, "0 overwrites the layers before it, 1 keeps the costlier cell, and 2 also leaves unknown cells unknown").range(0.0, 2.0),
     ("footprint_clearing_enabled", footprint_clearing, "Forget its obstacles under the robot"),
 ];
 
