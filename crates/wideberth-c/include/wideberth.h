@@ -1,0 +1,197 @@
+// Wideberth plans paths on which a robot touches nothing, or says why there is none.
+//
+// A pointer must be NULL or point to what its function says. NULL is an error unless it is said to be
+// allowed. Strings are UTF-8 and end with a zero. Wideberth keeps none of the caller's memory, and a
+// string that it hands out lasts until the next call on that planner.
+//
+// Generated from the Rust source by `WIDEBERTH_WRITE=1 cargo test -p wideberth-c`.
+
+#ifndef WIDEBERTH_H
+#define WIDEBERTH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// What an option's value spells.
+typedef enum WideberthKind {
+  // "true" or "false".
+  WIDEBERTH_KIND_FLAG = 0,
+  // A number, with a full stop in any locale.
+  WIDEBERTH_KIND_NUMBER = 1,
+  // Anything else.
+  WIDEBERTH_KIND_TEXT = 2,
+} WideberthKind;
+
+// How a call ended. `wideberth_message` says more. A later release may add values.
+typedef enum WideberthStatus {
+  // It did what was asked.
+  WIDEBERTH_STATUS_OK = 0,
+  // An argument, an option or a file cannot be used.
+  WIDEBERTH_STATUS_INVALID_INPUT = 1,
+  // The start is not on the map.
+  WIDEBERTH_STATUS_START_OUTSIDE_MAP = 2,
+  // The goal is not on the map.
+  WIDEBERTH_STATUS_GOAL_OUTSIDE_MAP = 3,
+  // The map itself blocks the start.
+  WIDEBERTH_STATUS_START_BLOCKED = 4,
+  // The map itself blocks the goal.
+  WIDEBERTH_STATUS_GOAL_BLOCKED = 5,
+  // There is no way, or an obstacle that only a sensor has seen blocks an end.
+  WIDEBERTH_STATUS_NO_PATH = 6,
+  // The `timeout` has passed.
+  WIDEBERTH_STATUS_TIMEOUT = 7,
+  // The caller's function asked to stop.
+  WIDEBERTH_STATUS_CANCELLED = 8,
+  // A bug in Wideberth. The planner has dropped its map, and works again once it has one.
+  WIDEBERTH_STATUS_INTERNAL_ERROR = 9,
+} WideberthStatus;
+
+// A path. It does not depend on the planner that made it.
+typedef struct WideberthPath WideberthPath;
+
+// A map, a robot's options, and the memory of the searches. One thread may use it at a time.
+typedef struct WideberthPlanner WideberthPlanner;
+
+// An option, and the value in effect.
+typedef struct WideberthDescription {
+  const char *name;
+  const char *help;
+  enum WideberthKind kind;
+  // NULL while Nav2's costmap decides it.
+  const char *value;
+} WideberthDescription;
+
+// An option's name, and its value as text, such as "0.3", "true" or "avoid".
+typedef struct WideberthSetting {
+  const char *name;
+  // For a planner in Nav2, NULL takes back what was set.
+  const char *value;
+} WideberthSetting;
+
+// A position in metres, and a heading in radians.
+typedef struct WideberthPose {
+  double x;
+  double y;
+  // In a start or a goal, NaN lets the robot face any way.
+  double yaw;
+} WideberthPose;
+
+// A grid's size and place, as in a `nav_msgs/OccupancyGrid`.
+typedef struct WideberthGeometry {
+  size_t width;
+  size_t height;
+  // The side of a cell, in metres.
+  double resolution;
+  // The outer corner of the first cell.
+  struct WideberthPose origin;
+} WideberthGeometry;
+
+// A corner of a footprint, in metres, with x forward.
+typedef struct WideberthPoint {
+  double x;
+  double y;
+} WideberthPoint;
+
+// A costmap of Nav2's, and its robot.
+typedef struct WideberthCostmap {
+  struct WideberthGeometry geometry;
+  // A cost for each cell, row 0 first. 254 is an obstacle, and 255 is unknown.
+  const uint8_t *costs;
+  // The same for the static layer alone, or NULL. Other obstacles count as sensed.
+  const uint8_t *map_costs;
+  // The corners without padding.
+  const struct WideberthPoint *footprint;
+  size_t footprint_size;
+  double footprint_padding;
+  // The inflation layer's values. Costs past what they explain count as terrain.
+  double inscribed_radius;
+  // 0 if there is no inflation layer.
+  double inflation_radius;
+  double cost_scaling_factor;
+} WideberthCostmap;
+
+// Says whether to give up. It is called now and then on the thread that plans, and must neither
+// throw nor use the planner.
+typedef bool (*WideberthShouldStop)(void *context);
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// A planner with the command line's defaults, and no map. Its paths do not depend on earlier ones.
+struct WideberthPlanner *wideberth_planner_new(void);
+
+// A planner with the defaults of the Nav2 plugin, which messages call `name`. It stays on its last
+// route to a goal, and builds tables in the background. NULL if `name` cannot be a plugin's.
+struct WideberthPlanner *wideberth_planner_new_for_nav2(const char *name);
+
+// Frees a planner. NULL is allowed.
+void wideberth_planner_free(struct WideberthPlanner *planner);
+
+// What the last call that gave a status has to say: the cause of its failure, or a path's figures.
+const char *wideberth_message(const struct WideberthPlanner *planner);
+
+// The next thing that the user should hear about the options or the map, or NULL.
+// `is_warning` may be NULL.
+const char *wideberth_next_notice(struct WideberthPlanner *planner, bool *is_warning);
+
+// Describes the options, counted from 0. False past the last one.
+bool wideberth_describe_option(struct WideberthPlanner *planner,
+                               size_t index,
+                               struct WideberthDescription *description);
+
+// Sets all of these options, or on an error none. `zones` names a zone file, which is read now.
+enum WideberthStatus wideberth_set_options(struct WideberthPlanner *planner,
+                                           const struct WideberthSetting *settings,
+                                           size_t count);
+
+// Reads a map file, such as map_server's YAML. After an error the planner has no map.
+enum WideberthStatus wideberth_load_map(struct WideberthPlanner *planner, const char *path);
+
+// Takes the data of a `nav_msgs/OccupancyGrid`, row 0 first: -1 is unknown, 0 is free, 1 to 99 is
+// terrain, and 100 is occupied. If it lies where the last map did, only the cells that changed are
+// inflated again. After an error the planner has no map.
+enum WideberthStatus wideberth_set_map(struct WideberthPlanner *planner,
+                                       struct WideberthGeometry geometry,
+                                       const int8_t *values);
+
+// For a planner in Nav2: takes the costmap and its robot. It only copies what has changed, so call
+// it under the costmap's lock, and plan outside. After an error the planner has no map.
+enum WideberthStatus wideberth_set_costmap(struct WideberthPlanner *planner,
+                                           const struct WideberthCostmap *costmap);
+
+// Does now the work on the map that the next plan would begin with.
+enum WideberthStatus wideberth_prepare(struct WideberthPlanner *planner);
+
+// Plans a path into `*path`, which is NULL after a failure. `should_stop` may be NULL.
+enum WideberthStatus wideberth_plan(struct WideberthPlanner *planner,
+                                    struct WideberthPose start,
+                                    struct WideberthPose goal,
+                                    WideberthShouldStop should_stop,
+                                    void *context,
+                                    struct WideberthPath **path);
+
+// The number of poses.
+size_t wideberth_path_size(const struct WideberthPath *path);
+
+// The poses, from the start to the goal. They live as long as the path.
+const struct WideberthPose *wideberth_path_poses(const struct WideberthPath *path);
+
+// The length in metres.
+double wideberth_path_length(const struct WideberthPath *path);
+
+// How many poses at the front lead out of a start that is too near an obstacle.
+size_t wideberth_path_escape_poses(const struct WideberthPath *path);
+
+// The metres by which `tolerance` let the goal move.
+double wideberth_path_goal_moved(const struct WideberthPath *path);
+
+// Frees a path. NULL is allowed.
+void wideberth_path_free(struct WideberthPath *path);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* WIDEBERTH_H */
