@@ -25,10 +25,14 @@ def build_and_run(*compiler):
 def test_the_manuals_program_gives_the_command_lines_path(cli, blocks):
     [source] = blocks("c.md", "c")
     Path("route.c").write_text(source)
-    printed = [[float(number) for number in line.split()] for line in build_and_run("cc", "-std=c99", "route.c").splitlines()]
+    printed = [
+        [float(number) for number in line.split()] for line in build_and_run("cc", "-std=c99", "route.c").splitlines()
+    ]
     [plan] = cli("plan", "config/maps/office.yaml", "--start=1.5,1.5", "--goal=21,13.5", "--radius=0.3")
     assert len(printed) == len(plan["path"]) > 100
-    assert max(abs(a - b) for pair in zip(printed, plan["path"], strict=True) for a, b in zip(*pair, strict=True)) < 1e-3
+    assert (
+        max(abs(a - b) for pair in zip(printed, plan["path"], strict=True) for a, b in zip(*pair, strict=True)) < 1e-3
+    )
 
 
 def test_a_program_that_fails_in_every_way_and_frees():

@@ -1,8 +1,8 @@
 """Plans paths on which a robot touches nothing along their whole length, or says why there is none.
 
-    site = wideberth.Map.load("office.yaml")
-    planner = wideberth.Planner(site, radius=0.22)
-    plan = planner.plan((1.5, 1.5), (21, 13.5))
+site = wideberth.Map.load("office.yaml")
+planner = wideberth.Planner(site, radius=0.22)
+plan = planner.plan((1.5, 1.5), (21, 13.5))
 """
 
 from ._map import Map

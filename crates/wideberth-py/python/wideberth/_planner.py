@@ -80,11 +80,12 @@ class Planner:
         """The length and the duration of the way between every two places, on all cores."""
         entries = self._native.matrix(places)
         side = round(len(entries) ** 0.5)
-        status, length, duration = (
-            np.array([entry[field] for entry in entries], kind).reshape(side, side)
-            for field, kind in enumerate([np.str_, np.float64, np.float64])
+        table = np.array(entries, dtype=object).reshape(side, side, 3)
+        return Matrix(
+            status=table[..., 0].astype(np.str_),
+            length=table[..., 1].astype(np.float64),
+            duration=table[..., 2].astype(np.float64),
         )
-        return Matrix(status, length, duration)
 
     def traffic(
         self,
