@@ -73,8 +73,8 @@ def test_a_plan_is_the_command_lines(cli, site, start, goal, via, options):
 def test_a_batch_is_the_command_lines(cli):
     queries = "config/maps/office.csv"
     starts, goals = columns(queries, "start_x", "start_y"), columns(queries, "goal_x", "goal_y")
-    results = Planner(Map.load(OFFICE), radius=0.45).batch(starts, goals)
-    assert list(map(comparable, results)) == list(map(comparable, cli("batch", OFFICE, queries, "--radius=0.45")))
+    results = Planner(Map.load(OFFICE), radius=0.5).batch(starts, goals)
+    assert list(map(comparable, results)) == list(map(comparable, cli("batch", OFFICE, queries, "--radius=0.5")))
     assert {type(result) for result in results} == {wideberth.Plan, PlanningError}
 
 
