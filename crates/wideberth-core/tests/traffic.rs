@@ -298,3 +298,18 @@ fn shapes_go_round_each_other_and_round_one_that_cannot_go() {
         [true, true, false]
     );
 }
+
+#[test]
+fn a_shape_gets_round_a_parked_robot_wherever_its_enclosing_disc_has_room_to_spare() {
+    let cart = CostmapOptions::for_footprint(bodies::rectangle(0.3, 0.3, 0.2));
+    let mut stuck = Vec::new();
+    for seed in 0..40 {
+        let rng = &mut Rng::with_seed(seed);
+        let parked = (1.8 + 2.0 * rng.f64(), 0.9 + 1.2 * rng.f64());
+        let trips = [[(0.6, 0.6 + 1.8 * rng.f64()), (5.0, 1.5)], [parked, (50.0, 3.0)]];
+        if planned(&fleet(&room(5.6, 3.0), &cart, &trips))[0].result.is_err() {
+            stuck.push(seed);
+        }
+    }
+    assert!(stuck.is_empty(), "{stuck:?}");
+}

@@ -71,8 +71,13 @@ impl Coordination {
         self.dispatcher.cancel(robot);
     }
 
+    pub(crate) fn note_change(&mut self, settings: &Settings, snapshot: Option<&Snapshot>) {
+        self.dispatcher.reconsider();
+        self.review(settings, snapshot);
+    }
+
     /// Checks every way against the newest costmaps.
-    pub(crate) fn review(&mut self, settings: &Settings, snapshot: Option<&Snapshot>) {
+    fn review(&mut self, settings: &Settings, snapshot: Option<&Snapshot>) {
         for (index, robot) in settings.robots.iter().enumerate() {
             if let Some(costmap) = snapshot.and_then(|all| all.costmap(&robot.profile.costmap)) {
                 self.dispatcher.review(index, costmap, robot.profile.plan.leave_keep_out);
@@ -80,8 +85,14 @@ impl Coordination {
         }
     }
 
-    pub(crate) fn finish(&mut self, routes: Routes, settings: &Settings, costmaps: &Costmaps) {
-        self.dispatcher.end_round(routes);
+    pub(crate) fn finish(
+        &mut self,
+        routes: Routes,
+        now: Duration,
+        settings: &Settings,
+        costmaps: &Costmaps,
+    ) {
+        self.dispatcher.end_round(routes, now);
         self.review(settings, costmaps.snapshot.as_ref());
     }
 
@@ -103,6 +114,9 @@ impl Coordination {
                 now,
             );
             self.place_goal(robot, scene, outbox);
+            if matches!(seen, Some((_, None))) {
+                self.refuse_goal_of_fixed(robot, scene, outbox);
+            }
         }
         self.dispatcher.guard();
         let snapshot =
@@ -139,6 +153,17 @@ impl Coordination {
             }
         }
         self.robots[robot].goal = None;
+    }
+
+    /// A robot whose pose cannot change would seem to stand while it drives. It stays an obstacle.
+    fn refuse_goal_of_fixed(&mut self, robot: usize, scene: Scene<'_>, outbox: &mut Outbox) {
+        let Some(goal) = self.dispatcher.goal(robot) else { return };
+        self.dispatcher.cancel(robot);
+        let frame = &scene.settings.robots[robot].frame;
+        let reason = format!(
+            "with `coordinate`, {frame:?} must be published on /tf: its progress cannot be followed by an initialpose or a static transform"
+        );
+        self.answer(robot, Some(goal), Err(Refusal::Transform(reason)), scene, outbox);
     }
 
     fn tell(&mut self, scene: Scene<'_>, outbox: &mut Outbox) {

@@ -1,185 +1,14 @@
 //! A coordinated fleet on a made-up clock.
 
 mod common;
+mod site;
 
 use common::*;
 use fastrand::Rng;
+use site::*;
 use wideberth_core::*;
 use wideberth_service::*;
-
-const RADIUS: f64 = 0.22;
-const TICK: f64 = 0.1;
-
-type Point = Point2<f64>;
-
-struct Simulated {
-    at: Point,
-    ahead: Vec<Point>,
-    goal: Option<Point>,
-    speed: f64,
-    /// Until when it stands still, and until when it says nothing.
-    frozen: f64,
-    silent: f64,
-}
-
-impl Simulated {
-    /// Joins a plan where that first passes it.
-    fn follow(&mut self, poses: &[Pose]) {
-        let points: Vec<Point> = poses.iter().map(|pose| pose.position).collect();
-        let gap = |step: &[Point]| {
-            (step[0] - self.at).norm() + (step[1] - self.at).norm() - (step[1] - step[0]).norm()
-        };
-        let first =
-            points.windows(2).position(|step| gap(step) < 1e-6).map_or(0, |index| index + 1);
-        self.ahead = points[first..].iter().rev().copied().collect();
-    }
-
-    fn drive(&mut self, mut metres: f64) {
-        while let Some(&next) = self.ahead.last() {
-            let gap = (next - self.at).norm();
-            if gap > metres {
-                self.at = self.at.lerp(&next, metres / gap);
-                return;
-            }
-            (self.at, metres) = (next, metres - gap);
-            self.ahead.pop();
-        }
-    }
-}
-
-struct Site {
-    service: Service,
-    time: f64,
-    robots: Vec<Simulated>,
-    rng: Rng,
-    /// Jobs with the time at which they are done.
-    jobs: Vec<(f64, Job)>,
-    routes: Vec<(usize, Answer)>,
-    log: Vec<String>,
-    waited: Vec<[usize; 2]>,
-}
-
-impl Site {
-    fn new(map: OccupancyGrid, starts: &[Point], parameters: &str) -> Self {
-        let names: Vec<String> = (0..starts.len()).map(|index| format!("r{index}")).collect();
-        let settings = from_yaml(&format!(
-            "wideberth: {{ros__parameters: {{coordinate: true, tolerance: 0.0, robots: {names:?}, {parameters}}}}}"
-        ));
-        let robot = |&at: &Point| Simulated {
-            at,
-            ahead: Vec::new(),
-            goal: None,
-            speed: 1.0,
-            frozen: 0.0,
-            silent: 0.0,
-        };
-        let mut site = Self {
-            service: Service::new(settings),
-            time: 0.0,
-            robots: starts.iter().map(robot).collect(),
-            rng: Rng::with_seed(1),
-            jobs: Vec::new(),
-            routes: Vec::new(),
-            log: Vec::new(),
-            waited: Vec::new(),
-        };
-        site.send(Event::Map { frame: "map".into(), grid: map });
-        site.run(1.0);
-        site
-    }
-
-    fn send(&mut self, event: Event) {
-        let now = Now { ros: seconds(100.0 + self.time), steady: seconds(self.time) };
-        for effect in self.service.handle(now, event) {
-            match effect {
-                Effect::Work(job) if job.lane() != Lane::Background => {
-                    self.jobs.push((self.time + 0.3 * self.rng.f64(), job))
-                }
-                Effect::Released { robot, poses, .. } => self.robots[robot].follow(&poses),
-                Effect::Route { robot, answer } => {
-                    assert!(!answer.message.contains("final safety check"), "at {} s", self.time);
-                    self.routes.push((robot, answer));
-                }
-                Effect::Log(_, line) => self.log.push(line),
-                Effect::Waiting { pairs, .. } => self.waited.extend(pairs),
-                _ => {}
-            }
-        }
-    }
-
-    fn go(&mut self, robot: usize, goal: Point) {
-        self.robots[robot].goal = Some(goal);
-        self.send(Event::Goal { robot, pose: at(goal.x, goal.y) });
-    }
-
-    /// No two robots may ever touch.
-    fn step(&mut self) {
-        self.time += TICK;
-        let mut links = Vec::new();
-        for (index, robot) in self.robots.iter_mut().enumerate() {
-            robot.drive(if self.time < robot.frozen { 0.0 } else { robot.speed * TICK });
-            robot.goal.take_if(|goal| (*goal - robot.at).norm() < 1e-6);
-            let link = Stamped::new(
-                "map",
-                seconds(100.0 + self.time),
-                [robot.at.x, robot.at.y, 0.0],
-                [0.0, 0.0, 0.0, 1.0],
-            );
-            links
-                .extend((self.time >= robot.silent).then(|| (format!("r{index}/base_link"), link)));
-        }
-        for (index, robot) in self.robots.iter().enumerate() {
-            let touches = |other: &Simulated| (other.at - robot.at).norm() < 2.0 * RADIUS;
-            assert!(
-                !self.robots[..index].iter().any(touches),
-                "r{index} at {} after {} s",
-                robot.at,
-                self.time
-            );
-        }
-        self.send(Event::Transforms { links, is_static: false });
-        self.send(Event::Tick);
-        while let Some(index) = self.jobs.iter().position(|job| job.0 <= self.time) {
-            self.jobs.remove(index).1.run().into_iter().for_each(|event| self.send(event));
-        }
-    }
-
-    fn run(&mut self, seconds: f64) {
-        (0..(seconds / TICK) as u32).for_each(|_| self.step());
-    }
-
-    fn all_arrive_within(&mut self, seconds: f64) {
-        let end = self.time + seconds;
-        while self.robots.iter().any(|robot| robot.goal.is_some()) {
-            self.step();
-            let standing = || {
-                self.robots
-                    .iter()
-                    .map(|robot| (robot.at, robot.goal))
-                    .filter(|robot| robot.1.is_some())
-            };
-            assert!(
-                self.time < end,
-                "{:?}\n{:#?}",
-                standing().collect::<Vec<_>>(),
-                self.service.health()
-            );
-        }
-    }
-
-    fn has_logged(&self, text: &str) -> bool {
-        self.log.iter().any(|line| line.contains(text))
-    }
-}
-
-fn walled(width: f64, height: f64, walls: &[Box2]) -> OccupancyGrid {
-    grid(
-        width,
-        height,
-        Pose::default(),
-        &walls.iter().map(|&wall| (wall, Occupancy::Occupied)).collect::<Vec<_>>(),
-    )
-}
+use wideberth_settings::Value;
 
 fn resident_kb() -> f64 {
     let status = std::fs::read_to_string("/proc/self/statm").unwrap();
@@ -349,11 +178,80 @@ fn a_robot_that_strays_onto_anothers_path_stops_both_and_both_go_on() {
 }
 
 #[test]
-fn robots_that_stand_closer_than_their_margins_can_leave() {
-    let mut site =
-        Site::new(walled(8.0, 5.0, &[]), &[[4.0, 2.5], [4.46, 2.5]].map(Point::from), "");
+fn robots_that_stand_closer_than_their_margins_can_leave_whichever_was_seen_first() {
+    for (late, gap) in (0..6).map(|case| (case % 3, [0.02, 0.15][case / 3])) {
+        let starts = [[4.0, 2.5], [4.0 + 2.0 * RADIUS + gap, 2.5]].map(Point::from);
+        let mut site = Site::unseen(walled(8.0, 5.0, &[]), &starts, "");
+        site.robots.iter_mut().skip(late).take(1).for_each(|robot| robot.silent = 2.0);
+        site.run(4.0);
+        site.go(0, Point::new(7.0, 2.5));
+        site.all_arrive_within(15.0);
+    }
+}
+
+#[test]
+fn others_keep_both_margins_from_robots_that_stand_closer_than_theirs() {
+    let starts = [[4.0, 2.5], [4.46, 2.5], [1.0, 3.06]].map(Point::from);
+    let mut site = Site::new(walled(8.0, 6.0, &[]), &starts, "objective: shortest");
+    site.go(2, Point::new(7.0, 3.06));
+    while site.robots[2].goal.is_some() {
+        site.step();
+        let at = site.robots[2].at;
+        let gap = (at - starts[0]).norm().min((at - starts[1]).norm()) - 2.0 * RADIUS;
+        assert!(site.time < 20.0 && gap > 0.2 - 1e-6, "{gap} m at {at}");
+    }
+}
+
+#[test]
+fn a_stopped_robot_whose_pose_jitters_goes_on() {
+    let mut site = Site::new(walled(16.0, 5.0, &[]), &[Point::new(1.0, 1.0)], "");
+    site.jitter = 0.016;
+    site.go(0, Point::new(15.0, 1.0));
+    site.run(2.0);
+    site.send(Event::CancelGoal { robot: 0 });
+    site.run(2.0);
+    site.go(0, Point::new(15.0, 4.0));
+    site.run(1.0);
+    assert!(!site.robots[0].ahead.is_empty());
+}
+
+#[test]
+fn a_robot_with_only_an_initial_pose_is_an_obstacle_and_is_given_no_way() {
+    let starts = [[1.0, 2.5], [4.0, 2.5]].map(Point::from);
+    let mut site = Site::unseen(walled(8.0, 5.0, &[]), &starts, "");
+    site.robots[1].silent = f64::INFINITY;
+    site.send(Event::InitialPose { robot: 1, pose: at(4.0, 2.5) });
+    site.go(1, Point::new(4.0, 4.5));
+    site.run(3.0);
+    assert_eq!(site.robots[1].at, starts[1]);
+    assert!(site.routes.last().unwrap().1.message.contains("its progress cannot be followed"));
+    site.robots[1].goal = None;
     site.go(0, Point::new(7.0, 2.5));
     site.all_arrive_within(15.0);
+}
+
+#[test]
+fn a_goal_without_a_way_is_not_planned_again_while_nothing_changes() {
+    let starts = [[1.0, 2.5], [4.0, 2.5]].map(Point::from);
+    let mut site = Site::new(walled(8.0, 5.0, &[]), &starts, "");
+    site.go(0, starts[1]);
+    site.run(5.0);
+    let before = site.jobs_run;
+    site.run(30.0);
+    assert_eq!(site.jobs_run, before);
+}
+
+#[test]
+fn a_stop_reaches_its_robot_though_the_fleet_changes_in_the_same_tick() {
+    let mut site = swapping();
+    site.run(2.0);
+    site.send(Event::CancelGoal { robot: 2 });
+    site.send(Event::CancelGoal { robot: 3 });
+    let robots = Value::List(vec![Value::Text("r2".into()), Value::Text("r0".into())]);
+    site.service.change_settings([("robots".into(), robots)]).unwrap();
+    site.log.clear();
+    site.send(Event::Tick);
+    assert_eq!(site.log, ["r2: stopped, since its goal was withdrawn"]);
 }
 
 #[test]

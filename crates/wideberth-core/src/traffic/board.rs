@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::track::{Span, Track};
+use super::track::{Joint, Span, Track, Waiver};
 use crate::robot::polygon::{Corner, project, squared_gap};
 
 /// So many pieces are filed, and passed over, together.
@@ -35,25 +35,44 @@ pub(super) struct Claim {
     pub(super) robot: usize,
     pub(super) line: (Corner, Corner),
     pub(super) reach: f64,
+    pub(super) waiver: Waiver,
 }
 
 impl Claim {
-    pub(super) fn of_piece(robot: usize, track: &Track, piece: usize) -> Self {
-        Self { robot, line: track.line(piece), reach: track.pieces[piece].reach }
-    }
-
-    pub(super) fn of_point(robot: usize, at: Corner, reach: f64) -> Self {
-        Self { robot, line: (at, at), reach }
-    }
-
-    /// Whether it overlaps all that is within `reach` of a line.
     #[inline]
-    pub(super) fn meets(&self, line: (Corner, Corner), reach: f64) -> bool {
-        let squared = match self.line {
-            (at, same) if at == same => (project(at, line.0, line.1) - at).norm_squared(),
-            own => squared_gap(own, line),
-        };
-        squared < (self.reach + reach - TOUCHING).powi(2)
+    pub(super) fn of_piece(robot: usize, track: &Track, index: usize) -> Self {
+        let piece = &track.pieces[index];
+        Self { robot, line: track.line(index), reach: piece.reach, waiver: piece.waiver }
+    }
+
+    #[inline]
+    pub(super) fn of_joint(robot: usize, joint: Joint) -> Self {
+        Self::of_point(robot, joint.at, joint.radius, joint.waiver)
+    }
+
+    pub(super) fn of_point(robot: usize, at: Corner, reach: f64, waiver: Waiver) -> Self {
+        Self { robot, line: (at, at), reach, waiver }
+    }
+
+    #[inline]
+    fn squared_distance(&self, other: &Self) -> f64 {
+        match self.line {
+            (at, same) if at == same => {
+                (project(at, other.line.0, other.line.1) - at).norm_squared()
+            }
+            own => squared_gap(own, other.line),
+        }
+    }
+
+    /// The metres by which two claims overlap, with their whole margins.
+    pub(super) fn overlap(&self, other: &Self) -> f64 {
+        self.reach + other.reach - self.squared_distance(other).sqrt()
+    }
+
+    #[inline]
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        let waived = self.waiver.zip(other.waiver).map_or(0.0, |(own, theirs)| own + theirs);
+        self.squared_distance(other) < (self.reach + other.reach - waived - TOUCHING).powi(2)
     }
 }
 
@@ -149,16 +168,15 @@ impl Board {
             let (robot, track) = (bundle.robot, &self.tracks[bundle.robot]);
             let Range { start, end } = bundle.pieces;
             for index in start..end + usize::from(end == track.pieces.len()) {
-                let joint = &track.joints[index];
                 if let Some(span) = track.on_joint(index).filter(is_during)
-                    && claim.meets((joint.at, joint.at), joint.radius)
+                    && claim.meets(&Claim::of_joint(robot, track.joints[index]))
                 {
                     visit(Conflict { robot, piece: None, span });
                 }
                 if index < end
                     && let span = track.on_piece(index)
                     && is_during(&span)
-                    && claim.meets(track.line(index), track.pieces[index].reach)
+                    && claim.meets(&Claim::of_piece(robot, track, index))
                 {
                     visit(Conflict { robot, piece: Some(index), span });
                 }

@@ -22,9 +22,7 @@ const HASTE: f64 = 1.25;
 /// The most stays that one search expands.
 const MOST_STAYS: usize = 200_000;
 /// Metres that nodes keep from others beyond the radii, since the steps between them are not tested.
-const MARGIN: f64 = 0.06;
-/// A robot that steers cannot follow the nodes as closely.
-const STEERING_MARGIN: f64 = 0.3;
+pub(super) const MARGIN: f64 = 0.06;
 
 /// What is asked of one search.
 pub(super) struct Trip<'a> {
@@ -36,6 +34,8 @@ pub(super) struct Trip<'a> {
     pub(super) departs: f64,
     /// A way is wanted only if it loses fewer seconds than this against the best on an empty map.
     pub(super) most_lost: f64,
+    /// At least [`MARGIN`].
+    pub(super) margin: f64,
 }
 
 impl Trip<'_> {
@@ -45,10 +45,14 @@ impl Trip<'_> {
         let Mover { traveller, radius, stub, .. } = self.mover;
         let geometry = traveller.costmap.geometry();
         let [behind, ahead] = self.ends.map(|end| (end - position).norm() * geometry.resolution());
-        let own = if behind < LEAD / 2.0 { stub.end().radius } else { *radius };
-        let margin = if traveller.costmap.options().steers() { STEERING_MARGIN } else { MARGIN };
+        let waiver = stub.end().waiver.filter(|_| behind < LEAD / 2.0);
         let at: Corner = geometry.world(position).coords;
-        Claim::of_point(self.robot, at, own + margin * (behind.min(ahead) / LEAD).min(1.0))
+        Claim::of_point(
+            self.robot,
+            at,
+            radius + self.margin * (behind.min(ahead) / LEAD).min(1.0),
+            waiver,
+        )
     }
 
     /// Seconds that are kept free before and after the robot, since its track has only so many joints.

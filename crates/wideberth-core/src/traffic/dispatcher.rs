@@ -11,13 +11,14 @@ use super::mission::unverified;
 use super::mover::{Mover, State, Traveller};
 use super::round::{Round, Route, Routes};
 use super::track::Track;
-use crate::robot::polygon::project;
 use crate::{Costmap, Failure, Plan, PlanOptions, Pose, Request};
 
 /// A robot that has a way ahead, and has not moved for this long, has it taken back.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A robot without a way is tried again this often, if anything has changed.
 const RETRY: Duration = Duration::from_secs(1);
+/// Nothing is released during a round, so such a try also waits for this many times the last round's length.
+const RESPITE: u32 = 4;
 
 /// What the guarantee assumes of live robots.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +48,13 @@ pub enum Notice {
     Halted(usize, &'static str),
 }
 
+impl Notice {
+    fn robot_mut(&mut self) -> &mut usize {
+        let (Self::Released(robot, _) | Self::Routed(robot, ..) | Self::Halted(robot, _)) = self;
+        robot
+    }
+}
+
 /// Keeps a live fleet apart. It has no clock and no threads: times are arguments, and planning
 /// leaves as a [`Round`].
 #[derive(Debug, Default)]
@@ -61,7 +69,8 @@ pub struct Dispatcher {
     /// Whether a round is needed at once, and whether one could help those that have no way.
     is_due: bool,
     may_help: bool,
-    planned_at: Duration,
+    began_at: Duration,
+    retry_at: Duration,
 }
 
 impl Dispatcher {
@@ -73,6 +82,11 @@ impl Dispatcher {
     /// Sets the fleet. Each robot comes with its radius, and its index so far if it had one. All
     /// keep what is released to them, and are planned on from there.
     pub fn set_robots(&mut self, robots: &[(f64, Option<usize>)]) {
+        self.notices.retain_mut(|notice| {
+            let robot = notice.robot_mut();
+            let index = robots.iter().position(|&(_, earlier)| earlier == Some(*robot));
+            index.map(|index| *robot = index).is_some()
+        });
         let mut old = std::mem::take(&mut self.members);
         for (index, &(radius, earlier)) in robots.iter().enumerate() {
             let kept = earlier.and_then(|earlier| old.get_mut(earlier));
@@ -95,6 +109,11 @@ impl Dispatcher {
         }
     }
 
+    /// The goal that a robot has not yet reached.
+    pub fn goal(&self, robot: usize) -> Option<Pose> {
+        self.members[robot].goal
+    }
+
     /// Withdraws a robot's goal, and stops it.
     pub fn cancel(&mut self, robot: usize) {
         (self.members[robot].goal, self.members[robot].is_routed) = (None, false);
@@ -111,7 +130,7 @@ impl Dispatcher {
             return self.halt(robot, "it has fallen silent");
         };
         self.is_due |= member.pose.is_none();
-        if member.see(pose, stamp) || !member.may_drive() {
+        if member.see(pose, stamp, self.options.margin) || !member.may_drive() {
             member.idle_since = now;
         }
         if member.is_lost() {
@@ -122,12 +141,17 @@ impl Dispatcher {
             self.halt(robot, "it does not move");
         } else if member.is_routed && member.ahead().is_none() {
             (member.goal, member.is_routed) = (None, false);
+            self.may_help = true;
         }
+    }
+
+    /// Says that the map has changed, which may open a way for those that have none.
+    pub fn reconsider(&mut self) {
+        self.may_help = true;
     }
 
     /// Checks a robot's way against a changed costmap.
     pub fn review(&mut self, robot: usize, costmap: &Costmap, leave_keep_out: bool) {
-        self.may_help = true;
         let Some((ahead, released)) = self.members[robot].ahead() else { return };
         match costmap.first_unsafe_pose(ahead, leave_keep_out) {
             Some(step) if step < released => self.halt(robot, "its released path is blocked"),
@@ -154,7 +178,7 @@ impl Dispatcher {
             .enumerate()
             .filter(|(_, member)| member.is_lost() || member.track.is_none());
         off.filter_map(|(robot, member)| {
-            Some(Claim::of_point(robot, member.pose?.position.coords, self.radii[robot]))
+            Some(Claim::of_point(robot, member.pose?.position.coords, self.radii[robot], Some(0.0)))
         })
         .collect()
     }
@@ -197,7 +221,7 @@ impl Dispatcher {
                 ahead(piece) < self.options.horizon
                     && !strays
                         .iter()
-                        .any(|stray| stray.meets(track.line(piece), track.pieces[piece].reach))
+                        .any(|stray| stray.meets(&Claim::of_piece(robot, track, piece)))
             };
             let count = (track.released..held).take_while(is_open).count();
             if count > 0 {
@@ -235,7 +259,7 @@ impl Dispatcher {
         let lacks_a_way =
             |member: &Member| member.goal.is_some() && !member.is_routed && !member.is_lost();
         let is_worth_a_try =
-            self.may_help && now >= self.planned_at + RETRY && self.members.iter().any(lacks_a_way);
+            self.may_help && now >= self.retry_at && self.members.iter().any(lacks_a_way);
         self.goals_planned.is_none() && (self.is_due || is_worth_a_try)
     }
 
@@ -247,7 +271,7 @@ impl Dispatcher {
         now: Duration,
     ) -> Round {
         self.guard();
-        (self.is_due, self.may_help, self.planned_at) = (false, false, now);
+        (self.is_due, self.may_help, self.began_at) = (false, false, now);
         self.serial += 1;
         self.goals_planned = Some(self.members.iter().map(|member| member.goal).collect());
         for member in &mut self.members {
@@ -282,15 +306,15 @@ impl Dispatcher {
             round.tracks.push(track.clone());
             round.names.push(name.into());
         }
-        for Claim { robot, line: (at, _), reach } in self.strays() {
-            round.tracks.push(Track::at_rest(Pose::new(at.x, at.y, 0.0), reach));
+        for Claim { robot, line: (at, _), reach, waiver } in self.strays() {
+            round.tracks.push(Track::at_rest(Pose::new(at.x, at.y, 0.0), reach, waiver));
             round.names.push(robots[robot].0.into());
         }
         round
     }
 
-    /// Puts a robot that is new, that has stopped, or that is about to set off, where it stands. It
-    /// gets as much of its margin as the others leave room for.
+    /// Puts a robot that is new, that has stopped, or that is about to set off, where it stands. Where
+    /// its margin overlaps another's, both waive what there is no room for.
     fn settle(&mut self, robot: usize) {
         let member = &self.members[robot];
         let sets_off =
@@ -300,30 +324,33 @@ impl Dispatcher {
             .as_ref()
             .is_none_or(|track| if track.is_lost { member.has_stopped() } else { sets_off(track) });
         let Some(pose) = member.pose.filter(|_| is_settling) else { return };
-        let at = pose.position.coords;
-        let mut margin = self.options.margin;
-        for (other, member) in self.members.iter().enumerate().filter(|&(other, _)| other != robot)
-        {
-            let gap = |to: f64, reach: f64| to - reach - self.radii[robot];
-            if let Some(pose) = member.pose {
-                margin =
-                    margin.min(gap((pose.position.coords - at).norm(), self.radii[other]) / 2.0);
-            }
-            let Some(track) = &member.track else { continue };
-            margin = margin.min(gap((track.joints[0].at - at).norm(), track.joints[0].radius));
-            for piece in 0..track.released {
-                let (from, to) = track.line(piece);
-                margin =
-                    margin.min(gap((project(at, from, to) - at).norm(), track.pieces[piece].reach));
+        let margin = self.options.margin;
+        let mut own = Track::at_rest(pose, self.radii[robot] + margin, None);
+        let claim = Claim::of_joint(robot, own.end());
+        for stray in self.strays().iter().filter(|stray| stray.robot != robot) {
+            if let overlap @ 0.0.. = claim.overlap(stray) {
+                own.waive(overlap.min(margin));
             }
         }
-        self.members[robot].rest(Track::at_rest(pose, self.radii[robot] + margin.max(0.0)));
+        for (other, member) in self.members.iter_mut().enumerate() {
+            let Some(track) = member.track.as_mut().filter(|_| other != robot) else { continue };
+            let standing = claim.overlap(&Claim::of_joint(other, track.joints[0]));
+            let driving = (0..track.released)
+                .map(|piece| claim.overlap(&Claim::of_piece(other, track, piece)));
+            if let overlap @ 0.0.. = driving.fold(standing, f64::max) {
+                let share = margin.min(overlap / 2.0);
+                own.waive(share);
+                track.waive(share);
+            }
+        }
+        self.members[robot].rest(own);
     }
 
     /// Takes what a round came to. The new ways are released only by [`Dispatcher::release`], so
     /// [review](Dispatcher::review) them first if the map has changed meanwhile.
-    pub fn end_round(&mut self, Routes { serial, routes }: Routes) {
+    pub fn end_round(&mut self, Routes { serial, routes }: Routes, now: Duration) {
         let Some(goals) = self.goals_planned.take_if(|_| serial == self.serial) else { return };
+        self.retry_at = now + RETRY.max(RESPITE * now.saturating_sub(self.began_at));
         if routes.is_empty() {
             for (robot, member) in self.members.iter_mut().enumerate() {
                 member.cut_short();

@@ -8,8 +8,10 @@ use super::track::Track;
 use crate::Pose;
 use crate::robot::polygon::project;
 
-/// A robot that stays within this many metres and radians has not moved.
-const STILL: f64 = 0.02;
+/// Localisation jitters. So a robot has not moved while it stays within half its margin, or within
+/// these metres, and within these radians.
+const STILL_METRES: f64 = 0.02;
+const STILL_RADIANS: f64 = 0.2;
 /// One that has been seen so for this long has stopped.
 const STOPPED: Duration = Duration::from_secs(1);
 
@@ -70,7 +72,7 @@ impl Member {
     pub(super) fn is_met_by(&self, claim: &Claim) -> bool {
         self.track.as_ref().is_some_and(|track| {
             (self.done..track.released)
-                .any(|piece| claim.meets(track.line(piece), track.pieces[piece].reach))
+                .any(|piece| claim.meets(&Claim::of_piece(claim.robot, track, piece)))
         })
     }
 
@@ -103,11 +105,12 @@ impl Member {
     }
 
     /// Notes where it was at the time `stamp`. Says whether it has moved.
-    pub(super) fn see(&mut self, pose: Pose, stamp: Duration) -> bool {
+    pub(super) fn see(&mut self, pose: Pose, stamp: Duration, margin: f64) -> bool {
         self.pose = Some(pose);
         let is_at = |place: &Pose| {
             let turn = libm::remainder(pose.yaw - place.yaw, std::f64::consts::TAU);
-            (pose.position - place.position).norm().max(turn.abs()) <= STILL
+            (pose.position - place.position).norm() <= STILL_METRES.max(margin / 2.0)
+                && turn.abs() <= STILL_RADIANS
         };
         match &mut self.standing {
             Some((place, [first, last])) if is_at(place) && stamp >= *first => {

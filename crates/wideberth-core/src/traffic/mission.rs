@@ -52,7 +52,7 @@ pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
     validate(robots)?;
     let planners = PlannerPool::default();
     let alone = |robot: &Traveller| {
-        let stub = Track::at_rest(robot.request.start, robot.radius());
+        let stub = Track::at_rest(robot.request.start, robot.radius(), None);
         let mut mover = Mover::new(robot.clone(), 0.0, stub, State::Waiting);
         planners.with(|planner| mover.plan_alone(planner).is_ok());
         mover

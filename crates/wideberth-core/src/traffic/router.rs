@@ -1,7 +1,7 @@
 //! The best way for one robot among the tracks of the others: its own path with waits, or a detour.
 
 use super::board::{Board, Claim};
-use super::detour::{Detours, Stop, Trip};
+use super::detour::{Detours, MARGIN, Stop, Trip};
 use super::mover::{Mover, Way};
 use super::timing::with_waits;
 use super::track::PIECE;
@@ -16,6 +16,8 @@ use crate::{Plan, Planner, Pose, Request, Shape};
 pub(super) const BEARABLE: f64 = 0.4;
 /// A straight line may cost this share more than the nodes that it leaves out.
 const STRAIGHTER: f64 = 0.02;
+/// A robot that steers cannot follow the nodes as closely, so these margins are tried in turn.
+const STEERING_MARGINS: [f64; 3] = [0.3, 0.15, MARGIN];
 
 #[derive(Default)]
 pub(super) struct Router {
@@ -39,9 +41,8 @@ impl Router {
         not_before: f64,
     ) -> Option<Way> {
         let alone = mover.plan_alone(&mut self.planner).as_ref().ok()?.clone();
-        let end = alone.track.end();
         let mut in_the_way = Vec::new();
-        board.resting_on(Claim::of_point(robot, end.at, end.radius), &mut in_the_way);
+        board.resting_on(Claim::of_joint(robot, alone.track.end()), &mut in_the_way);
         if !in_the_way.is_empty() {
             return None;
         }
@@ -57,15 +58,13 @@ impl Router {
         let ends =
             [0, poses.len() - 1].map(|end| costmap.geometry().grid_point(poses[end].position));
         let Some(ways) = one_way::connect(costmap, ends[0], ends[1]) else { return waiting };
-        let trip = Trip {
-            robot,
-            mover,
-            ends,
-            nodes: ways.map(|way| way.node),
-            departs,
-            most_lost: arrival - soonest,
-        };
-        let detour = self.detour(board, &trip, &alone.plan, not_before);
+        let margins = if costmap.options().steers() { &STEERING_MARGINS[..] } else { &[MARGIN] };
+        let nodes = ways.map(|way| way.node);
+        let detour = margins.iter().find_map(|&margin| {
+            let trip =
+                Trip { robot, mover, ends, nodes, departs, most_lost: arrival - soonest, margin };
+            self.detour(board, &trip, &alone.plan, not_before)
+        });
         detour.filter(|way| way.track.arrival() + BEARABLE / 2.0 < arrival).or(waiting)
     }
 
@@ -88,8 +87,14 @@ impl Router {
         let pricer = Pricer::new(&traveller.costmap);
         let taut = pull(board, trip, &pricer, &stops);
         if traveller.costmap.options().steers() {
-            let plan = self.planner.plan(&traveller.costmap, &by_way_of(trip, &taut)).ok()?;
-            return self.timed(board, trip.robot, trip.mover.way(plan), not_before);
+            // Few waypoints give a smoother path, and many one that stays nearer to the sketch.
+            return [(&taut, 3.0), (&taut, 0.5), (&stops, 1.0)].into_iter().find_map(
+                |(stops, radii)| {
+                    let request = by_way_of(trip, stops, radii * traveller.radius());
+                    let plan = self.planner.plan(&traveller.costmap, &request).ok()?;
+                    self.timed(board, trip.robot, trip.mover.way(plan), not_before)
+                },
+            );
         }
         let is_smooth = traveller.request.options.shape == Shape::Smooth;
         let mut best: Option<Way> = None;
@@ -173,11 +178,10 @@ fn pull(board: &Board, trip: &Trip<'_>, pricer: &Pricer<'_>, stops: &[Stop]) -> 
     kept
 }
 
-/// The request of a robot that steers, with waypoints where the detour turns.
-fn by_way_of(trip: &Trip<'_>, stops: &[Stop]) -> Request {
+/// The request of a robot that steers, with waypoints at those stops that are `room` apart.
+fn by_way_of(trip: &Trip<'_>, stops: &[Stop], room: f64) -> Request {
     let traveller = &trip.mover.traveller;
     let mut request = traveller.request.clone();
-    let room = 3.0 * traveller.radius();
     request.options.use_final_approach_orientation = request.has_any_yaw(1);
     request.options.explain = false;
     request.any_yaw.retain(|&stop| stop == 0);

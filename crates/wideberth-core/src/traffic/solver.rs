@@ -95,8 +95,7 @@ impl<'a> Solver<'a> {
         for piece in (track.released..track.pieces.len()).filter(|_| !only_end) {
             self.board.resting_on(Claim::of_piece(robot, track, piece), &mut found);
         }
-        self.board
-            .resting_on(Claim::of_point(robot, track.end().at, track.end().radius), &mut found);
+        self.board.resting_on(Claim::of_joint(robot, track.end()), &mut found);
         found
     }
 
@@ -233,10 +232,7 @@ impl<'a> Solver<'a> {
         let mut found = Vec::new();
         let pieces = (0..track.pieces.len())
             .map(|piece| (Claim::of_piece(robot, track, piece), track.on_piece(piece)));
-        let end = (
-            Claim::of_point(robot, track.end().at, track.end().radius),
-            [track.arrival(), f64::INFINITY],
-        );
+        let end = (Claim::of_joint(robot, track.end()), [track.arrival(), f64::INFINITY]);
         for (claim, span) in pieces.chain([end]) {
             self.board.conflicts(claim, span, |conflict| {
                 if self.can_yield(conflict.robot) && !found.contains(&conflict.robot) {

@@ -367,7 +367,7 @@ impl Service {
                 }
                 self.tasks.note(&change);
                 if let Some(coordination) = &mut self.coordination {
-                    coordination.review(&self.settings, self.costmaps.snapshot.as_ref());
+                    coordination.note_change(&self.settings, self.costmaps.snapshot.as_ref());
                 }
                 for index in 0..self.robots.len() {
                     let costmap = self.robot_costmap(index).cloned();
@@ -379,7 +379,7 @@ impl Service {
             }
             Done::Traffic(routes) => {
                 if let Some(coordination) = &mut self.coordination {
-                    coordination.finish(routes, &self.settings, &self.costmaps);
+                    coordination.finish(routes, self.now.steady, &self.settings, &self.costmaps);
                 }
             }
             Done::Plan { serial, result, explored } => {
