@@ -24,6 +24,7 @@ mod picture;
 mod places;
 mod queries;
 mod query;
+mod style;
 mod table;
 mod yaml;
 mod zones;
@@ -35,11 +36,10 @@ pub use graph::{GraphFile, read_graph};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
-pub use picture::{
-    Colour, Picture, escape_markup, figure, in_cells, printable, zone_colour, zone_label,
-};
+pub use picture::{Picture, escape_markup, in_cells, printable};
 pub use places::{MAX_PLACES, Station, read_places};
 pub use queries::{read_path, read_poses, read_queries, read_robots};
 pub use query::Query;
+pub use style::{Colour, FLEET_COLOURS, figure, zone_colour, zone_label};
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};
 pub use zones::{read_zones, write_zones};

@@ -3,7 +3,8 @@
 use image::{ExtendedColorType, ImageEncoder};
 use wideberth_core::{Cell, CellRect, Occupancy};
 
-use super::scene::{Colour, Mark, Picture};
+use super::scene::{Mark, Picture};
+use crate::style::Colour;
 
 const FLOOR: Colour = [255, 255, 255];
 const WALL: Colour = [38, 42, 52];

@@ -6,8 +6,6 @@ mod render;
 mod scene;
 mod svg;
 mod text;
-mod zones;
 
-pub use scene::{Colour, Picture};
-pub use text::{escape_markup, figure, in_cells, printable};
-pub use zones::{zone_colour, zone_label};
+pub use scene::Picture;
+pub use text::{escape_markup, in_cells, printable};

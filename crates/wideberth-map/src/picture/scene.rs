@@ -3,9 +3,7 @@
 use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step};
 
 use super::text::in_cells;
-
-/// Red, green and blue.
-pub type Colour = [u8; 3];
+use crate::style::{Colour, FLEET_COLOURS};
 
 pub(super) enum Mark {
     /// A path, with the robot's swept width if `swept`.
@@ -50,15 +48,8 @@ impl<'a> Picture<'a> {
     pub const ORANGE: Colour = [232, 125, 10];
     /// The colour of a fault.
     pub const RED: Colour = [214, 40, 40];
-    /// A fleet's robots take these in turn. People who confuse red and green can tell them apart too.
-    pub const FLEET: [Colour; 6] = [
-        [20, 102, 217],
-        [232, 125, 10],
-        [0, 153, 115],
-        [204, 77, 166],
-        [115, 77, 26],
-        [51, 179, 230],
-    ];
+    /// A fleet's robots take these in turn.
+    pub const FLEET: [Colour; 6] = FLEET_COLOURS;
 
     /// The map alone.
     pub fn new(costmap: &'a Costmap) -> Self {

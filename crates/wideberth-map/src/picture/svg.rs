@@ -6,9 +6,9 @@ use svg::node::element::{Circle, Group, Image, Path, Polygon, Polyline, Rectangl
 use svg::{Document, Node};
 use wideberth_core::{CellRect, Outline, Point2, Pose, Step, Zone};
 
-use super::scene::{Colour, Mark, Picture};
-use super::text::{figure, printable};
-use super::zones::{zone_colour, zone_label};
+use super::scene::{Mark, Picture};
+use super::text::printable;
+use crate::style::{Colour, figure, zone_colour, zone_label};
 
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 19.0;

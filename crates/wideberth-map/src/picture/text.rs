@@ -1,4 +1,4 @@
-//! Users' text and numbers, as they are written into pictures and reports.
+//! Users' text, as it is written into pictures and reports.
 
 /// `text` without the characters that XML cannot hold in any form.
 pub fn printable(text: &str) -> String {
@@ -10,12 +10,6 @@ pub fn printable(text: &str) -> String {
 /// Makes `text` safe to put in SVG, XML or HTML, between tags or in a quoted attribute.
 pub fn escape_markup(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into()
-}
-
-/// A number with at most this many decimals, and no zeros at the end of them.
-pub fn figure(value: f64, decimals: usize) -> String {
-    let text = format!("{value:.decimals$}");
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
 /// The core's messages speak of metres. On a map whose unit is the cell, they should say so.

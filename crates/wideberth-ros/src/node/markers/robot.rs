@@ -2,7 +2,7 @@
 
 use r2r::visualization_msgs::msg::MarkerArray;
 use wideberth_core::{Plan, Point2};
-use wideberth_map::Picture;
+use wideberth_map::FLEET_COLOURS;
 use wideberth_service::{Answer, Refusal, Service};
 
 use super::drawing::{DARK_GREY, DARK_RED, Drawing, ORANGE, RED, cleared, opaque, z};
@@ -31,7 +31,7 @@ pub(crate) fn of(service: &Service, robot: usize, answer: Option<&Answer>) -> Ma
             }
             None => options.outline(),
         },
-        colour: opaque(Picture::FLEET[robot % Picture::FLEET.len()]),
+        colour: opaque(FLEET_COLOURS[robot % FLEET_COLOURS.len()]),
     };
     let known = [service.robot_pose(robot).ok(), service.robot_goal(robot)];
     // RViz cannot draw what lies absurdly far out.

@@ -1,9 +1,19 @@
-//! What a zone looks like, in pictures and in RViz.
+//! The colours and labels that pictures and RViz have in common.
 
 use wideberth_core::{Zone, ZoneKind};
 
-use super::scene::Colour;
-use super::text::figure;
+/// Red, green and blue.
+pub type Colour = [u8; 3];
+
+/// A fleet's robots take these in turn. People who confuse red and green can tell them apart too.
+pub const FLEET_COLOURS: [Colour; 6] =
+    [[20, 102, 217], [232, 125, 10], [0, 153, 115], [204, 77, 166], [115, 77, 26], [51, 179, 230]];
+
+/// A number with at most this many decimals, and no zeros at the end of them.
+pub fn figure(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
 
 /// The colour of a zone's kind.
 pub fn zone_colour(zone: &Zone) -> Colour {
