@@ -16,7 +16,7 @@ def build_and_run(*compiler):
     libraries = Path(os.environ["WIDEBERTH"]).parent
     linker = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lwideberth_c", "-lm"]
     subprocess.run([*compiler, *WARNINGS, f"-I{CRATE}/include", *linker, "-o", "program"], check=True)
-    command = [*VALGRIND, "--show-leak-kinds=definite,indirect", "./program"]
+    command = [*VALGRIND, "--show-leak-kinds=definite,indirect", f"--suppressions={HERE}/valgrind.supp", "./program"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -1,6 +1,7 @@
 """The RViz layouts and the manual's tables, against what the running node offers."""
 
 import re
+import sys
 
 import pytest
 import yaml
@@ -8,6 +9,9 @@ from harness import LATCHED, ROOT, Floor, points, pose
 from nav2_stack import Stack
 from nav_msgs.msg import GridCells
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+
+sys.path.append(str(ROOT / "scripts"))
+from fleet_simulator import Simulator  # noqa: E402
 
 OFFICE = str(ROOT / "config/maps/office.yaml")
 SHOWN = {
@@ -34,7 +38,12 @@ def test_an_rviz_layout(graph, name):
     graph.start("--params-file", ROOT / f"config/{name}.yaml", map_file=OFFICE)
     layout = yaml.safe_load((ROOT / f"config/{name}.rviz").read_text())["Visualization Manager"]
     tools = [tool for tool in layout["Tools"] if "Topic" in tool]
-    assert len(layout["Displays"]) >= 4 and len(tools) >= 2
+    assert len(layout["Displays"]) >= 4
+    if name == "traffic":
+        # In that demo the simulator sends the goals, and draws the robots.
+        Simulator(graph.node, [])
+    else:
+        assert len(tools) >= 2
     for display in layout["Displays"]:
         assert_matches(graph, display, SHOWN, graph.node.get_publishers_info_by_topic)
     for tool in tools:
