@@ -116,6 +116,12 @@ def test_any_layout_of_an_array_is_the_same_map():
         assert (Planner(site).plan(np.float32([1.5, 9, 2.5])[::2], [3.5, 2.5]).path == expected).all()
 
 
+def test_the_masked_cells_of_an_array_are_unknown():
+    is_wall = room() > 0
+    site = Map.from_array(np.ma.masked_array(np.where(is_wall, 255, 0).astype("u1"), is_wall), 0.05)
+    assert (site.values == np.where(is_wall, -1, 0)).all()
+
+
 def in_room(**options):
     return Planner(Map.from_array(room(), 0.05), **options)
 
@@ -128,6 +134,7 @@ def in_room(**options):
         (lambda: Map.from_array(room()[0], 0.05), r"shape \(60,\)"),
         (lambda: Map.from_array(room() + 256, 0.05), "holds 356"),
         (lambda: Map.from_array(room(), -1), "resolution"),
+        (lambda: Map.from_array(room(), True), "resolution"),
         (lambda: Map.from_array(room(), 0.05, (0,)), "origin"),
         (lambda: Planner(OFFICE), "Map.load"),
         (lambda: in_room(raduis=0.3), "raduis.*radius"),
@@ -142,6 +149,9 @@ def in_room(**options):
         (lambda: in_room().batch(np.ones((3, 2)), np.ones((2, 2))), "3 starts, but 2 goals"),
         (lambda: in_room().traffic([(1, 1)], [(2, 1)], radii=[0.1, 0.2]), "radii"),
         (lambda: in_room().traffic([(1, 1)], [(2, 1)], speeds=[0]), "robot `0`.*speed"),
+        (lambda: in_room().traffic(None, None), "starts"),
+        (lambda: in_room().traffic(iter([(1, 1)]), [(2, 1)]), "starts"),
+        (lambda: in_room().prepare("1"), "megabytes"),
         (lambda: in_room().picture().save("room.bmp"), "room.bmp"),
     ],
 )
@@ -154,6 +164,8 @@ def test_a_missing_file_is_an_os_error():
     for call in (lambda: Map.load(Path("none.yaml")), lambda: in_room(zones="none.yaml")):
         with pytest.raises(FileNotFoundError, match="none.yaml"):
             call()
+    with pytest.raises(OSError, match="samples"):
+        Map.load("samples")
 
 
 def test_a_notebook_gets_pictures_in_which_names_stay_text():

@@ -29,9 +29,13 @@ def run(program):
         "planner.matrix([(5 + 65 * (n % 2), 5 + n / 20) for n in range(1000)])",
     ],
 )
-def test_another_thread_runs_and_its_ctrl_c_stops_the_work(work):
+@pytest.mark.parametrize("is_forked", [False, True])
+def test_another_thread_runs_and_its_ctrl_c_stops_the_work(work, is_forked):
     """The timer's thread can send the signal only if the work has released the GIL."""
     program = f"""
+if {is_forked} and os.fork():
+    raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+signal.alarm(110)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:

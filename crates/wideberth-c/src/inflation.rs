@@ -5,6 +5,8 @@
 
 pub(crate) const LETHAL: u8 = 254;
 pub(crate) const UNKNOWN: u8 = 255;
+/// A robot whose centre is here touches something, whichever way it faces.
+pub(crate) const INSCRIBED: u8 = 253;
 /// What Nav2 gives a cell just outside the robot's inscribed circle.
 pub(crate) const DEAREST_SOFT: u8 = 252;
 
@@ -22,9 +24,10 @@ impl Inflation {
         /// Covers the rounding of Nav2's logarithm and of ours.
         const SLACK: f64 = 0.01;
         let falls_after = match cost {
-            ..=DEAREST_SOFT if self.scaling <= 0.0 => f64::INFINITY,
-            ..=DEAREST_SOFT => (f64::from(DEAREST_SOFT) / f64::from(cost)).ln() / self.scaling,
-            _ => 0.0,
+            // Whichever layer wrote it: no path comes so near to an obstacle.
+            INSCRIBED.. => return self.inscribed_radius / resolution + SLACK,
+            _ if self.scaling <= 0.0 => f64::INFINITY,
+            _ => (f64::from(DEAREST_SOFT) / f64::from(cost)).ln() / self.scaling,
         };
         ((self.inscribed_radius + falls_after) / resolution).min((self.radius / resolution).ceil())
             + SLACK
@@ -63,6 +66,11 @@ impl Nearness {
             columns = columns.saturating_add(1).min(*across);
             *across = columns;
         }
+    }
+
+    /// How many cells from an obstacle it can explain a cost of [`INSCRIBED`].
+    pub(crate) fn inscribed_cells(&self) -> usize {
+        self.squared_reach[usize::from(INSCRIBED)].isqrt() as usize
     }
 
     /// Whether inflation gives a cell at least this cost.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wideberth_core::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid};
 
-use crate::inflation::{DEAREST_SOFT, Inflation, LETHAL, Nearness, UNKNOWN};
+use crate::inflation::{DEAREST_SOFT, INSCRIBED, Inflation, LETHAL, Nearness, UNKNOWN};
 
 /// Nav2's costmap as it lies under its lock.
 #[derive(Clone, Copy)]
@@ -58,14 +58,23 @@ impl Mirror {
     /// Brings the map up to date, and gives the cells that may have changed.
     pub(crate) fn catch_up(&mut self) -> Option<CellRect> {
         let width = self.grid.geometry().width();
-        let rows = self.stale.iter_mut().map(std::mem::take).enumerate();
-        let stale: Vec<CellRect> = rows
+        let height = self.grid.geometry().height();
+        // A layer's own 253 does not change when the obstacle that seemed to explain it goes.
+        let around = self.nearness.inscribed_cells();
+        let mut in_doubt = vec![0..0; height];
+        for (y, xs) in self.stale.iter_mut().map(std::mem::take).enumerate() {
+            if xs.is_empty() {
+                continue;
+            }
+            self.nearness.set_row(y, &self.costs[y * width..][..width]);
+            for row in &mut in_doubt[y.saturating_sub(around)..height.min(y + around + 1)] {
+                widen(row, xs.start.saturating_sub(around)..width.min(xs.end + around));
+            }
+        }
+        let stale: Vec<CellRect> = (in_doubt.into_iter().enumerate())
             .filter(|(_, xs)| !xs.is_empty())
             .map(|(y, xs)| CellRect { xs, ys: y..y + 1 })
             .collect();
-        for y in stale.iter().map(|row| row.ys.start) {
-            self.nearness.set_row(y, &self.costs[y * width..][..width]);
-        }
         for cell in stale.iter().flat_map(CellRect::cells) {
             self.grid.set(cell, self.meaning(cell));
         }
@@ -84,6 +93,7 @@ impl Mirror {
             LETHAL if self.static_layer[index] == LETHAL => Occupancy::Occupied,
             LETHAL => Occupancy::Sensed,
             cost if self.nearness.explains(cell.x, cell.y, cost) => Occupancy::Free,
+            INSCRIBED => Occupancy::Sensed,
             cost => Occupancy::Terrain(
                 (u32::from(cost) * 99).div_ceil(DEAREST_SOFT.into()).min(99) as u8,
             ),
@@ -99,10 +109,14 @@ fn copy_row(old: &mut [u8], new: &[u8], stale: &mut Range<usize>) {
     let differs = |(old, new): (&u8, &u8)| old != new;
     let first = old.iter().zip(new).position(differs).unwrap_or(0);
     let end = old.iter().zip(new).rposition(differs).unwrap_or(0) + 1;
-    *stale = if stale.start == stale.end {
-        first..end
-    } else {
-        stale.start.min(first)..stale.end.max(end)
-    };
+    widen(stale, first..end);
     old.copy_from_slice(new);
+}
+
+fn widen(columns: &mut Range<usize>, by: Range<usize>) {
+    *columns = if columns.start == columns.end {
+        by
+    } else {
+        columns.start.min(by.start)..columns.end.max(by.end)
+    };
 }

@@ -47,10 +47,11 @@ impl Fault {
 
     /// The status follows the node's error code, so that Nav2 recovers alike with both.
     pub(crate) fn no_path(failure: Failure, explanation: &str) -> Self {
+        if failure.cause == Cause::Cancelled {
+            return Self { status: Status::Cancelled, message: explanation.into() };
+        }
         let message = format!("{}: {explanation}", failure.status);
-        let is_cancelled = failure.cause == Cause::Cancelled;
         let status = match Refusal::Failed(failure).nav2_code(false) {
-            _ if is_cancelled => Status::Cancelled,
             3 => Status::StartOutsideMap,
             4 => Status::GoalOutsideMap,
             5 => Status::StartBlocked,

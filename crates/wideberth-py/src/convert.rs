@@ -19,9 +19,12 @@ pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();
     let message = format!("{error:#}");
     let file = error.downcast_ref::<wideberth_map::Error>();
-    match file.and_then(|file| std::fs::metadata(&file.path).err()) {
-        Some(cause) => io::Error::new(cause.kind(), message).into(),
-        None => PyValueError::new_err(message),
+    match file.map(|file| std::fs::metadata(&file.path)) {
+        Some(Err(cause)) => io::Error::new(cause.kind(), message).into(),
+        Some(Ok(found)) if found.is_dir() => {
+            io::Error::new(io::ErrorKind::IsADirectory, message).into()
+        }
+        _ => PyValueError::new_err(message),
     }
 }
 

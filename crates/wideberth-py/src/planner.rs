@@ -78,12 +78,14 @@ impl Planner {
         let start = convert::place("start", start)?;
         let goal = convert::place("goal", goal)?;
         let via = convert::places("via", via)?;
-        let mut outcome =
-            running::here(py, |cancel| self.outcome(self.request(start, &via, goal, &cancel)))?;
-        if let (Ok(plan), false) = (&mut outcome.result, self.setup.costmap.steers()) {
-            face_at_waypoints(plan, &via);
-        }
-        Ok(outcome)
+        let planner = self.clone();
+        running::here(py, move |cancel| {
+            let mut outcome = planner.outcome(planner.request(start, &via, goal, &cancel));
+            if let (Ok(plan), false) = (&mut outcome.result, planner.setup.costmap.steers()) {
+                face_at_waypoints(plan, &via);
+            }
+            outcome
+        })
     }
 
     fn batch(

@@ -13,15 +13,19 @@ use wideberth_core::Cancel;
 /// Looking for signals takes the GIL, so it is done only this often.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
+fn is_forked() -> bool {
+    static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(process::id);
+    process::id() != *FIRST_PROCESS
+}
+
 /// A forked process, as of `multiprocessing`, has rayon's pool but not its threads, and would wait
 /// for them for ever. It gets a pool of its own.
 fn on_live_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static FIRST_PROCESS: LazyLock<u32> = LazyLock::new(process::id);
     static OF_A_FORK: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
-    let process = process::id();
-    if process == *FIRST_PROCESS {
+    if !is_forked() {
         return work();
     }
+    let process = process::id();
     let mut slot = OF_A_FORK.lock().unwrap_or_else(PoisonError::into_inner);
     slot.take_if(|(owner, _)| *owner != process);
     let start = || ThreadPoolBuilder::new().build().expect("threads can be started");
@@ -31,7 +35,14 @@ fn on_live_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// For work that is too short to hand to another thread.
-pub(crate) fn here<T: Send>(py: Python<'_>, work: impl FnOnce(Cancel) -> T + Send) -> PyResult<T> {
+pub(crate) fn here<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(Cancel) -> T + Send + 'static,
+) -> PyResult<T> {
+    // A fork's work must run in its own pool, where no signal is heard.
+    if is_forked() {
+        return aside(py, work);
+    }
     let raised = Arc::new(Mutex::new(None));
     let slot = Arc::clone(&raised);
     let looked_at = Mutex::new(Instant::now());
@@ -45,7 +56,7 @@ pub(crate) fn here<T: Send>(py: Python<'_>, work: impl FnOnce(Cancel) -> T + Sen
         *slot = Python::try_attach(|py| py.check_signals().err()).flatten();
         slot.is_some()
     };
-    let result = py.detach(|| on_live_threads(|| work(Cancel::when(is_interrupted))));
+    let result = py.detach(|| work(Cancel::when(is_interrupted)));
     let raised = raised.lock().unwrap_or_else(PoisonError::into_inner).take();
     raised.map_or(Ok(result), Err)
 }

@@ -1,6 +1,9 @@
 //! The settings of a planner plugin, whose layers Nav2 runs.
 
+use wideberth_core::Unknown;
+
 use crate::footprint;
+use crate::nav2;
 use crate::options::{Kind, NODE, Scope, planner_rows};
 use crate::reader::key;
 use crate::settings::Settings;
@@ -72,6 +75,9 @@ pub fn plugin_settings(name: &str, given: &Parameters, robot: &CostmapRobot) -> 
     own.extend(former_planner(given).map(|class| (key(name, "plugin"), class.into())));
 
     let mut settings = Settings::new(own, robot.parameters())?;
+    // Nobody wrote that class, so nobody is told that it is not honoured.
+    let of_the_class = nav2::note_on(&key(name, "plugin"));
+    settings.notices.retain(|notice| Some(notice) != of_the_class.as_ref());
     let planned = settings.profiles[0].costmap;
     if let Some(radius) = footprint::radius_of_round(&robot.footprint)
         && planned.outline().is_none()
@@ -82,6 +88,12 @@ pub fn plugin_settings(name: &str, given: &Parameters, robot: &CostmapRobot) -> 
             planned.radius
         );
         settings.notices.push((Level::Warn, text));
+    }
+    if planned.unknown == Unknown::Obstacle
+        && matches!(given.get("unknown"), Some(Value::Text(text)) if text.eq_ignore_ascii_case("avoid"))
+    {
+        let text = "`unknown: avoid` is not used, since `allow_unknown` is false";
+        settings.notices.push((Level::Warn, text.into()));
     }
     for option in given.keys().filter(|option| !is_ours(option) && !is_of_nav2(option)) {
         let hint = wideberth_map::did_you_mean(option, options());

@@ -2,7 +2,7 @@
 
 use wideberth_core::{Cell, Geometry, Occupancy, Pose};
 
-use crate::inflation::{Inflation, LETHAL, UNKNOWN};
+use crate::inflation::{INSCRIBED, Inflation, LETHAL, UNKNOWN};
 use crate::mirror::{Costs, Mirror};
 
 /// `layers` with Nav2's inflation on top.
@@ -47,7 +47,8 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
             // Nav2's costmap may be copied twice before the next plan.
             for _ in 0..random.usize(1..3) {
                 let index = random.usize(..cells);
-                layers[index] = [0, LETHAL, UNKNOWN, random.u8(1..253)][random.usize(..4)];
+                layers[index] =
+                    [0, LETHAL, UNKNOWN, INSCRIBED, random.u8(1..253)][random.usize(..5)];
                 map[index] = if random.bool() { layers[index] } else { 0 };
                 all = inflated(&layers, &geometry, &inflation);
                 mirror.copy(&Costs { geometry, inflation, all: &all, static_layer: Some(&map) });
@@ -57,12 +58,16 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
             let obstacles: Vec<u8> =
                 layers.iter().map(|&cost| if cost == LETHAL { cost } else { 0 }).collect();
             let inflation_alone = inflated(&obstacles, &geometry, &inflation);
+            let touching = Inflation { radius: 1.0, ..inflation };
+            let touching = inflated(&obstacles, &geometry, &touching);
             for (index, cell) in geometry.bounds().cells().enumerate() {
                 let got = mirror.grid().get(cell);
                 let is_right = match all[index] {
                     LETHAL if map[index] == LETHAL => got == Occupancy::Occupied,
                     LETHAL => got == Occupancy::Sensed,
                     UNKNOWN => got == Occupancy::Unknown,
+                    INSCRIBED if touching[index] == INSCRIBED => got == Occupancy::Free,
+                    INSCRIBED => got == Occupancy::Sensed,
                     // A soft cost that equals the inflation, or nearly, may count as either.
                     _ if layers[index] != 0
                         && layers[index].abs_diff(inflation_alone[index]) <= 2 =>

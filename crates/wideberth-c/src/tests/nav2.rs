@@ -8,7 +8,7 @@ use wideberth_settings::{CostmapRobot, Level};
 use super::mirror::inflated;
 use crate::boundary::{Planner, guarded};
 use crate::engine::Engine;
-use crate::inflation::{Inflation, LETHAL, UNKNOWN};
+use crate::inflation::{INSCRIBED, Inflation, LETHAL, UNKNOWN};
 use crate::mirror::Costs;
 use crate::options::Options;
 use crate::status::{Result, Status};
@@ -152,11 +152,33 @@ fn the_soft_costs_of_a_users_layer_and_unknown_space_turn_the_path() {
 }
 
 #[test]
+fn a_cost_of_253_from_a_users_layer_still_blocks_once_the_obstacle_beside_it_has_gone() {
+    let mut nav2 = Nav2::new(&[]);
+    paint(&mut nav2.layers, &SOUTH_DOOR, INSCRIBED);
+    paint(&mut nav2.layers, &NORTH_DOOR, INSCRIBED);
+    let beside = CellRect { xs: 61..62, ys: 0..80 };
+    for cost in [LETHAL, 0] {
+        paint(&mut nav2.layers, &beside, cost);
+        assert_eq!(nav2.status(WEST, EAST), Status::NoPath, "{cost}");
+    }
+}
+
+#[test]
+fn allow_unknown_keeps_unknown_space_closed_and_says_so() {
+    let mut nav2 = Nav2::new(&[("allow_unknown", "false"), ("unknown", "avoid")]);
+    paint(&mut nav2.layers, &CellRect { xs: 80..90, ys: 0..80 }, UNKNOWN);
+    assert_eq!(nav2.status(WEST, EAST), Status::NoPath);
+    assert_eq!(nav2.warnings(), ["`unknown: avoid` is not used, since `allow_unknown` is false"]);
+}
+
+#[test]
 fn the_keys_that_smac_hybrid_left_behind_still_make_a_car() {
-    let nav2 =
+    let mut nav2 =
         Nav2::new(&[("minimum_turning_radius", "0.6"), ("motion_model_for_search", "REEDS_SHEPP")]);
     let robot = nav2.engine.options().profile.costmap;
     assert!(robot.turning_radius == 0.6 && robot.reverse);
+    let notices: Vec<_> = std::iter::from_fn(|| nav2.engine.next_notice()).collect();
+    assert!(notices.iter().all(|(_, text)| !text.contains("not honoured")), "{notices:?}");
     assert!(
         !Nav2::new(&[("motion_model_for_search", "MOORE")])
             .engine
@@ -213,6 +235,7 @@ fn a_plan_is_cancelled_when_the_caller_says_so() {
     nav2.copy().unwrap();
     let fault = nav2.engine.plan(WEST, EAST, Some(Cancel::when(|| true))).unwrap_err();
     assert_eq!(fault.status, Status::Cancelled);
+    assert_eq!(fault.message, "planning was cancelled");
 }
 
 #[test]

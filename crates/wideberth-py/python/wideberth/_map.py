@@ -38,16 +38,19 @@ class Map:
         """Copies a 2-D array of integers, with the rows of an OccupancyGrid: row 0 is at the origin.
 
         -1 is unknown, 0 is free, 1 to 99 is terrain that costs more to cross, and 100 is occupied.
+        The masked cells of a masked array are unknown.
         """
         cells = np.asarray(values)
         if cells.ndim != 2 or cells.size == 0:
             raise ValueError(f"values has the shape {cells.shape}, but must have rows and columns")
         if cells.dtype.kind not in "iu":
             raise ValueError(f"values has the dtype {cells.dtype}, but must hold integers, with 100 for an obstacle")
+        if isinstance(values, np.ma.MaskedArray):
+            cells = np.where(np.ma.getmaskarray(values), np.int8(-1), cells)
         least, most = int(cells.min()), int(cells.max())
         if least < -1 or most > 100:
             raise ValueError(f"values holds {least if least < -1 else most}, but must be from -1 to 100")
-        if not isinstance(resolution, numbers.Real):
+        if isinstance(resolution, bool) or not isinstance(resolution, numbers.Real):
             raise ValueError(f"resolution is {resolution!r}, but must be a number of metres")
         if most == 1:
             warnings.warn("the map has no obstacle: a value of 1 is free terrain, and 100 is occupied", stacklevel=2)

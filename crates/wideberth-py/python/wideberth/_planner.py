@@ -1,5 +1,6 @@
+import numbers
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from os import PathLike
 from types import MappingProxyType
@@ -101,7 +102,7 @@ class Planner:
         The robots are "0", "1" and so on, with the planner's size and speed, unless the keywords
         give a value for each.
         """
-        if np.isscalar(starts) or len(starts) == 0:
+        if np.isscalar(starts) or not isinstance(starts, Sized) or len(starts) == 0:
             raise ValueError(f"starts is {starts!r}, but must hold a position for each robot")
         for keyword, values in {"ids": ids, "radii": radii, "speeds": speeds}.items():
             if values is not None and np.shape(values) != (len(starts),):
@@ -116,8 +117,8 @@ class Planner:
 
         A plan may then choose another of several equally good paths.
         """
-        if not 0 <= megabytes <= 1e6:
-            raise ValueError(f"megabytes is {megabytes}, but must be from 0 to 1000000")
+        if not (isinstance(megabytes, numbers.Real) and 0 <= megabytes <= 1e6):
+            raise ValueError(f"megabytes is {megabytes!r}, but must be from 0 to 1000000")
         self._native.prepare(int(megabytes * 1e6))
 
     def picture(self) -> Picture:

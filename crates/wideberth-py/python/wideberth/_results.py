@@ -15,7 +15,7 @@ _FIELDS_OF_SOME_FAILURES = ("at", "leg", "bottleneck", "obstacle", "nearest_usab
 
 def _picture(outcome: _native.Outcome | None) -> Picture:
     if outcome is None:
-        raise ValueError("a result that was pickled has no map to draw")
+        raise ValueError("a result that was pickled or copied has no map to draw")
     return Picture(outcome.svg())
 
 
