@@ -13,7 +13,7 @@ const SPEEDS: [f64; 3] = [1.0, 0.6, 1.4];
 
 /// Seeded robots whose starts and goals all lie apart, and out of doors and narrow aisles.
 fn fleet(case: &Case, count: usize) -> Result<Vec<Traveller>> {
-    const APART: f64 = 1.3;
+    const APART: f64 = 1.0;
     let kinds = RADII.map(CostmapOptions::for_radius);
     let map = LiveMap::new(case.grid.clone(), &kinds)?;
     let costmaps: Vec<Costmap> = kinds.iter().filter_map(|kind| map.costmap(kind)).collect();
@@ -45,6 +45,10 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
     for case in cases.iter().filter(|case| case.radius > 0.0) {
         for count in if case.name == "warehouse" { &[50, 200][..] } else { &[20] } {
             let robots = fleet(case, *count)?;
+            if robots.len() < *count {
+                println!("{} has no room for {count} robots.\n", case.name);
+                continue;
+            }
             let planners = PlannerPool::default();
             let plan = |robot: &Traveller| {
                 planners.with(|planner| planner.plan(&robot.costmap, &robot.request))
