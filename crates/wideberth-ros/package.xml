@@ -25,6 +25,7 @@
   <!-- The Nav2 mode needs these three. Without them the node still builds, and plans alone. -->
   <depend>bond</depend>
   <depend>nav2_msgs</depend>
+  <depend>std_msgs</depend>
   <depend>std_srvs</depend>
   <!-- The Nav2 plugin needs these. Without them it is left out. -->
   <depend condition="$ROS_DISTRO == jazzy">nav2_core</depend>

@@ -27,6 +27,7 @@ WANTED = {
     "nav2_msgs": ["Clear*", "ComputePath*", "CostmapFilterInfo", "GetCost", "GetCostmap", "IsPathValid"],
     "nav_msgs": ["GetPlan", "GridCells", "OccupancyGrid"],
     "sensor_msgs": ["LaserScan", "PointCloud2"],
+    "std_msgs": ["Empty"],
     "std_srvs": ["SetBool"],
     "tf2_msgs": ["TFMessage"],
     "visualization_msgs": ["MarkerArray"],

@@ -1,6 +1,7 @@
 """The build follows the types that are sourced, and the launch file starts what Nav2's bringup does."""
 
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -30,6 +31,19 @@ def test_a_type_that_gains_a_dependency_brings_it_along_and_is_generated_again(t
     newer.write_text('#include "geographic_msgs/msg/GeoPose.idl"\n')
     after = selected(tmp_path, tmp_path / "newer")
     assert (after["geographic_msgs"] / "msg/GeoPoint.idl").exists() and after["nav2_msgs"] != before["nav2_msgs"]
+
+
+def test_each_type_that_the_node_names_in_text_is_generated_without_nav2(tmp_path):
+    """The compiler cannot miss these, and with Nav2 installed its types bring some of them along."""
+    hiding = tmp_path / "bare/share/nav2_msgs/msg/None.idl"
+    hiding.parent.mkdir(parents=True)
+    hiding.touch()
+    folders = selected(tmp_path, tmp_path / "bare")
+    sources = [file for crate in ("ros", "service") for file in (ROOT / f"crates/wideberth-{crate}/src").rglob("*.rs")]
+    named = {name for file in sources for name in re.findall(r'"(\w+)/(msg/\w+)"', file.read_text())}
+    assert ("tf2_msgs", "msg/TFMessage") in named and "nav2_msgs" not in folders
+    for package, name in named:
+        assert package == "nav2_msgs" or (folders[package] / f"{name}.idl").exists(), name
 
 
 def test_rosdep_is_told_of_every_package_that_the_node_names():
