@@ -20,12 +20,12 @@
   <depend>nav_msgs</depend>
   <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>
+  <depend>std_msgs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
   <!-- The Nav2 mode needs these three. Without them the node still builds, and plans alone. -->
   <depend>bond</depend>
   <depend>nav2_msgs</depend>
-  <depend>std_msgs</depend>
   <depend>std_srvs</depend>
   <!-- The Nav2 plugin needs these. Without them it is left out. -->
   <depend condition="$ROS_DISTRO == jazzy">nav2_core</depend>

@@ -34,7 +34,7 @@ def test_a_type_that_gains_a_dependency_brings_it_along_and_is_generated_again(t
 
 
 def test_each_type_that_the_node_names_in_text_is_generated_without_nav2(tmp_path):
-    """The compiler cannot miss these, and with Nav2 installed its types bring some of them along."""
+    """If one is missing, the node builds and then stops at start. Nav2's types can hide that."""
     hiding = tmp_path / "bare/share/nav2_msgs/msg/None.idl"
     hiding.parent.mkdir(parents=True)
     hiding.touch()
