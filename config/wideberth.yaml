@@ -4,13 +4,13 @@
 /**:
   ros__parameters:
     # --- The robot and the costs
-    # The distance to keep from every obstacle. When set, it overrides a footprint that has no `drive`.
+    # The distance to keep from every obstacle. Beside a footprint, the robot is planned to hold both.
     radius: 0.22
     # The robot's outline, as "[[x, y], ...]" in metres, with x forward.
     footprint: ""
     # The margin around the footprint.
     footprint_padding: 0.0
-    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files. One of: auto, disc, differential, car.
+    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint. One of: auto, disc, differential, car.
     drive: auto
     # The radius of a car's tightest turn; 0 is none.
     turning_radius: 0.0
@@ -20,7 +20,7 @@
     speed: 1.0
     # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
     objective: safe
-    # How to treat unknown cells, and all that is outside the map. One of: obstacle, avoid, free.
+    # How to treat unknown cells. One of: obstacle, avoid, free.
     unknown: obstacle
     # The clearance past which nearness costs nothing; -1 is the radius + 0.5.
     inflation_radius: -1.0
@@ -33,6 +33,12 @@
     # How many times as much an unknown cell costs under `avoid`.
     unknown_cost: 5.0
 
+    # --- The map's values and its edge
+    # Map values from this up are walls, so 100 says that all others are costs; -1 is 65, or 100 for ASCII art and a file in `mode: scale`.
+    lethal_threshold: -1.0
+    # Add this much unknown space around the map, for a robot that may reach past its edge.
+    map_margin: 0.0
+
     # --- Paths
     # What the path is made of. One of: grid, any-angle, smooth.
     shape: smooth
@@ -40,7 +46,7 @@
     algorithm: auto
     # How far a blocked or unreachable goal may move.
     tolerance: 0.5
-    # Let the goal move past a wall if its own side has no place; the default under Nav2.
+    # Let a goal beside a wall move past it if its own side has no place; the default under Nav2.
     tolerance_through_walls: false
     # End facing the direction of arrival, even if the goal has a heading.
     use_final_approach_orientation: false
@@ -84,9 +90,7 @@
     # --- The map
     # The frame of a window, and of a map that names none.
     global_frame: map
-    # Map values from this up are obstacles; use 65 for Cartographer's maps.
-    lethal_threshold: 100.0
-    # Lower values are terrain costs; false makes them free.
+    # Values under `lethal_threshold` are terrain costs; false makes them free.
     graded: true
     # The map value that means unknown.
     unknown_value: -1.0
@@ -106,14 +110,16 @@
     footprint_clearing: true
     # A map file whose occupied cells are keep-out zones. Read only at the start.
     keep_out: ""
-    # An OccupancyGrid topic with such a mask. Goals do not wait for it. Read only at the start.
+    # An OccupancyGrid topic with such a mask. Read only at the start.
     keep_out_topic: ""
-    # Topics on which Nav2 announces such a topic. Goals wait for its mask. Read only at the start.
+    # Topics on which Nav2 announces such a topic. Read only at the start.
     filter_info_topics: ""
     # A map file whose values are terrain costs. Read only at the start.
     cost_mask: ""
     # A zone file, which is read again whenever this is set; empty for none.
     zones: ""
+    # The names or topics of layers, masks and sensors that goals do not wait for.
+    optional_inputs: ""
 
     # --- A window in place of a map
     # Keep the robot in the middle of a window that moves with it. Read only at the start.

@@ -31,6 +31,7 @@
   <depend condition="$ROS_DISTRO == jazzy">nav2_core</depend>
   <depend condition="$ROS_DISTRO == jazzy">nav2_costmap_2d</depend>
   <depend condition="$ROS_DISTRO == jazzy">pluginlib</depend>
+  <depend condition="$ROS_DISTRO == jazzy">rcl_yaml_param_parser</depend>
   <depend condition="$ROS_DISTRO == jazzy">rclcpp</depend>
 
   <exec_depend>launch_ros</exec_depend>

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 #include <typeinfo>
 
@@ -14,7 +15,10 @@ namespace {
 
 using geometry_msgs::msg::PoseStamped;
 using nav2_costmap_2d::Costmap2D;
+using nav_msgs::msg::OccupancyGrid;
+using rclcpp::graph;
 using rclcpp::ParameterValue;
+using Values = rclcpp_lifecycle::LifecycleNode::Values;
 using namespace nav2_core;
 
 void check(bool holds, const char * condition, int line) {
@@ -28,7 +32,7 @@ PoseStamped at(double x, double y, double yaw = 0.0) {
   return {{}, {{x, y, 0.0}, {0.0, 0.0, std::sin(yaw / 2), std::cos(yaw / 2)}}};
 }
 
-const PoseStamped west = at(0.5, 0.5), east = at(2.5, 0.5, 1.0);
+const PoseStamped west = at(0.5, 0.5), east = at(2.4, 0.6, 1.0);
 
 template <typename Expected>
 bool throws(const std::function<void()> & action, const std::string & words = "") {
@@ -41,15 +45,28 @@ bool throws(const std::function<void()> & action, const std::string & words = ""
   return false;
 }
 
+ParameterValue text(const std::string & words) { return ParameterValue(words); }
+
+// A grid on the costmap's cells, in which those with a cost of 254 are occupied.
+OccupancyGrid grid_of(const std::vector<unsigned char> & costs, const std::string & frame = "site") {
+  OccupancyGrid grid{{0, frame}, {0.05F, Costmap2D::width, Costmap2D::height, {}}, {}};
+  for (const auto cost : costs) {
+    grid.data.push_back(cost == 254 ? 100 : 0);
+  }
+  return grid;
+}
+
 // A room of 3 x 2 m with a wall at x = 1.5, whose door is from y = 1 to 1.6.
 struct Server {
-  explicit Server(const rclcpp_lifecycle::LifecycleNode::Values & file = {}) {
-    const auto map = std::make_shared<nav2_costmap_2d::StaticLayer>();
+  explicit Server(const Values & file = {}, const Values & costmap_file = {}) {
     for (unsigned y = 0; y < Costmap2D::height; ++y) {
       map->costs[y * Costmap2D::width + 30] = y >= 20 && y < 32 ? 0 : 254;
     }
-    costmap->whole.costs = map->costs;
+    costmap->layered.whole.costs = map->costs;
     costmap->layered.layers = {map, std::make_shared<nav2_costmap_2d::InflationLayer>()};
+    costmap->overrides = costmap_file;
+    costmap->declared = {{"footprint_padding", ParameterValue(0.01)}, {"map_topic", text("/map")}};
+    node->declared = {{"costmap_update_timeout", ParameterValue(0.0)}};
     set_half_width(0.2);
     node->overrides = file;
     node->overrides["GridBased.plugin"] = ParameterValue(std::string("wideberth::Planner"));
@@ -61,12 +78,13 @@ struct Server {
   void start() {
     plugin = load_plugin();
     plugin->configure(node, "GridBased", nullptr, costmap);
+    graph.publish("/map", grid_of(map->costs));
     plugin->activate();
   }
 
   void set_half_width(double half) { costmap->footprint = {{0.35, half}, {-0.35, half}, {-0.35, -half}, {0.35, -half}}; }
 
-  void sense(unsigned x, unsigned y, unsigned char cost) { costmap->whole.costs[y * Costmap2D::width + x] = cost; }
+  void sense(unsigned x, unsigned y, unsigned char cost) { costmap->layered.whole.costs[y * Costmap2D::width + x] = cost; }
 
   bool crosses() { return !plugin->createPlan(west, east, [] { return false; }).poses.empty(); }
 
@@ -77,6 +95,7 @@ struct Server {
 
   std::shared_ptr<rclcpp_lifecycle::LifecycleNode> node = std::make_shared<rclcpp_lifecycle::LifecycleNode>();
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap = std::make_shared<nav2_costmap_2d::Costmap2DROS>();
+  std::shared_ptr<nav2_costmap_2d::StaticLayer> map = std::make_shared<nav2_costmap_2d::StaticLayer>();
   std::unique_ptr<GlobalPlanner> plugin;
 };
 
@@ -84,7 +103,7 @@ void a_path_is_stamped_and_ends_at_the_goal() {
   const auto path = Server().plugin->createPlan(west, east, nullptr);
   const auto & [header, last] = path.poses.back();
   CHECK(path.header.frame_id == "site" && header.frame_id == "site" && header.stamp == 7);
-  CHECK(last.position.x == 2.5 && std::abs(last.orientation.z - east.pose.orientation.z) < 1e-9);
+  CHECK(last.position.x == 2.4 && std::abs(last.orientation.z - east.pose.orientation.z) < 1e-9);
 }
 
 void failures_are_nav2s_exceptions() {
@@ -95,7 +114,7 @@ void failures_are_nav2s_exceptions() {
   CHECK(server.fails<GoalOccupied>(west, at(1.525, 0.5)));
   CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, [] { return true; }); }));
   CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, []() -> bool { throw 1; }); }));
-  server.sense(50, 10, 254);
+  server.sense(48, 12, 254);
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
   server.node->set_parameter({"GridBased.timeout", ParameterValue(1e-9)});
   CHECK(server.fails<PlannerTimedOut>(west, at(2.5, 1.3)));
@@ -115,7 +134,7 @@ void the_costmap_is_free_during_the_search() {
   Server server;
   bool was_free = false;
   server.plugin->createPlan(west, east, [&] {
-    std::thread([&] { was_free = std::unique_lock(server.costmap->whole.mutex, std::try_to_lock).owns_lock(); }).join();
+    std::thread([&] { was_free = std::unique_lock(server.costmap->layered.whole.mutex, std::try_to_lock).owns_lock(); }).join();
     return false;
   });
   CHECK(was_free);
@@ -126,6 +145,8 @@ void parameters_change_are_refused_and_outlast_a_cleanup() {
   CHECK(server.node->declared.at("GridBased.cost_weight").get<double>() == 4.0);
   const auto refused = server.node->set_parameter({"GridBased.radius", ParameterValue(-1.0)});
   CHECK(!refused.successful && refused.reason.find("radius") != std::string::npos && server.crosses());
+  server.node->set_parameter({"GridBased.footprint_padding", ParameterValue(0.12)}, false);
+  CHECK(server.crosses());
   CHECK(server.node->set_parameter({"GridBased.footprint_padding", ParameterValue(0.12)}).successful);
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
 
@@ -138,8 +159,57 @@ void parameters_change_are_refused_and_outlast_a_cleanup() {
 
 void a_bad_file_is_loud() {
   CHECK(throws<PlannerException>([] { Server({{"GridBased.unknown", ParameterValue(std::string("maybe"))}}); }, "maybe"));
-  Server({{"GridBased.raduis", ParameterValue(0.4)}});
-  CHECK(rclcpp::warnings.find("there is no option `raduis`") != std::string::npos);
+  CHECK(throws<PlannerException>([] { Server({{"GridBased.raduis", ParameterValue(0.4)}}); }, "GridBased.radius"));
+  CHECK(throws<PlannerException>([] { Server({}, {{"robot_raduis", ParameterValue(0.4)}}); }, "robot_radius"));
+  Server({{"GridBased.cost_wieght", ParameterValue(0.4)}, {"GridBased.radius", text("null")}});
+  CHECK(rclcpp::warnings.find("there is no option `cost_wieght`") != std::string::npos);
+}
+
+void goals_wait_for_a_sensor() {
+  Server server({}, {{"obstacle_layer.observation_sources", text("scan")}, {"obstacle_layer.scan.max_obstacle_height", ParameterValue(2.0)}});
+  CHECK(server.fails<PlannerTimedOut>(west, east, "the sensor on scan, which has not been heard"));
+  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
+  CHECK(server.fails<PlannerTimedOut>(west, east, "which TF cannot place"));
+  server.costmap->tf->frames["laser"] = {};
+  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
+  CHECK(server.crosses());
+  rclcpp::Clock::seconds += 12;
+  CHECK(server.fails<PlannerTimedOut>(west, east, "which has fallen silent"));
+}
+
+void a_maps_update_holds_and_one_that_does_not_fit_is_waited_for() {
+  using Update = map_msgs::msg::OccupancyGridUpdate;
+  Server server({}, {{"static_layer.subscribe_to_updates", ParameterValue(true)}});
+  graph.publish("/map_updates", Update{{0, "site"}, 30, 25, 1, 2, {85, 85}});
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
+  graph.publish("/map_updates", Update{{0, "site"}, -1, 25, 1, 2, {0, 0}});
+  CHECK(server.fails<PlannerTimedOut>(west, east, "the map on /map to come again"));
+  graph.publish("/map", grid_of(server.map->costs));
+  CHECK(server.crosses());
+}
+
+void a_filters_mask_is_waited_for_and_placed_by_tf() {
+  Server server({}, {{"filters", ParameterValue(std::vector<std::string>{"zones"})}, {"zones.plugin", text("KeepoutFilter")}});
+  const auto filter = std::make_shared<nav2_costmap_2d::CostmapFilter>();
+  filter->name = "zones";
+  server.costmap->layered.filters = {filter};
+  CHECK(server.fails<PlannerTimedOut>(west, east, "the keep-out mask"));
+  graph.publish("costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/mask", 1.0F});
+  graph.publish("/mask", grid_of(server.map->costs, "shifted"));
+  CHECK(server.fails<PlannerTimedOut>(west, east, "the transform of"));
+  server.costmap->tf->frames["shifted"] = {{{0.0, 0.4, 0.0}, {}}};
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "keep-out"));
+  filter->enabled = false;
+  CHECK(server.crosses());
+}
+
+void the_zones_are_published_for_nav2s_filters() {
+  std::ofstream("zones.yaml") << "{version: 1, zones: [{name: a, kind: keep_out, polygon: [[0, 0], [1, 0], [0, 1]]}]}";
+  Server server;
+  CHECK(server.node->set_parameter({"GridBased.zones", text("zones.yaml")}).successful);
+  const auto info = std::any_cast<nav2_msgs::msg::CostmapFilterInfo>(graph.newest.at("/GridBased/keep_out_info"));
+  const auto mask = std::any_cast<OccupancyGrid>(graph.newest.at(info.filter_mask_topic));
+  CHECK(mask.header.frame_id == "site" && mask.data.front() == 100 && mask.data.back() == 0);
 }
 
 }  // namespace
@@ -151,5 +221,9 @@ int main() {
   the_costmap_is_free_during_the_search();
   parameters_change_are_refused_and_outlast_a_cleanup();
   a_bad_file_is_loud();
+  goals_wait_for_a_sensor();
+  a_maps_update_holds_and_one_that_does_not_fit_is_waited_for();
+  a_filters_mask_is_waited_for_and_placed_by_tf();
+  the_zones_are_published_for_nav2s_filters();
   std::puts("all held");
 }

@@ -41,8 +41,8 @@ def test_a_program_that_fails_in_every_way_and_frees():
 
 def test_the_plugin_in_a_stand_in_for_nav2():
     sources = "".join(file.read_text() for file in (CRATE / "nav2").glob("*.[ch]pp"))
-    for header in map(Path, re.findall(r'#include "(\w+/[\w/]+\.hpp)"', sources)):
-        header.parent.mkdir(exist_ok=True)
+    for header in map(Path, re.findall(r'#include "(\w+/[\w/]+\.h(?:pp)?)"', sources)):
+        header.parent.mkdir(parents=True, exist_ok=True)
         header.write_text(f'#include "{HERE}/stand_in/nav2.hpp"\n')
     output = build_and_run("c++", "-std=c++17", "-I.", CRATE / "nav2/planner.cpp", HERE / "planner_server.cpp")
     assert output == "all held\n"

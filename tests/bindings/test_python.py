@@ -144,6 +144,8 @@ def in_room(**options):
         (lambda: in_room(footprint=[[0, 0], [1, 1]]), "footprint"),
         (lambda: in_room(zones=[]), "zones"),
         (lambda: in_room().plan((1, 1), (np.inf, 1)), "goal"),
+        (lambda: in_room().plan((1, 1), (2, 1, 180)), "degrees"),
+        (lambda: Map.from_array(room() // 100, 0.05), "100"),
         (lambda: in_room().plan((1, 1), (2, 1), via=(1, 1)), r"via\[0\]"),
         (lambda: in_room().batch(np.ones((2, 4)), np.ones((2, 2))), r"starts\[0\]"),
         (lambda: in_room().batch(np.ones((3, 2)), np.ones((2, 2))), "3 starts, but 2 goals"),
@@ -158,6 +160,27 @@ def in_room(**options):
 def test_bad_input_is_a_value_error_that_names_it(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_a_wall_of_85_is_a_wall_unless_the_values_are_said_to_be_costs():
+    site = Map.from_array(np.where(room() > 0, 85, 0), 0.05)
+    lengths = [Planner(site, **more).plan((0.5, 0.5), (2.5, 0.5)).length for more in ({}, {"lethal_threshold": 100})]
+    assert lengths[0] > 3 and lengths[1] < 2.5
+
+
+def test_radii_do_not_shrink_the_footprint_in_traffic():
+    trips = [(0.7, 0.7), (0.7, 1.1)], [(1.5, 0.7), (1.5, 1.1)]
+    site = Map.from_array(np.zeros((60, 60), np.int8), 0.05)
+    assert len(Planner(site).traffic(*trips, radii=[0.15, 0.15]).journeys) == 2
+    with pytest.raises(ValueError, match="overlap"):
+        Planner(site, footprint=[[0.5, 0.3], [-0.5, 0.3], [-0.5, -0.3], [0.5, -0.3]]).traffic(
+            *trips, radii=[0.15, 0.15]
+        )
+
+
+def test_a_picture_does_not_overwrite_the_map():
+    with pytest.raises(ValueError, match="would overwrite"):
+        Planner(Map.load(OFFICE)).picture().save("config/maps/office.png")
 
 
 def test_a_missing_file_is_an_os_error():

@@ -31,9 +31,9 @@ def test_a_path_in_json_is_what_check_measures(cli):
 
 
 def test_check_finds_the_worst_place_between_two_poses(cli):
-    cli.write("map.txt", ".....\n.....\n..#..\n.....\n.....\n")
-    (result,) = cli.json("check", "map.txt", cli.write("path.csv", "0,2\n2,0\n"), "--unknown", "free")
-    assert result["min_clearance"] == pytest.approx(math.sqrt(0.5)) and result["at"] == pytest.approx([1, 1])
+    cli.write("map.txt", ".......\n" * 3 + "...#...\n" + ".......\n" * 3)
+    (result,) = cli.json("check", "map.txt", cli.write("path.csv", "1,3\n3,1\n"), "--unknown", "free")
+    assert result["min_clearance"] == pytest.approx(math.sqrt(0.5)) and result["at"] == pytest.approx([2, 2])
     assert "leaves the map" in cli("check", "map.txt", cli.write("path.csv", "0,2\n-2,0\n"), code=1).stdout
 
 

@@ -37,10 +37,20 @@ def said(node, text, level=20):
     return new("rcl_interfaces/Log", header().stamp, level, node, text, "", "", 0)
 
 
+def scan(distance):
+    ranges = (distance / np.cos(np.linspace(-0.3, 0.3, 61))).astype(np.float32)
+    return new("sensor_msgs/LaserScan", header("base_link"), -0.3, 0.3, 0.01, 0, 0, 0.1, 8, ranges, ranges[:0])
+
+
 def run(with_log=True):
+    """The events of the run, among the scans of a lidar that sends every two seconds."""
+    scans = [(second, "/scan", scan(2 if second >= 20 else 7)) for second in range(2, 30, 2)]
+    return sorted([*events(with_log), *scans], key=lambda message: message[0])
+
+
+def events(with_log):
     """A wall has two doors. One is a keep-out zone, and after 20 s something shuts the other."""
     shift = new("geometry_msgs/Transform", new("geometry_msgs/Vector3", 1, 3, 0.1), pose(0, 0).orientation)
-    ranges = (2 / np.cos(np.linspace(-0.3, 0.3, 61))).astype(np.float32)
     yield 0, "/map", grid((3, 0, 3.1, 0.5), (3, 1.5, 3.1, 2.5), (3, 3.5, 3.1, 6))
     yield 0, "/mask", grid((2.8, 0, 3.3, 2))
     yield 0, "/zones_info", new("nav2_msgs/CostmapFilterInfo", header(), 0, "/mask", 0, 1)
@@ -53,11 +63,6 @@ def run(with_log=True):
         yield 10, "/rosout", said("bt_navigator", "Begin navigating from current location (1.00, 3.00) to (9.00, 3.00)")
     yield 11, "/plan", new("nav_msgs/Path", header(), [stamped(1, 3), stamped(9, 3)])
     yield 12, "/plan", new("nav_msgs/Path", header(), [stamped(1, 3), stamped(9.02, 3)])
-    yield (
-        20,
-        "/scan",
-        new("sensor_msgs/LaserScan", header("base_link"), -0.3, 0.3, 0.01, 0, 0, 0.1, 8, ranges, ranges[:0]),
-    )
     if with_log:
         yield 21, "/rosout", said("planner_server", "GridBased plugin failed to plan", 30)
         yield 25, "/rosout", said("bt_navigator", "Goal failed", 40)
@@ -114,7 +119,7 @@ def test_a_moment_before_the_failure_and_one_past_the_end(cli):
     for outside in ("14:33", "14:31"):
         assert "runs from 0 s  14:32:00 to 30.00 s  14:32:30" in cli(*replay, "--at", outside, code=2).stderr
     assert cli(*replay, "--at", 5, code=2).stderr.endswith("no goal had been set by 5.00 s  14:32:05\n")
-    assert "would overwrite nav2.yaml" in cli.error(*replay, "--scenario", "nav2.yaml")
+    assert "nav2.yaml: is an input" in cli.error(*replay, "--scenario", "nav2.yaml")
 
 
 def test_a_radius_flag_wins_over_a_profiles(cli):
@@ -153,10 +158,14 @@ def test_the_listing_tells_only_of_changes_and_a_goal_needs_no_path(cli):
 
 def test_a_replay_says_where_it_may_differ_from_the_robot(cli):
     replay = record(cli, (message for message in run() if message[1] != "/scan"))
-    assert "complained, but no replayed plan failed" in cli(*replay, code=1).stderr
+    assert "the sensor on /scan, which has not been heard" in cli(*replay, code=1).stdout
+    assert "complained, but no replayed plan failed" in cli(*replay, "--optional-input", "scan", code=1).stderr
     shutil.rmtree(cli.folder / "bag")
     replay = record(cli, run(with_log=False))
     assert "no log on /rosout" in cli(*replay, code=1).stderr
-    cli.write("nav2.yaml", PARAMS.replace("robot_radius: 0.21", "footprint: '[[0.6, 0.2], [-0.6, 0], [0.6, -0.2]]'"))
-    first = next(line for line in cli.json(*replay, "--radius", 0.2, code=1) if line["kind"] == "plan")
-    assert first["status"] == "ok" and not first["guaranteed"]
+
+
+def test_a_goal_that_failed_with_an_error_code_counts_as_given_up(cli):
+    ending = (15, "/rosout", said("bt_navigator", "Goal failed error_code:105 error_msg:'Failed to make progress'", 40))
+    replay = record(cli, [*(message for message in run() if message[0] < 15), ending])
+    assert "1 given up" in cli(*replay, code=1).stdout

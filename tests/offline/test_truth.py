@@ -1,6 +1,5 @@
 """What the command line says is true: its exit codes, its notes and its units."""
 
-import json
 import os
 import pty
 import re
@@ -52,17 +51,16 @@ def test_the_position_that_is_offered_works_as_printed(cli):
     cli(*trip, offer)
 
 
-def test_a_radius_that_leaves_corners_out_says_so(cli):
+def test_a_radius_leaves_no_corner_of_a_footprint_out(cli):
     params = ["--params", cli.write("box.yaml", NAV2_BOX)]
-    done = cli("plan", OFFICE, *TRIP, *params, "--radius", 0.3, "--json")
-    assert "does not cover the footprint's corners" in done.stderr and not json.loads(done.stdout)["guaranteed"]
-    assert "corners are not covered" in cli("plan", OFFICE, *TRIP, *params, "--radius", 0.3).stdout
-    assert cli.json("plan", OFFICE, *TRIP, *params)[0]["guaranteed"]
+    [small], [plain] = (cli.json("plan", OFFICE, *TRIP, *params, *more) for more in (["--radius", 0.15], []))
+    assert small["guaranteed"] and small["path"] == plain["path"]
     assert "counts as the disc" in cli("check", OFFICE, cli.write("path.csv", "2,7\n3,7\n"), *params).stderr
 
 
 def test_what_bears_on_safety_comes_first_and_the_harmless_in_one_line(cli):
-    lines = cli("plan", OFFICE, *TRIP, "--params", cli.write("box.yaml", NAV2_BOX)).stderr.splitlines()
+    params = ["--params", cli.write("box.yaml", NAV2_BOX.replace("true,", "true, drive: differential,"))]
+    lines = cli("plan", OFFICE, *TRIP, *params).stderr.splitlines()
     assert [line.split(":")[0] for line in lines] == ["warning", "note", "note"] and "differential drive" in lines[1]
     assert "turn more tightly" in lines[0] and "use_astar" in lines[2] and "update_frequency" in lines[2]
 

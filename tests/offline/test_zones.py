@@ -37,7 +37,8 @@ def test_a_folder_of_scenarios_may_hold_their_zones_and_a_misspelt_zone_is_refus
 def test_a_result_has_its_duration_and_zones_and_check_refuses_it_backwards(cli):
     trip = ("--start", "14.5,7", "--goal", "14.5,11", "--speed", "2")
     [plan] = cli.json("plan", *SITE, "--zones", ZONES, *trip)
-    assert plan["zones"] == ["crossing"] and plan["duration"] == pytest.approx(2 / 2 + 2 / 0.3, abs=0.02)
+    slow = 2 + 2 * 0.3  # The zone, and the robot's radius before and after it.
+    assert plan["zones"] == ["crossing"] and plan["duration"] == pytest.approx((4 - slow) / 2 + slow / 0.3, abs=0.02)
     cli.write("up.csv", "x,y\n7.8,3\n7.8,9\n")
     cli.write("down.csv", "x,y\n7.8,9\n7.8,3\n")
     assert cli.json("check", *SITE, "up.csv", "--zones", ZONES)[0]["zones"] == ["aisle 3"]

@@ -21,7 +21,7 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from tf2_msgs.msg import TFMessage
 
 ROOT = File(__file__).resolve().parents[2]
@@ -93,6 +93,18 @@ def scan(ranges, frame="laser"):
     message = LaserScan(angle_min=-step * (len(ranges) // 2), angle_increment=step, range_min=0.1, range_max=8.0)
     message.header.frame_id = frame
     message.ranges = [float(each) for each in ranges]
+    return message
+
+
+def blank_scan():
+    """It marks and clears nothing, and needs no transform."""
+    return scan([math.nan], frame="map")
+
+
+def cloud(*xyz, frame="map"):
+    fields = [PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")]
+    message = PointCloud2(height=1, width=len(xyz), fields=fields, point_step=12, data=np.float32(xyz).tobytes())
+    message.header.frame_id = frame
     return message
 
 
@@ -206,6 +218,11 @@ class Graph:
         self.connect([topic], type(message), qos)
         self.publishers[topic].publish(message)
 
+    def keep_sending(self, topic, message):
+        """As a sensor does, whenever this node spins."""
+        publisher = self.node.create_publisher(type(message), topic, 10)
+        self.node.create_timer(0.2, lambda: publisher.publish(message))
+
     def client(self, name, kind):
         if name not in self.clients:
             self.clients[name] = self.node.create_client(kind, name, qos_profile=QoSProfile(depth=2000))
@@ -242,9 +259,11 @@ class Graph:
         message = TFMessage(transforms=[self.transform(child, x, y, **more)])
         self.publish(prefix + ("tf_static" if static else "tf"), message, LATCHED if static else 100)
 
-    def with_goal(self, floor, start=(1, 3), goal=(9, 3), **parameters):
-        """Starts the node, and waits for a first safe path. Gives the list of paths."""
+    def with_goal(self, floor, start=(1, 3), goal=(9, 3), inputs=None, **parameters):
+        """Starts the node, sends each of `inputs` on its topic, and waits for a safe path. Gives all paths."""
         self.start(**parameters)
+        for topic, message in (inputs or {}).items():
+            self.publish(topic, message, LATCHED)
         paths = self.listen("plan")
         self.publish("map", floor.message(), LATCHED)
         self.initial_pose(*start)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import yaml
-from harness import LATCHED, ROOT, Floor
+from harness import LATCHED, ROOT, Floor, blank_scan
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
@@ -22,11 +22,13 @@ def maze(side):
 
 
 class Stack:
-    def __init__(self, graph, costmap=None, **own):
+    def __init__(self, graph, costmap=None, has_lidar=True, **own):
         contents = yaml.safe_load((ROOT / "samples/nav2_params.yaml").read_text())
         contents["global_costmap"]["global_costmap"]["ros__parameters"] |= costmap or {}
         contents["planner_server"]["ros__parameters"] |= own
         self.graph = graph
+        if has_lidar:
+            graph.keep_sending("/scan", blank_scan())
         self.planner = graph.start("--params-file", graph.write(contents), "-p", "nav2:=true")
         deep = {
             "goal_service_qos_profile": QoSProfile(depth=2000),

@@ -4,7 +4,7 @@ import array
 import math
 
 from builtin_interfaces.msg import Time
-from harness import LATCHED, Floor, ends_at, points, pose, scan
+from harness import LATCHED, Floor, blank_scan, cloud, ends_at, points, pose, scan
 from map_msgs.msg import OccupancyGridUpdate
 from nav_msgs.srv import GetPlan
 from rosgraph_msgs.msg import Clock
@@ -65,7 +65,9 @@ def test_a_thousand_goals_and_a_thousand_requests_arrive_at_once(graph):
 
 def test_malformed_messages_between_good_ones(graph):
     floor = Floor(walls=[PILLAR])
-    paths = graph.with_goal(floor, observation_sources="scan cloud", cloud={"data_type": "PointCloud2"})
+    good = {"map": floor.message(), "scan": blank_scan(), "cloud": cloud((0, 0, 9))}
+    sensors = {"scan": {"intermittent": True}, "cloud": {"data_type": "PointCloud2", "intermittent": True}}
+    paths = graph.with_goal(floor, observation_sources="scan cloud", costmap_update_timeout=0.1, **sensors)
 
     def grid(data=None, x=0.0, **info):
         message = Floor().message()
@@ -95,7 +97,11 @@ def test_malformed_messages_between_good_ones(graph):
     ]:
         graph.publish(topic, message)
         graph.logged(cause)
-        assert floor.is_safe(graph.get_plan(pose(1, 3), pose(9, 3))), cause
+        if topic != "goal_pose":
+            graph.until(lambda: not graph.get_plan(pose(1, 3), pose(9, 3)).poses)
+            topic = topic.removesuffix("_updates")
+            graph.publish(topic, good[topic])
+        graph.until(lambda: floor.is_safe(graph.get_plan(pose(1, 3), pose(9, 3))))
     graph.place("base_link", math.nan, 0)
     graph.logged('the transform to "base_link" holds NaN')
     graph.initial_pose(math.inf, 0)

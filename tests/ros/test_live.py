@@ -5,10 +5,9 @@ import re
 
 import fleet_run
 import numpy as np
-from harness import LATCHED, Floor, ends_at, length, points, pose, scan
+from harness import LATCHED, Floor, cloud, ends_at, length, points, pose, scan
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import qos_profile_sensor_data as BEST_EFFORT
-from sensor_msgs.msg import PointCloud2, PointField
 
 
 def is_straight(path):
@@ -26,7 +25,7 @@ def shows_just(graph, floor):
 
 
 def test_an_obstacle_seen_only_by_a_scan_bends_the_path_until_the_scan_shows_it_gone(graph):
-    paths = graph.with_goal(Floor(), observation_sources="scan")
+    paths = graph.with_goal(Floor(), observation_sources="scan", scan={"intermittent": True})
     graph.place("laser", 1, 3, z=0.2, static=True)
     # Readings that are invalid or out of range come in one scan with the obstacle, and mark nothing.
     invalid = [math.nan, -math.inf, 0.05, 9.0, 2.8] * 9
@@ -40,25 +39,18 @@ def test_an_obstacle_seen_only_by_a_scan_bends_the_path_until_the_scan_shows_it_
 
 def test_a_cloud_marks_within_its_heights(graph):
     source = {"topic": "points", "data_type": "PointCloud2", "min_obstacle_height": 0.1, "max_obstacle_height": 1.0}
-    paths = graph.with_goal(Floor(), observation_sources="camera", camera=source)
+    paths = graph.with_goal(Floor(), observation_sources="camera", camera={**source, "intermittent": True})
     graph.place("camera", 1, 3, z=0.5, static=True)
-
-    def send(*xyz):
-        fields = [
-            PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate("xyz")
-        ]
-        cloud = PointCloud2(height=1, width=len(xyz), fields=fields, point_step=12, data=np.float32(xyz).tobytes())
-        cloud.header.frame_id = "camera"
-        graph.publish("points", cloud, BEST_EFFORT)
-
     # The floor, the ceiling and what is under the robot mark nothing.
-    send((2, 0.5, -0.5), (2, -0.5, 0.9), (math.nan, 0, 0), (0.1, 0, 0), (2.02, 0.02, 0.1))
+    seen = [(2, 0.5, -0.5), (2, -0.5, 0.9), (math.nan, 0, 0), (0.1, 0, 0), (2.02, 0.02, 0.1)]
+    graph.publish("points", cloud(*seen, frame="camera"), BEST_EFFORT)
     graph.latest(paths, is_bent)
     assert shows_just(graph, Floor(walls=[(3.0, 3.0, 3.05, 3.05)]))
 
 
 def test_a_keep_out_mask_arrives_on_a_topic(graph):
-    paths, mask = graph.with_goal(Floor(), keep_out_topic="zones"), Floor(walls=[(4, 2.5, 5, 3.5)])
+    paths = graph.with_goal(Floor(), inputs={"zones": Floor().message()}, keep_out_topic="zones")
+    mask = Floor(walls=[(4, 2.5, 5, 3.5)])
     graph.publish("zones", mask.message(), LATCHED)
     graph.latest(paths, lambda path: is_bent(path) and mask.is_safe(path))
     graph.publish("zones", Floor().message())

@@ -11,7 +11,7 @@ from action_msgs.msg import GoalStatus
 from ament_index_python import get_package_share_directory
 from bond.msg import Status
 from geometry_msgs.msg import Point32, Polygon, PolygonStamped
-from harness import LATCHED, Floor, ends_at, length, points, pose, scan
+from harness import LATCHED, Floor, blank_scan, ends_at, length, points, pose, scan
 from lifecycle_msgs.msg import TransitionEvent
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from nav2_msgs.msg import Costmap, CostmapFilterInfo
@@ -211,7 +211,15 @@ def test_a_footprint_is_swept_and_can_change(graph):
     assert graph.set("radius", 0.6, "planner_server").successful and stack.plan(pose(9, 3)).error_code == 208
 
 
-def test_a_keep_out_filter_is_followed_and_an_unusable_layer_is_loud(graph):
+def test_goals_wait_for_a_lidar_and_are_planned_once_it_speaks(graph):
+    stack = Stack(graph, has_lidar=False).bring_up(Floor())
+    result = stack.plan(pose(9, 3))
+    assert result.error_code == 207 and "the sensor on /scan, which has not been heard" in result.error_msg
+    graph.publish("/scan", blank_scan())
+    assert ends_at(stack.plan(pose(9, 3)).path, 9, 3)
+
+
+def test_a_keep_out_filter_is_followed_once_an_unusable_layer_is_done_without(graph):
     layers = {
         "plugins": ["static_layer", "sonar"],
         "sonar": {"plugin": "nav2_costmap_2d::RangeSensorLayer"},
@@ -220,13 +228,11 @@ def test_a_keep_out_filter_is_followed_and_an_unusable_layer_is_loud(graph):
     }
     stack, mask = Stack(graph, layers).bring_up(Floor()), Floor(walls=[PILLAR])
     log = stack.planner.log
-    assert (
-        log.count("`sonar` (nav2_costmap_2d::RangeSensorLayer) cannot be used")
-        == log.count("`update_frequency` is not honoured")
-        == 1
-    )
+    assert log.count("cannot plan without the layer `sonar`") == log.count("`update_frequency` is not honoured") == 1
     graph.publish("/zone_info", CostmapFilterInfo(filter_mask_topic="/zone_mask"), LATCHED)
     graph.publish("/zone_mask", mask.message(), LATCHED)
+    assert "`sonar`" in stack.plan(pose(9, 3)).error_msg
+    assert graph.set("optional_inputs", "sonar", "planner_server").successful
     graph.until(lambda: mask.is_safe(stack.plan(pose(9, 3)).path))
 
 

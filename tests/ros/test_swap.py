@@ -29,7 +29,7 @@ def is_bent(path):
 def test_warnings_reach_rosout_and_the_node_owns_its_subscriptions(graph):
     Stack(graph, {"plugins": ["static_layer", "obstacle_layer", "sonar"], "sonar": {"plugin": "RangeSensorLayer"}})
     heard = graph.listen("/rosout", Log, QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL))
-    record = graph.until(lambda: next((record for record in heard if "GO UNSEEN" in record.msg), None))
+    record = graph.until(lambda: next((record for record in heard if "cannot plan without" in record.msg), None))
     assert (record.name, record.level) == ("planner_server", 40)
     topics = dict(graph.node.get_subscriber_names_and_types_by_node("planner_server", "/"))
     assert {"/map", "/scan"} <= topics.keys()
@@ -58,7 +58,7 @@ def test_a_second_goal_does_not_abort_a_slow_search(graph):
 
 
 def test_no_path_crosses_a_sensed_wall_right_after_a_clearing(graph):
-    stack, wall = Stack(graph).bring_up(Floor()), Floor(walls=[(3.0, 2.9, 3.05, 3.1)])
+    stack, wall = Stack(graph, has_lidar=False).bring_up(Floor()), Floor(walls=[(3.0, 2.9, 3.05, 3.1)])
     graph.place("laser", 1, 3, z=0.2, static=True)
     graph.publish("/scan", scan([2.02] * 9))
     graph.node.create_timer(0.1, lambda: graph.publishers["/scan"].publish(scan([2.02] * 9)))

@@ -47,6 +47,28 @@ typedef enum WideberthStatus {
   WIDEBERTH_STATUS_INTERNAL_ERROR = 9,
 } WideberthStatus;
 
+// A node of Nav2's whose parameters bear on the planner.
+typedef enum WideberthNode {
+  // The planner server.
+  WIDEBERTH_NODE_SERVER = 0,
+  // The global costmap.
+  WIDEBERTH_NODE_COSTMAP = 1,
+  // The controller server and the velocity smoother. Each name begins with its node's, and a full stop.
+  WIDEBERTH_NODE_DRIVING = 2,
+} WideberthNode;
+
+// The type of a topic that feeds Nav2's costmap.
+typedef enum WideberthInputKind {
+  // An `OccupancyGrid`.
+  WIDEBERTH_INPUT_KIND_MAP = 0,
+  // A `CostmapFilterInfo`, which names the topic of a keep-out mask.
+  WIDEBERTH_INPUT_KIND_FILTER_INFO = 1,
+  // A `LaserScan`.
+  WIDEBERTH_INPUT_KIND_SCAN = 2,
+  // A `PointCloud2`.
+  WIDEBERTH_INPUT_KIND_CLOUD = 3,
+} WideberthInputKind;
+
 // A path. It does not depend on the planner that made it.
 typedef struct WideberthPath WideberthPath;
 
@@ -87,6 +109,10 @@ typedef struct WideberthGeometry {
   struct WideberthPose origin;
 } WideberthGeometry;
 
+// Says whether to give up. It is called now and then on the thread that plans, and must neither
+// throw nor use the planner.
+typedef bool (*WideberthShouldStop)(void *context);
+
 // A corner of a footprint, in metres, with x forward.
 typedef struct WideberthPoint {
   double x;
@@ -98,7 +124,8 @@ typedef struct WideberthCostmap {
   struct WideberthGeometry geometry;
   // A cost for each cell, row 0 first. 254 is an obstacle, and 255 is unknown.
   const uint8_t *costs;
-  // The same for the static layer alone, or NULL. Other obstacles count as sensed.
+  // The same for the static layer alone, or NULL. Its walls and unknown cells hold where
+  // inflation has overwritten them. Other obstacles count as sensed.
   const uint8_t *map_costs;
   // The corners without padding.
   const struct WideberthPoint *footprint;
@@ -111,9 +138,23 @@ typedef struct WideberthCostmap {
   double cost_scaling_factor;
 } WideberthCostmap;
 
-// Says whether to give up. It is called now and then on the thread that plans, and must neither
-// throw nor use the planner.
-typedef bool (*WideberthShouldStop)(void *context);
+// A topic that feeds Nav2's costmap, as the costmap's node names it.
+typedef struct WideberthInput {
+  enum WideberthInputKind kind;
+  const char *topic;
+  // Whether Nav2 subscribes with transient local durability.
+  bool is_latched;
+  // Whether Nav2 also subscribes to the map's updates.
+  bool has_updates;
+} WideberthInput;
+
+// The zones of one kind, as a mask for a filter of Nav2's.
+typedef struct WideberthZoneMask {
+  struct WideberthGeometry geometry;
+  const int8_t *values;
+  // The metres a second that a value of 1 stands for; 0 in the mask of the keep-out zones.
+  double speed_unit;
+} WideberthZoneMask;
 
 #ifdef __cplusplus
 extern "C" {
@@ -146,20 +187,20 @@ enum WideberthStatus wideberth_set_options(struct WideberthPlanner *planner,
                                            const struct WideberthSetting *settings,
                                            size_t count);
 
+// Says whether `wideberth_set_options` would take these options, and changes nothing.
+enum WideberthStatus wideberth_check_options(struct WideberthPlanner *planner,
+                                             const struct WideberthSetting *settings,
+                                             size_t count);
+
 // Reads a map file, such as map_server's YAML. After an error the planner has no map.
 enum WideberthStatus wideberth_load_map(struct WideberthPlanner *planner, const char *path);
 
-// Takes the data of a `nav_msgs/OccupancyGrid`, row 0 first: -1 is unknown, 0 is free, 1 to 99 is
-// terrain, and 100 is occupied. If it lies where the last map did, only the cells that changed are
-// inflated again. After an error the planner has no map.
+// Takes the data of a `nav_msgs/OccupancyGrid`, row 0 first: -1 is unknown, 0 is free, values from
+// `lethal_threshold` up are occupied, and those between are terrain. If it lies where the last map
+// did, only the cells that changed are inflated again. After an error the planner has no map.
 enum WideberthStatus wideberth_set_map(struct WideberthPlanner *planner,
                                        struct WideberthGeometry geometry,
                                        const int8_t *values);
-
-// For a planner in Nav2: takes the costmap and its robot. It only copies what has changed, so call
-// it under the costmap's lock, and plan outside. After an error the planner has no map.
-enum WideberthStatus wideberth_set_costmap(struct WideberthPlanner *planner,
-                                           const struct WideberthCostmap *costmap);
 
 // Does now the work on the map that the next plan would begin with.
 enum WideberthStatus wideberth_prepare(struct WideberthPlanner *planner);
@@ -189,6 +230,58 @@ double wideberth_path_goal_moved(const struct WideberthPath *path);
 
 // Frees a path. NULL is allowed.
 void wideberth_path_free(struct WideberthPath *path);
+
+// For a planner in Nav2: replaces all parameters of one of Nav2's nodes. A list has spaces between
+// its items. They come into force with the next options or costmap, even if they are refused now.
+enum WideberthStatus wideberth_set_parameters(struct WideberthPlanner *planner,
+                                              enum WideberthNode node,
+                                              const struct WideberthSetting *parameters,
+                                              size_t count);
+
+// For a planner in Nav2: takes the costmap and its robot. It only copies what has changed, so call
+// it under the costmap's lock, and plan outside. After an error the planner has no map.
+enum WideberthStatus wideberth_set_costmap(struct WideberthPlanner *planner,
+                                           const struct WideberthCostmap *costmap);
+
+// The same, with the costs of each layer that marks obstacles of its own, or NULL for one that
+// keeps none. They tell an obstacle inside a keep-out zone from the zone.
+enum WideberthStatus wideberth_set_layered_costmap(struct WideberthPlanner *planner,
+                                                   const struct WideberthCostmap *costmap,
+                                                   const uint8_t *const *layers,
+                                                   size_t layer_count);
+
+// Describes the topics that the costmap's parameters name, counted from 0. False past the last one.
+// Report what comes on them with the next three functions, before you give the costmap.
+bool wideberth_describe_input(struct WideberthPlanner *planner,
+                              size_t index,
+                              struct WideberthInput *input);
+
+// Takes the map on `topic`, or the mask that it announces. One that is malformed is waited for again.
+enum WideberthStatus wideberth_hear_grid(struct WideberthPlanner *planner,
+                                         const char *topic,
+                                         struct WideberthGeometry geometry,
+                                         const int8_t *values,
+                                         size_t count);
+
+// Says where the frame of that grid lies in the costmap's frame. NULL says that TF does not know.
+enum WideberthStatus wideberth_place_grid(struct WideberthPlanner *planner,
+                                          const char *topic,
+                                          const struct WideberthPose *frame);
+
+// Notes a sensor's message that came at `seconds`, and the sensor's height in the costmap's frame.
+// That is NaN if TF does not know it.
+enum WideberthStatus wideberth_hear_sensor(struct WideberthPlanner *planner,
+                                           const char *topic,
+                                           double seconds,
+                                           double height);
+
+// Gives `WIDEBERTH_STATUS_TIMEOUT`, and names them, if inputs are missing at `seconds`. Plans fail
+// in the same way until a later call finds them all.
+enum WideberthStatus wideberth_check_inputs(struct WideberthPlanner *planner, double seconds);
+
+// The next mask that should be published for Nav2's filters, or false. Each comes again when the
+// zones, the robot or the costmap's cells have changed.
+bool wideberth_next_zone_mask(struct WideberthPlanner *planner, struct WideberthZoneMask *mask);
 
 #ifdef __cplusplus
 }  // extern "C"

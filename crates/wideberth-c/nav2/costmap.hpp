@@ -1,4 +1,4 @@
-// Hands Nav2's costmap to the C library.
+// Hands Nav2's costmap and its parameters to the C library.
 
 #pragma once
 
@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "nav2_costmap_2d/costmap_2d_ros.hpp"
+#include "nav2_costmap_2d/costmap_filters/costmap_filter.hpp"
+#include "nav2_costmap_2d/costmap_layer.hpp"
 #include "nav2_costmap_2d/inflation_layer.hpp"
 #include "nav2_costmap_2d/static_layer.hpp"
+#include "parameters.hpp"
 #include "wideberth.h"
 
 namespace wideberth {
@@ -18,8 +21,48 @@ inline bool lie_alike(const nav2_costmap_2d::Costmap2D & one, const nav2_costmap
          one.getResolution() == other.getResolution();
 }
 
+// The files' keys count even if Nav2 has not declared them, since one may be ours.
+inline WideberthStatus copy_parameters(WideberthPlanner * planner, nav2_costmap_2d::Costmap2DROS & node) {
+  Values values = node.get_node_parameters_interface()->get_parameter_overrides();
+  for (const auto & name : node.list_parameters({}, 0).names) {
+    if (rclcpp::Parameter parameter; node.get_parameter(name, parameter)) {
+      values[name] = parameter.get_parameter_value();
+    }
+  }
+  // A service can switch a filter without its parameter.
+  for (const auto * layers : {node.getLayeredCostmap()->getPlugins(), node.getLayeredCostmap()->getFilters()}) {
+    for (const auto & layer : *layers) {
+      if (dynamic_cast<const nav2_costmap_2d::CostmapFilter *>(layer.get()) != nullptr) {
+        values[layer->getName() + ".enabled"] = rclcpp::ParameterValue(layer->isEnabled());
+      }
+    }
+  }
+  return set_parameters(planner, WIDEBERTH_NODE_COSTMAP, values);
+}
+
+// The costs of each layer that may mark obstacles, or null where they cannot be read.
+inline std::vector<const uint8_t *> marking_layers(nav2_costmap_2d::LayeredCostmap & layered) {
+  std::vector<const uint8_t *> grids;
+  for (const auto * layers : {layered.getPlugins(), layered.getFilters()}) {
+    for (const auto & layer : *layers) {
+      auto * own = dynamic_cast<nav2_costmap_2d::CostmapLayer *>(layer.get());
+      if (own != nullptr && !own->isEnabled()) {
+        continue;
+      }
+      if (own != nullptr && lie_alike(*own, *layered.getCostmap())) {
+        grids.push_back(own->getCharMap());
+      } else if (
+        dynamic_cast<nav2_costmap_2d::InflationLayer *>(layer.get()) == nullptr &&
+        dynamic_cast<nav2_costmap_2d::CostmapFilter *>(layer.get()) == nullptr &&
+        dynamic_cast<nav2_costmap_2d::StaticLayer *>(layer.get()) == nullptr) {
+        grids.push_back(nullptr);
+      }
+    }
+  }
+  return grids;
+}
+
 inline WideberthStatus copy_costmap(WideberthPlanner * planner, nav2_costmap_2d::Costmap2DROS & node) {
-  using Lock = std::unique_lock<nav2_costmap_2d::Costmap2D::mutex_t>;
   WideberthCostmap costmap{};
   std::vector<WideberthPoint> footprint;
   for (const auto & corner : node.getUnpaddedRobotFootprint()) {
@@ -29,27 +72,15 @@ inline WideberthStatus copy_costmap(WideberthPlanner * planner, nav2_costmap_2d:
   costmap.footprint_size = footprint.size();
   costmap.footprint_padding = node.get_parameter("footprint_padding").as_double();
 
-  // The whole before a layer, which is the order in which Nav2's own update locks them.
+  // Nav2 holds this lock while it updates or resizes any layer.
   auto & whole = *node.getCostmap();
-  const Lock whole_lock(*whole.getMutex());
-  Lock map_lock;
+  const std::lock_guard lock(*whole.getMutex());
   costmap.geometry = {
     whole.getSizeInCellsX(), whole.getSizeInCellsY(), whole.getResolution(), {whole.getOriginX(), whole.getOriginY(), 0.0}};
   costmap.costs = whole.getCharMap();
   costmap.inscribed_radius = node.getLayeredCostmap()->getInscribedRadius();
-  for (const auto & layer : *node.getLayeredCostmap()->getPlugins()) {
-    auto * map = dynamic_cast<nav2_costmap_2d::StaticLayer *>(layer.get());
-    if (map != nullptr && costmap.map_costs == nullptr) {
-      map_lock = Lock(*map->getMutex());
-      costmap.map_costs = lie_alike(*map, whole) ? map->getCharMap() : nullptr;
-    }
-    auto * inflation = dynamic_cast<nav2_costmap_2d::InflationLayer *>(layer.get());
-    if (inflation != nullptr && inflation->isEnabled() && inflation->getInflationRadius() > costmap.inflation_radius) {
-      costmap.inflation_radius = inflation->getInflationRadius();
-      costmap.cost_scaling_factor = inflation->getCostScalingFactor();
-    }
-  }
-  return wideberth_set_costmap(planner, &costmap);
+  const auto layers = marking_layers(*node.getLayeredCostmap());
+  return wideberth_set_layered_costmap(planner, &costmap, layers.data(), layers.size());
 }
 
 }  // namespace wideberth

@@ -1,42 +1,31 @@
 // Wideberth as a planner plugin of Nav2's. It only translates: the C library decides everything.
 
-#include <cmath>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "costmap.hpp"
+#include "inputs.hpp"
 #include "nav2_core/global_planner.hpp"
 #include "nav2_core/planner_exceptions.hpp"
 #include "parameters.hpp"
 #include "pluginlib/class_list_macros.hpp"
+#include "poses.hpp"
 #include "wideberth.h"
+#include "zone_masks.hpp"
 
 namespace wideberth {
 namespace {
 
 using geometry_msgs::msg::PoseStamped;
 // By their names without the plugin's.
-using Options = std::map<std::string, rclcpp::ParameterValue>;
-
-WideberthPose from_message(const PoseStamped & stamped) {
-  const auto & [x, y, z, w] = stamped.pose.orientation;
-  const double yaw = std::atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z);
-  return {stamped.pose.position.x, stamped.pose.position.y, yaw};
-}
-
-PoseStamped to_message(const WideberthPose & pose, const std_msgs::msg::Header & header) {
-  PoseStamped stamped;
-  stamped.header = header;
-  stamped.pose.position.x = pose.x;
-  stamped.pose.position.y = pose.y;
-  stamped.pose.orientation.z = std::sin(pose.yaw / 2.0);
-  stamped.pose.orientation.w = std::cos(pose.yaw / 2.0);
-  return stamped;
-}
+using Options = Values;
 
 // An exception must not pass through the library, so one counts as a request to stop.
 bool should_stop(void * cancel_checker) noexcept {
@@ -78,24 +67,34 @@ public:
     if (!planner_) {
       throw nav2_core::PlannerException("`" + name + "` cannot be the name of a planner");
     }
-    // The robot comes first, since options such as `drive` are checked against it.
+    node->get_parameter("costmap_update_timeout", patience_);
+    const Values overrides = node->get_node_parameters_interface()->get_parameter_overrides();
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_SERVER, overrides));
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_DRIVING, driving_parameters(*node->get_node_base_interface())));
+    // Beside Nav2's defaults, a misspelt key of the files would not stand out.
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_COSTMAP, costmap_->get_node_parameters_interface()->get_parameter_overrides()));
+    check(copy_parameters(planner_.get(), *costmap_));
+    // The robot comes first, since options such as `drive` are checked against it. Any fault is found again below.
     copy_costmap(planner_.get(), *costmap_);
 
     Options from_files;
-    for (const auto & [parameter, value] : node->get_node_parameters_interface()->get_parameter_overrides()) {
+    for (const auto & [parameter, value] : overrides) {
       add_if_ours(from_files, parameter, value);
     }
-    check(set(from_files));
-    check(set(declare(*node, from_files)));
+    check(offer(wideberth_set_options, from_files));
+    check(offer(wideberth_set_options, declare(*node, from_files)));
     log_notices();
-    on_set_ = node->add_on_set_parameters_callback([this](const auto & changes) { return change(changes); });
+    inputs_.hand_over(planner_.get(), costmap_);
+    zone_masks_.emplace(*node, name_);
+    // Another callback may still refuse parameters that are set together, so they are taken only afterwards.
+    on_set_ = node->add_on_set_parameters_callback([this](const auto & changes) { return judge(changes); });
+    post_set_ = node->add_post_set_parameters_callback([this](const auto & changes) { take(changes); });
   }
 
   // The costmap is active by now, so the first goal need not pay for its inflation.
   void activate() override {
     const std::lock_guard lock(mutex_);
-    if (copy_costmap(planner_.get(), *costmap_) != WIDEBERTH_STATUS_OK ||
-        wideberth_prepare(planner_.get()) != WIDEBERTH_STATUS_OK) {
+    if (catch_up() != WIDEBERTH_STATUS_OK || wideberth_prepare(planner_.get()) != WIDEBERTH_STATUS_OK) {
       RCLCPP_WARN(logger_, "%s", message().c_str());
     }
     log_notices();
@@ -105,7 +104,10 @@ public:
 
   void cleanup() override {
     on_set_.reset();
+    post_set_.reset();
     const std::lock_guard lock(mutex_);
+    inputs_ = {};
+    zone_masks_.reset();
     planner_.reset();
     costmap_.reset();
   }
@@ -114,26 +116,56 @@ public:
     const PoseStamped & start, const PoseStamped & goal, std::function<bool()> cancel_checker) override
   {
     const std::lock_guard lock(mutex_);
-    check(copy_costmap(planner_.get(), *costmap_));
+    wait_for_inputs(cancel_checker);
     log_notices();
     WideberthPath * found = nullptr;
-    check(wideberth_plan(planner_.get(), from_message(start), from_message(goal), should_stop, &cancel_checker, &found));
+    check(wideberth_plan(planner_.get(), from_message(start.pose), from_message(goal.pose), should_stop, &cancel_checker, &found));
     const std::unique_ptr<WideberthPath, decltype(&wideberth_path_free)> owner(found, wideberth_path_free);
     RCLCPP_DEBUG(logger_, "%s", message().c_str());
 
     nav_msgs::msg::Path path;
-    path.header.frame_id = costmap_->getGlobalFrameID();
-    path.header.stamp = clock_->now();
+    path.header = header();
     const WideberthPose * poses = wideberth_path_poses(found);
-    const size_t size = wideberth_path_size(found);
-    path.poses.reserve(size);
-    for (size_t index = 0; index < size; ++index) {
-      path.poses.push_back(to_message(poses[index], path.header));
+    path.poses.resize(wideberth_path_size(found));
+    for (size_t index = 0; index < path.poses.size(); ++index) {
+      path.poses[index].header = path.header;
+      path.poses[index].pose = to_message(poses[index]);
     }
     return path;
   }
 
 private:
+  std_msgs::msg::Header header() const {
+    std_msgs::msg::Header made;
+    made.frame_id = costmap_->getGlobalFrameID();
+    made.stamp = clock_->now();
+    return made;
+  }
+
+  // Gives the library all that has changed in Nav2, and Nav2 the zones.
+  WideberthStatus catch_up() {
+    copy_parameters(planner_.get(), *costmap_);
+    inputs_.hand_over(planner_.get(), costmap_);
+    const WideberthStatus status = copy_costmap(planner_.get(), *costmap_);
+    zone_masks_->publish(planner_.get(), header());
+    return status;
+  }
+
+  // It waits as long as the planner server does for its costmap, and then names what is missing.
+  void wait_for_inputs(std::function<bool()> & cancel_checker) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(patience_);
+    while (true) {
+      check(catch_up());
+      const WideberthStatus status = wideberth_check_inputs(planner_.get(), clock_->now().seconds());
+      if (status != WIDEBERTH_STATUS_TIMEOUT || std::chrono::steady_clock::now() >= deadline) {
+        return check(status);
+      }
+      if (should_stop(&cancel_checker)) {
+        throw_for(WIDEBERTH_STATUS_CANCELLED, message());
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  }
   std::string message() const { return name_ + ": " + wideberth_message(planner_.get()); }
 
   // The planner server logs the exception's text, and turns its type into the goal's error code.
@@ -161,16 +193,19 @@ private:
     }
   }
 
-  WideberthStatus set(const Options & options) {
-    std::vector<std::optional<std::string>> texts;
-    std::vector<WideberthSetting> settings;
-    // The settings point into the texts, which therefore must not move.
-    texts.reserve(options.size());
-    for (const auto & [name, value] : options) {
-      const auto & text = texts.emplace_back(to_text(value));
-      settings.push_back({name.c_str(), text ? text->c_str() : nullptr});
+  Options ours(const std::vector<rclcpp::Parameter> & parameters) const {
+    Options options;
+    for (const auto & parameter : parameters) {
+      add_if_ours(options, parameter.get_name(), parameter.get_parameter_value());
     }
-    return wideberth_set_options(planner_.get(), settings.data(), settings.size());
+    return options;
+  }
+
+  // `call` checks or sets the options.
+  WideberthStatus offer(decltype(&wideberth_set_options) call, const Options & options) {
+    return with_settings(options, [&](const WideberthSetting * settings, size_t count) {
+      return call(planner_.get(), settings, count);
+    });
   }
 
   // Declares a parameter for each option and each key of the files. Gives those that were changed
@@ -197,30 +232,40 @@ private:
     return changed;
   }
 
-  rcl_interfaces::msg::SetParametersResult change(const std::vector<rclcpp::Parameter> & parameters) {
-    Options options;
-    for (const auto & parameter : parameters) {
-      add_if_ours(options, parameter.get_name(), parameter.get_parameter_value());
-    }
+  rcl_interfaces::msg::SetParametersResult judge(const std::vector<rclcpp::Parameter> & parameters) {
     rcl_interfaces::msg::SetParametersResult result;
     result.successful = true;
-    if (!options.empty()) {
+    if (const Options options = ours(parameters); !options.empty()) {
       const std::lock_guard lock(mutex_);
-      result.successful = set(options) == WIDEBERTH_STATUS_OK;
+      result.successful = offer(wideberth_check_options, options) == WIDEBERTH_STATUS_OK;
       result.reason = result.successful ? "" : message();
-      log_notices();
     }
     return result;
   }
 
+  void take(const std::vector<rclcpp::Parameter> & parameters) {
+    if (const Options options = ours(parameters); !options.empty()) {
+      const std::lock_guard lock(mutex_);
+      if (offer(wideberth_set_options, options) != WIDEBERTH_STATUS_OK || catch_up() != WIDEBERTH_STATUS_OK) {
+        RCLCPP_WARN(logger_, "%s", message().c_str());
+      }
+      log_notices();
+    }
+  }
+
   std::string name_;
+  // In seconds.
+  double patience_ = 1.0;
   rclcpp::Logger logger_ = rclcpp::get_logger("wideberth");
   rclcpp::Clock::SharedPtr clock_;
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap_;
   // Parameters are set on another thread than the one that plans.
   std::mutex mutex_;
   std::unique_ptr<WideberthPlanner, decltype(&wideberth_planner_free)> planner_{nullptr, wideberth_planner_free};
+  Inputs inputs_;
+  std::optional<ZoneMasks> zone_masks_;
   rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
+  rclcpp::node_interfaces::PostSetParametersCallbackHandle::SharedPtr post_set_;
 };
 
 }  // namespace wideberth

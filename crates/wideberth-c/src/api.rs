@@ -6,15 +6,14 @@ use std::panic::catch_unwind;
 use std::ptr;
 
 use wideberth_core::{Cancel, OccupancyGrid};
-use wideberth_settings::{CostmapRobot, Level};
+use wideberth_map::MapFile;
+use wideberth_settings::Level;
 
-use crate::boundary::{Path, Planner, guarded, null, replacing_map, slice, text};
+use crate::boundary::{Path, Planner, guarded, null, replacing_map, slice, text, texts};
 use crate::engine::Engine;
-use crate::inflation::Inflation;
-use crate::mirror::Costs;
 use crate::options::Options;
 use crate::status::Status;
-use crate::types::{Costmap, Description, Geometry, Pose, Setting, ShouldStop};
+use crate::types::{Description, Geometry, Pose, Setting, ShouldStop};
 
 /// A planner with the command line's defaults, and no map. Its paths do not depend on earlier ones.
 #[unsafe(no_mangle)]
@@ -93,13 +92,19 @@ pub unsafe extern "C" fn wideberth_set_options(
     count: usize,
 ) -> Status {
     guarded(unsafe { planner.as_mut() }, |engine| {
-        let mut texts = Vec::new();
-        for setting in unsafe { slice("settings", settings, count) }? {
-            let name = unsafe { text("name", setting.name) }?;
-            let value = (!setting.value.is_null()).then(|| unsafe { text(name, setting.value) });
-            texts.push((name, value.transpose()?));
-        }
-        engine.set_options(&texts).map(|()| String::new())
+        engine.set_options(&unsafe { texts(settings, count) }?).map(|()| String::new())
+    })
+}
+
+/// Says whether `wideberth_set_options` would take these options, and changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wideberth_check_options(
+    planner: *mut Planner,
+    settings: *const Setting,
+    count: usize,
+) -> Status {
+    guarded(unsafe { planner.as_mut() }, |engine| {
+        engine.with_options(&unsafe { texts(settings, count) }?).map(|_| String::new())
     })
 }
 
@@ -111,9 +116,9 @@ pub unsafe extern "C" fn wideberth_load_map(planner: *mut Planner, path: *const 
     })
 }
 
-/// Takes the data of a `nav_msgs/OccupancyGrid`, row 0 first: -1 is unknown, 0 is free, 1 to 99 is
-/// terrain, and 100 is occupied. If it lies where the last map did, only the cells that changed are
-/// inflated again. After an error the planner has no map.
+/// Takes the data of a `nav_msgs/OccupancyGrid`, row 0 first: -1 is unknown, 0 is free, values from
+/// `lethal_threshold` up are occupied, and those between are terrain. If it lies where the last map
+/// did, only the cells that changed are inflated again. After an error the planner has no map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wideberth_set_map(
     planner: *mut Planner,
@@ -123,34 +128,7 @@ pub unsafe extern "C" fn wideberth_set_map(
     replacing_map(unsafe { planner.as_mut() }, |engine| {
         let geometry = geometry.checked()?;
         let values = unsafe { slice("values", values, geometry.width() * geometry.height()) }?;
-        engine.set_map(OccupancyGrid::new(geometry, values.to_vec())?)
-    })
-}
-
-/// For a planner in Nav2: takes the costmap and its robot. It only copies what has changed, so call
-/// it under the costmap's lock, and plan outside. After an error the planner has no map.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn wideberth_set_costmap(
-    planner: *mut Planner,
-    costmap: *const Costmap,
-) -> Status {
-    replacing_map(unsafe { planner.as_mut() }, |engine| {
-        let given = unsafe { costmap.as_ref() }.ok_or_else(|| null("costmap"))?;
-        let geometry = given.geometry.checked()?;
-        let cells = geometry.width() * geometry.height();
-        let inflation = Inflation {
-            inscribed_radius: given.inscribed_radius,
-            radius: given.inflation_radius,
-            scaling: given.cost_scaling_factor,
-        };
-        let all = unsafe { slice("costs", given.costs, cells) }?;
-        let static_layer = unsafe { slice("map_costs", given.map_costs, cells) }.ok();
-        let corners = unsafe { slice("footprint", given.footprint, given.footprint_size) }?;
-        let mut robot = CostmapRobot::default();
-        robot.footprint = corners.iter().map(|corner| [corner.x, corner.y]).collect();
-        robot.padding = given.footprint_padding;
-        robot.inflation = (inflation.radius > 0.0).then_some([inflation.radius, inflation.scaling]);
-        engine.set_costmap(&Costs { geometry, inflation, all, static_layer }, robot)
+        engine.set_map(MapFile::of_occupancies(OccupancyGrid::new(geometry, values.to_vec())?))
     })
 }
 

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::engine::Engine;
 use crate::status::{Fault, Result, Status};
-use crate::types::Pose;
+use crate::types::{Pose, Setting};
 
 /// A map, a robot's options, and the memory of the searches. One thread may use it at a time.
 pub struct Planner {
@@ -13,6 +13,8 @@ pub struct Planner {
     pub(crate) message: CString,
     /// Keeps alive the other strings that the last call handed out.
     pub(crate) lent: Vec<CString>,
+    /// The same for the cells of a mask.
+    pub(crate) lent_values: Vec<i8>,
 }
 
 /// A path. It does not depend on the planner that made it.
@@ -23,7 +25,11 @@ pub struct Path {
 
 impl Planner {
     pub(crate) fn into_handle(engine: Engine) -> *mut Self {
-        Box::into_raw(Box::new(Self { engine, message: CString::default(), lent: Vec::new() }))
+        Box::into_raw(Box::new(Self::new(engine)))
+    }
+
+    pub(crate) fn new(engine: Engine) -> Self {
+        Self { engine, message: CString::default(), lent: Vec::new(), lent_values: Vec::new() }
     }
 
     pub(crate) fn lend(&mut self, text: &str) -> *const c_char {
@@ -89,4 +95,20 @@ pub(crate) unsafe fn text<'a>(name: &str, text: *const c_char) -> Result<&'a str
     unsafe { CStr::from_ptr(text) }
         .to_str()
         .map_err(|_| Fault::invalid(format!("`{name}` is not UTF-8")))
+}
+
+/// The name and the value of each setting.
+///
+/// # Safety
+/// As for [`slice()`], and for [`text`] on each of their strings.
+pub(crate) unsafe fn texts<'a>(
+    settings: *const Setting,
+    count: usize,
+) -> Result<Vec<(&'a str, Option<&'a str>)>> {
+    let read = |setting: &Setting| {
+        let name = unsafe { text("name", setting.name) }?;
+        let value = (!setting.value.is_null()).then(|| unsafe { text(name, setting.value) });
+        Ok((name, value.transpose()?))
+    };
+    unsafe { slice("settings", settings, count) }?.iter().map(read).collect()
 }

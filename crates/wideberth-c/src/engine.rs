@@ -1,17 +1,22 @@
 //! What a planner's handle holds and does, in safe Rust.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use wideberth_core::{
     Algorithm, Cancel, Cell, Costmap, LiveMap, OccupancyGrid, Plan, Planner, Request,
 };
-use wideberth_settings::{CostmapRobot, Level};
+use wideberth_map::MapFile;
+use wideberth_settings::{CostmapRobot, Level, Masks, Settings};
 
+use crate::inflation::Inflation;
+use crate::inputs::Inputs;
 use crate::mirror::{Costs, Mirror};
 use crate::options::Options;
-use crate::status::{Fault, Result};
+use crate::status::{Fault, Result, Status};
 use crate::tables::Tables;
-use crate::types::Pose;
+use crate::types::{Node, Pose};
+use crate::zone_masks::{Mask, ZoneMasks};
 
 /// Nav2 plans a route through poses leg by leg, so the paths to this many goals are remembered.
 const REMEMBERED: usize = 32;
@@ -19,7 +24,13 @@ const REMEMBERED: usize = 32;
 #[derive(Default)]
 pub(crate) struct Engine {
     options: Options,
+    /// The map is made from one of these two.
     mirror: Option<Mirror>,
+    file: Option<MapFile>,
+    inputs: Inputs,
+    /// When the inputs were last checked.
+    now: Duration,
+    zone_masks: ZoneMasks,
     map: Option<LiveMap>,
     planner: Planner,
     tables: Tables,
@@ -40,32 +51,80 @@ impl Engine {
         &self.options
     }
 
-    /// On an error nothing changes.
-    pub(crate) fn set_options(&mut self, texts: &[(&str, Option<&str>)]) -> Result<()> {
+    /// The options with these set, if they suit the map.
+    pub(crate) fn with_options(&self, texts: &[(&str, Option<&str>)]) -> Result<Options> {
         let options = self.options.with(texts)?;
         if let Some(map) = &self.map {
             options.profile.costmap.validate_for(map.grid().geometry().resolution())?;
         }
+        Ok(options)
+    }
+
+    /// On an error nothing changes.
+    pub(crate) fn set_options(&mut self, texts: &[(&str, Option<&str>)]) -> Result<()> {
+        let options = self.with_options(texts)?;
+        if let Some(file) =
+            self.file.as_ref().filter(|_| options.profile.map != self.options.profile.map)
+        {
+            self.map = Some(inflate(dress(file, &options)?, &options)?);
+        }
         self.options = options;
         Ok(())
+    }
+
+    pub(crate) fn set_parameters(
+        &mut self,
+        node: Node,
+        texts: &[(&str, Option<&str>)],
+    ) -> Result<()> {
+        self.options.set_parameters(node, texts)
+    }
+
+    pub(crate) fn inputs(&mut self) -> &mut Inputs {
+        &mut self.inputs
+    }
+
+    pub(crate) fn set_time(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    pub(crate) fn check_inputs(&mut self) -> Result<()> {
+        self.options.settle()?;
+        let awaited =
+            self.options.settings().map(|settings| self.inputs.awaited(settings, self.now));
+        match awaited.filter(|awaited| !awaited.is_empty()) {
+            Some(awaited) => Err(Fault {
+                status: Status::Timeout,
+                message: format!("the costmap is waiting for {}", awaited.join("; and for ")),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn next_zone_mask(&mut self) -> Option<Mask> {
+        let geometry = *self.mirror.as_ref()?.grid().geometry();
+        self.zone_masks.next(&self.options.zones, geometry, self.options.profile.costmap.radius)
     }
 
     /// No plan may use a map that its caller has tried to replace.
     pub(crate) fn forget_map(&mut self) {
         self.tables.abandon();
         self.mirror = None;
+        self.file = None;
         self.map = None;
         self.planner = Planner::new();
     }
 
     pub(crate) fn load_map(&mut self, path: &str) -> Result<()> {
-        let file = wideberth_map::read_map(path)?;
-        self.notices.extend(file.warnings.into_iter().map(|warning| (Level::Warn, warning)));
-        self.set_map(file.grid)
+        let mut file = wideberth_map::read_map(path)?;
+        self.notices.extend(file.warnings.drain(..).map(|warning| (Level::Warn, warning)));
+        self.set_map(file)
     }
 
-    pub(crate) fn set_map(&mut self, grid: OccupancyGrid) -> Result<()> {
+    pub(crate) fn set_map(&mut self, file: MapFile) -> Result<()> {
         self.mirror = None;
+        let grid = dress(&file, &self.options)?;
+        self.file = Some(file);
         match &mut self.map {
             Some(map) if map.grid().geometry() == grid.geometry() => drop(map.replace(grid)?),
             _ => self.map = Some(inflate(grid, &self.options)?),
@@ -74,15 +133,27 @@ impl Engine {
     }
 
     pub(crate) fn set_costmap(&mut self, costs: &Costs<'_>, robot: CostmapRobot) -> Result<()> {
-        if let Some(options) = self.options.with_robot(robot)? {
-            self.options = options;
-        }
-        if !self.mirror.as_ref().is_some_and(|mirror| mirror.fits(costs)) {
+        self.file = None;
+        self.options.set_robot(robot)?;
+        self.options.settle()?;
+        let settings = self.options.settings().expect("only a planner in Nav2 has a robot");
+        let facts = settings.costmap_facts();
+        let [radius, scaling] = facts.inflation.unwrap_or_default();
+        let underlay = self.inputs.underlay(settings, costs.geometry);
+        let costs = Costs {
+            inflation: Inflation { radius, scaling, ..costs.inflation },
+            static_layer: underlay.map.as_deref().or(costs.static_layer),
+            ..*costs
+        };
+        let inflation = self.mirror.as_ref().map_or(costs.inflation, Mirror::inflation);
+        if !self.mirror.as_ref().is_some_and(|mirror| mirror.fits(&costs.geometry, &facts)) {
             self.tables.abandon();
             self.mirror = None;
             self.map = None;
         }
-        self.mirror.get_or_insert_with(|| Mirror::new(costs.geometry, costs.inflation)).copy(costs);
+        let mirror =
+            self.mirror.get_or_insert_with(|| Mirror::new(costs.geometry, inflation, facts));
+        mirror.copy(&costs, underlay.keep_out.as_deref());
         Ok(())
     }
 
@@ -126,6 +197,7 @@ impl Engine {
     }
 
     pub(crate) fn plan(&mut self, start: Pose, goal: Pose, cancel: Option<Cancel>) -> Result<Plan> {
+        self.check_inputs()?;
         let mut request = Request::new(checked("start", start)?, checked("goal", goal)?)
             .with_options(self.options.profile.plan);
         request.any_yaw.extend(start.yaw.is_nan().then_some(0));
@@ -162,6 +234,10 @@ impl Engine {
     }
 }
 
+fn dress(file: &MapFile, options: &Options) -> Result<OccupancyGrid> {
+    Ok(Settings::default().dress(file, &Masks::default(), &options.profile)?)
+}
+
 fn inflate(grid: OccupancyGrid, options: &Options) -> Result<LiveMap> {
     Ok(LiveMap::with_zones(grid, &[options.profile.costmap], &options.zones)?)
 }
@@ -169,7 +245,8 @@ fn inflate(grid: OccupancyGrid, options: &Options) -> Result<LiveMap> {
 fn checked(end: &str, Pose { x, y, yaw }: Pose) -> Result<wideberth_core::Pose> {
     let pose = wideberth_core::Pose::new(x, y, if yaw.is_nan() { 0.0 } else { yaw });
     match pose.is_finite() {
-        true => Ok(pose),
+        true => Ok(wideberth_core::Pose::check_yaw(&format!("the {end}'s yaw"), pose.yaw)
+            .map(|()| pose)?),
         false => Err(Fault::invalid(format!("the {end} is ({x}, {y}, {yaw}), but must be finite"))),
     }
 }

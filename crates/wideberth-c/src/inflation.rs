@@ -34,24 +34,34 @@ impl Inflation {
     }
 }
 
+/// For each cost, the square of [`Inflation::reach`].
+pub(crate) struct Reach([u64; 256]);
+
+impl Reach {
+    pub(crate) fn new(inflation: &Inflation, resolution: f64) -> Self {
+        // No map is as wide as a row without obstacles is far from one.
+        let reach = |cost| inflation.reach(cost, resolution).min(f64::from(u16::MAX - 1));
+        Self(std::array::from_fn(|cost| reach(cost as u8).powi(2) as u64))
+    }
+
+    /// How many cells from an obstacle it can explain a cost of [`INSCRIBED`].
+    pub(crate) fn inscribed_cells(&self) -> usize {
+        self.0[usize::from(INSCRIBED)].isqrt() as usize
+    }
+}
+
 /// Where the obstacles of a costmap lie, kept row by row.
 pub(crate) struct Nearness {
     width: usize,
     /// For each cell, the columns to the nearest obstacle of its row.
     across: Vec<u16>,
-    /// For each cost, the square of [`Inflation::reach`].
-    squared_reach: [u64; 256],
 }
 
 impl Nearness {
-    pub(crate) fn new(geometry: &wideberth_core::Geometry, inflation: &Inflation) -> Self {
-        // No map is as wide as a row without obstacles is far from one.
-        let reach =
-            |cost| inflation.reach(cost, geometry.resolution()).min(f64::from(u16::MAX - 1));
+    pub(crate) fn new(geometry: &wideberth_core::Geometry) -> Self {
         Self {
             width: geometry.width(),
             across: vec![u16::MAX; geometry.width() * geometry.height()],
-            squared_reach: std::array::from_fn(|cost| reach(cost as u8).powi(2) as u64),
         }
     }
 
@@ -68,14 +78,9 @@ impl Nearness {
         }
     }
 
-    /// How many cells from an obstacle it can explain a cost of [`INSCRIBED`].
-    pub(crate) fn inscribed_cells(&self) -> usize {
-        self.squared_reach[usize::from(INSCRIBED)].isqrt() as usize
-    }
-
     /// Whether inflation gives a cell at least this cost.
-    pub(crate) fn explains(&self, x: usize, y: usize, cost: u8) -> bool {
-        let most = self.squared_reach[usize::from(cost)];
+    pub(crate) fn explains(&self, reach: &Reach, x: usize, y: usize, cost: u8) -> bool {
+        let most = reach.0[usize::from(cost)];
         let height = self.across.len() / self.width;
         let is_near = |row: usize| {
             let across = u64::from(self.across[row * self.width + x]);

@@ -1,5 +1,5 @@
 //! Wideberth as a C library, with all that the Nav2 plugin does. `include/wideberth.h` is
-//! generated from `api.rs`, `status.rs` and `types.rs`.
+//! generated from `api.rs`, `api_nav2.rs`, `status.rs` and `types.rs`.
 
 // What C sees is `pub` for the header's generator, though Rust cannot reach it.
 #![allow(unreachable_pub)]
@@ -7,14 +7,19 @@
 #[allow(unsafe_code)]
 mod api;
 #[allow(unsafe_code)]
+mod api_nav2;
+#[allow(unsafe_code)]
 mod boundary;
 mod engine;
 mod inflation;
+mod inputs;
 mod mirror;
 mod options;
 mod status;
 mod tables;
 mod types;
+mod underlay;
+mod zone_masks;
 
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,5 @@
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
@@ -9,18 +9,19 @@ use wideberth_core::{
 };
 use wideberth_map::{Query, read_queries};
 use wideberth_offline::{Outcome, Place, Record, Setup, request};
+use wideberth_settings::Value;
 
 use crate::flags::PlanFlags;
-use crate::loading::{load_map, load_setup};
+use crate::loading::{load_map, load_setup, note};
 use crate::options::{RobotFlags, Threads};
-use crate::{console, progress};
+use crate::progress;
 
 /// So many queries for each thread are planned and printed at a time. That bounds the memory,
 /// and keeps the threads busy while one route takes long.
 const AT_A_TIME: usize = 16;
 /// With `--then`, one search of the map serves this many routes.
 const IN_A_FLEET: usize = 128;
-/// Costmaps are held for at most this many radii.
+/// Costmaps are held for at most this many radii, or speeds.
 const RADII: usize = 8;
 
 /// Plan every query of a file, on all cores
@@ -55,20 +56,34 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     setup.plan.replan_margin = arguments.replan_margin.unwrap_or(setup.plan.replan_margin);
     setup.plan.validate()?;
-    let queries = read_queries(&arguments.queries)?;
-    let changed =
-        arguments.then.as_deref().map(load_map).transpose()?.map(|map| setup.dress(map.grid));
+    let queries = read_queries(&arguments.queries, note)?;
+    let grid = setup.grid()?;
+    let changed = arguments
+        .then
+        .as_deref()
+        .map(|path| setup.dress(&load_map(path)?, &setup.profile))
+        .transpose()?;
+    let checked = |query: &Query| {
+        let (robot, _) = route(&setup, query, &arguments.robot)?;
+        changed.iter().try_for_each(|grid| robot.validate_for(grid.geometry().resolution()))?;
+        anyhow::Ok(())
+    };
     for query in &queries {
-        for grid in changed.iter().chain([&setup.map.grid]) {
-            let fits = check(query, &route(&setup, query).0, &setup, &arguments.robot, grid);
-            fits.with_context(|| format!("{}, line {}", arguments.queries.display(), query.line))?;
-        }
+        checked(query)
+            .with_context(|| format!("{}, line {}", arguments.queries.display(), query.line))?;
     }
-    warn_of_radii(&setup, &queries, &arguments.queries);
 
     let bar = progress::bar(queries.len());
-    let mut listing =
-        Listing { setup: &setup, json: arguments.json, bar: &bar, out, found: 0, replanned: 0 };
+    let mut listing = Listing {
+        setup: &setup,
+        flags: &arguments.robot,
+        grid: &grid,
+        json: arguments.json,
+        bar: &bar,
+        out,
+        found: 0,
+        replanned: 0,
+    };
     for group in groups(&queries) {
         match &changed {
             Some(changed) => {
@@ -91,6 +106,8 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 /// The results on their way out, in the order of the queries.
 struct Listing<'a, W> {
     setup: &'a Setup,
+    flags: &'a RobotFlags,
+    grid: &'a OccupancyGrid,
     json: bool,
     bar: &'a ProgressBar,
     out: &'a mut W,
@@ -103,12 +120,16 @@ type Change = (Revision, Option<f64>);
 
 impl<W: Write> Listing<'_, W> {
     fn plan(&mut self, queries: &[Query]) -> Result<()> {
-        let Self { setup, json, bar, .. } = *self;
-        let robots = CostmapOptions::distinct(queries.iter().map(|query| route(setup, query).0));
-        let map = LiveMap::with_zones(setup.grid(), &robots, &setup.zones)?;
+        let Self { setup, flags, grid, json, bar, .. } = *self;
+        let mut robots = Vec::new();
+        for query in queries {
+            robots.push(route(setup, query, flags)?.0);
+            robots = CostmapOptions::distinct(robots);
+        }
+        let map = LiveMap::with_zones(grid.clone(), &robots, &setup.zones)?;
         let planners = PlannerPool::default();
         let plan = |query: &Query| {
-            let (robot, request) = route(setup, query);
+            let (robot, request) = route(setup, query, flags)?;
             let costmap = map.costmap(&robot).context("the map has a costmap for each radius")?;
             let outcome = planners.with(|planner| planner.plan(&costmap, &request));
             bar.inc(1);
@@ -121,9 +142,10 @@ impl<W: Write> Listing<'_, W> {
     }
 
     fn plan_twice(&mut self, queries: &[Query], changed: &OccupancyGrid) -> Result<()> {
-        let Self { setup, json, bar, .. } = *self;
-        let routes = queries.iter().map(|query| route(setup, query)).collect();
-        let mut fleet = Fleet::with_zones(setup.grid(), routes, &setup.zones, || bar.inc(1))?;
+        let Self { setup, flags, grid, json, bar, .. } = *self;
+        let routes =
+            queries.iter().map(|query| route(setup, query, flags)).collect::<Result<_>>()?;
+        let mut fleet = Fleet::with_zones(grid.clone(), routes, &setup.zones, || bar.inc(1))?;
         let before: Vec<Option<f64>> = fleet.results().map(length).collect();
         let changes = fleet.replace(changed.clone())?.into_iter().zip(before);
         for ((query, outcome), change) in queries.iter().zip(fleet.results()).zip(changes) {
@@ -167,48 +189,29 @@ fn line(
     ))
 }
 
-/// Refuses a query whose robot, which has these `options`, cannot be planned for on `grid`.
-pub(crate) fn check(
-    query: &Query,
-    options: &CostmapOptions,
+/// The robot of a query, which its own columns may change, and its request.
+pub(crate) fn route(
     setup: &Setup,
+    query: &Query,
     flags: &RobotFlags,
-    grid: &OccupancyGrid,
-) -> Result<()> {
+) -> Result<(CostmapOptions, Request)> {
     ensure!(
         query.radius.is_none() || !flags.options.given.contains_key("footprint"),
         "has a radius, which cannot go with --footprint"
     );
-    options.validate_for(grid.geometry().resolution())?;
-    Ok(setup.plan.search.validate_for(options.radius)?)
-}
-
-pub(crate) fn warn_of_radii(setup: &Setup, queries: &[Query], file: &Path) {
-    if setup.profile.footprint_reach() > 0.0 && queries.iter().any(|query| query.radius.is_some()) {
-        console::warn(format_args!(
-            "{}: its `radius` takes the place of the footprint",
-            file.display()
-        ));
-    }
-}
-
-pub(crate) fn route(setup: &Setup, query: &Query) -> (CostmapOptions, Request) {
-    let mut options = setup.costmap;
-    if let Some(radius) = query.radius {
-        options.radius = radius;
-        options.footprint = None;
-    }
+    let columns = [("radius", query.radius), ("speed", query.speed)].into_iter();
+    let own = columns.filter_map(|(name, value)| Some((name.into(), Value::Float(value?))));
     let start = Place { pose: query.start, has_yaw: query.has_start_yaw };
     let goal = Place { pose: query.goal, has_yaw: query.has_goal_yaw };
-    (options, request(start, &[], goal, setup.plan))
+    Ok((setup.with(&own.collect())?.costmap, request(start, &[], goal, setup.plan)))
 }
 
 fn groups(mut queries: &[Query]) -> impl Iterator<Item = &[Query]> {
     std::iter::from_fn(move || {
         let mut radii = Vec::new();
         let fits = |query: &&Query| {
-            if !radii.contains(&query.radius) {
-                radii.push(query.radius);
+            if !radii.contains(&(query.radius, query.speed)) {
+                radii.push((query.radius, query.speed));
             }
             radii.len() <= RADII
         };

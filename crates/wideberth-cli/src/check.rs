@@ -1,13 +1,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use wideberth_core::Pose;
-use wideberth_map::{Picture, read_path, read_poses};
+use wideberth_map::{Picture, read_path};
 use wideberth_offline::Obstacle;
 
 use crate::flags::PlanFlags;
-use crate::loading::{load_setup, make_round};
+use crate::loading::{load_setup, make_round, note};
 use crate::options::{RobotFlags, picture_name};
 use crate::report;
 
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     path: PathBuf,
     /// Draw the path and its worst place, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
-    picture: Option<PathBuf>,
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -33,26 +33,25 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = load_setup(&arguments.map, &arguments.robot, &PlanFlags::default())?;
-    let poses = match read_poses(&arguments.path) {
-        Ok(poses) => poses,
-        Err(error) if setup.costmap.steers() && arguments.robot.describe_steering() => {
-            return Err(error).context("a robot that steers needs x, y and yaw for each pose");
-        }
-        Err(_) => {
-            let points = read_path(&arguments.path)?;
-            if setup.costmap.steers() {
-                make_round(&mut setup, "the path has no yaws");
-            }
-            points.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect()
-        }
-    };
+    let file = read_path(&arguments.path, note)?;
+    let poses = if setup.costmap.steers() { file.poses()? } else { None };
+    if poses.is_none() && setup.costmap.steers() {
+        ensure!(
+            !arguments.robot.describe_steering(),
+            "{}: a robot that steers needs x, y and yaw for each pose",
+            arguments.path.display()
+        );
+        make_round(&mut setup, "the path has no yaws");
+    }
+    let poses =
+        poses.unwrap_or_else(|| file.points.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect());
     let robot = &setup.costmap;
     let costmap = setup.build_costmap()?;
     let nearest = costmap.swept_clearance(&poses);
     let safe = costmap.is_swept_safe(&poses);
     let positions = || poses.iter().map(|pose| pose.position);
     let wrong_way = costmap.wrong_way(positions());
-    let passage = costmap.passage(positions());
+    let passage = costmap.passage(&poses);
     let undrivable = robot.first_undrivable(&poses);
     let length =
         poses.windows(2).fold(0.0, |sum, leg| sum + (leg[1].position - leg[0].position).norm());

@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     trip: Trip,
     /// Draw a panel for each search, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
-    picture: Option<PathBuf>,
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object a search
     #[arg(long)]
     json: bool,

@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 use clap::builder::{BoolValueParser, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use wideberth_offline::IN_CELLS;
-use wideberth_settings::options::{COSTS, GRID, Kind, PATHS, RANKING, Row, Scope, Section};
+use wideberth_settings::options::{
+    COSTS, GRID, Kind, MAP_VALUES, PATHS, RANKING, Row, Scope, Section,
+};
 use wideberth_settings::{Parameters, Profile, Value};
 
 /// The sections of the table that a command takes.
@@ -21,7 +23,7 @@ pub(crate) struct PathFlags;
 pub(crate) struct RankingFlags;
 
 impl Sections for CostFlags {
-    const ALL: &[Section<Profile>] = &[COSTS];
+    const ALL: &[Section<Profile>] = &[COSTS, MAP_VALUES];
 }
 
 impl Sections for PathFlags {

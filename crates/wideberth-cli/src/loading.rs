@@ -18,6 +18,11 @@ pub(crate) fn load_map(path: &Path) -> Result<MapFile> {
     Ok(map)
 }
 
+/// Tells something that is good to know, and no fault.
+pub(crate) fn note(text: String) {
+    console::tell(format_args!("note: {text}"));
+}
+
 pub(crate) fn load_setup(map: &Path, robot: &RobotFlags, planning: &PlanFlags) -> Result<Setup> {
     set_up(load_map(map)?, robot, planning)
 }
@@ -26,7 +31,7 @@ pub(crate) fn set_up(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> 
     let RobotFlags { options, zones, keep_out, cost_mask, params } = robot.clone();
     let options = options.given.into_iter().chain(planning.given.clone()).collect();
     let tell = |level, notice| match level {
-        Level::Info => console::tell(format_args!("note: {notice}")),
+        Level::Info => note(notice),
         _ => console::warn(notice),
     };
     Setup::new(map, &Sources { options, params, zones, keep_out, cost_mask }, tell)

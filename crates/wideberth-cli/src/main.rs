@@ -21,6 +21,7 @@ mod trace;
 mod traffic;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -64,8 +65,30 @@ enum Command {
     },
 }
 
+impl Command {
+    /// The files that it is told to write.
+    fn outputs(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Plan(plan::Arguments { picture, .. })
+            | Self::Traffic(traffic::Arguments { picture, .. })
+            | Self::Inspect(inspect::Arguments { picture, .. })
+            | Self::Check(check::Arguments { picture, .. })
+            | Self::Compare(compare::Arguments { picture, .. }) => Vec::from_iter(picture.clone()),
+            Self::Trace(arguments) => arguments.outputs(),
+            #[cfg(feature = "replay")]
+            Self::Replay(arguments) => arguments.outputs(),
+            Self::Test(_)
+            | Self::Batch(_)
+            | Self::Matrix(_)
+            | Self::Graph(_)
+            | Self::Completions { .. } => Vec::new(),
+        }
+    }
+}
+
 /// Says whether all was found, or passed.
 fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
+    wideberth_map::spare_inputs(command.outputs());
     let passed = match command {
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,

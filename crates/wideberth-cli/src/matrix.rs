@@ -9,7 +9,7 @@ use wideberth_map::read_places;
 use wideberth_offline::{Outcome, Place, request};
 
 use crate::flags::PlanFlags;
-use crate::loading::load_setup;
+use crate::loading::{load_setup, note};
 use crate::options::{RobotFlags, Threads};
 use crate::progress;
 use crate::report;
@@ -50,7 +50,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     // No explanation is printed, and each would take several searches.
     setup.plan.explain = false;
-    let places = read_places(&arguments.places)?;
+    let places = read_places(&arguments.places, note)?;
     let costmap = setup.build_costmap()?;
 
     let bar = progress::bar(places.len() * (places.len() - 1));

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     via: Vec<Place>,
     /// Draw the map and the path, or the failure, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
-    picture: Option<PathBuf>,
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use wideberth_core::{Error, Journey};
-use wideberth_map::{Query, read_robots, write_atomically};
+use wideberth_map::{Query, read_queries, write_atomically};
 use wideberth_offline::{Mission, Record, Setup};
 
 use crate::flags::PlanFlags;
-use crate::loading::load_setup;
+use crate::loading::{load_setup, note};
 use crate::options::{RobotFlags, Threads, picture_name};
 use crate::report::{self, counted};
 use crate::{animation, batch};
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     robots: PathBuf,
     /// Draw the routes as .png or .svg, or the run as .gif
     #[arg(long, value_name = "FILE", value_parser = picture_or_animation)]
-    picture: Option<PathBuf>,
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object a line, in the order of the robots
     #[arg(long)]
     json: bool,
@@ -70,7 +70,7 @@ struct Hold<'a> {
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
     let setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
-    let queries = read_robots(&arguments.robots)?;
+    let queries = read_queries(&arguments.robots, note)?;
     let mission = plan(arguments, &setup, &queries)?;
     for (query, journey) in queries.iter().zip(&mission.journeys) {
         if arguments.json {
@@ -108,15 +108,12 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 fn plan(arguments: &Arguments, setup: &Setup, queries: &[Query]) -> Result<Mission> {
     let line_of = |query: &Query| format!("{}, line {}", arguments.robots.display(), query.line);
     let robot = |query: &Query| {
-        let (mut options, request) = batch::route(setup, query);
-        options.speed = query.speed.unwrap_or(options.speed);
-        batch::check(query, &options, setup, &arguments.robot, &setup.map.grid)
-            .with_context(|| line_of(query))?;
+        let route = batch::route(setup, query, &arguments.robot);
+        let (options, request) = route.with_context(|| line_of(query))?;
         Ok((query.id.clone(), options, request))
     };
-    batch::warn_of_radii(setup, queries, &arguments.robots);
     let robots = queries.iter().map(robot).collect::<Result<_>>()?;
-    Mission::plan(setup, setup.grid(), robots).map_err(|error| match error.downcast_ref() {
+    Mission::plan(setup, setup.grid()?, robots).map_err(|error| match error.downcast_ref() {
         Some(Error::Robot { index, .. }) => {
             anyhow!("{}: {}", line_of(&queries[*index]), setup.worded(&error.to_string()))
         }

@@ -62,6 +62,15 @@ pub enum Error {
         /// The most allowed.
         most: f64,
     },
+    /// An angle is more than a whole turn.
+    #[error("{name} is {yaw}, which looks like degrees; give it in radians, as {:.3}", yaw.to_radians())]
+    #[non_exhaustive]
+    Degrees {
+        /// The setting or field.
+        name: String,
+        /// What it was given as.
+        yaw: f64,
+    },
     /// A radius spans more cells than the distance field holds.
     #[error(
         "{name} is {metres} m, past the limit of {limit} cells of {resolution} m; \

@@ -131,13 +131,12 @@ fn clearance_of_any_polyline_is_exact() {
 
 #[test]
 fn clearance_is_exact_far_past_the_cap() {
-    let costmap = inflate(&walled(50.0, 40.0, &[[3.0, 30.0, 3.05, 30.05]]), |options| {
-        options.unknown = Unknown::Free
-    });
-    let plan = plan(&costmap, &trip((43.05, 0.1), (43.05, 39.0))).unwrap();
-    assert!((plan.min_clearance.unwrap() - 40.0).abs() < 1e-9);
+    let costmap = inflate(&walled(50.0, 40.0, &[[10.0, 20.0, 10.05, 20.05]]), |_| {});
+    let plan = plan(&costmap, &trip((25.05, 18.0), (25.05, 22.0))).unwrap();
+    assert!((plan.min_clearance.unwrap() - 15.0).abs() < 1e-9);
     let empty = inflate(&room(5.0, 5.0), |options| options.unknown = Unknown::Free);
-    assert_eq!(common::plan(&empty, &trip((1.0, 1.0), (4.0, 2.0))).unwrap().min_clearance, None);
+    let to_the_edge = common::plan(&empty, &trip((1.0, 2.0), (3.5, 2.0))).unwrap().min_clearance;
+    assert!((to_the_edge.unwrap() - 1.0).abs() < 1e-9);
 }
 
 #[test]

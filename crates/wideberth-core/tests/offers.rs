@@ -106,8 +106,8 @@ fn a_start_in_a_doorway_is_led_out_towards_its_goal() {
 }
 
 #[test]
-fn where_the_outside_is_free_the_centre_may_run_along_the_maps_edge() {
-    for wall in [[3.0, 0.0, 3.1, 3.75], [3.0, 0.25, 3.1, 4.0]] {
+fn the_body_stays_on_the_map_even_where_unknown_space_is_free() {
+    for wall in [[3.0, 0.0, 3.1, 3.5], [3.0, 0.5, 3.1, 4.0]] {
         let on = |radius| {
             inflate(&walled(6.0, 4.0, &[wall]), |robot| {
                 (robot.radius, robot.unknown) = (radius, Unknown::Free)
@@ -138,13 +138,16 @@ fn very_fine_cells_plan_with_the_default_options() {
 fn crossing_unknown_space_is_exact() {
     let grid = with(room(2.0, 2.0), Occupancy::Unknown, &[[1.0, 1.0, 1.05, 1.05]]);
     let costmap = inflate(&grid, |robot| {
-        (robot.unknown, robot.objective) = (Unknown::Free, Objective::Shortest)
+        robot.radius = 0.1;
+        robot.unknown = Unknown::Free;
+        robot.objective = Objective::Shortest;
     });
     let mut rng = Rng::with_seed(3);
     for _ in 0..200 {
-        // A diagonal line that cuts a sliver off the cell's corner, or just misses it.
+        // A diagonal line along which the disc cuts a sliver off the cell's corner, or just misses it.
         let (depth, along) = (0.004 * (rng.f64() - 0.5), 0.3 + 0.3 * rng.f64());
-        let request = trip((1.0 + depth - along, 1.0 + along), (1.4 + depth, 0.6));
+        let x = 1.0 + depth - 0.1 * 2_f64.sqrt();
+        let request = trip((x - along, 1.0 + along), (x + 0.4, 0.6));
         assert_eq!(
             Planner::new().plan(&costmap, &request).unwrap().crosses_unknown,
             depth > 0.0,

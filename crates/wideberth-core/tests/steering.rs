@@ -330,3 +330,53 @@ fn a_waypoint_is_not_moved_into_a_dead_end() {
     request.options.tolerance = 3.0;
     steer(&on(&room(10.0, 8.0), car(0.9, false)), &request).unwrap();
 }
+
+/// The cells that Nav2's `is_path_valid` looks at: the lines between the cells of the corners.
+fn drawn_by_nav2(grid: &OccupancyGrid, outline: &Outline, pose: &Pose) -> Vec<Cell> {
+    let cell = |corner| grid.geometry().cell_at(placed(pose, corner)).unwrap();
+    let corners: Vec<Cell> = outline.corners().map(cell).collect();
+    let line = |(from, to): (&Cell, &Cell)| {
+        let [from, to] = [from, to].map(|cell| Point::new(cell.x as f64, cell.y as f64));
+        let steps = (to - from).amax().max(1.0);
+        let on_it = (0..=steps as u32).map(move |step| from.lerp(&to, f64::from(step) / steps));
+        on_it.map(|at| Cell::new(at.x.round() as usize, at.y.round() as usize))
+    };
+    corners.iter().zip(corners.iter().cycle().skip(1)).flat_map(line).collect()
+}
+
+#[test]
+fn a_shortest_path_can_be_made_to_pass_nav2s_coarser_check() {
+    let grid = walled(8.0, 6.0, &[[2.5, 0.0, 3.0, 3.5], [5.0, 2.5, 5.5, 6.0]]);
+    let mut robot = amr();
+    robot.objective = Objective::Shortest;
+    let (costmap, outline) = (on(&grid, robot), robot.footprint.unwrap());
+    let refused = |clears_drawn_outline| {
+        let is_refused = |step: &u32| {
+            let shift = 0.1 * f64::from(*step);
+            let mut request = between([1.0, 1.0 + shift, 0.0], [7.0, 5.0 - shift, 0.0]);
+            request.options.clears_drawn_outline = clears_drawn_outline;
+            let poses = steer(&costmap, &request).unwrap().poses;
+            let mut cells = poses.iter().flat_map(|pose| drawn_by_nav2(&grid, &outline, pose));
+            cells.any(|cell| grid.get(cell) == Occupancy::Occupied)
+        };
+        (0..20).filter(is_refused).count()
+    };
+    assert!(refused(false) > 0);
+    assert_eq!(refused(true), 0);
+}
+
+#[test]
+fn the_check_refuses_a_way_out_of_a_zone_that_is_far_longer_than_the_shortest() {
+    let grid = with(room(12.0, 4.0), Occupancy::KeepOut, &[[2.0, 0.0, 10.0, 4.0]]);
+    let mut robot = amr();
+    robot.reverse = true;
+    let along = |to: f64| -> Vec<Pose> {
+        (0..=200)
+            .map(|step| Pose::new(2.5 + (to - 2.5) * f64::from(step) / 200.0, 2.0, 0.0))
+            .collect()
+    };
+    for costmap in [on(&grid, robot), inflate(&grid, |_| {})] {
+        assert_eq!(costmap.first_unsafe_pose(&along(1.0), true), None);
+        assert!(costmap.first_unsafe_pose(&along(11.0), true).is_some());
+    }
+}

@@ -287,7 +287,8 @@ fn goals_at_the_edge_or_out_of_reach_get_their_verdicts() {
         assert_eq!(verdict(x, 1.0), Some((Status::GoalOutsideMap, Cause::OutsideMap)));
     }
     assert_eq!(verdict(2.75, 3.75), Some((Status::NoPath, Cause::GoalWalledIn)));
-    assert_eq!(verdict(4.99, 1.0), None);
+    assert_eq!(verdict(4.99, 1.0), Some((Status::GoalBlocked, Cause::Obstacle)));
+    assert_eq!(verdict(4.75, 1.0), None);
     assert_eq!(
         plan(&costmap, &trip((2.75, 3.75), (1.0, 1.0))).unwrap_err().cause,
         Cause::StartWalledIn

@@ -45,10 +45,9 @@ fn a_segment_is_safe_up_to_its_clearance_and_no_farther() {
             grid.geometry()
                 .cell_at(nearest.obstacle + Point::new(step.cos(), step.sin()).coords * 1e-4)
         };
+        // Past the map's edge there is no cell, and no kind.
         assert!(
-            (0..8)
-                .filter_map(|step| beside(f64::from(step)))
-                .any(|cell| Some(grid.get(cell)) == nearest.kind)
+            (0..8).any(|step| beside(f64::from(step)).map(|cell| grid.get(cell)) == nearest.kind)
         );
     }
 }

@@ -144,3 +144,20 @@ fn a_zone_that_bars_the_way_out_is_blamed_and_one_that_the_robot_stands_in_is_na
     assert_eq!((failure.cause, failure.zone.as_deref()), (Cause::OneWay, Some("east")));
     assert_eq!(plan(&costmap, &trip((3.0, 1.0), (3.0, 1.0))).unwrap().zones, ["east"]);
 }
+
+#[test]
+fn a_robot_is_slow_while_any_of_it_is_in_a_slow_zone_so_it_passes_one_by_its_radius() {
+    let beside = [zone("desks", ZoneKind::Slow(0.1), [2.0, 0.0, 8.0, 2.45])];
+    let mut robot = CostmapOptions::default();
+    robot.objective = Objective::Shortest;
+    let request = trip((1.0, 2.5), (9.0, 2.5));
+    let round = plan(&ruled(room(10.0, 5.0), &robot, &beside), &request).unwrap();
+    assert!(
+        round
+            .positions()
+            .all(|at| !(2.0..8.0).contains(&at.x) || at.y > 2.45 + robot.radius - 1e-6)
+    );
+    let no_room = walled(10.0, 5.0, &[[0.0, 2.75, 10.0, 5.0]]);
+    let along = plan(&ruled(no_room, &robot, &beside), &request).unwrap();
+    assert!(along.duration > 60.0 && along.zones == ["desks"], "{}", along.duration);
+}

@@ -64,11 +64,24 @@ fn samples(a: Point, b: Point) -> impl Iterator<Item = Point> {
     (0..count).map(move |index| a.lerp(&b, (f64::from(index) + 0.5) / f64::from(count)))
 }
 
-fn slowness(zones: &Zones, point: Point) -> f64 {
+/// Whether some of the robot is in a zone.
+fn reaches_into(zone: &Zone, robot: &CostmapOptions, pose: &Pose) -> bool {
+    let Some(outline) = robot.footprint else {
+        let is_near = |(a, b)| to_segment(pose.position, a, b) < robot.radius;
+        return holds(zone, pose.position) || edges(zone).any(is_near);
+    };
+    let body: Vec<Point> = outline.corners().map(|corner| placed(pose, corner)).collect();
+    let sides = || body.iter().zip(body.iter().cycle().skip(1));
+    holds(zone, body[0])
+        || zone.corners().any(|corner| encloses(&body, corner))
+        || edges(zone).any(|(c, d)| sides().any(|(&a, &b)| between(a, b, c, d) == 0.0))
+}
+
+fn slowness(zones: &Zones, is_inside: impl Fn(&Zone) -> bool) -> f64 {
     let speed = |zone: &Zone| if let ZoneKind::Slow(speed) = zone.kind() { speed } else { 1.0 };
     1.0 / zones
         .iter()
-        .filter(|zone| speed(zone) < 1.0 && holds(zone, point))
+        .filter(|zone| speed(zone) < 1.0 && is_inside(zone))
         .map(speed)
         .fold(1.0, f64::min)
 }
@@ -92,8 +105,12 @@ fn assert_lawful(costmap: &Costmap, plan: &Plan, seed: u64) {
                 !(is_inside && (is_wall || is_against(zone, a, b))),
                 "seed {seed}: {zone:?} at {a}"
             );
+            let is_passed = match zone.kind() {
+                ZoneKind::Slow(_) => reaches_into(zone, costmap.options(), &step[0]),
+                _ => is_inside,
+            };
             assert!(
-                !is_inside || a == b || plan.zones.iter().any(|name| name == zone.name()),
+                !is_passed || a == b || plan.zones.iter().any(|name| name == zone.name()),
                 "seed {seed}"
             );
             if is_wall {
@@ -101,7 +118,13 @@ fn assert_lawful(costmap: &Costmap, plan: &Plan, seed: u64) {
                 assert!(gap >= costmap.options().radius - 2e-6, "seed {seed}: {gap} from {zone:?}");
             }
         }
-        let slow: f64 = samples(a, b).map(|point| slowness(zones, point)).sum();
+        let robot = costmap.options();
+        // A polygon's step is slow as a whole if either of its ends is.
+        let is_inside = |zone: &Zone, at: Point| match robot.footprint {
+            Some(_) => step.iter().any(|pose| reaches_into(zone, robot, pose)),
+            None => reaches_into(zone, robot, &Pose::new(at.x, at.y, 0.0)),
+        };
+        let slow: f64 = samples(a, b).map(|at| slowness(zones, |zone| is_inside(zone, at))).sum();
         duration += (b - a).norm() * slow / samples(a, b).count() as f64;
     }
     assert!(

@@ -52,3 +52,10 @@ pub fn did_you_mean(word: &str, known: impl IntoIterator<Item = impl AsRef<str>>
         _ => String::new(),
     }
 }
+
+/// Whether `word` is `name` but for letter case and a slip or two of the fingers.
+pub fn is_misspelling(word: &str, name: &str) -> bool {
+    let slips = if name.len() > 7 { 2 } else { 1 };
+    word.len().abs_diff(name.len()) <= slips
+        && strsim::damerau_levenshtein(&word.to_lowercase(), name) <= slips
+}

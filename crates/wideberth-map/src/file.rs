@@ -6,13 +6,14 @@ use atomic_write_file::AtomicWriteFile;
 use chardetng::EncodingDetector;
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
-use crate::Error;
+use crate::{Error, check_output, note_input};
 
 /// Reads a text file of at most `limit_mib` MiB, however it was saved: UTF-8 with or without
 /// a byte order mark, UTF-16 or Windows-1252, with any line ends. The result has `\n` alone.
 pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
     let unreadable = |error| Error::new(path, format!("cannot be read: {error}"));
     let too_large = || Error::new(path, format!("is larger than the limit of {limit_mib} MiB"));
+    note_input(path)?;
     let file = File::open(path).map_err(unreadable)?;
     let limit = limit_mib << 20;
     if file.metadata().map_err(unreadable)?.len() > limit {
@@ -54,17 +55,16 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
         if target.metadata().is_ok_and(|existing| !existing.is_file()) {
             return std::fs::write(path, contents);
         }
-        let folder = target
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
         // The draft has no name until it is whole, so a run that is killed leaves nothing behind.
         let mut draft = AtomicWriteFile::open(&target)?;
         draft.write_all(contents)?;
         draft.commit()
     };
-    write().map_err(|error| Error::new(path, format!("cannot be written: {error}")))
+    let unwritable = |error| Error::new(path, format!("cannot be written: {error}"));
+    // First, since a path through a new folder and `..` may lead to an input.
+    std::fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).map_err(unwritable)?;
+    check_output(path)?;
+    write().map_err(unwritable)
 }
 
 pub(crate) fn extension(path: &Path) -> String {

@@ -12,9 +12,11 @@
 //! ```
 
 mod ascii;
+mod columns;
 mod error;
 mod file;
 mod graph;
+mod inputs;
 mod map;
 mod map_image;
 mod map_server;
@@ -30,15 +32,16 @@ mod yaml;
 mod zones;
 
 pub use ascii::AsciiMap;
-pub use error::{Error, did_you_mean};
+pub use error::{Error, did_you_mean, is_misspelling};
 pub use file::{read_text, write_atomically};
 pub use graph::{GraphFile, read_graph};
+pub use inputs::{check_output, note_input, spare_inputs};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
 pub use picture::{Picture, escape_markup, in_cells, printable};
 pub use places::{MAX_PLACES, Station, read_places};
-pub use queries::{read_path, read_poses, read_queries, read_robots};
+pub use queries::{PathFile, read_path, read_queries};
 pub use query::Query;
 pub use style::{Colour, FLEET_COLOURS, figure, zone_colour, zone_label};
 pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};

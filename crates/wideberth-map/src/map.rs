@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use wideberth_core::{OccupancyGrid, Pose};
+use wideberth_core::layers::LETHAL_THRESHOLD;
+use wideberth_core::{Occupancy, OccupancyGrid, Pose};
 
 use crate::file::extension;
 use crate::{AsciiMap, Error, map_server, moving_ai, read_text};
@@ -24,7 +25,7 @@ pub enum MapKind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MapFile {
-    /// The map.
+    /// The map. Its values from [`LETHAL_THRESHOLD`] up are walls, unless it [holds costs](Self::holds_costs).
     pub grid: OccupancyGrid,
     /// Its format.
     pub kind: MapKind,
@@ -34,12 +35,45 @@ pub struct MapFile {
     pub start: Option<Pose>,
     /// The goal, where the file marks one.
     pub goal: Option<Pose>,
+    /// Whether the file itself says what a wall is, so that all lower values are costs. ASCII art
+    /// and `mode: scale` do.
+    pub holds_costs: bool,
+    /// The values as given, where those are not `grid`'s.
+    given: Option<OccupancyGrid>,
 }
 
 impl MapFile {
-    /// A map that was not read from a file, and has no warnings or marks.
+    /// A map whose cells mean what they say, with no warnings or marks.
     pub fn new(grid: OccupancyGrid, kind: MapKind) -> Self {
-        Self { grid, kind, warnings: Vec::new(), start: None, goal: None }
+        Self {
+            grid,
+            kind,
+            warnings: Vec::new(),
+            start: None,
+            goal: None,
+            holds_costs: true,
+            given: None,
+        }
+    }
+
+    /// A map in metres whose values are the chance that a cell is occupied, as SLAM's are.
+    pub fn of_occupancies(mut grid: OccupancyGrid) -> Self {
+        let is_wall = |cell| matches!(cell, Occupancy::Terrain(LETHAL_THRESHOLD..));
+        let given = grid.cells().any(is_wall).then(|| grid.clone());
+        if given.is_some() {
+            grid.remap(|cell| if is_wall(cell) { Occupancy::Occupied } else { cell });
+        }
+        Self { holds_costs: false, given, ..Self::new(grid, MapKind::MapServer) }
+    }
+
+    /// The values as they were given, for a mask or for another threshold.
+    pub fn values(&self) -> &OccupancyGrid {
+        self.given.as_ref().unwrap_or(&self.grid)
+    }
+
+    /// The same, without a copy.
+    pub fn into_values(self) -> OccupancyGrid {
+        self.given.unwrap_or(self.grid)
     }
 }
 
@@ -63,8 +97,13 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))
         }
         _ => {
-            let (grid, warnings) = map_server::read(path)?;
-            Ok(MapFile { warnings, ..MapFile::new(grid, MapKind::MapServer) })
+            let map_server::Loaded { grid, is_scaled, warnings } = map_server::read(path)?;
+            let map = if is_scaled {
+                MapFile::new(grid, MapKind::MapServer)
+            } else {
+                MapFile::of_occupancies(grid)
+            };
+            Ok(MapFile { warnings, ..map })
         }
     }
 }

@@ -9,7 +9,7 @@ use wideberth_core::{Geometry, OccupancyGrid, Pose};
 
 use crate::error::quote;
 use crate::map_image::{MapImage, Pixel};
-use crate::{Error, line_of, parse_yaml, read_text, write_atomically};
+use crate::{Error, line_of, note_input, parse_yaml, read_text, write_atomically};
 
 /// The grey in which map savers write unknown space.
 const SAVED_UNKNOWN: u8 = 205;
@@ -51,8 +51,9 @@ impl Reading {
         let occupied = self.occupied as f32;
         match self.mode {
             _ if pixel.opacity.is_some_and(|opacity| opacity < 1.0) => -1,
-            _ if occupancy <= free => 0,
+            // Where the thresholds overlap, map_server takes a wall for floor.
             _ if occupancy >= occupied => 100,
+            _ if occupancy <= free => 0,
             Mode::Scale => ((occupancy - free) / (occupied - free) * 100.0).round() as i8,
             _ => -1,
         }
@@ -132,11 +133,9 @@ impl Header {
                 format!("origin holds {} numbers, not x, y and yaw", self.origin.value.len()),
             ));
         };
-        Ok(Pose::new(
-            number(path, line, "origin x", x)?,
-            number(path, line, "origin y", y)?,
-            number(path, line, "origin yaw", yaw)?,
-        ))
+        let yaw = number(path, line, "origin yaw", yaw)?;
+        Pose::check_yaw("origin yaw", yaw).map_err(|error| Error::at(path, line, error))?;
+        Ok(Pose::new(number(path, line, "origin x", x)?, number(path, line, "origin y", y)?, yaw))
     }
 
     fn image_path(&self, path: &Path) -> Result<PathBuf, Error> {
@@ -150,8 +149,14 @@ impl Header {
     }
 }
 
-/// The map, and warnings about it.
-pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
+pub(crate) struct Loaded {
+    pub(crate) grid: OccupancyGrid,
+    /// Whether its mode is `scale`.
+    pub(crate) is_scaled: bool,
+    pub(crate) warnings: Vec<String>,
+}
+
+pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     let header: Header = parse_yaml(path, &read_text(path, 1)?, false)?;
     let reading = header.reading(path)?;
     let origin = header.origin(path)?;
@@ -163,6 +168,7 @@ pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
         .map_err(|error| Error::at(path, line_of(&header.origin), error))?;
 
     let image_path = header.image_path(path)?;
+    note_input(&image_path)?;
     let in_image = |cause: String| {
         Error::at(path, line_of(&header.image), format!("image {}: {cause}", image_path.display()))
     };
@@ -195,15 +201,13 @@ pub(crate) fn read(path: &Path) -> Result<(OccupancyGrid, Vec<String>), Error> {
     }
     if reading.free >= reading.occupied && reading.mode != Mode::Raw {
         warnings.push(
-            "free_thresh is not below occupied_thresh, so obstacles may be read as free".into(),
+            "free_thresh is not below occupied_thresh, so map_server may lose obstacles that Wideberth sees".into(),
         );
     }
     let warnings =
         warnings.into_iter().map(|warning| format!("{}: {warning}", path.display())).collect();
-    Ok((
-        OccupancyGrid::new(geometry, values).map_err(|error| in_image(error.to_string()))?,
-        warnings,
-    ))
+    let grid = OccupancyGrid::new(geometry, values).map_err(|error| in_image(error.to_string()))?;
+    Ok(Loaded { grid, is_scaled: reading.mode == Mode::Scale, warnings })
 }
 
 /// Writes a map_server YAML, and beside it a PGM of the same name that keeps every cell's value.

@@ -18,7 +18,7 @@ pub struct Query {
     pub has_goal_yaw: bool,
     /// The robot's radius for this row alone.
     pub radius: Option<f64>,
-    /// Its speed, in a file of robots.
+    /// Its speed for this row alone.
     pub speed: Option<f64>,
     /// The published length, in a Moving AI scenario.
     pub optimal_length: Option<f64>,

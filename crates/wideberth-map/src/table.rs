@@ -5,7 +5,10 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use wideberth_core::Pose;
+
 use crate::Error;
+use crate::columns::{Layout, plain_name};
 use crate::error::quote;
 
 /// The header is looked for in this many lines.
@@ -15,7 +18,10 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 pub(crate) struct Table<'a> {
     path: &'a Path,
     separator: u8,
-    columns: Vec<String>,
+    /// The header's names, as written.
+    header: Vec<String>,
+    /// What each of them stands for, unless it is not read.
+    columns: Vec<Option<&'static str>>,
     header_line: usize,
     body: &'a str,
 }
@@ -35,14 +41,6 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
-/// `Start X (m)`, `startX` and `start_x` are one name.
-fn plain_name(name: &str) -> String {
-    let without_unit = ["(m)", "[m]", "(rad)", "[rad]", "(m/s)", "[m/s]"]
-        .iter()
-        .fold(name.to_lowercase(), |name, unit| name.replace(unit, ""));
-    without_unit.chars().filter(|symbol| symbol.is_alphanumeric()).collect()
-}
-
 fn names(line: &str, separator: u8) -> Vec<String> {
     reader(line, separator)
         .records()
@@ -50,13 +48,14 @@ fn names(line: &str, separator: u8) -> Vec<String> {
         .next()
         .unwrap_or_default()
         .iter()
-        .map(plain_name)
+        .map(str::to_owned)
         .collect()
 }
 
 impl<'a> Table<'a> {
-    /// Finds the header: the first line that names all of `required`.
-    pub(crate) fn find(path: &'a Path, text: &'a str, required: &[&str]) -> Result<Self, Error> {
+    /// Finds the header: the first line that names all that is required.
+    pub(crate) fn find(path: &'a Path, text: &'a str, layout: &Layout) -> Result<Self, Error> {
+        let required = layout.required;
         let mut closest = (1, required.to_vec());
         let mut offset = 0;
         for (number, line) in (1..).zip(text.split_inclusive('\n')).take(LINES_TO_HEADER) {
@@ -70,20 +69,17 @@ impl<'a> Table<'a> {
                 .into_iter()
                 .filter(|separator| *separator == b',' || line.as_bytes().contains(separator))
             {
-                let columns = names(line, separator);
+                let header = names(line, separator);
+                let columns: Vec<_> = header.iter().map(|name| layout.column(name)).collect();
                 let missing: Vec<&str> = required
                     .iter()
                     .copied()
-                    .filter(|name| !columns.contains(&plain_name(name)))
+                    .filter(|&name| !columns.contains(&Some(name)))
                     .collect();
                 if missing.is_empty() {
-                    return Ok(Self {
-                        path,
-                        separator,
-                        columns,
-                        header_line: number,
-                        body: &text[offset..],
-                    });
+                    let body = &text[offset..];
+                    return Self { path, separator, header, columns, header_line: number, body }
+                        .checked(layout);
                 }
                 if missing.len() < closest.1.len() {
                     closest = (number, missing);
@@ -97,17 +93,59 @@ impl<'a> Table<'a> {
         ))
     }
 
+    /// Refuses a column that is there twice, and one about the robot that would not be read.
+    fn checked(self, layout: &Layout) -> Result<Self, Error> {
+        let refuse = |cause: String| Err(Error::at(self.path, self.header_line, cause));
+        for (index, (name, column)) in self.header.iter().zip(&self.columns).enumerate() {
+            match (column, layout.remedy(name)) {
+                (Some(known), _) if self.columns[..index].contains(column) => {
+                    return refuse(format!("there are two columns {known}"));
+                }
+                (None, Some(remedy)) => {
+                    return refuse(format!(
+                        "the column {} cannot be used; give {remedy}, or take the column out",
+                        quote(name)
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
+    }
+
+    /// A sentence that names the columns that are not read, if there are any.
+    pub(crate) fn ignored(&self) -> Option<String> {
+        const MOST_NAMED: usize = 20;
+        let all = self.header.iter().zip(&self.columns);
+        let unread = all.filter(|(name, column)| column.is_none() && !name.is_empty());
+        let names: Vec<String> = unread.map(|(name, _)| quote(name)).take(MOST_NAMED).collect();
+        (!names.is_empty()).then(|| {
+            format!("{}: columns that are not used: {}", self.path.display(), names.join(", "))
+        })
+    }
+
     /// A table whose first line already holds numbers, and whose first columns are `columns`.
-    pub(crate) fn without_header(path: &'a Path, text: &'a str, columns: &[&str]) -> Option<Self> {
+    pub(crate) fn without_header(
+        path: &'a Path,
+        text: &'a str,
+        columns: &[&'static str],
+    ) -> Option<Self> {
         let first = text.lines().find(|line| !line.trim().is_empty())?;
         // Where a line has both, the semicolon separates and the comma is a decimal point.
         let separator =
             *b";\t|, ".iter().find(|&&separator| first.trim().as_bytes().contains(&separator))?;
         let fields = reader(first, separator).records().flatten().next()?;
         let numeric = fields.iter().all(|field| field.replace(',', ".").parse::<f64>().is_ok());
-        let mut columns: Vec<String> = columns.iter().map(|name| plain_name(name)).collect();
-        columns.resize(fields.len().max(columns.len()), String::new());
-        numeric.then_some(Self { path, separator, columns, header_line: 0, body: text })
+        let mut columns: Vec<_> = columns.iter().copied().map(Some).collect();
+        columns.resize(fields.len(), None);
+        numeric.then_some(Self {
+            path,
+            separator,
+            header: Vec::new(),
+            columns,
+            header_line: 0,
+            body: text,
+        })
     }
 
     /// The rows that hold data.
@@ -143,7 +181,11 @@ impl Row<'_> {
         let filled = self.fields.iter().filter(|field| !field.is_empty()).count();
         filled == 0
             || filled == 1 && self.fields[0].starts_with('#')
-            || self.fields.iter().map(plain_name).eq(self.table.columns.iter().cloned())
+            || self.fields.iter().map(str::to_lowercase).eq(self
+                .table
+                .header
+                .iter()
+                .map(|name| name.to_lowercase()))
     }
 
     pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {
@@ -151,23 +193,20 @@ impl Row<'_> {
     }
 
     /// The field in the column `name`, unless it is missing or empty.
-    pub(crate) fn text(&self, name: &str) -> Result<Option<&str>, Error> {
-        let plain = plain_name(name);
-        let mut matching =
-            (0..self.table.columns.len()).filter(|&index| self.table.columns[index] == plain);
-        let index = matching.next();
-        if matching.next().is_some() {
-            return Err(Error::at(
-                self.table.path,
-                self.table.header_line,
-                format!("there are two columns {name}"),
-            ));
-        }
-        Ok(index.and_then(|index| self.fields.get(index)).filter(|field| !field.is_empty()))
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        let index = self.table.columns.iter().position(|&column| column == Some(name))?;
+        self.fields.get(index).filter(|field| !field.is_empty())
+    }
+
+    /// An angle in radians.
+    pub(crate) fn yaw(&self, name: &str) -> Result<Option<f64>, Error> {
+        let yaw = self.optional(name)?;
+        Pose::check_yaw(name, yaw.unwrap_or(0.0)).map_err(|error| self.error(error))?;
+        Ok(yaw)
     }
 
     pub(crate) fn optional(&self, name: &str) -> Result<Option<f64>, Error> {
-        let Some(text) = self.text(name)? else { return Ok(None) };
+        let Some(text) = self.text(name) else { return Ok(None) };
         let (whole, fraction) = text.split_once(',').unwrap_or((text, ""));
         if self.table.separator == b','
             && fraction.len() == 3

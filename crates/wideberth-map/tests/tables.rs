@@ -4,7 +4,15 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 use wideberth_core::{Algorithm, Point2, Pose, SearchOptions};
-use wideberth_map::{read_graph, read_path, read_queries};
+use wideberth_map::{Error, Query, read_graph};
+
+fn read_queries(path: PathBuf) -> Result<Vec<Query>, Error> {
+    wideberth_map::read_queries(path, |_| {})
+}
+
+fn read_path(path: PathBuf) -> Result<Vec<Point2<f64>>, Error> {
+    wideberth_map::read_path(path, |_| {}).map(|file| file.points)
+}
 
 fn in_file<T>(name: &str, text: &str, read: impl Fn(PathBuf) -> T) -> T {
     let folder = TempDir::new().unwrap();
@@ -47,6 +55,41 @@ fn a_bad_query_names_its_line_and_cause() {
     }
     let error = in_file("a.csv", "id,start_x,start_y,goal_x\n", read_queries).unwrap_err();
     assert_eq!(error.cause, "the header lacks the column goal_y");
+}
+
+#[test]
+fn a_column_about_the_robot_is_understood_or_refused_with_the_name_that_would_be() {
+    let with = |column: &str, value: &str| {
+        let text = format!("start_x,start_y,goal_x,goal_y,{column}\n1,2,3,4,{value}\n");
+        in_file("a.csv", &text, read_queries).map(|queries| queries[0].clone())
+    };
+    for (column, value) in [("radius_m", "0.4"), ("Robot Radius", "0.4"), ("diameter", "0.8")] {
+        assert_eq!(with(column, value).unwrap().radius, Some(0.4), "{column}");
+    }
+    assert_eq!(with("goal_theta", "1.5").unwrap().goal.yaw, 1.5);
+    assert_eq!(with("max_speed", "0.3").unwrap().speed, Some(0.3));
+    for (column, value, words) in [
+        ("footprint", "box", "--footprint"),
+        ("theta", "1", "`goal_yaw`"),
+        ("heading", "1", "`goal_yaw`"),
+        ("raduis", "0.4", "`radius`"),
+        ("radius_cm", "40", "in metres"),
+        ("goal_yaw", "180", "degrees"),
+    ] {
+        let error = with(column, value).unwrap_err().to_string();
+        assert!(error.contains(words), "{column}: {error}");
+    }
+}
+
+#[test]
+fn any_other_column_that_is_ignored_is_named_once() {
+    let text = "start_x,start_y,goal_x,goal_y,shift\n1,2,3,4,night\n5,6,7,8,day\n";
+    let told = in_file("a.csv", text, |path| {
+        let mut told = Vec::new();
+        wideberth_map::read_queries(path, |note| told.push(note)).unwrap();
+        told
+    });
+    assert!(told.len() == 1 && told[0].contains("`shift`"), "{told:?}");
 }
 
 #[test]

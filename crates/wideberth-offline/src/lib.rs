@@ -12,4 +12,4 @@ pub use mission::Mission;
 pub use place::{Place, face_at_waypoints, request};
 pub use record::{Obstacle, Outcome, Record, status};
 pub use setup::{IN_CELLS, Setup, Sources};
-pub use summary::{corners_note, illustrate, summary};
+pub use summary::{illustrate, summary};

@@ -12,13 +12,18 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn new(numbers: &[f64]) -> Option<Self> {
+    /// An error says what is wrong with the numbers.
+    pub fn new(numbers: &[f64]) -> Result<Self, String> {
         let pose = match *numbers {
-            [x, y] => Pose::new(x, y, 0.0),
-            [x, y, yaw] => Pose::new(x, y, yaw),
-            _ => return None,
+            [x, y] => Some(Pose::new(x, y, 0.0)),
+            [x, y, yaw] => Some(Pose::new(x, y, yaw)),
+            _ => None,
         };
-        pose.is_finite().then_some(Self { pose, has_yaw: numbers.len() == 3 })
+        let pose = pose
+            .filter(Pose::is_finite)
+            .ok_or("it must be x, y and perhaps a yaw, in finite numbers")?;
+        Pose::check_yaw("its yaw", pose.yaw).map_err(|error| error.to_string())?;
+        Ok(Self { pose, has_yaw: numbers.len() == 3 })
     }
 }
 
@@ -33,15 +38,19 @@ pub fn request(start: Place, via: &[Place], goal: Place, options: PlanOptions) -
 }
 
 impl FromStr for Place {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let numbers: Option<Vec<f64>> =
             text.split(',').map(|number| number.trim().parse().ok()).collect();
-        numbers
-            .as_deref()
-            .and_then(Self::new)
-            .ok_or("expected X,Y or X,Y,YAW in finite numbers, such as -1.5,2")
+        let is_a_place = |numbers: &Vec<f64>| {
+            (2..=3).contains(&numbers.len()) && numbers.iter().all(|number| number.is_finite())
+        };
+        Self::new(
+            &numbers
+                .filter(is_a_place)
+                .ok_or("expected X,Y or X,Y,YAW in finite numbers, such as -1.5,2")?,
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wideberth_core::{Algorithm, Clearance, Failure, Occupancy, Plan};
-use wideberth_settings::{Profile, Settings};
+use wideberth_settings::Settings;
 
 use crate::setup::Setup;
 
@@ -100,21 +100,13 @@ impl Record<'_> {
         if let Detail::Failed { message, .. } = &mut record.detail {
             *message = setup.worded(message);
         }
-        outcome.iter().fold(record, |record, plan| record.for_profile(&setup.profile, plan))
+        record
     }
 
     /// The same with an empty path, for a reader that takes the poses as numbers.
     pub fn without_poses(mut self) -> Self {
         if let Detail::Found { path, .. } = &mut self.detail {
             path.clear();
-        }
-        self
-    }
-
-    /// Takes the guarantee back from a plan that leaves some of the profile's footprint out.
-    pub fn for_profile(mut self, profile: &Profile, plan: &Plan) -> Self {
-        if let Detail::Found { guaranteed, .. } = &mut self.detail {
-            *guaranteed &= covers_the_footprint(profile, plan);
         }
         self
     }
@@ -173,11 +165,4 @@ impl Record<'_> {
             change: None,
         }
     }
-}
-
-/// Whether a path keeps the whole footprint clear, even if it was planned for a smaller disc.
-pub(crate) fn covers_the_footprint(profile: &Profile, plan: &Plan) -> bool {
-    const ROUNDING: f64 = 1e-6;
-    plan.outline().is_some()
-        || plan.min_clearance.is_none_or(|least| least + ROUNDING >= profile.footprint_reach())
 }

@@ -1,14 +1,12 @@
 //! A map, its masks and its options, as a user's options and parameter files come to.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use wideberth_core::layers::{LayerKind, LayerOptions, Layers};
-use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unknown, Zones};
+use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Zones};
 use wideberth_map::{MapFile, MapKind, Picture, in_cells, read_map, read_zones};
-use wideberth_settings::options::COSTS;
-use wideberth_settings::{Level, Parameters, Profile, Settings, Value};
+use wideberth_settings::{Level, Masks, Parameters, Profile, Settings, Value};
 
 /// The options that a Moving AI map or ASCII art sets, where the user does not.
 pub const IN_CELLS: [(&str, &str); 3] =
@@ -36,21 +34,27 @@ pub struct Setup {
     /// What `costmap` and `plan` were made from, for cases that set further options.
     pub profile: Profile,
     pub zones: Zones,
-    keep_out: Option<OccupancyGrid>,
-    cost_mask: Option<OccupancyGrid>,
+    masks: Masks,
+    /// Whether the user's own options give a footprint, and not only a parameter file.
+    has_own_footprint: bool,
 }
 
 /// Tells what there is to say of the file, with the robot that the `options` make of it.
-fn load_settings(
-    path: Option<&Path>,
-    options: &Parameters,
-    mut tell: impl FnMut(Level, String),
-) -> Result<Settings> {
-    let Some(path) = path else { return Ok(Settings::default()) };
-    let settings = Settings::from_file(path)?;
-    let mut robot = options.clone();
-    robot.retain(|name, _| COSTS.1.iter().any(|row| row.name == name));
-    let mut notices = settings.overridden(&robot)?.notices;
+fn load_settings(sources: &Sources, mut tell: impl FnMut(Level, String)) -> Result<Settings> {
+    let Some(path) = &sources.params else { return Ok(Settings::default()) };
+    let settings =
+        Settings::from_file_with(path, |given| given.overrides.clone_from(&sources.options))?;
+    let mut notices = settings.notices.clone();
+    if sources.keep_out.is_none() && settings.wiring.keep_out.is_none() {
+        let filters = settings
+            .filters
+            .iter()
+            .filter(|filter| filter.enabled)
+            .map(|filter| &filter.info_topic);
+        notices.extend(filters.chain(&settings.wiring.keep_out_topic).map(|topic| {
+        (Level::Warn, format!("the robot also obeys the keep-out mask from {topic}; give its file as the keep-out mask"))
+    }));
+    }
     notices.sort_by_key(|(level, _)| Reverse(*level));
     let mut unused = Vec::new();
     for (level, notice) in &notices {
@@ -68,86 +72,78 @@ fn load_settings(
 impl Setup {
     /// `tell` hears what there is to say of a parameter file.
     pub fn new(map: MapFile, sources: &Sources, tell: impl FnMut(Level, String)) -> Result<Self> {
-        let settings = load_settings(sources.params.as_deref(), &sources.options, tell)?;
+        let settings = load_settings(sources, tell)?;
         let mut profile = Profile::default();
         if sources.params.is_some() {
             profile = settings.profiles[0].clone();
-            // A deadline would make results depend on the machine.
-            profile.plan.timeout = None;
+            // The file's deadline would make results depend on the machine.
+            profile.plan.timeout.take_if(|_| !sources.options.contains_key("timeout"));
             profile.plan.dense = false;
-        } else if map.kind != MapKind::MapServer {
-            let value = |text: &str| text.parse().map_or(text.into(), Value::Integer);
-            profile.apply(&IN_CELLS.map(|(name, text)| (name.into(), value(text))).into())?;
+        } else {
+            if map.kind != MapKind::MapServer {
+                let value = |text: &str| text.parse().map_or(text.into(), Value::Integer);
+                profile.apply(&IN_CELLS.map(|(name, text)| (name.into(), value(text))).into())?;
+            }
+            profile.apply(&sources.options)?;
         }
-        profile.apply(&sources.options)?;
         let Profile { costmap, plan, .. } = profile;
         let mask = |own: &Option<PathBuf>, parameter: &Option<PathBuf>| {
             own.as_ref()
                 .or(parameter.as_ref())
-                .map(|path| anyhow::Ok(read_map(path)?.grid))
+                .map(|path| anyhow::Ok(read_map(path)?.into_values()))
                 .transpose()
         };
         let keep_out = mask(&sources.keep_out, &settings.wiring.keep_out)?;
-        let cost_mask = mask(&sources.cost_mask, &settings.wiring.cost_mask)?;
+        let costs = mask(&sources.cost_mask, &settings.wiring.cost_mask)?;
         let zones = sources.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
-        let setup = Self { map, costmap, plan, settings, profile, zones, keep_out, cost_mask };
+        let masks = Masks { keep_out, costs };
+        let has_own_footprint = sources.options.contains_key("footprint");
+        let setup = Self { map, costmap, plan, settings, profile, zones, masks, has_own_footprint };
         setup.with(&Parameters::new())?;
         Ok(setup)
     }
 
-    /// A map as the planner should see it: with thresholds and masks applied.
-    pub fn dress(&self, grid: OccupancyGrid) -> OccupancyGrid {
-        self.dress_for(grid, &self.costmap)
+    /// A map as the robot of `profile` should see it: with thresholds, the margin and masks applied.
+    pub fn dress(&self, map: &MapFile, profile: &Profile) -> Result<OccupancyGrid> {
+        Ok(self.settings.dress(map, &self.masks, profile)?)
     }
 
-    /// The same, for a robot that may treat unknown cells otherwise.
-    pub fn dress_for(&self, mut grid: OccupancyGrid, robot: &CostmapOptions) -> OccupancyGrid {
-        self.settings.interpret(&mut grid);
-        if self.cost_mask.is_none() && self.keep_out.is_none() {
-            return grid;
-        }
-        let kinds = [LayerKind::Static(Default::default()), LayerKind::Costs, LayerKind::KeepOut];
-        let mut layers =
-            Layers::new(&kinds.map(LayerOptions::new), None).expect("the options are defaults");
-        for (layer, grid) in
-            [Some(grid), self.cost_mask.clone(), self.keep_out.clone()].into_iter().enumerate()
-        {
-            if let Some(grid) = grid {
-                layers.set_grid(layer, grid);
+    pub fn grid(&self) -> Result<OccupancyGrid> {
+        self.dress(&self.map, &self.profile)
+    }
+
+    /// Its profile with some options changed, checked for its map.
+    pub fn with(&self, options: &Parameters) -> Result<Profile> {
+        self.with_each(std::slice::from_ref(options))
+    }
+
+    /// The same for a scenario's case, and then perhaps one of its robots. Each describes another
+    /// robot, so its `radius` takes the place of the scenario's own footprint.
+    pub fn for_case(&self, steps: &[&Parameters]) -> Result<Profile> {
+        let mut has_footprint = self.has_own_footprint;
+        let mut steps: Vec<Parameters> = steps.iter().copied().cloned().collect();
+        for options in &mut steps {
+            if has_footprint && options.contains_key("radius") {
+                options.entry("footprint".into()).or_insert("[]".into());
             }
+            has_footprint |= options.contains_key("footprint");
         }
-        layers.set_unknown_is_free(robot.unknown == Unknown::Free);
-        layers.compose().expect("a layer has a map")
+        self.with_each(&steps)
     }
 
-    pub fn grid(&self) -> OccupancyGrid {
-        self.dress(self.map.grid.clone())
-    }
-
-    /// Its options with some of them changed, checked for its map.
-    pub fn with(&self, options: &Parameters) -> Result<(CostmapOptions, PlanOptions)> {
-        self.with_both(options, &Parameters::new())
-    }
-
-    /// The same, with further changes on top.
-    pub fn with_both(
-        &self,
-        options: &Parameters,
-        further: &Parameters,
-    ) -> Result<(CostmapOptions, PlanOptions)> {
+    fn with_each(&self, steps: &[Parameters]) -> Result<Profile> {
         let mut profile = self.profile.clone();
-        profile.apply(options)?;
-        if !further.is_empty() {
-            profile.apply(further)?;
+        for changes in steps.iter().filter(|changes| !changes.is_empty()) {
+            profile.apply(changes)?;
         }
-        let Profile { costmap, plan, .. } = profile;
+        let Profile { costmap, plan, .. } = &profile;
         costmap.validate_for(self.map.grid.geometry().resolution())?;
         plan.search.validate_for(costmap.radius)?;
         ensure!(
             !(costmap.steers() && plan.search.corner_cutting),
             "corner cutting is for a disc of radius 0"
         );
-        Ok((costmap, plan))
+        Ok(profile)
     }
 
     /// A message of the library's, in the map's unit.
@@ -156,7 +152,7 @@ impl Setup {
     }
 
     pub fn build_costmap(&self) -> Result<Costmap> {
-        Ok(Costmap::with_zones(self.grid(), &self.costmap, &self.zones)?)
+        Ok(Costmap::with_zones(self.grid()?, &self.costmap, &self.zones)?)
     }
 
     pub fn picture<'a>(&self, costmap: &'a Costmap) -> Picture<'a> {

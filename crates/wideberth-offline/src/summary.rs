@@ -2,28 +2,17 @@
 
 use wideberth_core::{Algorithm, Plan, Request, SearchOptions};
 use wideberth_map::{MapKind, Picture, figure};
-use wideberth_settings::Profile;
 
-use crate::record::{Outcome, covers_the_footprint};
+use crate::record::Outcome;
 use crate::setup::Setup;
-
-/// What to add to a path's figures if it leaves some of the footprint out.
-pub fn corners_note(profile: &Profile, plan: &Plan) -> &'static str {
-    if covers_the_footprint(profile, plan) {
-        ""
-    } else {
-        "; the footprint's corners are not covered"
-    }
-}
 
 /// A path's figures, and the search's own cost where that is what the user is after.
 fn figures(plan: &Plan, setup: &Setup) -> String {
     let is_classic = !matches!(setup.plan.algorithm, Algorithm::Auto | Algorithm::Fast)
         || setup.plan.search != SearchOptions::default();
-    let corners = corners_note(&setup.profile, plan);
     match is_classic || setup.map.kind == MapKind::Ascii {
-        true => format!("cost {}, {plan}{corners}", figure(plan.grid_cost, 3)),
-        false => format!("{plan}{corners}"),
+        true => format!("cost {}, {plan}", figure(plan.grid_cost, 3)),
+        false => plan.to_string(),
     }
 }
 

@@ -29,12 +29,9 @@ pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
 }
 
 pub(crate) fn place(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Place> {
-    let numbers = given.extract::<Vec<f64>>().ok();
-    numbers.as_deref().and_then(Place::new).ok_or_else(|| {
-        PyValueError::new_err(format!(
-            "{name} is {given:?}, but must be (x, y) or (x, y, yaw) in finite numbers"
-        ))
-    })
+    let numbers = given.extract::<Vec<f64>>().unwrap_or_default();
+    Place::new(&numbers)
+        .map_err(|cause| PyValueError::new_err(format!("{name} is {given:?}, but {cause}")))
 }
 
 pub(crate) fn places(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Vec<Place>> {

@@ -21,6 +21,13 @@ mod _native {
     #[pymodule_export]
     use crate::planner::Planner;
 
+    /// No picture may take the place of a map that was loaded.
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        wideberth_map::spare_inputs(None::<PathBuf>);
+        Ok(())
+    }
+
     #[pyfunction]
     fn options() -> Vec<(&'static str, &'static str)> {
         wideberth_settings::options::planner_rows().map(|row| (row.name, row.help)).collect()
@@ -28,7 +35,9 @@ mod _native {
 
     #[pyfunction]
     fn save_picture(py: Python<'_>, svg: &str, path: PathBuf) -> PyResult<()> {
-        Picture::check_name(&path).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        Picture::check_name(&path)
+            .and_then(|()| wideberth_map::check_output(&path))
+            .map_err(|error| PyValueError::new_err(error.to_string()))?;
         py.detach(|| Picture::save_svg(svg, &path))
             .map_err(|error| PyOSError::new_err(error.to_string()))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use wideberth_core::{Geometry, OccupancyGrid, Pose};
-use wideberth_map::{MapFile, MapKind, read_map};
+use wideberth_map::{MapFile, read_map};
 
 use crate::convert::exception;
 
@@ -30,7 +30,7 @@ impl Map {
         let geometry = Geometry::new(width, height, resolution, origin).map_err(exception)?;
         let values = values.iter().map(|&value| value as i8).collect();
         let grid = OccupancyGrid::new(geometry, values).map_err(exception)?;
-        Ok(Self(Arc::new(MapFile::new(grid, MapKind::MapServer))))
+        Ok(Self(Arc::new(MapFile::of_occupancies(grid))))
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -40,7 +40,7 @@ impl Map {
     fn values<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
         PyByteArray::new(
             py,
-            &self.0.grid.cells().map(|cell| cell.value() as u8).collect::<Vec<_>>(),
+            &self.0.values().cells().map(|cell| cell.value() as u8).collect::<Vec<_>>(),
         )
     }
 

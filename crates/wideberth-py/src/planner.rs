@@ -136,16 +136,16 @@ impl Planner {
         let mut fleet = Vec::new();
         for ((start, goal), (id, own)) in convert::trips(starts, goals)?.into_iter().zip(robots) {
             let options = self.setup.with(&convert::options(own)?);
-            let (robot, _) =
+            let profile =
                 options.map_err(|error| exception(error.context(format!("robot `{id}`"))))?;
-            fleet.push((id, robot, start, goal));
+            fleet.push((id, profile.costmap, start, goal));
         }
         let planner = self.clone();
         let plan = move |cancel| {
             let robots = fleet.into_iter().map(|(id, robot, start, goal)| {
                 (id, robot, planner.request(start, &[], goal, &cancel))
             });
-            let mission = Mission::plan(&planner.setup, planner.setup.grid(), robots.collect())?;
+            let mission = Mission::plan(&planner.setup, planner.setup.grid()?, robots.collect())?;
             anyhow::Ok(Traffic { setup: planner.setup, mission })
         };
         running::aside(py, plan)?.map_err(exception)

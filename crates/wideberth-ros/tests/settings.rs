@@ -76,19 +76,10 @@ fn unknown_space_is_mapped_from_both_of_its_keys() {
 }
 
 #[test]
-fn what_would_leave_obstacles_unseen_is_loud_and_a_bad_value_is_refused() {
-    for (from, to) in [
-        ("data_type: LaserScan", "data_type: Range"),
-        ("::ObstacleLayer", "::Sonar"),
-        (", max_obstacle_height: 2.0", ""),
-    ] {
-        let notices = nav2(from, to).unwrap().notices;
-        assert!(
-            notices
-                .iter()
-                .any(|(level, text)| *level == Level::Error && text.contains("GO UNSEEN")),
-            "{to}"
-        );
+fn what_would_leave_obstacles_unseen_is_unusable_and_a_bad_value_is_refused() {
+    for (from, to) in [("data_type: LaserScan", "data_type: Range"), ("::ObstacleLayer", "::Sonar")]
+    {
+        assert_eq!(nav2(from, to).unwrap().unusable.len(), 1, "{to}");
     }
     assert!(nav2("0.22", "-1.0").unwrap_err().cause.contains("robot_radius is -1.0"));
     assert!(

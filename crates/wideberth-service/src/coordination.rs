@@ -13,7 +13,7 @@ use crate::costmaps::Costmaps;
 use crate::edit::Snapshot;
 use crate::effect::Effect;
 use crate::outbox::Outbox;
-use crate::readiness::Currency;
+use crate::readiness::Readiness;
 use crate::scene::Scene;
 use crate::transforms::Stamped;
 use crate::work::Work;
@@ -24,12 +24,16 @@ struct Told {
     goal: Option<(Stamped, Duration)>,
     /// The last failure that was published for its goal.
     failure: Option<String>,
+    /// When its goal came, until a round has planned for that.
+    unanswered_since: Option<Duration>,
 }
 
 pub(crate) struct Coordination {
     dispatcher: Dispatcher,
     robots: Vec<Told>,
     planners: Arc<PlannerPool>,
+    /// What a round came to, until the costmap is current.
+    finished: Option<Routes>,
     /// The number of edits that came before the newest goal, which its plan must see.
     after_edits: u64,
     /// Who waits for whom, as last published.
@@ -45,6 +49,7 @@ impl Coordination {
             dispatcher: Dispatcher::new(options),
             robots: Vec::new(),
             planners: Arc::default(),
+            finished: None,
             after_edits: 0,
             waiting: Vec::new(),
         };
@@ -62,7 +67,8 @@ impl Coordination {
     }
 
     pub(crate) fn set_goal(&mut self, robot: usize, goal: Stamped, now: Duration, edits: u64) {
-        self.robots[robot] = Told { goal: Some((goal, now)), failure: None };
+        self.robots[robot] =
+            Told { goal: Some((goal, now)), failure: None, unanswered_since: Some(now) };
         self.after_edits = edits;
     }
 
@@ -85,15 +91,16 @@ impl Coordination {
         }
     }
 
-    pub(crate) fn finish(
-        &mut self,
-        routes: Routes,
-        now: Duration,
-        settings: &Settings,
-        costmaps: &Costmaps,
-    ) {
-        self.dispatcher.end_round(routes, now);
-        self.review(settings, costmaps.snapshot.as_ref());
+    pub(crate) fn finish(&mut self, routes: Routes) {
+        self.finished = Some(routes);
+    }
+
+    /// The robots that have never been located, which could be anywhere.
+    pub(crate) fn unlocated<'a>(&'a self, settings: &'a Settings) -> impl Iterator<Item = String> {
+        let robots = settings.robots.iter().enumerate();
+        robots.filter(|(index, _)| self.dispatcher.pose(*index).is_none()).map(|(_, robot)| {
+            format!("the pose of the robot `{}` (frame {:?})", robot.name, robot.frame)
+        })
     }
 
     /// Follows the robots, releases what it can, and plans if it must. While the costmap is not
@@ -102,10 +109,15 @@ impl Coordination {
         &mut self,
         scene: Scene<'_>,
         costmaps: &Costmaps,
-        currency: &Currency,
+        readiness: &Readiness,
         outbox: &mut Outbox,
     ) {
         let now = scene.now.steady;
+        let refusal = readiness.refusal(costmaps.applied);
+        if let Some(routes) = self.finished.take_if(|_| refusal.is_none()) {
+            self.dispatcher.end_round(routes, now);
+            self.review(scene.settings, costmaps.snapshot.as_ref());
+        }
         for robot in 0..self.robots.len() {
             let seen = scene.stamped_robot_pose(robot).ok();
             self.dispatcher.observe(
@@ -119,8 +131,10 @@ impl Coordination {
             }
         }
         self.dispatcher.guard();
-        let snapshot =
-            costmaps.snapshot.as_ref().filter(|_| currency.refusal(costmaps.applied).is_none());
+        if let Some(refusal) = refusal.as_ref().filter(|_| readiness.is_waiting()) {
+            self.refuse_overdue_goals(refusal, scene, outbox);
+        }
+        let snapshot = costmaps.snapshot.as_ref().filter(|_| refusal.is_none());
         let robots = scene.settings.robots.iter().map(|robot| {
             Some((
                 robot.name.as_str(),
@@ -136,6 +150,19 @@ impl Coordination {
             }
         }
         self.tell(scene, outbox);
+    }
+
+    /// They stay, and are planned once the inputs are there.
+    fn refuse_overdue_goals(&mut self, refusal: &Refusal, scene: Scene<'_>, outbox: &mut Outbox) {
+        let patience = scene.settings.node.costmap_update_timeout;
+        for robot in 0..self.robots.len() {
+            let is_overdue = self.robots[robot]
+                .unanswered_since
+                .is_some_and(|since| scene.now.steady >= since + patience);
+            if let Some(goal) = self.dispatcher.goal(robot).filter(|_| is_overdue) {
+                self.answer(robot, Some(goal), Err(refusal.clone()), scene, outbox);
+            }
+        }
     }
 
     fn place_goal(&mut self, robot: usize, scene: Scene<'_>, outbox: &mut Outbox) {
@@ -175,6 +202,7 @@ impl Coordination {
                 }
                 Notice::Routed(robot, goal, result) => {
                     let result: Result<Plan, Failure> = *result;
+                    self.robots[robot].unanswered_since = None;
                     self.answer(robot, Some(goal), result.map_err(Refusal::Failed), scene, outbox);
                 }
                 Notice::Halted(robot, reason) => {
@@ -224,9 +252,7 @@ impl Coordination {
     pub(crate) fn report(&self, settings: &Settings) -> (Option<String>, Vec<(String, String)>) {
         let name = |robot: usize| settings.robots[robot].name.as_str();
         let all = || 0..self.robots.len();
-        let unknown = all().filter(|&robot| {
-            self.dispatcher.pose(robot).is_none() || self.dispatcher.is_lost(robot)
-        });
+        let unknown = all().filter(|&robot| self.dispatcher.is_lost(robot));
         let unknown = unknown.map(name).collect::<Vec<_>>().join(", ");
         let state = |robot: usize| {
             let waits =

@@ -32,6 +32,8 @@ pub(crate) enum Edit {
     Resume,
     ForgetSensed,
     Zones(Zones),
+    /// The metres by which the costmap reaches past the map.
+    Margin(f64),
 }
 
 /// The costmaps of one moment.
@@ -130,6 +132,7 @@ impl Composer {
             Edit::Robots(robots) => self.layers.set_robots(robots),
             Edit::Clear(area) => self.layers.clear(area),
             Edit::Zones(zones) => self.layers.set_zones(zones),
+            Edit::Margin(metres) => self.layers.set_margin(metres),
             Edit::Resume => self.layers.resume(),
             Edit::ForgetSensed => self.layers.forget_sensed(),
         }
@@ -140,14 +143,8 @@ impl Composer {
 fn notice_of(blindness: Blindness, source: &Source) -> Option<(Level, String)> {
     let topic = &source.topic;
     match blindness {
-        // A camera may well see only the floor.
-        Blindness::OutsideHeights if source.is_cloud => None,
-        Blindness::OutsideHeights => Some((
-            Level::Error,
-            format!(
-                "the scan on {topic} lies outside its obstacle heights, so its obstacles go unseen"
-            ),
-        )),
+        // A camera, or a lidar that looks down, may well see only the floor.
+        Blindness::OutsideHeights => None,
         _ => Some((
             Level::Warn,
             format!(

@@ -1,5 +1,5 @@
 use wideberth_core::layers::Area;
-use wideberth_core::{Cell, OccupancyGrid, Zones};
+use wideberth_core::{Cell, CellRect, OccupancyGrid, Zones};
 
 use crate::answer::Ask;
 use crate::message::{GridMessage, Observation, PatchMessage};
@@ -45,6 +45,8 @@ pub enum Event {
     Grid { topic: Topic, message: GridMessage },
     /// A rectangle of the map whose updates come on this topic.
     Patch { topic: Topic, message: PatchMessage },
+    /// An update of these cells of such a map that could not be used.
+    BadPatch { topic: Topic, area: CellRect, cause: String },
     /// Nav2 has announced another topic for this mask, so goals wait for what comes there.
     Announced(Topic),
     /// A request that takes its turn as the goal of a Nav2 action does. It waits for the one that

@@ -1,10 +1,10 @@
 //! The layers that arrive as whole grids, maps and masks: which have come, and where they lie.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use wideberth_core::layers::{LayerKind, LayerOptions};
-use wideberth_core::{Geometry, Pose};
+use wideberth_core::{Cell, CellRect, Geometry, Pose};
 use wideberth_settings::{Level, Settings};
 
 use crate::costmaps::Edits;
@@ -16,13 +16,10 @@ use crate::readiness::Awaited;
 use crate::scene::{Poses, Scene};
 use crate::topic::Topic;
 use crate::transforms;
+use crate::updates::Updates;
 
 /// A grid is placed again when TF has moved one of its corners by this many metres.
 const DRIFT: f64 = 1e-3;
-/// An update can overtake its map, since they travel on two topics. The newest updates are kept
-/// for such a map, up to this many and this many cells.
-const KEPT_PATCHES: usize = 64;
-const KEPT_CELLS: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum GridId {
@@ -44,13 +41,13 @@ struct Known {
     place: Option<Result<Pose, String>>,
     /// Whether a newer one was refused or announced.
     is_outdated: bool,
-    patches: VecDeque<PatchMessage>,
 }
 
 pub(crate) struct Grids {
     /// The costmap's frame: that of the first map, unless there is a window.
     pub(crate) frame: String,
     known: BTreeMap<GridId, Known>,
+    updates: BTreeMap<GridId, Updates>,
     /// The masks in the order of their layers, which come after those of the settings.
     masks: Vec<GridId>,
     /// When a map or an update last came.
@@ -64,7 +61,13 @@ pub(crate) fn first_map(settings: &Settings) -> Option<GridId> {
 
 impl Grids {
     pub(crate) fn new(frame: &str) -> Self {
-        Self { frame: frame.into(), known: BTreeMap::new(), masks: Vec::new(), heard_at: None }
+        Self {
+            frame: frame.into(),
+            known: BTreeMap::new(),
+            updates: BTreeMap::new(),
+            masks: Vec::new(),
+            heard_at: None,
+        }
     }
 
     /// The edit that gives the layers their options.
@@ -114,20 +117,14 @@ impl Grids {
         edits.push(Edit::Grid { layer, grid });
         let old = self.known.remove(&id);
         let place = old.as_ref().filter(|old| old.frame == frame).and_then(|old| old.place.clone());
-        let known = Known {
-            layer,
-            frame,
-            stamp,
-            geometry,
-            place,
-            is_outdated: false,
-            patches: VecDeque::new(),
-        };
-        self.known.insert(id, known);
-        let overtakers =
-            old.filter(|old| old.stamp < stamp).into_iter().flat_map(|old| old.patches);
-        for patch in overtakers.filter(|patch| patch.stamp > stamp) {
-            self.patch(id, patch, edits).ok();
+        self.known.insert(id, Known { layer, frame, stamp, geometry, place, is_outdated: false });
+        // A map that is no newer than the last was not overtaken: it starts everything afresh.
+        let updates = self.updates.entry(id).or_default();
+        if old.is_some_and(|old| old.stamp >= stamp) {
+            *updates = Updates::default();
+        }
+        for update in updates.overtakers(stamp, geometry.bounds()) {
+            self.patch(id, update, edits).ok();
         }
         Ok(())
     }
@@ -180,6 +177,13 @@ impl Grids {
         self.known.entry(id).and_modify(|known| known.is_outdated = true);
     }
 
+    /// Notes that an update of `area`, or of cells that are not known, could not be used.
+    pub(crate) fn lose_update(&mut self, id: GridId, area: Option<CellRect>) {
+        if let Some(known) = self.known.get(&id) {
+            self.updates.entry(id).or_default().lose(area, known.geometry.bounds());
+        }
+    }
+
     /// Says why if the update is refused.
     pub(crate) fn patch(
         &mut self,
@@ -187,37 +191,39 @@ impl Grids {
         message: PatchMessage,
         edits: &mut Edits,
     ) -> Result<(), String> {
-        let known = self.known.get_mut(&id).ok_or("it came before any map")?;
-        let PatchMessage { frame, stamp, corner, patch } = &message;
-        let width = patch.geometry().width();
-        let height = patch.geometry().height();
-        if !stamp.is_zero() && width * height <= KEPT_CELLS {
-            known.patches.push_back(message.clone());
-            while known.patches.len() > KEPT_PATCHES
-                || known.patches.iter().map(|kept| kept.patch.cells().len()).sum::<usize>()
-                    > KEPT_CELLS
-            {
-                known.patches.pop_front();
-            }
-        }
-        let own_frame = if known.frame.is_empty() { &self.frame } else { &known.frame };
-        if corner.x.saturating_add(width) > known.geometry.width()
-            || corner.y.saturating_add(height) > known.geometry.height()
-        {
-            let (x, y) = (corner.x, corner.y);
-            return Err(format!(
-                "the update of {width} x {height} cells at ({x}, {y}) reaches outside the map"
-            ));
-        } else if known.is_outdated {
+        let updates = self.updates.entry(id).or_default();
+        updates.keep(&message);
+        let known = self.known.get(&id).ok_or("it came before any map")?;
+        let PatchMessage { frame, stamp, .. } = &message;
+        if known.is_outdated {
             return Err("it follows a map that was refused".into());
-        } else if !stamp.is_zero() && *stamp < known.stamp {
+        }
+        // The map itself is newer, so nothing is lost.
+        if !stamp.is_zero() && *stamp < known.stamp {
             return Err(format!(
                 "it is {:.3} s older than the map",
                 (known.stamp - *stamp).as_secs_f64()
             ));
-        } else if !frame.is_empty() && frame != own_frame {
-            return Err(format!("it is in the frame {frame:?}, and the map in {own_frame:?}"));
         }
+        let (area, bounds) = (message.area(), known.geometry.bounds());
+        let own_frame = if known.frame.is_empty() { &self.frame } else { &known.frame };
+        let fault = if bounds.union(&area) != bounds {
+            let Cell { x, y } = message.corner;
+            let size = message.patch.geometry();
+            Some(format!(
+                "the update of {} x {} cells at ({x}, {y}) reaches outside the map",
+                size.width(),
+                size.height()
+            ))
+        } else {
+            (!frame.is_empty() && frame != own_frame)
+                .then(|| format!("it is in the frame {frame:?}, and the map in {own_frame:?}"))
+        };
+        if let Some(fault) = fault {
+            updates.lose(Some(area), bounds);
+            return Err(fault);
+        }
+        updates.cover(&area);
         edits.push(Edit::Patch {
             layer: known.layer,
             corner: message.corner,
@@ -252,10 +258,8 @@ impl Grids {
 
     /// Stamps from before time jumped back say nothing of those after it.
     pub(crate) fn forget_stamps(&mut self) {
-        for known in self.known.values_mut() {
-            known.stamp = Duration::ZERO;
-            known.patches.clear();
-        }
+        self.known.values_mut().for_each(|known| known.stamp = Duration::ZERO);
+        self.updates.values_mut().for_each(Updates::forget_stamps);
     }
 
     /// The grids that the settings name, and that have never come.
@@ -268,41 +272,73 @@ impl Grids {
         let first_mask = usize::from(settings.wiring.keep_out_topic.is_none());
         let named =
             maps.map(GridId::Map).chain((first_mask..=settings.filters.len()).map(GridId::KeepOut));
-        // Without a window the first map says where the costmap is, even while its layer is off.
-        let is_needed = |id| {
-            is_enabled(id, settings) || settings.window.is_none() && Some(id) == first_map(settings)
-        };
-        named.filter(move |&id| is_needed(id) && !self.has(id))
+        named.filter(move |&id| {
+            (is_enabled(id, settings) || is_the_floor(id, settings)) && !self.has(id)
+        })
     }
 
-    /// A map whose successor was refused.
-    pub(crate) fn outdated_map(&self) -> Option<GridId> {
-        self.outdated().find(|id| matches!(id, GridId::Map(_)))
-    }
-
-    fn outdated(&self) -> impl Iterator<Item = GridId> {
-        self.known.iter().filter(|(_, known)| known.is_outdated).map(|(&id, _)| id)
-    }
-
-    pub(crate) fn awaited(&self, settings: &Settings) -> Option<Awaited> {
-        // Its publisher may have no zones to send, so `keep_out_topic` is not waited for.
-        let announced = self
-            .outdated()
-            .filter(|&id| matches!(id, GridId::KeepOut(_)) && is_enabled(id, settings));
-        if let Some(id) =
-            self.missing(settings).chain(announced).find(|&id| id != GridId::KeepOut(0))
+    /// Each grid that is missing, out of date or nowhere, unless the user can do without it.
+    pub(crate) fn awaited(&self, settings: &Settings) -> Vec<Awaited> {
+        let mut awaited = Vec::new();
+        for id in self
+            .missing(settings)
+            .filter(|&id| is_the_floor(id, settings) || !is_optional(id, settings))
         {
             let is_first = Some(id) == first_map(settings);
-            return Some(if is_first {
+            awaited.push(if is_first {
                 Awaited::FirstMap
             } else {
-                Awaited::Grid(describe(id, settings))
+                Awaited::Input(describe(id, settings))
             });
         }
-        let mut enabled = self.known.iter().filter(|(id, _)| is_enabled(**id, settings));
-        enabled.find_map(|(&id, known)| {
-            Some(Awaited::Placement(describe(id, settings), known.place.clone()?.err()?))
-        })
+        for (&id, known) in &self.known {
+            let grid = || describe(id, settings);
+            let input = match (&known.place, id) {
+                _ if !is_enabled(id, settings) || is_optional(id, settings) => continue,
+                (_, GridId::Map(_)) if known.is_outdated => {
+                    format!("{} to come again, since the last one was refused", grid())
+                }
+                _ if known.is_outdated => {
+                    format!("{} to come again, since the last one is out of date", grid())
+                }
+                (Some(Err(cause)), _) => format!("the transform of {} ({cause})", grid()),
+                (_, GridId::Map(layer)) if self.updates.get(&id).is_some_and(Updates::has_lost) => {
+                    let topic = format!(
+                        "{}_updates",
+                        settings.layers[layer].map_topic.as_deref().unwrap_or_default()
+                    );
+                    if settings.is_optional([topic.as_str()]) {
+                        continue;
+                    }
+                    format!(
+                        "{} or its cells to come again, since an update on {topic} was lost",
+                        grid()
+                    )
+                }
+                _ => continue,
+            };
+            awaited.push(Awaited::Input(input));
+        }
+        awaited
+    }
+}
+
+/// Without a window the first map says where the costmap is, even while its layer is off.
+fn is_the_floor(id: GridId, settings: &Settings) -> bool {
+    settings.window.is_none() && Some(id) == first_map(settings)
+}
+
+fn is_optional(id: GridId, settings: &Settings) -> bool {
+    match id {
+        GridId::Map(layer) => {
+            let layer = &settings.layers[layer];
+            settings
+                .is_optional(layer.map_topic.as_deref().into_iter().chain([layer.name.as_str()]))
+        }
+        GridId::KeepOut(0) => settings.is_optional(settings.wiring.keep_out_topic.as_deref()),
+        GridId::KeepOut(source) => (settings.filters.get(source - 1))
+            .is_some_and(|filter| settings.is_optional([filter.name.as_str(), &filter.info_topic])),
+        GridId::Costs => false,
     }
 }
 

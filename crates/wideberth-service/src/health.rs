@@ -7,7 +7,6 @@ use wideberth_core::Plan;
 use wideberth_settings::Level;
 
 use crate::answer::Refusal;
-use crate::readiness::Awaited;
 
 /// Latencies are reported over this many answers.
 const WINDOW: usize = 100;
@@ -24,9 +23,8 @@ pub struct Health {
 }
 
 /// What the other parts have to report.
-pub(crate) struct Concerns<'a> {
-    pub(crate) awaited: Option<&'a Awaited>,
-    pub(crate) outdated_map: Option<String>,
+pub(crate) struct Concerns {
+    pub(crate) awaited: Option<String>,
     pub(crate) never_heard: Vec<String>,
     pub(crate) lost_robots: Option<String>,
     pub(crate) standing_robots: Vec<(String, String)>,
@@ -54,15 +52,10 @@ impl Statistics {
         self.latencies.push_front(latency);
     }
 
-    pub(crate) fn health(&self, concerns: Concerns<'_>) -> Health {
+    pub(crate) fn health(&self, concerns: Concerns) -> Health {
         let never_heard = concerns.never_heard.join(", ");
         let warnings = [
             concerns.awaited.map(|awaited| format!("waiting for {awaited}")),
-            concerns
-                .outdated_map
-                .map(|map| format!("{map} is out of date: its successor was refused")),
-            (!never_heard.is_empty())
-                .then(|| format!("nothing usable has come from {never_heard}")),
             concerns.lost_robots,
             self.last_failure.map(|name| format!("the last plan failed: {name}")),
         ];

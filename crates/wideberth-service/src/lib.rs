@@ -25,6 +25,7 @@ mod service;
 mod tasks;
 mod topic;
 mod transforms;
+mod updates;
 mod validity;
 pub mod wire;
 mod work;

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use nalgebra::Point3;
-use wideberth_core::{Cell, OccupancyGrid};
+use wideberth_core::{Cell, CellRect, OccupancyGrid};
 
 fn frame_name(frame: &str) -> String {
     frame.trim_start_matches('/').into()
@@ -38,6 +38,12 @@ impl PatchMessage {
     /// The cells of `patch`, the first of which goes to `corner`.
     pub fn new(frame: &str, stamp: Duration, corner: Cell, patch: OccupancyGrid) -> Self {
         Self { frame: frame_name(frame), stamp, corner, patch }
+    }
+
+    pub(crate) fn area(&self) -> CellRect {
+        let Cell { x, y } = self.corner;
+        let size = self.patch.geometry();
+        CellRect { xs: x..x.saturating_add(size.width()), ys: y..y.saturating_add(size.height()) }
     }
 }
 

@@ -1,72 +1,94 @@
-//! What the costmap lacks, while it is not current.
+//! All that a plan depends on is either in force or awaited. Goals, checks of paths, traffic and the
+//! diagnostics all ask here.
 
 use std::fmt;
+use std::time::Duration;
+
+use wideberth_settings::Level;
 
 use crate::answer::Refusal;
+use crate::outbox::Outbox;
+
+/// A wait that lasts this long is logged.
+const WORTH_A_WARNING: Duration = Duration::from_secs(5);
+/// Of more inputs than this, the rest are only counted.
+const MOST_NAMED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Awaited {
     FirstMap,
-    /// A further map or a mask that has not come, described.
-    Grid(String),
-    /// One that TF cannot place, and why.
-    Placement(String, String),
-    /// The robot's pose, and why there is none.
+    /// The robot's pose, which a window follows, and why there is none.
     Robot(String),
-    /// The topic of a sensor that is silent for longer than it may be.
-    Sensor(String),
-    /// The topic of a sensor whose layer was cleared.
-    Update(String),
+    /// Any other input, with what is wrong with it.
+    Input(String),
 }
 
 impl fmt::Display for Awaited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::FirstMap => write!(f, "a map"),
-            Self::Grid(grid) => write!(f, "{grid}"),
-            Self::Placement(grid, cause) => write!(f, "the transform of {grid} ({cause})"),
             Self::Robot(cause) => write!(f, "the robot's pose, which the window follows ({cause})"),
-            Self::Sensor(topic) => {
-                write!(f, "the sensor on {topic}, which is silent past its `expected_update_rate`")
-            }
-            Self::Update(topic) => {
-                write!(f, "the sensor on {topic} to report again after a clearing")
-            }
+            Self::Input(input) => write!(f, "{input}"),
         }
     }
 }
 
-impl Awaited {
-    /// What a request that waited for this in vain is told.
-    pub(crate) fn refusal(&self) -> Refusal {
-        match self {
-            Self::FirstMap => Refusal::NoMap,
-            Self::Robot(cause) => Refusal::Transform(cause.clone()),
-            other => Refusal::NotCurrent(other.to_string()),
-        }
-    }
-}
-
-/// Whether the costmap is current.
 #[derive(Default)]
-pub(crate) struct Currency {
-    pub(crate) awaited: Option<Awaited>,
-    /// The number of edits that there had been when it last became so.
+pub(crate) struct Readiness {
+    awaited: Vec<Awaited>,
+    /// The number of edits that there had been when the last of them came.
     pub(crate) since_edits: u64,
+    /// When the present wait began, and whether it has been logged.
+    wait: Option<(Duration, bool)>,
 }
 
-impl Currency {
-    pub(crate) fn update(&mut self, awaited: Option<Awaited>, edits: u64) {
-        if std::mem::replace(&mut self.awaited, awaited).is_some() {
+impl Readiness {
+    pub(crate) fn update(
+        &mut self,
+        awaited: Vec<Awaited>,
+        edits: u64,
+        now: Duration,
+        outbox: &mut Outbox,
+    ) {
+        if !std::mem::replace(&mut self.awaited, awaited).is_empty() {
             self.since_edits = edits;
         }
+        if !self.is_waiting() {
+            if self.wait.take().is_some_and(|(_, is_logged)| is_logged) {
+                outbox.log(Level::Info, "all inputs are there now".into());
+            }
+            return;
+        }
+        let (since, is_logged) = *self.wait.get_or_insert((now, false));
+        if !is_logged && now >= since + WORTH_A_WARNING {
+            self.wait = Some((since, true));
+            outbox
+                .log(Level::Warn, format!("no goal is planned while waiting for {}", self.list()));
+        }
+    }
+
+    pub(crate) fn is_waiting(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    /// All that it waits for, in words.
+    pub(crate) fn list(&self) -> String {
+        let mut names: Vec<String> =
+            self.awaited.iter().take(MOST_NAMED).map(Awaited::to_string).collect();
+        names.extend(
+            self.awaited.len().checked_sub(MOST_NAMED + 1).map(|more| format!("{} more", more + 1)),
+        );
+        names.join("; and for ")
     }
 
     /// Why a snapshot that holds `applied` edits cannot be relied on, if it cannot.
     pub(crate) fn refusal(&self, applied: u64) -> Option<Refusal> {
-        let is_behind = || {
-            (applied < self.since_edits).then_some(Refusal::Busy("the costmap is being updated"))
-        };
-        self.awaited.as_ref().map(Awaited::refusal).or_else(is_behind)
+        match self.awaited.first() {
+            Some(Awaited::FirstMap) => Some(Refusal::NoMap),
+            Some(Awaited::Robot(cause)) => Some(Refusal::Transform(cause.clone())),
+            Some(Awaited::Input(_)) => Some(Refusal::NotCurrent(self.list())),
+            None => (applied < self.since_edits)
+                .then_some(Refusal::Busy("the costmap is being updated")),
+        }
     }
 }

@@ -81,6 +81,12 @@ impl Robot {
             }
             (None, _) => {}
         }
+        let ran_out = matches!(&answer.result, Err(Refusal::Failed(failure)) if failure.ran_out());
+        if ran_out && self.plan.is_some() && self.unsafe_since.is_none() {
+            // The path that it has is still safe, and another try may do better.
+            (self.answered_at, self.gave_up) = (scene.now.steady, true);
+            return;
+        }
         let is_a_repeat = self.unsafe_since.is_none()
             && self.published.as_ref().is_some_and(|last| repeats(&answer, last));
         self.plan = answer.result.as_ref().ok().cloned();
@@ -148,6 +154,10 @@ impl Robot {
         let Some(start) = self.start else {
             return waited >= RETRY && costmap.is_some() && pose().is_some();
         };
+        // The plan then waits for what the costmap lacks, and the path is withdrawn if that does not come.
+        if self.plan.is_some() && costmap.is_none() {
+            return true;
+        }
         let is_where_it_was = || {
             let both = pose().zip(costmap);
             both.is_some_and(|(now, costmap)| {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use wideberth_core::layers::{self, Area, Footprint, LayerKind};
+use nalgebra::Vector3;
+use wideberth_core::layers::{self, Area, Footprint, Heartbeat, LayerKind};
 use wideberth_settings::{Level, Robot, Settings, Source};
 
 use crate::costmaps::Edits;
@@ -15,13 +16,22 @@ use crate::scene::Scene;
 
 /// Past this many observations of one sensor that wait for their transform, the oldest is dropped.
 const MOST_UNPLACED: usize = 128;
+/// How long past the `transform_tolerance` one is still placed. On a busy computer TF can lag
+/// behind every scan.
+const LATEST: Duration = Duration::from_secs(2);
+/// For this long a good observation outweighs bad ones, so that one of those holds no goal up.
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 struct Sensor {
     /// Each with the steady time when it came.
     unplaced: VecDeque<(Observation, Duration)>,
-    /// The ROS time when one was last placed.
+    /// When they were placed, by the ROS clock.
+    heard: Heartbeat,
+    /// The steady time when the last one was.
     placed_at: Option<Duration>,
+    /// What was wrong with a message since then, as the end of a sentence about the sensor.
+    fault: Option<String>,
 }
 
 pub(crate) struct Sensors {
@@ -53,7 +63,18 @@ impl Sensors {
         sensor.unplaced.push_back((observation, steady));
     }
 
+    /// Notes a message that could not be read.
+    pub(crate) fn refuse(&mut self, source: usize, cause: &str) {
+        if let Some(sensor) = self.sensors.get_mut(source) {
+            sensor.fault = Some(format!("whose last message was refused ({cause})"));
+        }
+    }
+
     pub(crate) fn clear(&mut self, area: Area, scene: Scene<'_>, edits: &mut Edits) {
+        // Its next message may be hours away, and what the lost one held would be forgotten now too.
+        for (sensor, source) in self.sensors.iter_mut().zip(&scene.settings.wiring.sources) {
+            sensor.fault.take_if(|_| source.is_intermittent && area == Area::Everywhere);
+        }
         edits.push(Edit::Clear(area));
         self.await_updates(scene);
     }
@@ -77,7 +98,7 @@ impl Sensors {
     pub(crate) fn forget_stamps(&mut self, ros: Duration) {
         for sensor in &mut self.sensors {
             sensor.unplaced.clear();
-            sensor.placed_at = sensor.placed_at.map(|_| ros);
+            sensor.heard.rewind(ros);
         }
     }
 
@@ -118,28 +139,42 @@ impl Sensors {
                 continue;
             }
             for (observation, came) in std::mem::take(&mut sensor.unplaced) {
-                match locate(scene, source, &observation) {
-                    Ok(mut placed) => {
-                        placed.hits = observation.hits;
-                        placed.misses = observation.misses;
-                        if scene.settings.node.coordinate {
-                            drop_other_robots(scene, observation.stamp, &mut placed);
+                let overdue_at = came + scene.settings.node.transform_tolerance;
+                let mut placed = match locate(scene, source, &observation) {
+                    Ok(placed) => placed,
+                    Err(cause) => {
+                        if scene.now.steady >= overdue_at && sensor.fault.is_none() {
+                            outbox.log(
+                                Level::Warn,
+                                format!("a message on {} cannot be placed: {cause}", source.topic),
+                            );
+                            sensor.fault =
+                                Some(format!("whose messages cannot be placed ({cause})"));
                         }
-                        edits.push(Edit::Observe(Box::new((source.clone(), placed))));
-                        sensor.placed_at = Some(scene.now.ros);
-                        self.cleared.remove(&source.layer);
+                        if scene.now.steady < overdue_at + LATEST {
+                            sensor.unplaced.push_back((observation, came));
+                        }
+                        continue;
                     }
-                    Err(_) if scene.now.steady < came + scene.settings.node.transform_tolerance => {
-                        sensor.unplaced.push_back((observation, came));
-                    }
-                    Err(cause) => outbox.log(
-                        Level::Warn,
-                        format!(
-                            "a message on {} cannot be placed, so its obstacles go unseen: {cause}",
-                            source.topic
-                        ),
-                    ),
+                };
+                // Those before it would now undo what it shows.
+                sensor.unplaced.clear();
+                sensor.fault = blind_height(&placed, source, scene.settings).map(|height| {
+                    format!(
+                        "which scans at a height of {height:.2} m, outside its obstacle heights"
+                    )
+                });
+                if sensor.fault.is_none() {
+                    sensor.heard.beat(scene.now.ros);
+                    sensor.placed_at = Some(scene.now.steady);
                 }
+                placed.hits = observation.hits;
+                placed.misses = observation.misses;
+                if scene.settings.node.coordinate {
+                    drop_other_robots(scene, observation.stamp, &mut placed);
+                }
+                edits.push(Edit::Observe(Box::new((source.clone(), placed))));
+                self.cleared.remove(&source.layer);
             }
         }
         // Nav2's next update would mark what was seen last, even if no sensor spoke again.
@@ -150,24 +185,27 @@ impl Sensors {
         }
     }
 
-    pub(crate) fn awaited(&self, scene: Scene<'_>) -> Option<Awaited> {
+    /// Each sensor that is silent, whose messages are of no use, or whose layer has been cleared.
+    pub(crate) fn awaited(&self, scene: Scene<'_>) -> Vec<Awaited> {
         if is_rolling(scene.settings) && self.robots.is_empty() {
             let cause = scene.robot_pose(0).err().map(|refusal| refusal.to_string());
-            return Some(Awaited::Robot(cause.unwrap_or_default()));
+            return vec![Awaited::Robot(cause.unwrap_or_default())];
         }
-        let is_silent = |(index, source): &(usize, &Source)| {
-            let silence =
-                self.sensors[*index].placed_at.map(|last| scene.now.ros.saturating_sub(last));
-            source
-                .expected_period
-                .is_some_and(|period| silence.is_none_or(|silence| silence > period))
+        let awaited = |(index, source): (usize, &Source)| {
+            let (sensor, topic) = (&self.sensors[index], &source.topic);
+            let has_lapsed = sensor.placed_at.is_none_or(|last| scene.now.steady >= last + GRACE);
+            let fault = sensor.fault.as_deref().filter(|_| source.marks && has_lapsed);
+            match fault.or_else(|| source.silence(&sensor.heard, scene.now.ros)) {
+                Some(fault) if !scene.settings.is_optional_source(source) => {
+                    Some(format!("the sensor on {topic}, {fault}"))
+                }
+                _ => self
+                    .cleared
+                    .contains_key(&source.layer)
+                    .then(|| format!("the sensor on {topic} to report again after a clearing")),
+            }
         };
-        let silent = enabled(scene.settings)
-            .find(is_silent)
-            .map(|(_, source)| Awaited::Sensor(source.topic.clone()));
-        let cleared =
-            || enabled(scene.settings).find(|(_, source)| self.cleared.contains_key(&source.layer));
-        silent.or_else(|| cleared().map(|(_, source)| Awaited::Update(source.topic.clone())))
+        enabled(scene.settings).filter_map(awaited).map(Awaited::Input).collect()
     }
 
     /// The topics from which nothing has ever been placed.
@@ -180,6 +218,22 @@ impl Sensors {
 
 fn is_rolling(settings: &Settings) -> bool {
     settings.window.is_some_and(|window| window.rolling)
+}
+
+/// The height of a level scan that lies above or below all that its sensor marks.
+fn blind_height(seen: &layers::Observation, source: &Source, settings: &Settings) -> Option<f64> {
+    /// In radians, and in metres.
+    const LEVEL: f64 = 0.02;
+    const ROUNDING: f64 = 1e-6;
+    let LayerKind::Obstacle(layer) = &settings.layers[source.layer].options.kind else {
+        return None;
+    };
+    let height = seen.frame.translation.z;
+    let is_level = (seen.frame.rotation * Vector3::z()).xy().norm() < LEVEL;
+    let is_marked = [&layer.heights, &layer.sources[source.index].heights]
+        .iter()
+        .all(|heights| heights.start() - ROUNDING <= height && height <= heights.end() + ROUNDING);
+    (source.marks && !source.is_cloud && is_level && !is_marked).then_some(height)
 }
 
 /// Where and when an observation was made, without its points.

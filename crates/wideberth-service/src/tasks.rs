@@ -10,7 +10,7 @@ use wideberth_settings::{Profile, Settings};
 use crate::answer::{Ask, Refusal};
 use crate::costmaps::Costmaps;
 use crate::outbox::Outbox;
-use crate::readiness::Currency;
+use crate::readiness::Readiness;
 use crate::scene::Scene;
 use crate::work::{Search, Work};
 
@@ -113,13 +113,20 @@ impl Task {
         if now < since + patience { Decision::Wait } else { Decision::Refuse(refusal) }
     }
 
-    fn decide(&mut self, scene: Scene<'_>, costmaps: &Costmaps, currency: &Currency) -> Decision {
+    fn decide(&mut self, scene: Scene<'_>, costmaps: &Costmaps, readiness: &Readiness) -> Decision {
         let now = scene.now.steady;
         let node = &scene.settings.node;
-        if let Some(awaited) = &currency.awaited {
-            return self.stall(now, node.costmap_update_timeout, awaited.refusal());
+        if let Some(refusal) =
+            readiness.refusal(costmaps.applied).filter(|_| readiness.is_waiting())
+        {
+            // Until the robot is localised no scan can be placed either, and its pose is the thing to name.
+            let refusal = match (refusal, self.request(scene)) {
+                (Refusal::NotCurrent(_), Err(unplaced @ Refusal::Transform(_))) => unplaced,
+                (refusal, _) => refusal,
+            };
+            return self.stall(now, node.costmap_update_timeout, refusal);
         }
-        if self.after_edits.max(currency.since_edits) > costmaps.applied {
+        if self.after_edits.max(readiness.since_edits) > costmaps.applied {
             return Decision::Wait;
         }
         let Some(costmap) = self.costmap(scene.settings, costmaps) else {
@@ -235,11 +242,11 @@ impl Tasks {
         &mut self,
         scene: Scene<'_>,
         costmaps: &Costmaps,
-        currency: &Currency,
+        readiness: &Readiness,
         outbox: &mut Outbox,
     ) {
         for task in std::mem::take(&mut self.robots) {
-            let held = self.try_to_start(task, scene, costmaps, currency, outbox);
+            let held = self.try_to_start(task, scene, costmaps, readiness, outbox);
             self.robots.extend(held);
         }
         let is_client = |running: &&Running| matches!(running.task.owner, Owner::Client(_));
@@ -253,7 +260,7 @@ impl Tasks {
             if task.queue.is_some_and(is_taken) {
                 held.push(task);
             } else {
-                held.extend(self.try_to_start(task, scene, costmaps, currency, outbox));
+                held.extend(self.try_to_start(task, scene, costmaps, readiness, outbox));
             }
         }
         held.into_iter().rev().for_each(|task| self.clients.push_front(task));
@@ -265,10 +272,10 @@ impl Tasks {
         mut task: Task,
         scene: Scene<'_>,
         costmaps: &Costmaps,
-        currency: &Currency,
+        readiness: &Readiness,
         outbox: &mut Outbox,
     ) -> Option<Task> {
-        match task.decide(scene, costmaps, currency) {
+        match task.decide(scene, costmaps, readiness) {
             Decision::Wait => return Some(task),
             Decision::Refuse(refusal) => self.refuse(task, refusal),
             Decision::Start(costmap, request) => self.start(task, costmap, *request, scene, outbox),
@@ -308,13 +315,15 @@ impl Tasks {
         })));
     }
 
-    /// A path is checked against the newest snapshot before anyone sees it.
+    /// A path is checked against the newest snapshot before anyone sees it, and waits if an input
+    /// has failed meanwhile.
     pub(crate) fn finish(
         &mut self,
         serial: u64,
         mut result: Result<Plan, Refusal>,
         scene: Scene<'_>,
         costmaps: &Costmaps,
+        readiness: &Readiness,
     ) {
         let Some(index) = self.running.iter().position(|running| running.serial == serial) else {
             return;
@@ -322,6 +331,7 @@ impl Tasks {
         let Running { mut task, frame, ends, missed, .. } = self.running.swap_remove(index);
         let newest = task.costmap(scene.settings, costmaps).filter(|_| frame == scene.frame);
         let stands = match (&mut result, newest) {
+            (Ok(_), _) if readiness.refusal(costmaps.applied).is_some() => false,
             (Ok(plan), Some(costmap)) => {
                 missed.is_empty() || plan.survives(costmap, &missed) || plan.is_safe_on(costmap)
             }

@@ -129,10 +129,10 @@ fn after_time_jumps_back_a_goal_waits_for_the_robots_new_pose() {
 }
 
 #[test]
-fn a_goal_inside_a_wall_moves_to_its_own_side_first_and_then_to_the_other() {
+fn a_goal_inside_a_wall_ends_on_the_robots_side() {
     let mut bench = Bench::without_map("plugins: [static_layer]", "GridBased.tolerance: 0.5");
     bench.map(room(&[[3.0, 1.0, 3.2, 5.0]]));
-    assert!(bench.plan(3.18, 3.0).unwrap().poses.last().unwrap().position.x > 3.4);
+    assert!(bench.plan(3.18, 3.0).unwrap().poses.last().unwrap().position.x < 2.8);
     bench.map(room(&[[3.0, 0.0, 3.2, 6.0], [3.4, 0.0, 6.0, 6.0]]));
     for x in [3.18, 3.25] {
         assert!(bench.plan(x, 3.0).unwrap().poses.last().unwrap().position.x < 2.8);
@@ -148,16 +148,19 @@ fn a_new_radius_or_footprint_reaches_the_next_plan() {
     bench.send(Event::Footprint(vec![[0.2, 0.0], [-0.1, 0.1], [-0.1, -0.1]]));
     assert!(bench.plan(5.0, 3.0).is_ok());
     bench.send(Event::Footprint(Vec::new()));
-    assert!(bench.logged(Level::Error, "no corners") && bench.plan(5.0, 3.0).is_ok());
+    assert!(bench.logged(Level::Error, "no corners"));
+    assert!(bench.plan(5.0, 3.0).unwrap_err().to_string().contains("footprint"));
+    bench.send(Event::Footprint(vec![[0.2, 0.0], [-0.1, 0.1], [-0.1, -0.1]]));
+    assert!(bench.plan(5.0, 3.0).is_ok());
 }
 
 #[test]
 fn a_path_is_judged_by_the_profile_that_planned_it() {
-    let profiles = "planner_plugins: [wide, slim], wide.radius: 0.4, slim.radius: 0.1";
+    let profiles = "planner_plugins: [wide, slim], wide.radius: 0.4";
     let mut bench = Bench::without_map("plugins: [static_layer]", profiles);
     bench.map(room(&[]));
     bench.plan(5.0, 3.0).unwrap();
-    bench.map(room(&[[3.0, 0.0, 3.1, 2.85], [3.0, 3.15, 3.1, 6.0]]));
+    bench.map(room(&[[3.0, 0.0, 3.1, 2.7], [3.0, 3.3, 3.1, 6.0]]));
     let check = |x| bench.service.first_unsafe_pose(&[at(1.0, 3.0), at(x, 3.0)]).unwrap();
     assert_eq!((check(5.0), check(4.0)), (Some(0), None));
 }
@@ -207,4 +210,17 @@ fn a_pose_is_seen_from_above_unless_it_is_not_a_number() {
         Stamped::new("map", seconds(0.0), [f64::NAN; 3], [0.0, 0.0, 0.0, 1.0]).planar(),
         None
     );
+}
+
+#[test]
+fn a_route_that_returns_beside_itself_is_invalid_when_its_far_end_is_blocked() {
+    let mut bench = Bench::in_nav2("plugins: [static_layer]");
+    bench.place("base_link", [1.0, 3.06, 0.0], 0.0);
+    let out = (0..=80).map(|step| at(1.0 + 0.05 * f64::from(step), 3.0));
+    let back = (0..=80).map(|step| at(5.0 - 0.05 * f64::from(step), 3.1));
+    let route: Vec<_> = out.chain(back).collect();
+    bench.wait(0.1);
+    assert_eq!(bench.service.first_unsafe_pose(&route).unwrap(), None);
+    bench.map(room(&[[4.8, 2.5, 5.2, 3.5]]));
+    assert!(bench.service.first_unsafe_pose(&route).unwrap().is_some());
 }

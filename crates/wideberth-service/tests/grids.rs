@@ -45,8 +45,8 @@ fn a_mapped_speck_under_the_robot_is_free_while_the_robot_is_on_it() {
 }
 
 #[test]
-fn a_further_map_is_waited_for_and_combined_by_the_users_method() {
-    for (use_maximum, first_wall) in [(true, Occupied), (false, Free)] {
+fn a_further_map_is_waited_for_and_erases_no_wall() {
+    for use_maximum in [true, false] {
         let mut bench = Bench::without_map(
             &format!(
                 "plugins: [static_layer, more], more: {{plugin: StaticLayer, map_topic: racks}}, use_maximum: {use_maximum}"
@@ -57,7 +57,7 @@ fn a_further_map_is_waited_for_and_combined_by_the_users_method() {
         assert!(bench.plan(5.0, 3.0).unwrap_err().to_string().contains("the map on racks"));
         bench.grid(Topic::FurtherMap(1), "map", 0.0, room(&[ZONE]));
         assert!(bench.avoids(ZONE));
-        assert_eq!(bench.holds(0.5, 0.5), first_wall);
+        assert_eq!(bench.holds(0.5, 0.5), Occupied);
     }
 }
 
@@ -119,7 +119,7 @@ fn an_update_for_another_map_is_dropped_with_its_cause() {
     assert!(
         !update(&mut bench, "map", 51.0) && bench.logged(Level::Error, "a map that was refused")
     );
-    assert!(bench.service.health().summary.contains("out of date"));
+    assert!(bench.service.health().summary.contains("the last one was refused"));
     bench.grid(Topic::Map, "map", 52.0, room(&[]));
     assert!(bench.count(Occupied) == 0 && update(&mut bench, "", 0.0));
 }
@@ -215,5 +215,20 @@ fn a_graded_mask_covers_unknown_cells_only_where_those_are_free() {
             bench.service.costmap().unwrap().nav2_cost(Cell::new(100, 100)) == Some(255),
             tracks_unknown
         );
+    }
+}
+
+#[test]
+fn a_wall_that_slam_is_not_quite_sure_of_is_a_wall_unless_the_values_are_costs() {
+    let map = grid(6.0, 6.0, Pose::default(), &[([3.0, 0.0, 3.05, 5.0], Terrain(85))]);
+    for (mut bench, is_a_wall) in [
+        (Bench::alone(""), true),
+        (Bench::without_map("plugins: [static_layer]", ""), true),
+        (Bench::alone("lethal_threshold: 100"), false),
+    ] {
+        bench.place("base_link", [1.0, 3.0, 0.0], 0.0);
+        bench.map(map.clone());
+        assert_eq!(bench.holds(3.02, 3.0) == Occupied, is_a_wall);
+        assert_eq!(bench.avoids([3.0, 0.0, 3.05, 5.0]), is_a_wall);
     }
 }

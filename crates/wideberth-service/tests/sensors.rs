@@ -149,7 +149,7 @@ fn an_input_that_never_arrives_is_warned_of_once_and_diagnosed() {
     let mut bench = Bench::alone("observation_sources: scan, keep_out_topic: zones");
     bench.map(room(&[]));
     bench.wait(4.0);
-    assert_eq!(bench.service.health().level, Level::Info);
+    assert_eq!(bench.service.health().level, Level::Warn);
     bench.wait(10.0);
     for input in ["the sensor on scan", "the keep-out mask on zones"] {
         assert_eq!(

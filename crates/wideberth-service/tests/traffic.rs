@@ -270,3 +270,37 @@ fn a_scan_marks_a_box_but_not_another_robot() {
         grid.geometry().bounds().cells().filter(|&cell| grid.get(cell) == Occupancy::Sensed);
     assert_eq!(sensed.collect::<Vec<_>>(), [Cell::new(20, 70)]);
 }
+
+#[test]
+fn nothing_is_released_until_every_robot_has_been_located() {
+    let starts = [Point::new(1.0, 1.0), Point::new(5.0, 1.0)];
+    let mut site = Site::unseen(walled(10.0, 5.0, &[]), &starts, "");
+    site.robots[1].silent = 20.0;
+    site.run(1.0);
+    site.go(0, Point::new(9.0, 1.0));
+    site.run(15.0);
+    assert_eq!(site.robots[0].at, starts[0]);
+    assert!(site.has_logged("r1"));
+    site.run(5.0);
+    site.go(0, Point::new(9.0, 1.0));
+    site.all_arrive_within(30.0);
+}
+
+#[test]
+fn a_robot_that_a_long_keep_out_zone_catches_backs_out_and_goes_round() {
+    let two_corridors = walled(16.0, 5.0, &[[2.0, 1.5, 14.0, 3.5]]);
+    let mut site = Site::new(two_corridors, &[Point::new(1.0, 0.75)], "leave_keep_out: true");
+    site.go(0, Point::new(15.0, 0.75));
+    while site.robots[0].at.x < 3.5 {
+        site.step();
+    }
+    site.robots[0].frozen = site.time + 1.0;
+    let corners = [[3.0, 0.0], [12.0, 0.0], [12.0, 1.5], [3.0, 1.5]];
+    let zone = Zone::new("spill", ZoneKind::KeepOut, &corners).unwrap();
+    site.send(Event::Zones(Zones::new(vec![zone]).unwrap()));
+    while site.robots[0].goal.is_some() {
+        site.step();
+        let at = site.robots[0].at;
+        assert!(site.time < 120.0 && (at.y > 1.5 || !(3.8..12.0).contains(&at.x)), "{at}");
+    }
+}

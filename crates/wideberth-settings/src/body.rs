@@ -1,4 +1,5 @@
-//! What a profile's `radius`, `footprint` and `drive` come to together.
+//! What a profile's `radius`, `footprint` and `drive` come to together. Where they disagree about
+//! the robot's size, the body that is planned for holds all of them.
 
 use wideberth_core::{CostmapOptions, Drive, Outline};
 
@@ -6,42 +7,38 @@ use crate::field::CornersText;
 use crate::footprint::{self, Corners};
 use crate::value::{Result, SettingsError};
 
-/// How `radius` stands to `footprint`. Options are set in steps: the top level, a profile, a robot,
-/// flags, a scenario's case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Radius {
-    /// It was not set, or was set in an earlier step.
-    #[default]
-    Yields,
-    /// Both were set in one step. It overrides the footprint unless the robot is said to steer.
-    Beside,
-    /// It was set in a later step, and takes the footprint's place.
-    Overrides,
+/// The robot of Nav2's costmap, without its padding.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum CostmapBody {
+    Round(f64),
+    Polygon(Corners),
 }
 
-/// The footprint as it was given.
+/// The robot's size as it was given. Options are set in steps: the top level, a profile, a robot,
+/// flags, a scenario's case.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Body {
     pub(crate) footprint: CornersText,
     pub(crate) padding: f64,
-    /// Whether a footprint with no `drive` is planned as the disc that encloses it.
-    pub(crate) is_a_disc_alone: bool,
-    /// Whether a footprint with no `drive` that is no usable polygon is planned as that disc.
+    /// The planner's own parameters cannot make the robot smaller than this.
+    pub(crate) in_costmap: Option<CostmapBody>,
+    /// Whether a footprint with no `drive` that is no usable polygon is planned as the disc that
+    /// encloses it.
     pub(crate) is_lenient: bool,
     /// Why it was, if so.
     pub(crate) flaw: Option<String>,
-    radius: Radius,
+    /// Whether the padding is added to a `radius` too. In Nav2 it is only the costmap's robot's.
+    pub(crate) pads_a_radius: bool,
+    /// `None` once a later step has given a footprint.
+    pub(crate) radius: Option<f64>,
+    /// The corners in effect, without the padding; none for a round robot.
+    pub(crate) corners: Corners,
 }
 
 impl Body {
-    /// The corners with Nav2's padding; empty for a round robot.
-    pub(crate) fn padded_corners(&self) -> Result<Corners> {
-        Ok(footprint::pad(&footprint::parse(&self.footprint.0)?, self.padding))
-    }
-
-    /// Whether `radius` was set and has the say over a disc's size.
-    pub(crate) fn has_radius(&self) -> bool {
-        self.radius != Radius::Yields
+    /// The corners with Nav2's padding.
+    pub(crate) fn padded_corners(&self) -> Corners {
+        footprint::pad(&self.corners, self.padding)
     }
 
     /// Brings `costmap` into line after a step that set the options for which `is_set` says so.
@@ -50,48 +47,73 @@ impl Body {
         costmap: &mut CostmapOptions,
         is_set: impl Fn(&str) -> bool,
     ) -> Result<()> {
-        let corners = footprint::parse(&self.footprint.0)?;
-        self.radius = match (is_set("radius"), is_set("footprint") && !corners.is_empty()) {
-            (true, true) => Radius::Beside,
-            (true, false) => Radius::Overrides,
-            (false, true) => Radius::Yields,
-            (false, false) => self.radius,
-        };
-        let known = costmap
-            .footprint
-            .take()
-            .filter(|_| !is_set("footprint") && !is_set("footprint_padding"));
-        let is_said_to_steer = costmap.steers();
-        let is_swept = match self.radius {
-            _ if corners.is_empty() || costmap.drive == Drive::Disc => false,
-            Radius::Yields => is_said_to_steer || !self.is_a_disc_alone,
-            Radius::Beside => is_said_to_steer,
-            Radius::Overrides => false,
-        };
-        if !corners.is_empty() && (is_swept || self.radius == Radius::Yields) {
-            costmap.radius = footprint::enclosing_radius(&footprint::pad(&corners, self.padding));
+        let given = footprint::parse(&self.footprint.0)?;
+        if is_set("radius") {
+            self.radius = Some(costmap.radius);
+        } else if is_set("footprint") && !given.is_empty() {
+            self.radius = None;
         }
+        let (corners, least) = match &self.in_costmap {
+            None => (given, 0.0),
+            Some(CostmapBody::Round(radius)) => (given, *radius),
+            Some(CostmapBody::Polygon(theirs)) if given.is_empty() => (theirs.clone(), 0.0),
+            Some(CostmapBody::Polygon(theirs)) => (Outline::covering(&given, theirs), 0.0),
+        };
+        let known = costmap.footprint.take().filter(|_| corners == self.corners);
+        self.corners = corners;
         self.flaw = None;
-        if is_swept {
-            match known.map_or_else(|| Outline::new(&corners)?.padded(self.padding), Ok) {
-                Ok(outline) => costmap.footprint = Some(outline),
-                Err(flaw) if self.is_lenient && costmap.drive == Drive::Auto => {
-                    self.flaw = Some(flaw.to_string())
+        if self.corners.is_empty() {
+            costmap.radius = match (self.radius, &self.in_costmap) {
+                (None, Some(_)) => least + self.padding.max(0.0),
+                _ if self.pads_a_radius => {
+                    *self.radius.get_or_insert(costmap.radius) + self.padding.max(0.0)
                 }
-                Err(flaw) => return Err(flaw.into()),
-            }
+                (given, _) => given.unwrap_or(costmap.radius).max(least),
+            };
+        } else {
+            self.settle_polygon(costmap, known, least)?;
         }
         costmap.validate().map_err(SettingsError::from)
     }
+
+    fn settle_polygon(
+        &mut self,
+        costmap: &mut CostmapOptions,
+        known: Option<Outline>,
+        least: f64,
+    ) -> Result<()> {
+        const ROUNDING: f64 = 1e-6;
+        let reach = footprint::enclosing_radius(&self.padded_corners());
+        // A dump of the node's parameters holds the radius that it worked out from the footprint.
+        let given = self.radius.filter(|radius| (radius - reach).abs() > ROUNDING);
+        let radius = given.unwrap_or(0.0).max(least);
+        costmap.radius = reach.max(radius);
+        if costmap.drive == Drive::Disc || radius >= footprint::enclosing_radius(&self.corners) {
+            return Ok(());
+        }
+        let holding_the_disc = |outline: Outline| {
+            let lacking = if radius > 0.0 { radius - outline.inscribed_radius() } else { f64::MIN };
+            outline.padded(self.padding.max(lacking))
+        };
+        match known.map_or_else(|| Outline::new(&self.corners), Ok).and_then(holding_the_disc) {
+            Ok(outline) => costmap.footprint = Some(outline),
+            Err(flaw) if self.is_lenient && costmap.drive == Drive::Auto => {
+                self.flaw = Some(flaw.to_string())
+            }
+            Err(flaw) => return Err(flaw.into()),
+        }
+        Ok(())
+    }
 }
 
-/// A robot that steers, in a few words.
+/// A robot in a few words.
 pub(crate) fn describe(costmap: &CostmapOptions) -> String {
     let shape = match costmap.outline() {
         Some(outline) => format!("its footprint, {:.2} m wide", outline.width()),
         None => format!("a radius of {:.3} m", costmap.radius),
     };
     let drive = match costmap.motion() {
+        Drive::Disc => return format!("a disc with {shape}"),
         Drive::Car => format!("a car with a turning radius of {} m", costmap.turning_radius),
         _ => "a differential drive".into(),
     };

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use wideberth_core::Point2;
 use wideberth_core::layers::{
-    Combination, LayerKind, LayerOptions, ObstacleOptions, SourceOptions, StaticOptions,
+    Combination, Heartbeat, LayerKind, LayerOptions, ObstacleOptions, SourceOptions, StaticOptions,
     VoxelOptions, Window,
 };
 
 use crate::options::{
-    KEEP_OUT, KeepOutKeys, LAYER, LayerKeys, MAP, MapKeys, NodeOptions, OBSTACLES, ObstacleKeys,
-    SOURCE, SourceKeys, VOXELS,
+    KEEP_OUT, KeepOutKeys, LAYER, LayerKeys, MAP, MapKeys, MapOptions, NodeOptions, OBSTACLES,
+    ObstacleKeys, SOURCE, SourceKeys, VOXELS,
 };
 use crate::reader::{Reader, key};
-use crate::value::{Level, Notices, Result, SettingsError};
+use crate::value::{Level, Notices, Result, SettingsError, Unusable};
 
 /// A map, or a layer of sensed obstacles.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,8 @@ pub struct Filter {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Source {
+    /// Its name in `observation_sources`.
+    pub name: String,
     /// The topic.
     pub topic: String,
     /// Whether it holds `PointCloud2`, not `LaserScan`.
@@ -53,8 +55,27 @@ pub struct Source {
     pub index: usize,
     /// Where its rays start; empty for the frame of its messages.
     pub sensor_frame: String,
-    /// The longest silence after which the costmap is still current.
+    /// The longest silence after which the costmap is still current, if the user has said.
     pub expected_period: Option<Duration>,
+    /// Whether its hits are obstacles. One that only clears does not bear on safety.
+    pub marks: bool,
+    /// Whether it may be silent for any time.
+    pub is_intermittent: bool,
+}
+
+impl Source {
+    /// What is wrong with its silence, if anything is, as the end of a sentence about it.
+    pub fn silence(&self, heard: &Heartbeat, now: Duration) -> Option<&'static str> {
+        let (patience, fault) = match self.expected_period {
+            Some(period) => (period, "which is silent past its `expected_update_rate`"),
+            None if self.is_intermittent || !self.marks => return None,
+            None => (heard.patience(), "which has fallen silent"),
+        };
+        match heard.silence(now) {
+            None => Some("which has not been heard"),
+            Some(silence) => (silence > patience).then_some(fault),
+        }
+    }
 }
 
 /// All that feeds the costmap.
@@ -64,12 +85,21 @@ pub(crate) struct Inputs {
     pub(crate) filters: Vec<Filter>,
     pub(crate) sources: Vec<Source>,
     pub(crate) window: Option<Window>,
+    pub(crate) unusable: Vec<Unusable>,
     pub(crate) notices: Notices,
+    /// The least value of a wall in the first map, and in any other.
+    thresholds: [u8; 2],
 }
 
 impl Inputs {
-    pub(crate) fn read(reader: &mut Reader<'_>, node: &NodeOptions) -> Result<Self> {
-        let mut inputs = Self::default();
+    pub(crate) fn read(
+        reader: &mut Reader<'_>,
+        node: &NodeOptions,
+        map: MapOptions,
+        map_holds_costs: bool,
+    ) -> Result<Self> {
+        let thresholds = [map.threshold(map_holds_costs), map.threshold(false)];
+        let mut inputs = Self { thresholds, ..Self::default() };
         let unnamed = |topic: &String| Filter {
             name: String::new(),
             info_topic: topic.clone(),
@@ -159,22 +189,14 @@ impl Inputs {
         let topic = if is_first && !node.costmap_topic.is_empty() {
             // Its values under 100 are inflation, which must not be counted twice.
             options.graded = false;
+            options.lethal_threshold = 100;
             &node.costmap_topic
         } else {
-            options.lethal_threshold = node.lethal_threshold.ceil() as u8;
+            options.lethal_threshold = self.thresholds[usize::from(!is_first)];
             options.graded = node.graded;
             options.unknown_value = node.unknown_value.map(|value| value as u8);
             if keys.topic.is_empty() { &node.map_topic } else { &keys.topic }
         };
-        if enabled && !is_first && !keys.use_maximum {
-            self.notices.push((
-                Level::Warn,
-                format!(
-                    "the free cells of the map `{name}` erase the walls of the maps before it; \
-                 set `use_maximum` to keep them"
-                ),
-            ));
-        }
         self.push(name, LayerKind::Static(options), enabled, Some(topic.clone()));
     }
 
@@ -206,6 +228,9 @@ impl Inputs {
             }
             options.sources.push(source_options(&keys));
             self.sources.push(Source {
+                name: source.clone(),
+                marks: keys.options.marking,
+                is_intermittent: keys.is_intermittent,
                 is_cloud: keys.data_type == "PointCloud2",
                 topic: keys.topic,
                 layer: self.layers.len(),
@@ -214,15 +239,22 @@ impl Inputs {
                 expected_period: keys.expected_period,
             });
         }
+        if enabled && options.combination == Combination::Overwrite && !self.layers.is_empty() {
+            let text = format!(
+                "`{name}` has combination_method 0, so its rays erase the obstacles of the layers before it"
+            );
+            self.notices.push((Level::Warn, text));
+        }
         if enabled {
-            self.warn_of_losses(name, &options);
+            self.note_the_blind(name, &options);
         }
         Ok(options)
     }
 
-    fn warn_of_losses(&mut self, name: &str, options: &ObstacleOptions) {
+    /// Finds the sensors whose options let them mark nothing.
+    fn note_the_blind(&mut self, name: &str, options: &ObstacleOptions) {
         let own = &self.sources[self.sources.len() - options.sources.len()..];
-        for (source, Source { topic, .. }) in options.sources.iter().zip(own) {
+        for (source, Source { name: own_name, topic, .. }) in options.sources.iter().zip(own) {
             let lowest = source.heights.start().max(*options.heights.start());
             let highest = source.heights.end().min(*options.heights.end());
             let lacking = match (highest <= lowest, source.obstacle_range.is_empty()) {
@@ -231,15 +263,11 @@ impl Inputs {
                 _ => continue,
             };
             if source.marking {
-                let text =
-                    format!("the sensor on {topic} has {lacking}, so ITS OBSTACLES GO UNSEEN");
-                self.notices.push((Level::Error, text));
+                self.unusable.push(Unusable {
+    names: vec![name.into(), own_name.clone(), topic.clone()],
+    text: format!("the sensor on {topic}, which has {lacking}; mend that, or switch its `marking` off"),
+});
             }
-        }
-        if options.combination == Combination::Overwrite && !self.layers.is_empty() {
-            self.notices.push((Level::Warn, format!(
-                "`{name}` has combination_method 0, so its rays erase the obstacles of the layers before it"
-            )));
         }
     }
 }

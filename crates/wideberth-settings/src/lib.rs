@@ -13,6 +13,7 @@
 mod body;
 mod field;
 mod footprint;
+mod given;
 mod layers;
 mod nav2;
 pub mod options;
@@ -23,14 +24,17 @@ pub mod reference;
 mod robots;
 mod row;
 mod settings;
+mod spelling;
 mod value;
 mod wiring;
 
+pub use given::Given;
 pub use layers::{Filter, Layer, Source};
-pub use options::Profile;
+pub use nav2::CostmapFacts;
+pub use options::{MapOptions, Profile};
 pub use parameters::ParameterFile;
-pub use plugin::{CostmapRobot, plugin_options, plugin_settings};
+pub use plugin::{CostmapRobot, check_costmap, plugin_options, plugin_settings};
 pub use robots::Robot;
-pub use settings::Settings;
+pub use settings::{Masks, Settings};
 pub use value::{Level, Parameters, SettingsError, Value};
 pub use wiring::Wiring;

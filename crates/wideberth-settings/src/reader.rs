@@ -39,7 +39,8 @@ impl<'a> Reader<'a> {
         defaults: T,
     ) -> Result<T> {
         let mut target = defaults;
-        for row in rows.into_iter().filter(|row| row.scope != Scope::Offline) {
+        let is_read = |scope| scope != Scope::Offline && (scope != Scope::Map || prefix.is_empty());
+        for row in rows.into_iter().filter(|row| is_read(row.scope)) {
             let name = key(prefix, row.name);
             if let Some(value) = self.given.get(&name) {
                 row.set(&mut target, &name, value)?;

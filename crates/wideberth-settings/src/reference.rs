@@ -54,7 +54,7 @@ fn written(value: &Value) -> String {
 
 fn help<T>(row: &Row<T>) -> String {
     let note = match row.scope {
-        Scope::Anywhere => "",
+        Scope::Anywhere | Scope::Map => "",
         Scope::AtStart => " Read only at the start.",
         Scope::Node => " A parameter only.",
         Scope::Offline => " Not a parameter.",

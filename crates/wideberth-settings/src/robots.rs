@@ -1,13 +1,20 @@
 //! From parameters to profiles, and to the robots that use them.
 
-use wideberth_core::{Objective, Unknown};
+use std::time::Duration;
 
-use crate::body;
+use wideberth_core::{Drive, Objective, Unknown};
+
+use crate::body::{self, CostmapBody};
 use crate::footprint::{self, Corners};
-use crate::nav2::{self, Translated};
+use crate::given::Given;
+use crate::nav2::{self, Driving, Section, Translated};
 use crate::options::{NodeOptions, Profile, planner_rows};
 use crate::reader::{Reader, key};
+use crate::row::LARGE;
 use crate::value::{Level, Notices, Result, SettingsError, Value};
+
+/// Nav2's inflation is widened only up to this many metres past what the disc adds to the robot.
+const WIDEST_BAND: f64 = 1.0;
 
 /// A robot that takes goals from a topic.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,136 +50,222 @@ impl Fleet {
         reader: &mut Reader<'_>,
         node: &NodeOptions,
         nav2: &Translated,
+        given: &Given,
     ) -> Result<Self> {
+        let driving = Driving::read(&given.driving);
         let mut defaults = Profile::of_a_node();
         defaults.plan.tolerance_through_walls = node.nav2;
-        // Nav2 takes any list of corners, so a file that it reads must open here too.
-        defaults.body.is_lenient = !nav2.read.is_empty();
-        defaults.body.is_a_disc_alone = nav2.read.is_empty();
-        let base = profile(reader, "", defaults)?;
-        let mut profiles = Vec::new();
+        defaults.plan.clears_drawn_outline = node.nav2;
+        defaults.costmap.speed = driving.speed.unwrap_or(defaults.costmap.speed);
+        defaults.body.in_costmap.clone_from(&nav2.body);
+        defaults.body.pads_a_radius = nav2.body.is_none();
+        let base = options_under(reader, "", defaults)?;
         let mut notices = Notices::new();
+        let mut profiles = Vec::new();
         for name in &node.planner_plugins {
-            let mut defaults = base.clone();
-            let mut source = None;
+            let mut profile = Profile { name: name.clone(), ..base.clone() };
             if node.nav2 {
-                source = nav2::infer(reader, name, &mut defaults.costmap, &mut notices)?;
+                take_defaults_of_former_planner(reader, &mut profile)?;
             }
-            if node.nav2 && !reader.has("tolerance") {
-                defaults.plan.tolerance =
-                    nav2::default_tolerance(reader.given, name).unwrap_or(base.plan.tolerance);
+            let mut profile = read_options(reader, name, profile)?;
+            if node.nav2 {
+                nav2::infer(reader, &mut profile, &driving, &mut notices)?;
             }
-            let profile = profile(reader, name, defaults)?;
-            if node.nav2 && profile.costmap.steers() {
-                let source = source.map(|source| format!(", by {source}")).unwrap_or_default();
-                let text =
-                    format!("`{name}` plans for {}{source}", body::describe(&profile.costmap));
-                notices.push((Level::Info, text));
-            }
-            profiles.push(profile);
+            profiles.push(settled(reader, profile)?);
         }
         let no_profile = || SettingsError("planner_plugins must name at least one profile".into());
         let first = profiles.first().ok_or_else(no_profile)?;
 
-        let outline_of = |profile: &Profile, has_own_radius: bool| -> Result<Corners> {
-            let corners =
-                Some(profile.body.padded_corners()?).filter(|corners| !corners.is_empty());
-            let given = corners.or_else(|| nav2.round_body.clone()).filter(|_| !has_own_radius);
-            Ok(given.unwrap_or_else(|| footprint::round(profile.costmap.radius)))
-        };
         let mut robots = Vec::new();
         for name in &node.robots {
             let frame =
                 reader.text(&key(name, "frame"), &format!("{name}/{}", node.robot_frame))?;
-            let profile = profile(reader, name, first.clone())?;
-            let has_own_radius =
-                reader.has(&key(name, "radius")) && profile.costmap.outline().is_none();
-            let outline = outline_of(&profile, has_own_radius)?;
-            robots.push(Robot { name: name.clone(), frame, profile, outline });
+            let profile = options_under(reader, name, first.clone())?;
+            robots.push(Robot { name: name.clone(), frame, profile, outline: Vec::new() });
         }
         if robots.is_empty() {
-            let outline = outline_of(first, false)?;
-            let frame = node.robot_frame.clone();
-            robots.push(Robot { name: String::new(), frame, profile: first.clone(), outline });
+            let (frame, profile) = (node.robot_frame.clone(), first.clone());
+            robots.push(Robot { name: String::new(), frame, profile, outline: Vec::new() });
         }
-        for profile in profiles.iter().chain(robots.iter().map(|robot| &robot.profile)) {
-            for warning in warnings(profile)? {
-                let notice = (Level::Warn, warning);
+        for profile in profiles.iter_mut().chain(robots.iter_mut().map(|robot| &mut robot.profile))
+        {
+            profile.apply(&given.overrides)?;
+            if let Some(doubt) = &profile.doubt {
+                return Err(SettingsError(format!(
+                    "it is unclear whether the robot steers: {doubt}; set `{}` to `differential` or \
+                     `disc`, or to `car` with a `turning_radius`",
+                    key(&profile.name, "drive")
+                )));
+            }
+            widen_inflation(profile, nav2, given);
+            for notice in notices_on(profile, node.nav2) {
                 if !notices.contains(&notice) {
                     notices.push(notice);
                 }
             }
         }
-        Ok(Self { profiles, robots, footprint: base.body.padded_corners()?, notices })
+        for robot in &mut robots {
+            let is_the_costmaps = !reader.has(&key(&robot.name, "radius")) || robot.name.is_empty();
+            robot.outline = match (robot.profile.body.padded_corners(), &nav2.round_body) {
+                (corners, _) if !corners.is_empty() => corners,
+                (_, Some(round)) if is_the_costmaps => round.clone(),
+                _ => footprint::round(robot.profile.costmap.radius),
+            };
+        }
+        Ok(Self { profiles, robots, footprint: base.body.padded_corners(), notices })
+    }
+}
+
+/// The tolerance and the timeout that another planner's keys ask for.
+fn take_defaults_of_former_planner(reader: &mut Reader<'_>, profile: &mut Profile) -> Result<()> {
+    let section = Section { given: reader.given, name: &profile.name };
+    if section.is_ours() {
+        reader.text(&key(section.name, "plugin"), "")?;
+    }
+    if !reader.has("tolerance") {
+        profile.plan.tolerance = section.default_tolerance().unwrap_or(profile.plan.tolerance);
+    }
+    let limit = key(section.name, "max_planning_time");
+    if reader.has(&limit) && !reader.has("timeout") {
+        let seconds: f64 = reader.one(&limit, 0.0)?;
+        if (f64::MIN_POSITIVE..=LARGE).contains(&seconds) {
+            profile.plan.timeout = Some(Duration::from_secs_f64(seconds));
+        }
+    }
+    Ok(())
+}
+
+/// Lets Nav2's inflation reach as far past the disc that is planned for as it does past the side of
+/// Nav2's polygon.
+fn widen_inflation(profile: &mut Profile, nav2: &Translated, given: &Given) {
+    const OPTION: &str = "inflation_radius";
+    let is_ours = [OPTION.into(), key(&profile.name, OPTION)]
+        .iter()
+        .any(|name: &String| given.own.contains_key(name))
+        || given.overrides.contains_key(OPTION);
+    if let (Some(CostmapBody::Polygon(corners)), Some(radius)) =
+        (&nav2.body, profile.costmap.inflation_radius)
+        && !is_ours
+    {
+        let inscribed = footprint::inscribed_radius(&footprint::pad(corners, profile.body.padding));
+        let widening = (profile.costmap.disc_radius() - inscribed).max(0.0);
+        profile.costmap.inflation_radius =
+            Some((radius + widening).min(radius.max(widening + WIDEST_BAND)));
     }
 }
 
 /// The padded footprint of a profile that plans it as the disc that encloses it.
 pub(crate) fn encloses_its_footprint(profile: &Profile) -> Option<Corners> {
-    let is_enclosed = profile.costmap.outline().is_none() && !profile.body.has_radius();
-    profile.body.padded_corners().ok().filter(|corners| is_enclosed && !corners.is_empty())
+    let corners = profile.body.padded_corners();
+    let is_enclosed = profile.costmap.outline().is_none()
+        && profile.costmap.radius <= footprint::enclosing_radius(&corners);
+    Some(corners).filter(|corners| is_enclosed && !corners.is_empty())
 }
 
-fn warnings(profile: &Profile) -> Result<Vec<String>> {
+fn notices_on(profile: &Profile, is_in_nav2: bool) -> Notices {
     let Profile { name, costmap, body, .. } = profile;
-    let enclosing = footprint::enclosing_radius(&body.padded_corners()?);
-    let mut warnings = Vec::new();
+    let mut notices = Notices::new();
+    let mut warn = |text: String| notices.push((Level::Warn, text));
     if let Some(corners) = encloses_its_footprint(profile) {
         let remedy =
             body.flaw.as_deref().unwrap_or("set `drive` to `differential` to plan for its shape");
-        warnings.push(format!(
+        warn(format!(
             "the footprint is planned as the disc that encloses it, so gaps under {:.2} m are refused \
              although the robot is {:.2} m wide; {remedy}",
-            2.0 * enclosing,
+            2.0 * costmap.radius,
             footprint::width(&corners)
         ));
     }
-    if body.padding != 0.0 && enclosing == 0.0 && !body.is_lenient {
-        warnings
-            .push("footprint_padding is not used without a footprint; add it to `radius`".into());
-    }
     if body.padding < 0.0 {
-        warnings.push(
+        warn(
             "footprint_padding is negative, so paths are planned for less than the whole robot"
                 .into(),
         );
     }
-    if costmap.outline().is_some() && body.has_radius() {
-        warnings.push("`radius` is not used, since the robot steers and has a footprint".into());
-    }
-    if costmap.radius < enclosing {
-        warnings.push(format!(
-            "the radius of `{name}` is {} m, which does not cover the footprint's corners at {enclosing:.3} m",
-            costmap.radius
+    if let Some(disagreement) = disagreement(profile) {
+        warn(format!(
+            "{disagreement}, so `{name}` plans for {}, which holds both",
+            body::describe(costmap)
         ));
     }
     if costmap.objective == Objective::Safe && costmap.reach() <= costmap.disc_radius() {
-        warnings.push(format!(
+        warn(format!(
             "the inflation_radius of `{name}` does not reach past the robot, so its paths hug obstacles"
         ));
     }
-    Ok(warnings)
+    if is_in_nav2 && costmap.steers() {
+        notices.push((Level::Info, format!("`{name}` plans for {}", body::describe(costmap))));
+    }
+    notices
+}
+
+/// Which two settings give the robot different sizes, if any do.
+fn disagreement(Profile { costmap, body, .. }: &Profile) -> Option<&'static str> {
+    let own = footprint::parse(&body.footprint.0).unwrap_or_default();
+    let is_below = |least: f64| body.radius.is_some_and(|radius| radius < least);
+    match &body.in_costmap {
+        Some(CostmapBody::Round(least)) if is_below(*least) => {
+            Some("`radius` is less than the costmap's `robot_radius`")
+        }
+        Some(CostmapBody::Round(least))
+            if !own.is_empty() && footprint::inscribed_radius(&own) < *least =>
+        {
+            Some("`footprint` does not hold the costmap's `robot_radius`")
+        }
+        Some(CostmapBody::Polygon(_)) if own != body.corners => {
+            Some("`footprint` does not hold the costmap's")
+        }
+        _ if own.is_empty() => None,
+        _ => body
+            .radius
+            .filter(|radius| costmap.outline().is_none() || *radius != costmap.radius)
+            .map(|_| "there is both a `radius` and a `footprint`"),
+    }
 }
 
 /// The options under `name`, or at the top level for `""`.
-fn profile(reader: &mut Reader<'_>, name: &str, mut defaults: Profile) -> Result<Profile> {
+fn options_under(reader: &mut Reader<'_>, name: &str, defaults: Profile) -> Result<Profile> {
+    let profile = read_options(reader, name, defaults)?;
+    settled(reader, profile)
+}
+
+fn read_options(reader: &mut Reader<'_>, name: &str, defaults: Profile) -> Result<Profile> {
+    let mut profile =
+        reader.rows(name, planner_rows(), Profile { name: name.into(), ..defaults })?;
+    // Nav2's planners choose by this name. Where it disagrees with `unknown`, the stricter holds.
     let allow_unknown = key(name, "allow_unknown");
-    // Nav2's planners choose by this name. Where unknown space is not tracked it is free to all.
     if reader.has(&allow_unknown) {
-        let unknown = &mut defaults.costmap.unknown;
-        match (reader.one(&allow_unknown, true)?, *unknown) {
-            (false, Unknown::Avoid) => *unknown = Unknown::Obstacle,
-            (true, Unknown::Obstacle) if !reader.has("unknown") => *unknown = Unknown::Avoid,
-            _ => {}
-        }
+        let is_said = reader.has("unknown") || reader.has(&key(name, "unknown"));
+        profile.costmap.unknown = match (reader.one(&allow_unknown, true)?, profile.costmap.unknown)
+        {
+            (false, _) => Unknown::Obstacle,
+            (true, Unknown::Obstacle) if !is_said => Unknown::Avoid,
+            (true, unknown) => unknown,
+        };
     }
-    defaults.name = name.into();
-    let mut profile = reader.rows(name, planner_rows(), defaults)?;
+    Ok(profile)
+}
+
+/// Works out the body, and records what is in effect after all that was inferred.
+fn settled(reader: &mut Reader<'_>, mut profile: Profile) -> Result<Profile> {
+    let name = profile.name.clone();
+    // Under Nav2, a profile's own keys or the controller may yet give a car its turning radius.
+    let drive = profile.costmap.drive;
+    let is_incomplete = name.is_empty() && reader.has("nav2") && drive == Drive::Car;
+    if is_incomplete {
+        profile.costmap.drive = Drive::Differential;
+    }
     let settled =
-        profile.body.settle(&mut profile.costmap, |option| reader.has(&key(name, option)));
+        profile.body.settle(&mut profile.costmap, |option| reader.has(&key(&name, option)));
+    profile.costmap.drive = drive;
     settled.map_err(|error| {
         if name.is_empty() { error } else { SettingsError(format!("{name}: {error}")) }
     })?;
-    reader.in_effect.insert(key(name, "radius"), Value::Float(profile.costmap.radius));
+    for row in planner_rows() {
+        reader.in_effect.entry(key(&name, row.name)).and_modify(|value| *value = row.get(&profile));
+    }
+    if let Some(radius) = profile.body.radius.filter(|_| profile.body.pads_a_radius) {
+        reader.in_effect.insert(key(&name, "radius"), Value::Float(radius));
+    }
     Ok(profile)
 }

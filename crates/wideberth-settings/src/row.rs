@@ -14,6 +14,8 @@ pub enum Scope {
     Anywhere,
     /// As a parameter, when the node starts.
     AtStart,
+    /// Anywhere but under the name of a profile or a robot, since those share the map.
+    Map,
     /// Only as a parameter, since it means nothing for a single plan.
     Node,
     /// Never as a parameter, since no robot should drive by it.

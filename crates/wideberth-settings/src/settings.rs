@@ -3,20 +3,29 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use wideberth_core::layers::{LayerKind, LayerOptions, Layers, Window};
-use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid, Zones};
+use wideberth_core::layers::{LayerKind, LayerOptions, Layers, StaticOptions, Window};
+use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid, Unknown, Zones};
+use wideberth_map::MapFile;
 
-use crate::footprint;
-use crate::layers::{Filter, Inputs, Layer};
-use crate::nav2::{self, Translated};
-use crate::options::{NODE, NodeOptions, Profile};
+use crate::given::Given;
+use crate::layers::{Filter, Inputs, Layer, Source};
+use crate::nav2::{self, CostmapFacts, Translated};
+use crate::options::{NODE, NodeOptions, Profile, planner_rows};
 use crate::parameters::ParameterFile;
-use crate::reader::{Reader, key};
+use crate::reader::Reader;
 use crate::robots::{Fleet, Robot, encloses_its_footprint};
-use crate::value::{Level, Notices, Parameters, Result, SettingsError, Value};
+use crate::value::{Level, Notices, Parameters, Result, SettingsError, Unusable, Value};
 use crate::wiring::{self, Wiring};
+use crate::{footprint, spelling};
 
-const COSTMAP_NODE: &str = "/global_costmap/global_costmap";
+/// The masks that lie over a map file.
+#[derive(Clone, Debug, Default)]
+pub struct Masks {
+    /// Its occupied cells are keep-out zones.
+    pub keep_out: Option<OccupancyGrid>,
+    /// Its values are terrain costs.
+    pub costs: Option<OccupancyGrid>,
+}
 
 /// All that parameters decide.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,10 +55,12 @@ pub struct Settings {
     pub in_effect: Parameters,
     /// What the user should hear once: settings that are not honoured, or that cost something.
     pub notices: Vec<(Level, String)>,
+    /// What was configured and cannot be put in force, each with its remedy. No goal is planned without it.
+    pub unusable: Vec<String>,
+    of_profiles: Notices,
     /// The parameters that cannot change while the node runs.
     fixed: Parameters,
-    own: Parameters,
-    costmap: Parameters,
+    given: Given,
     translated: Translated,
 }
 
@@ -62,13 +73,18 @@ impl Default for Settings {
 impl Settings {
     /// Checks the node's own parameters, and those of Nav2's global costmap, over which they win.
     pub fn new(own: Parameters, nav2_costmap: Parameters) -> Result<Self> {
-        let is_nav2 = Reader::new(&own).one("nav2", false)?;
+        Self::from_given(Given { own, costmap: nav2_costmap, ..Given::default() })
+    }
+
+    /// Checks all that a user gave.
+    pub fn from_given(given: Given) -> Result<Self> {
+        let is_nav2 = Reader::new(&given.own).one("nav2", false)?;
+        let mut own = given.own.clone();
         let mut translated = Translated::default();
-        if is_nav2 && nav2_costmap.is_empty() {
-            let notice = "no parameters for global_costmap were found, so the node's own radius and sensors apply";
-            translated.notices.push((Level::Warn, notice.into()));
-        } else if is_nav2 {
-            translated = nav2::translate(&nav2_costmap, &own)?;
+        if is_nav2 {
+            let unusable = nav2::lift_plugin_keys(&mut own)?;
+            translated = nav2::translate(&given.costmap, &own)?;
+            translated.unusable.extend(unusable);
         }
         let merged: Parameters = translated.own.clone().into_iter().chain(own.clone()).collect();
         let mut reader = Reader::new(&merged);
@@ -79,12 +95,19 @@ impl Settings {
                 "`coordinate` needs a list of `robots`, and a node of its own beside their Nav2";
             return Err(SettingsError(cause.into()));
         }
-        let fleet = Fleet::read(&mut reader, &node, &translated)?;
-        let inputs = Inputs::read(&mut reader, &node)?;
-        let unused = note_unused(&mut reader, is_nav2);
-        let settings = Self {
+        let fleet = Fleet::read(&mut reader, &node, &translated, &given)?;
+        let inputs =
+            Inputs::read(&mut reader, &node, fleet.profiles[0].map, given.map_holds_costs)?;
+        spelling::check(&reader, &own)?;
+        let (unused, unknown) = note_unused(&mut reader, is_nav2);
+        let of_profiles = [fleet.notices, unused].concat();
+        let unusable = [translated.unusable.clone(), inputs.unusable.clone()].concat();
+        let mut settings = Self {
             wiring: Wiring::new(&node, &inputs),
-            notices: [translated.notices.clone(), fleet.notices, inputs.notices, unused].concat(),
+            notices: [translated.notices.clone(), inputs.notices, of_profiles.clone(), unknown]
+                .concat(),
+            of_profiles,
+            unusable: Vec::new(),
             profiles: fleet.profiles,
             robots: fleet.robots,
             footprint: fleet.footprint,
@@ -96,80 +119,127 @@ impl Settings {
             node,
             in_effect: reader.in_effect,
             fixed: reader.fixed,
-            own,
-            costmap: nav2_costmap,
+            given,
             translated,
         };
+        settings.check_optional_inputs(&unusable)?;
+        for Unusable { names, text } in unusable {
+            if settings.is_optional(names.iter().map(String::as_str)) {
+                settings.notices.push((Level::Info, format!("goals do not wait for {text}")));
+            } else {
+                settings
+                    .notices
+                    .push((Level::Error, format!("the node cannot plan without {text}")));
+                settings.unusable.push(text);
+            }
+        }
         settings.window.iter().try_for_each(|window| settings.fit(&window.geometry))?;
         Ok(settings)
     }
 
     /// The settings in a parameter file for the node, or in Nav2's.
     pub fn from_file(path: &Path) -> std::result::Result<Self, wideberth_map::Error> {
+        Self::from_file_with(path, |_| {})
+    }
+
+    /// The same, after `amend` has added to what the file gives.
+    pub fn from_file_with(
+        path: &Path,
+        amend: impl FnOnce(&mut Given),
+    ) -> std::result::Result<Self, wideberth_map::Error> {
         let file = ParameterFile::read(path)?;
-        let settings = planner_in(&file)
-            .and_then(|node| Self::for_node(&file, &node, node.ends_with("/planner_server")));
+        let settings = Given::in_file(&file, &Self::default().in_effect).and_then(|mut given| {
+            amend(&mut given);
+            Self::from_given(given)
+        });
         settings.map_err(|cause| wideberth_map::Error::new(path, cause))
     }
 
     /// The settings of the node with the full name `node`. `nav2` is the default of that parameter.
     pub fn for_node(file: &ParameterFile, node: &str, nav2: bool) -> Result<Self> {
-        let costmap_node = Self::costmap_node(node);
-        let mut own = file.for_node(node);
-        let mut costmap = file.for_node(&costmap_node);
-        if nav2 {
-            own.entry("nav2".into()).or_insert(Value::Bool(true));
-        }
-        if !Reader::new(&own).one("nav2", false)? {
-            return Self::new(own, Parameters::new());
-        }
-        // A key under a wildcard reaches both nodes. It belongs to the one that knows it.
-        let known = nav2::translate(&costmap, &own)?.read;
-        let ours = Self::default().in_effect;
-        let shared = file.shared(&costmap_node, node);
-        costmap.retain(|name, _| known.contains_key(name) || !shared.contains(name));
-        if costmap.keys().all(|name| shared.contains(name) && ours.contains_key(name)) {
-            return Self::new(own, Parameters::new());
-        }
-        let shared = file.shared(node, &costmap_node);
-        own.retain(|name, _| {
-            !shared.contains(name) || !known.contains_key(name) || name == "use_sim_time"
-        });
-        Self::new(own, costmap)
+        Self::from_given(Given::for_node(file, node, nav2, &Self::default().in_effect)?)
     }
 
-    /// The full name of Nav2's global costmap beside the node `node`.
-    pub fn costmap_node(node: &str) -> String {
-        format!("{}{COSTMAP_NODE}", node.rsplit_once('/').map_or("", |(namespace, _)| namespace))
+    /// These settings for a first map that comes from this file.
+    pub fn for_map_file(&self, map: &MapFile) -> Result<Self> {
+        Self::from_given(Given { map_holds_costs: map.holds_costs, ..self.given.clone() })
+    }
+
+    /// Whether `optional_inputs` holds one of the names that an input goes by.
+    pub fn is_optional<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
+        let is_listed =
+            |name: &str| self.node.optional_inputs.iter().any(|listed| is_same_name(listed, name));
+        names.into_iter().any(is_listed)
+    }
+
+    /// Whether it names a sensor, its topic or its layer.
+    pub fn is_optional_source(&self, source: &Source) -> bool {
+        self.is_optional([source.name.as_str(), &source.topic, &self.layers[source.layer].name])
+    }
+
+    fn check_optional_inputs(&self, unusable: &[Unusable]) -> Result<()> {
+        let maps = self.layers.iter().filter_map(|layer| layer.map_topic.as_ref());
+        let known: Vec<String> = (self.layers.iter().map(|layer| layer.name.clone()))
+            .chain(maps.flat_map(|topic| [topic.clone(), format!("{topic}_updates")]))
+            .chain(
+                self.filters
+                    .iter()
+                    .flat_map(|filter| [filter.name.clone(), filter.info_topic.clone()]),
+            )
+            .chain(self.wiring.keep_out_topic.clone())
+            .chain(
+                self.wiring
+                    .sources
+                    .iter()
+                    .flat_map(|source| [source.name.clone(), source.topic.clone()]),
+            )
+            .chain(unusable.iter().flat_map(|input| input.names.clone()))
+            .collect();
+        let is_unknown = |listed: &&String| !known.iter().any(|name| is_same_name(listed, name));
+        match self.node.optional_inputs.iter().find(is_unknown) {
+            Some(name) => Err(SettingsError(format!(
+                "optional_inputs names `{name}`, which is no layer, mask or sensor{}",
+                wideberth_map::did_you_mean(name, &known)
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the node has a parameter of this name at the top level.
+    pub(crate) fn has_parameter(name: &str) -> bool {
+        NODE.iter().flat_map(|(_, rows)| *rows).any(|row| row.name == name)
+            || planner_rows().any(|row| row.name == name)
+    }
+
+    /// The notices about the profiles and the keys under their names.
+    pub(crate) fn profile_notices(&self) -> Notices {
+        self.of_profiles.clone()
+    }
+
+    /// How Nav2's own costmap treats its cells, by its parameters.
+    pub fn costmap_facts(&self) -> CostmapFacts {
+        self.translated.facts
     }
 
     /// The parameters of Nav2's global costmap, with the defaults of those that are honoured.
     pub fn costmap_parameters(&self) -> Parameters {
-        self.translated.read.clone().into_iter().chain(self.costmap.clone()).collect()
+        self.translated.read.clone().into_iter().chain(self.given.costmap.clone()).collect()
     }
 
     /// These settings with some parameters changed, as a running node may have them.
     pub fn changed(&self, changes: impl IntoIterator<Item = (String, Value)>) -> Result<Self> {
         let changes = known_among(changes, &self.in_effect)?;
-        let own = self.own.clone().into_iter().chain(changes.clone()).collect();
-        self.check_fixed(Self::new(own, self.costmap.clone())?, &changes)
+        let mut given = self.given.clone();
+        given.own.extend(changes.clone());
+        // The value under the plugin's name would win over the new one.
+        given.own.retain(|name, _| !nav2::is_lifted_to(name, &changes));
+        self.check_fixed(Self::from_given(given)?, &changes)
     }
 
-    /// These settings with some options of the planner set in every profile and robot, as flags
-    /// set them.
-    pub fn overridden(&self, options: &Parameters) -> Result<Self> {
-        let mut own = self.own.clone();
-        for profile in self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile)) {
-            let mut changed = profile.clone();
-            changed.apply(options)?;
-            let named = |option: &str| key(&profile.name, option);
-            if options.contains_key("radius") || options.contains_key("footprint") {
-                own.retain(|name, _| *name != named("radius") && *name != named("footprint"));
-                own.insert(named("drive"), changed.costmap.motion().name().into());
-            }
-            own.extend(options.iter().map(|(option, value)| (named(option), value.clone())));
-        }
-        Self::new(own, self.costmap.clone())
+    fn with_costmap(&self, changes: &Parameters) -> Result<Self> {
+        let mut given = self.given.clone();
+        given.costmap.extend(changes.clone());
+        Self::from_given(given)
     }
 
     /// [`Settings::changed`] for the parameters of Nav2's global costmap. A change that one of the node's own
@@ -179,16 +249,18 @@ impl Settings {
         changes: impl IntoIterator<Item = (String, Value)>,
     ) -> Result<Self> {
         let changes = known_among(changes, &self.costmap_parameters())?;
-        let costmap = self.costmap.clone().into_iter().chain(changes.clone()).collect();
-        let new = Self::new(self.own.clone(), costmap)?;
-        let is_changed =
-            |name: &&String| new.translated.own.get(*name) != self.translated.own.get(*name);
-        if let Some(name) = self.own.keys().find(is_changed) {
+        let new = self.with_costmap(&changes)?;
+        // The robot that is planned for always holds the costmap's.
+        let is_overridden = |name: &&String| {
+            !["radius", "footprint"].contains(&name.as_str())
+                && new.translated.own.get(*name) != self.translated.own.get(*name)
+        };
+        if let Some(name) = self.given.own.keys().find(is_overridden) {
             return Err(SettingsError(format!(
                 "the planner's own `{name}` overrides that; set it there"
             )));
         }
-        if changes.contains_key("robot_radius") && !new.footprint.is_empty() {
+        if changes.contains_key("robot_radius") && new.translated.round_body.is_none() {
             return Err(SettingsError(
                 "`footprint` overrides `robot_radius`; set it to \"[]\" first".into(),
             ));
@@ -199,11 +271,11 @@ impl Settings {
     /// Changes a parameter that the node and Nav2's costmap both have, on the one that decides it.
     pub fn changed_either(&self, name: &str, value: Value) -> Result<Self> {
         let change = [(name.to_owned(), value)];
-        if self.own.contains_key(name) || !self.translated.read.contains_key(name) {
+        if self.given.own.contains_key(name) || !self.translated.read.contains_key(name) {
             return self.changed(change);
         }
-        let costmap = self.costmap.clone().into_iter().chain(change.clone()).collect();
-        self.check_fixed(Self::new(self.own.clone(), costmap)?, &change.into())
+        let change = change.into();
+        self.check_fixed(self.with_costmap(&change)?, &change)
     }
 
     fn check_fixed(&self, new: Self, changes: &Parameters) -> Result<Self> {
@@ -228,19 +300,32 @@ impl Settings {
         self.zone_file().map_or(Ok(Zones::default()), wideberth_map::read_zones)
     }
 
-    /// Gives a map's values the meaning that the first static layer gives them.
-    pub fn interpret(&self, grid: &mut OccupancyGrid) {
-        let map = self.layers.iter().find_map(|layer| match layer.options.kind {
+    /// A map file as the robot of `profile` sees it: with the first static layer's thresholds, the
+    /// margin and the masks.
+    pub fn dress(&self, map: &MapFile, masks: &Masks, profile: &Profile) -> Result<OccupancyGrid> {
+        let of_a_map = |layer: &Layer| match layer.options.kind {
             LayerKind::Static(options) => Some(options),
             _ => None,
-        });
-        if let Some(options) = map.filter(|options| *options != Default::default())
-            && let Ok(mut alone) =
-                Layers::new(&[LayerOptions::new(LayerKind::Static(options))], None)
-        {
-            alone.set_grid(0, grid.clone());
-            *grid = alone.compose().expect("a layer has a map");
+        };
+        let mut reading = self.layers.iter().find_map(of_a_map).unwrap_or_default();
+        reading.lethal_threshold = StaticOptions::default().lethal_threshold;
+        let has_masks = masks.costs.is_some() || masks.keep_out.is_some();
+        if !has_masks && profile.map == Default::default() && reading == Default::default() {
+            return Ok(map.grid.clone());
         }
+        reading.lethal_threshold = profile.map.threshold(map.holds_costs);
+        map.grid.geometry().with_margin(profile.map.margin)?;
+        let kinds = [LayerKind::Static(reading), LayerKind::Costs, LayerKind::KeepOut];
+        let mut layers = Layers::new(&kinds.map(LayerOptions::new), None)?;
+        layers.set_margin(profile.map.margin);
+        layers.set_unknown_is_free(profile.costmap.unknown == Unknown::Free);
+        let grids = [Some(map.values()), masks.costs.as_ref(), masks.keep_out.as_ref()];
+        for (layer, grid) in grids.into_iter().enumerate() {
+            if let Some(grid) = grid {
+                layers.set_grid(layer, grid.clone());
+            }
+        }
+        Ok(layers.compose().expect("a layer has a map"))
     }
 
     /// A failure's explanation, and what the settings have to do with it.
@@ -271,8 +356,9 @@ impl Settings {
         CostmapOptions::distinct(profiles.map(|profile| profile.costmap))
     }
 
-    /// Refuses a costmap on which some radius spans too many cells.
+    /// Refuses a map on which some radius spans too many cells, or that its margin makes too large.
     pub fn fit(&self, geometry: &Geometry) -> Result<()> {
+        geometry.with_margin(self.profiles[0].map.margin)?;
         Ok(self
             .costmaps()
             .iter()
@@ -280,27 +366,9 @@ impl Settings {
     }
 }
 
-/// The full name of the one planner that a file is meant for.
-fn planner_in(file: &ParameterFile) -> Result<String> {
-    let is_planner =
-        |node: &String| node.ends_with("/wideberth") || node.ends_with("/planner_server");
-    let mut nodes: Vec<String> = file.nodes().filter(is_planner).collect();
-    if nodes.is_empty() {
-        let beside =
-            |node: String| Some(format!("{}/planner_server", node.strip_suffix(COSTMAP_NODE)?));
-        nodes.extend(file.nodes().filter_map(beside));
-    }
-    match &nodes[..] {
-        [node] => Ok(node.clone()),
-        [] if file.nodes().any(|node| node.ends_with('*')) => Ok("/wideberth".into()),
-        [] => Err(SettingsError(
-            "has no parameters for `wideberth`, `planner_server`, `global_costmap` or `/**`".into(),
-        )),
-        _ => Err(SettingsError(format!(
-            "has parameters for several planners ({}); keep one",
-            nodes.join(", ")
-        ))),
-    }
+/// A topic is the same with or without its first slash.
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.trim_start_matches('/') == other.trim_start_matches('/')
 }
 
 fn known_among(
@@ -318,16 +386,17 @@ fn unknown_parameter(name: &str, known: &Parameters) -> String {
     format!("there is no parameter `{name}`{}", wideberth_map::did_you_mean(name, known.keys()))
 }
 
-/// Names the keys that nothing read. Those of Nav2's planner can still be got and set.
-fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> Notices {
-    let mut notices = Notices::new();
+/// Names the keys that nothing read: those under the name of one of Nav2's planners, which can
+/// still be got and set, and then all others.
+fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> (Notices, Notices) {
+    let (mut of_planners, mut others) = (Notices::new(), Notices::new());
     for name in reader.unread().into_iter().filter(|name| !name.starts_with("qos_overrides.")) {
         match nav2::note_on(name).filter(|_| is_nav2) {
             Some(notice) => {
                 reader.in_effect.insert(name.into(), reader.given[name].clone());
-                notices.push(notice);
+                if name.contains('.') { of_planners.push(notice) } else { others.push(notice) }
             }
-            None => notices.push((
+            None => others.push((
                 Level::Warn,
                 format!("ignored: {}", unknown_parameter(name, &reader.in_effect)),
             )),
@@ -336,5 +405,5 @@ fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> Notices {
     for (name, default) in nav2::UNUSED_DEFAULTS.into_iter().filter(|_| is_nav2) {
         reader.in_effect.entry(name.into()).or_insert(default);
     }
-    notices
+    (of_planners, others)
 }

@@ -91,3 +91,12 @@ pub enum Level {
 }
 
 pub(crate) type Notices = Vec<(Level, String)>;
+
+/// Something that bears on safety, and that the node cannot put in force.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Unusable {
+    /// What `optional_inputs` may call it.
+    pub(crate) names: Vec<String>,
+    /// What it is, why it cannot be used, and the remedy.
+    pub(crate) text: String,
+}

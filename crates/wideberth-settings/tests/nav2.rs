@@ -88,7 +88,7 @@ fn values_that_nav2_accepts_are_read_as_it_reads_them() {
     };
     assert_eq!(
         (map.lethal_threshold, map.unknown_value, settings.profiles[0].costmap.radius),
-        (100, Some(50), 0.25)
+        (65, Some(50), 0.25)
     );
     assert!(warns(&settings, "footprint_padding is negative"));
     let settings = read(&costmap(
@@ -111,10 +111,6 @@ fn inflation_reaches_as_far_past_the_disc_as_past_the_robots_side() {
     let options = read(&costmap(outline)).profiles[0].costmap;
     assert!((options.reach() - options.disc_radius() - (0.55 - 0.35)).abs() < 1e-9);
     assert!(warns(&read(&costmap("robot_radius: 0.6")), "hug obstacles"));
-    assert!(warns(
-        &read(&(costmap(outline) + &planner("radius: 0.4"))),
-        "does not cover the footprint's corners"
-    ));
 }
 
 #[test]
@@ -133,11 +129,53 @@ fn each_plugin_has_its_own_default_tolerance() {
 }
 
 #[test]
-fn a_key_that_bears_on_safety_and_is_not_honoured_is_warned_of() {
+fn a_former_planners_keys_give_its_tolerance_and_its_timeout() {
+    let ours = |keys: &str| {
+        read(&planner(&format!("GridBased: {{plugin: 'wideberth::Planner', {keys}}}")))
+    };
+    assert_eq!(ours("w_euc_cost: 1.0").profiles[0].plan.tolerance, 0.0);
+    let plan = ours("cost_travel_multiplier: 2.0, max_planning_time: 2.0").profiles[0].plan;
+    assert_eq!((plan.tolerance, plan.timeout), (0.125, Some(std::time::Duration::from_secs(2))));
+}
+
+#[test]
+fn unknown_space_stays_shut_by_any_key_that_shuts_it() {
+    for text in [
+        costmap("track_unknown_space: true, inflation_layer.inflate_around_unknown: true"),
+        costmap("robot_radius: 0.2") + &planner("GridBased.allow_unknown: false"),
+        costmap("robot_radius: 0.2")
+            + &planner("GridBased: {allow_unknown: false, unknown: avoid}"),
+    ] {
+        assert_eq!(read(&text).profiles[0].costmap.unknown, Unknown::Obstacle, "{text}");
+    }
+}
+
+#[test]
+fn a_misspelt_size_is_refused_with_the_name_that_would_be_understood() {
+    let error = Settings::from_file(file(&costmap("robot_raduis: 0.4")).path()).unwrap_err();
+    assert!(error.cause.contains("did you mean `robot_radius`"), "{error}");
+}
+
+#[test]
+fn the_layers_of_a_container_are_found() {
+    let settings = read(&costmap(
+        "plugins: [box], box: {plugin: PluginContainerLayer, plugins: [map, wide], \
+         map.plugin: StaticLayer, wide: {plugin: InflationLayer, inflation_radius: 1.5}}",
+    ));
+    assert_eq!((&*settings.layers[0].name, &settings.unusable[..]), ("box.map", &[][..]));
+    assert_eq!(settings.costmap_facts().inflation, Some([1.5, 10.0]));
+}
+
+#[test]
+fn the_controllers_speed_is_the_robots() {
+    let controller = "controller_server: {ros__parameters: {FollowPath.max_vel_x: 0.3}}\n";
+    assert_eq!(read(&(costmap("robot_radius: 0.2") + controller)).profiles[0].costmap.speed, 0.3);
+}
+
+#[test]
+fn a_key_that_may_leave_obstacles_out_is_warned_of() {
     for (text, warning) in [
-        (costmap("inflation_layer.inflate_around_unknown: true"), "inflate_around_unknown"),
         (costmap("obstacle_layer.combination_method: 0"), "erase the obstacles"),
-        (costmap("plugins: [static_layer, b], b.plugin: StaticLayer"), "erase the walls"),
         (costmap("unknown_cost_value: 200"), "unknown_cost_value"),
     ] {
         assert!(warns(&read(&text), warning), "{warning}");
@@ -147,9 +185,12 @@ fn a_key_that_bears_on_safety_and_is_not_honoured_is_warned_of() {
 #[test]
 fn a_change_is_refused_where_it_would_have_no_effect() {
     let set = |name: &str, value: f64| [(name.to_owned(), Value::Float(value))];
-    let settings = read(&(costmap("robot_radius: 0.2") + &planner("radius: 0.3")));
+    let settings =
+        read(&(costmap("robot_radius: 0.2") + &planner("radius: 0.3, footprint_padding: 0.0")));
     let error = |changes| settings.changed_costmap(changes).unwrap_err().to_string();
-    assert!(error(set("robot_radius", 0.5)).contains("`radius` overrides"));
+    assert!(error(set("footprint_padding", 0.5)).contains("`footprint_padding` overrides"));
+    let grown = settings.changed_costmap(set("robot_radius", 0.5)).unwrap();
+    assert_eq!(grown.profiles[0].costmap.radius, 0.5);
     assert!(error(set("robot_raduis", 0.5)).contains("did you mean `robot_radius`"));
     assert!(error([("map_topic".into(), "other".into())]).contains("only when the node starts"));
     let changed = settings.changed(set("expected_planner_frequency", 5.0)).unwrap();
@@ -182,8 +223,7 @@ fn odd_values_that_nav2_accepts_do_not_stop_a_file_from_opening() {
     ] {
         assert_eq!(read(&costmap(&format!("{sensor}, {keys}"))).wiring.sources.len(), 1, "{keys}");
     }
-    assert!(warns(
-        &read(&planner("observation_sources: scan, scan.obstacle_min_range: 9.0")),
-        "GO UNSEEN"
-    ));
+    let blind =
+        read(&planner("radius: 0.2, observation_sources: scan, scan.obstacle_min_range: 9.0"));
+    assert!(blind.unusable[0].contains("no distance between"), "{:?}", blind.unusable);
 }

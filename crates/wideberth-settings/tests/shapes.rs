@@ -1,7 +1,7 @@
 //! What `radius`, `footprint` and `drive` come to, in our files and in Nav2's.
 
 use wideberth_core::{CostmapOptions, Drive};
-use wideberth_settings::{Level, Parameters, Profile, Settings, Value};
+use wideberth_settings::{Level, Parameters, Settings, Value};
 
 const BOX: &str = "footprint: '[[0.45, 0.3], [-0.45, 0.3], [-0.45, -0.3], [0.45, -0.3]]'";
 const BOW_TIE: &str = "footprint: '[[0.4, 0.3], [-0.4, -0.3], [0.4, -0.3], [-0.4, 0.3]]'";
@@ -32,10 +32,12 @@ fn says(settings: &Settings, level: Level, text: &str) -> bool {
 }
 
 #[test]
-fn in_our_own_file_a_footprint_is_a_disc_until_it_is_said_to_steer() {
+fn a_footprint_means_in_our_own_file_what_it_does_in_nav2s_and_no_radius_shrinks_it() {
     for (keys, wanted) in [
-        ("", (Drive::Disc, 0.0, false, 1082.0)),
-        ("radius: 0.4", (Drive::Disc, 0.0, false, 800.0)),
+        ("", (Drive::Differential, 0.0, false, 600.0)),
+        ("radius: 0.15", (Drive::Differential, 0.0, false, 600.0)),
+        ("radius: 0.4", (Drive::Differential, 0.0, false, 800.0)),
+        ("radius: 0.15, drive: disc", (Drive::Disc, 0.0, false, 1082.0)),
         ("drive: differential, footprint_padding: 0.05", (Drive::Differential, 0.0, false, 700.0)),
         ("radius: 0.22, GridBased.drive: differential", (Drive::Differential, 0.0, false, 600.0)),
         ("turning_radius: 0.7, reverse: true", (Drive::Car, 0.7, true, 600.0)),
@@ -47,7 +49,6 @@ fn in_our_own_file_a_footprint_is_a_disc_until_it_is_said_to_steer() {
             "{keys}"
         );
     }
-    assert!(says(&own(BOX).unwrap(), Level::Warn, "set `drive` to `differential`"));
     assert!(own(BOW_TIE).is_ok());
     assert!(
         own(&format!("{BOW_TIE}, drive: differential")).unwrap_err().contains("crosses itself")
@@ -120,12 +121,46 @@ fn nav2s_polygon_is_swept_and_smacs_settings_make_a_car() {
         Level::Warn,
         "more tightly than the 0.4 m"
     ));
-    assert!(says(
-        &own("footprint_padding: 0.1").unwrap(),
-        Level::Warn,
-        "not used without a footprint"
-    ));
-    assert!(says(&nav2(BOX, &with_file("/absent/own.json")), Level::Warn, "may turn more tightly"));
+    assert_eq!(
+        own("radius: 0.25, footprint_padding: 0.25").unwrap().profiles[0].costmap.radius,
+        0.5
+    );
+}
+
+#[test]
+fn a_section_that_mixes_planners_keys_keeps_its_radius_or_asks_for_the_drive() {
+    let ackermann =
+        "FollowPath: {motion_model: Ackermann, AckermannConstraints.min_turning_r: 1.5}";
+    let ours = "plugin: wideberth::Planner";
+    for (planner, controller, turning_radius) in [
+        (
+            format!("{ours}, minimum_turning_radius: 2.49, allow_reverse_expansion: false"),
+            "",
+            Some(2.49),
+        ),
+        (
+            "plugin: nav2_smac_planner::SmacPlanner2D, minimum_turning_radius: 0.4".into(),
+            "",
+            Some(0.0),
+        ),
+        (format!("{ours}, cost_travel_multiplier: 2.0, minimum_turning_radius: 0.4"), "", None),
+        (format!("{ours}, reverse_penalty: 2.0"), ackermann, Some(1.5)),
+        (format!("{ours}, reverse_penalty: 2.0"), "", None),
+        (format!("{ours}, lattice_filepath: /absent/own.json"), "", None),
+    ] {
+        let settings = read(&format!(
+            "global_costmap/global_costmap: {{ros__parameters: {{{BOX}}}}}\n\
+             controller_server: {{ros__parameters: {{{controller}}}}}\n\
+             planner_server: {{ros__parameters: {{GridBased: {{{planner}}}}}}}"
+        ));
+        let found =
+            settings.as_ref().ok().map(|settings| settings.profiles[0].costmap.turning_radius);
+        assert_eq!(found, turning_radius, "{planner}");
+        assert!(
+            settings.err().is_none_or(|error| error.contains("`GridBased.drive`")),
+            "{planner}"
+        );
+    }
 }
 
 #[test]
@@ -138,15 +173,12 @@ fn a_polygon_that_only_nav2_accepts_is_planned_as_its_disc() {
 #[test]
 fn flags_replace_the_files_robot() {
     let footprint = ("footprint".to_owned(), Value::from(BOX.split('\'').nth(1).unwrap()));
-    let radius = ("radius".to_owned(), Value::Float(0.3));
-    let settings =
-        own("GridBased.radius: 0.1").unwrap().overridden(&[footprint.clone()].into()).unwrap();
+    let mut given = wideberth_settings::Given::default();
+    given.own.insert("GridBased.radius".into(), Value::Float(0.1));
+    given.overrides = Parameters::from([footprint]);
+    let settings = Settings::from_given(given).unwrap();
     assert_eq!(
         robot(&settings.robots[0].profile.costmap),
         (Drive::Differential, 0.0, false, 600.0)
     );
-    let settings = nav2(BOX, "tolerance: 0.5").overridden(&[radius.clone()].into()).unwrap();
-    assert_eq!(robot(&settings.robots[0].profile.costmap), (Drive::Disc, 0.0, false, 600.0));
-    let both = Profile::default().apply(&Parameters::from([footprint, radius]));
-    assert!(both.unwrap_err().to_string().contains("not both"));
 }

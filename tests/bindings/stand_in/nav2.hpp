@@ -6,7 +6,13 @@
 
 #include "ros.hpp"
 
+namespace nav2_msgs::msg {
+struct CostmapFilterInfo { std_msgs::msg::Header header; uint8_t type = 0; std::string filter_mask_topic; float multiplier = 0; };
+}
+
 namespace nav2_costmap_2d {
+
+constexpr uint8_t KEEPOUT_FILTER = 0, SPEED_FILTER_ABSOLUTE = 2;
 
 struct Costmap2D {
   using mutex_t = std::recursive_mutex;
@@ -24,30 +30,34 @@ struct Costmap2D {
 
 struct Layer {
   virtual ~Layer() = default;
-  bool isEnabled() const { return true; }
+  bool isEnabled() const { return enabled; }
+  std::string getName() const { return name; }
+  bool enabled = true;
+  std::string name;
 };
 
-struct StaticLayer : Layer, Costmap2D {};
-
-struct InflationLayer : Layer {
-  double getInflationRadius() const { return 0.5; }
-  double getCostScalingFactor() const { return 3.0; }
-};
+struct CostmapLayer : Layer, Costmap2D {};
+struct StaticLayer : CostmapLayer {};
+struct InflationLayer : Layer {};
+struct CostmapFilter : Layer {};
 
 struct LayeredCostmap {
   double getInscribedRadius() const { return 0.2; }
+  Costmap2D * getCostmap() { return &whole; }
   std::vector<std::shared_ptr<Layer>> * getPlugins() { return &layers; }
-  std::vector<std::shared_ptr<Layer>> layers;
+  std::vector<std::shared_ptr<Layer>> * getFilters() { return &filters; }
+  Costmap2D whole;
+  std::vector<std::shared_ptr<Layer>> layers, filters;
 };
 
-struct Costmap2DROS {
-  Costmap2D * getCostmap() { return &whole; }
+struct Costmap2DROS : rclcpp_lifecycle::LifecycleNode {
+  Costmap2D * getCostmap() { return &layered.whole; }
   LayeredCostmap * getLayeredCostmap() { return &layered; }
   std::string getGlobalFrameID() const { return "site"; }
+  std::shared_ptr<tf2_ros::Buffer> getTfBuffer() const { return tf; }
   std::vector<geometry_msgs::msg::Point> getUnpaddedRobotFootprint() const { return footprint; }
-  rclcpp::Parameter get_parameter(const std::string & name) const { return {name, rclcpp::ParameterValue(0.01)}; }
-  Costmap2D whole;
   LayeredCostmap layered;
+  std::shared_ptr<tf2_ros::Buffer> tf = std::make_shared<tf2_ros::Buffer>();
   std::vector<geometry_msgs::msg::Point> footprint;
 };
 

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <any>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -19,10 +21,23 @@ struct Point { double x = 0, y = 0, z = 0; };
 struct Quaternion { double x = 0, y = 0, z = 0, w = 1; };
 struct Pose { Point position; Quaternion orientation; };
 struct PoseStamped { std_msgs::msg::Header header; Pose pose; };
+struct Transform { Point translation; Quaternion rotation; };
+struct TransformStamped { Transform transform; };
 }
 
 namespace nav_msgs::msg {
 struct Path { std_msgs::msg::Header header; std::vector<geometry_msgs::msg::PoseStamped> poses; };
+struct MapMetaData { float resolution = 0; uint32_t width = 0, height = 0; geometry_msgs::msg::Pose origin; };
+struct OccupancyGrid { std_msgs::msg::Header header; MapMetaData info; std::vector<int8_t> data; };
+}
+
+namespace map_msgs::msg {
+struct OccupancyGridUpdate { std_msgs::msg::Header header; int32_t x, y; uint32_t width, height; std::vector<int8_t> data; };
+}
+
+namespace sensor_msgs::msg {
+struct LaserScan { std_msgs::msg::Header header; };
+struct PointCloud2 { std_msgs::msg::Header header; };
 }
 
 namespace rcl_interfaces::msg {
@@ -30,13 +45,33 @@ struct ParameterDescriptor { std::string description; bool dynamic_typing = fals
 struct SetParametersResult { bool successful = false; std::string reason; };
 }
 
-namespace tf2_ros {
-struct Buffer {};
+namespace tf2 {
+constexpr int TimePointZero = 0;
+struct TransformException {};
 }
+
+namespace tf2_ros {
+struct Buffer {
+  geometry_msgs::msg::TransformStamped lookupTransform(const std::string &, const std::string & frame, int) const {
+    return frames.count(frame) ? frames.at(frame) : throw tf2::TransformException();
+  }
+  std::map<std::string, geometry_msgs::msg::TransformStamped> frames;
+};
+}
+
+// The parameter files of the process, which name no node here.
+struct rcl_params_t {};
+struct rcl_arguments_t { void * impl = nullptr; };
+constexpr int RCL_RET_OK = 0;
+inline int rcl_arguments_get_param_overrides(const rcl_arguments_t *, rcl_params_t **) { return RCL_RET_OK; }
+inline void rcl_yaml_node_struct_fini(rcl_params_t *) {}
 
 namespace rclcpp {
 
-enum class ParameterType { PARAMETER_NOT_SET, PARAMETER_BOOL, PARAMETER_INTEGER, PARAMETER_DOUBLE, PARAMETER_STRING };
+enum class ParameterType {
+  PARAMETER_NOT_SET, PARAMETER_BOOL, PARAMETER_INTEGER, PARAMETER_DOUBLE, PARAMETER_STRING, PARAMETER_DOUBLE_ARRAY,
+  PARAMETER_STRING_ARRAY
+};
 
 struct ParameterValue {
   ParameterValue() = default;
@@ -44,7 +79,7 @@ struct ParameterValue {
   ParameterType get_type() const { return static_cast<ParameterType>(value.index()); }
   template <typename T> T get() const { return std::get<T>(value); }
   bool operator!=(const ParameterValue & other) const { return value != other.value; }
-  std::variant<std::monostate, bool, int, double, std::string> value;
+  std::variant<std::monostate, bool, int, double, std::string, std::vector<double>, std::vector<std::string>> value;
 };
 
 inline std::string to_string(const ParameterValue & value) {
@@ -75,15 +110,81 @@ inline void ignore(const char *, const char *, const char * = "") {}
 #define RCLCPP_INFO(logger, ...) rclcpp::ignore(__VA_ARGS__)
 #define RCLCPP_DEBUG(logger, ...) rclcpp::ignore(__VA_ARGS__)
 
+inline std::map<std::string, std::vector<Parameter>> parameter_map_from(const rcl_params_t *, const char *) { return {}; }
+
+struct Time {
+  operator int() const { return whole_seconds; }
+  double seconds() const { return whole_seconds; }
+  int whole_seconds;
+};
+
 struct Clock {
   using SharedPtr = std::shared_ptr<Clock>;
-  int now() const { return 7; }
+  Time now() const { return {seconds}; }
+  static inline int seconds = 7;
 };
+
+struct QoS {
+  explicit QoS(size_t = 0) {}
+  QoS & transient_local() { return *this; }
+  QoS & reliable() { return *this; }
+  QoS & keep_last(size_t) { return *this; }
+};
+using SensorDataQoS = QoS;
+using SystemDefaultsQoS = QoS;
+
+namespace exceptions {
+struct NameValidationError {};
+}
+
+// As in rclcpp, a subscription lasts for as long as its owner keeps it.
+struct SubscriptionBase {
+  using SharedPtr = std::shared_ptr<SubscriptionBase>;
+  std::function<void(const std::any &)> callback;
+};
+
+// The topics of one graph. A message is delivered at once.
+struct Graph {
+  void publish(const std::string & topic, const std::any & message) {
+    newest[topic] = message;
+    if (const auto subscription = subscriptions[topic].lock()) {
+      subscription->callback(message);
+    }
+  }
+  std::map<std::string, std::weak_ptr<SubscriptionBase>> subscriptions;
+  std::map<std::string, std::any> newest;
+};
+inline Graph graph;
+
+template <typename Message>
+struct Publisher {
+  using SharedPtr = std::shared_ptr<Publisher>;
+  void publish(const Message & message) { graph.publish(topic, message); }
+  const char * get_topic_name() const { return topic.c_str(); }
+  std::string topic;
+};
+
+template <typename Message, typename Node>
+typename Publisher<Message>::SharedPtr create_publisher(Node &, const std::string & topic, const QoS &) {
+  return std::make_shared<Publisher<Message>>(Publisher<Message>{"/" + topic});
+}
 
 namespace node_interfaces {
 struct OnSetParametersCallbackHandle {
   using SharedPtr = std::shared_ptr<OnSetParametersCallbackHandle>;
   std::function<rcl_interfaces::msg::SetParametersResult(const std::vector<Parameter> &)> callback;
+};
+
+struct PostSetParametersCallbackHandle {
+  using SharedPtr = std::shared_ptr<PostSetParametersCallbackHandle>;
+  std::function<void(const std::vector<Parameter> &)> callback;
+};
+
+struct NodeBaseInterface {
+  const NodeBaseInterface * get_context() const { return this; }
+  const NodeBaseInterface * get_rcl_context() const { return this; }
+  const char * get_namespace() const { return "/"; }
+  rcl_arguments_t global_arguments;
 };
 }
 
@@ -91,17 +192,30 @@ struct OnSetParametersCallbackHandle {
 
 namespace rclcpp_lifecycle {
 
-struct LifecycleNode {
+struct LifecycleNode : rclcpp::node_interfaces::NodeBaseInterface {
   using WeakPtr = std::weak_ptr<LifecycleNode>;
-  using Handle = rclcpp::node_interfaces::OnSetParametersCallbackHandle;
+  using OnSet = rclcpp::node_interfaces::OnSetParametersCallbackHandle;
+  using PostSet = rclcpp::node_interfaces::PostSetParametersCallbackHandle;
   using Values = std::map<std::string, rclcpp::ParameterValue>;
+  struct Listed { std::vector<std::string> names; };
 
   rclcpp::Logger get_logger() const { return {}; }
   rclcpp::Clock::SharedPtr get_clock() const { return std::make_shared<rclcpp::Clock>(); }
+  NodeBaseInterface * get_node_base_interface() { return this; }
   const LifecycleNode * get_node_parameters_interface() const { return this; }
   const Values & get_parameter_overrides() const { return overrides; }
   bool has_parameter(const std::string & name) const { return declared.count(name) > 0; }
   rclcpp::Parameter get_parameter(const std::string & name) const { return {name, declared.at(name)}; }
+  bool get_parameter(const std::string & name, rclcpp::Parameter & found) const { found = get_parameter(name); return true; }
+  void get_parameter(const std::string & name, double & found) const { found = get_parameter(name).as_double(); }
+
+  Listed list_parameters(const std::vector<std::string> &, int) const {
+    Listed listed;
+    for (const auto & entry : declared) {
+      listed.names.push_back(entry.first);
+    }
+    return listed;
+  }
 
   void declare_parameter(
     const std::string & name, const rclcpp::ParameterValue & value, const rcl_interfaces::msg::ParameterDescriptor &)
@@ -111,23 +225,40 @@ struct LifecycleNode {
     }
   }
 
-  // As in rclcpp, the callback lasts for as long as its owner keeps the handle.
-  Handle::SharedPtr add_on_set_parameters_callback(decltype(Handle::callback) callback) {
-    const auto handle = std::make_shared<Handle>(Handle{callback});
+  template <typename Message, typename Callback>
+  rclcpp::SubscriptionBase::SharedPtr create_subscription(const std::string & topic, const rclcpp::QoS &, Callback callback) {
+    const auto subscription = std::make_shared<rclcpp::SubscriptionBase>();
+    subscription->callback = [callback](const std::any & message) { callback(std::any_cast<const Message &>(message)); };
+    rclcpp::graph.subscriptions[topic] = subscription;
+    return subscription;
+  }
+
+  // As in rclcpp, a callback lasts for as long as its owner keeps the handle.
+  OnSet::SharedPtr add_on_set_parameters_callback(decltype(OnSet::callback) callback) {
+    const auto handle = std::make_shared<OnSet>(OnSet{callback});
     on_set = handle;
     return handle;
   }
 
-  rcl_interfaces::msg::SetParametersResult set_parameter(const rclcpp::Parameter & parameter) {
+  PostSet::SharedPtr add_post_set_parameters_callback(decltype(PostSet::callback) callback) {
+    const auto handle = std::make_shared<PostSet>(PostSet{callback});
+    post_set = handle;
+    return handle;
+  }
+
+  // The node itself may refuse a change that the callback has accepted.
+  rcl_interfaces::msg::SetParametersResult set_parameter(const rclcpp::Parameter & parameter, bool is_accepted = true) {
     const auto result = on_set.lock()->callback({parameter});
-    if (result.successful) {
+    if (result.successful && is_accepted) {
       declared.at(parameter.name) = parameter.value;
+      post_set.lock()->callback({parameter});
     }
     return result;
   }
 
   Values overrides, declared;
-  std::weak_ptr<Handle> on_set;
+  std::weak_ptr<OnSet> on_set;
+  std::weak_ptr<PostSet> post_set;
 };
 
 }  // namespace rclcpp_lifecycle

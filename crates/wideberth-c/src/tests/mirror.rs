@@ -17,7 +17,8 @@ pub(super) fn inflated(layers: &[u8], geometry: &Geometry, inflation: &Inflation
             obstacles.iter().map(|at| (at[0] - x).hypot(at[1] - y)).fold(f64::MAX, f64::min);
         let past = cells * geometry.resolution() - inflation.inscribed_radius;
         match cells <= (inflation.radius / geometry.resolution()).ceil() {
-            true if past <= 0.0 => own.max(253),
+            true if past <= 0.0 && own == UNKNOWN => INSCRIBED,
+            true if past <= 0.0 => own.max(INSCRIBED),
             true => own.max((252.0 * (-inflation.scaling * past).exp()) as u8),
             false => own,
         }
@@ -40,7 +41,7 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
         let cells = geometry.width() * geometry.height();
         let mut layers = vec![0; cells];
         let mut map = vec![0; cells];
-        let mut mirror = Mirror::new(geometry, inflation);
+        let mut mirror = Mirror::new(geometry, inflation, Default::default());
         for _ in 0..12 {
             let before = mirror.grid().clone();
             let mut all = Vec::new();
@@ -51,7 +52,11 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
                     [0, LETHAL, UNKNOWN, INSCRIBED, random.u8(1..253)][random.usize(..5)];
                 map[index] = if random.bool() { layers[index] } else { 0 };
                 all = inflated(&layers, &geometry, &inflation);
-                mirror.copy(&Costs { geometry, inflation, all: &all, static_layer: Some(&map) });
+                let static_layer = Some(&map[..]);
+                mirror.copy(
+                    &Costs { geometry, inflation, all: &all, static_layer, marking_layers: &[] },
+                    None,
+                );
             }
             let changed: Vec<Cell> =
                 mirror.catch_up().iter().flat_map(|rect| rect.cells()).collect();
@@ -66,6 +71,9 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
                     LETHAL if map[index] == LETHAL => got == Occupancy::Occupied,
                     LETHAL => got == Occupancy::Sensed,
                     UNKNOWN => got == Occupancy::Unknown,
+                    INSCRIBED if touching[index] == INSCRIBED && map[index] == UNKNOWN => {
+                        got == Occupancy::Unknown
+                    }
                     INSCRIBED if touching[index] == INSCRIBED => got == Occupancy::Free,
                     INSCRIBED => got == Occupancy::Sensed,
                     // A soft cost that equals the inflation, or nearly, may count as either.

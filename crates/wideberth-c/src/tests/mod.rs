@@ -1,3 +1,5 @@
 mod header;
+mod inputs;
 mod mirror;
 mod nav2;
+mod parity;

@@ -14,36 +14,43 @@ use crate::options::Options;
 use crate::status::{Result, Status};
 use crate::types::Pose;
 
-const WEST: Pose = Pose { x: 1.0, y: 1.0, yaw: 0.0 };
-const EAST: Pose = Pose { x: 5.0, y: 1.0, yaw: 0.0 };
+pub(super) const WEST: Pose = Pose { x: 1.0, y: 1.0, yaw: 0.0 };
+pub(super) const EAST: Pose = Pose { x: 5.0, y: 1.0, yaw: 0.0 };
 /// Both are 0.8 m wide.
-const SOUTH_DOOR: CellRect = CellRect { xs: 60..61, ys: 12..28 };
-const NORTH_DOOR: CellRect = CellRect { xs: 60..61, ys: 52..68 };
+pub(super) const SOUTH_DOOR: CellRect = CellRect { xs: 60..61, ys: 12..28 };
+pub(super) const NORTH_DOOR: CellRect = CellRect { xs: 60..61, ys: 52..68 };
 
-struct Nav2 {
-    engine: Engine,
-    map: Vec<u8>,
-    layers: Vec<u8>,
-    robot: CostmapRobot,
+pub(super) const INFLATION: Inflation =
+    Inflation { inscribed_radius: 0.225, radius: 0.7, scaling: 3.0 };
+
+pub(super) struct Nav2 {
+    pub(super) engine: Engine,
+    pub(super) map: Vec<u8>,
+    pub(super) layers: Vec<u8>,
+    pub(super) robot: CostmapRobot,
 }
 
-fn paint(costs: &mut [u8], rect: &CellRect, cost: u8) {
+pub(super) fn room() -> Geometry {
+    Geometry::new(120, 80, 0.05, Default::default()).unwrap()
+}
+
+pub(super) fn paint<T: Copy>(costs: &mut [T], rect: &CellRect, cost: T) {
     rect.cells().for_each(|cell| costs[cell.y * 120 + cell.x] = cost);
 }
 
-fn round(radius: f64) -> Vec<[f64; 2]> {
+pub(super) fn round(radius: f64) -> Vec<[f64; 2]> {
     (0..16)
         .map(|corner| f64::from(corner) * TAU / 16.0)
         .map(|angle| [radius * angle.cos(), radius * angle.sin()])
         .collect()
 }
 
-fn goes_north(plan: &Plan) -> bool {
+pub(super) fn goes_north(plan: &Plan) -> bool {
     plan.positions().any(|at| at.y > 2.5)
 }
 
 impl Nav2 {
-    fn new(options: &[(&str, &str)]) -> Self {
+    pub(super) fn new(options: &[(&str, &str)]) -> Self {
         let mut map = vec![0; 120 * 80];
         paint(&mut map, &CellRect { xs: 60..61, ys: 0..80 }, LETHAL);
         paint(&mut map, &SOUTH_DOOR, 0);
@@ -58,17 +65,19 @@ impl Nav2 {
         nav2
     }
 
-    fn set(&mut self, options: &[(&str, &str)]) -> Result<()> {
+    pub(super) fn set(&mut self, options: &[(&str, &str)]) -> Result<()> {
         self.engine.set_options(
             &options.iter().map(|&(name, text)| (name, Some(text))).collect::<Vec<_>>(),
         )
     }
 
     fn copy(&mut self) -> Result<()> {
-        let geometry = Geometry::new(120, 80, 0.05, Default::default()).unwrap();
-        let inflation = Inflation { inscribed_radius: 0.225, radius: 0.7, scaling: 3.0 };
-        let all = inflated(&self.layers, &geometry, &inflation);
-        let costs = Costs { geometry, inflation, all: &all, static_layer: Some(&self.map) };
+        self.copy_costs(&inflated(&self.layers, &room(), &INFLATION), INFLATION)
+    }
+
+    fn copy_costs(&mut self, all: &[u8], inflation: Inflation) -> Result<()> {
+        let static_layer = Some(&self.map[..]);
+        let costs = Costs { geometry: room(), inflation, all, static_layer, marking_layers: &[] };
         self.engine.set_costmap(&costs, self.robot.clone())
     }
 
@@ -164,11 +173,11 @@ fn a_cost_of_253_from_a_users_layer_still_blocks_once_the_obstacle_beside_it_has
 }
 
 #[test]
-fn allow_unknown_keeps_unknown_space_closed_and_says_so() {
+fn allow_unknown_keeps_unknown_space_closed_and_a_failure_says_so() {
     let mut nav2 = Nav2::new(&[("allow_unknown", "false"), ("unknown", "avoid")]);
     paint(&mut nav2.layers, &CellRect { xs: 80..90, ys: 0..80 }, UNKNOWN);
-    assert_eq!(nav2.status(WEST, EAST), Status::NoPath);
-    assert_eq!(nav2.warnings(), ["`unknown: avoid` is not used, since `allow_unknown` is false"]);
+    let fault = nav2.plan(WEST, EAST).unwrap_err();
+    assert!(fault.status == Status::NoPath && fault.message.contains("`allow_unknown: true`"));
 }
 
 #[test]
@@ -190,18 +199,65 @@ fn the_keys_that_smac_hybrid_left_behind_still_make_a_car() {
 }
 
 #[test]
-fn a_misspelt_option_and_a_radius_that_is_too_small_are_each_warned_of_once() {
-    let mut nav2 = Nav2::new(&[("turning_raduis", "0.6"), ("reverse_penalty", "2.0")]);
+fn a_misspelt_option_is_warned_of_once_and_refused_if_it_bears_on_safety() {
+    let mut nav2 = Nav2::new(&[("cost_wieght", "0.6"), ("use_astar", "true")]);
     nav2.copy().unwrap();
-    assert_eq!(
-        nav2.warnings(),
-        ["there is no option `turning_raduis`; did you mean `turning_radius`?"]
-    );
-    nav2.set(&[("radius", "0.1")]).unwrap();
-    let warnings = nav2.warnings();
-    assert!(warnings.len() == 1 && warnings[0].contains("does not cover"), "{warnings:?}");
-    nav2.engine.set_options(&[("radius", None)]).unwrap();
-    assert!(nav2.engine.options().profile.costmap.radius > 0.22);
+    assert_eq!(nav2.warnings(), ["there is no option `cost_wieght`; did you mean `cost_weight`?"]);
+    assert_eq!(nav2.warnings(), [""; 0]);
+    let refusal = nav2.set(&[("turning_raduis", "0.6")]).unwrap_err().message;
+    assert!(refusal.contains("did you mean `GridBased.turning_radius`"), "{refusal}");
+}
+
+#[test]
+fn a_radius_makes_the_robot_larger_than_the_costmaps_but_never_smaller() {
+    let mut nav2 = Nav2::new(&[]);
+    nav2.copy().unwrap();
+    for (radius, planned) in [("0.1", 0.22), ("0.3", 0.3), ("null", 0.23)] {
+        nav2.set(&[("radius", radius)]).unwrap();
+        assert!((nav2.engine.options().profile.costmap.radius - planned).abs() < 1e-9, "{radius}");
+    }
+}
+
+#[test]
+fn the_inflation_of_a_robot_that_has_just_shrunk_is_no_wall() {
+    let large = Inflation { inscribed_radius: 0.45, ..INFLATION };
+    let mut nav2 = Nav2::new(&[]);
+    let before = inflated(&nav2.layers, &room(), &large);
+    nav2.robot.footprint = round(0.45);
+    nav2.copy_costs(&before, large).unwrap();
+    assert_eq!(nav2.engine.plan(WEST, EAST, None).unwrap_err().status, Status::NoPath);
+
+    nav2.robot.footprint = round(0.22);
+    nav2.copy_costs(&before, INFLATION).unwrap();
+    assert!(!goes_north(&nav2.engine.plan(WEST, EAST, None).unwrap()));
+    // Once Nav2 has caught up, the same cost in the door is a layer's own.
+    paint(&mut nav2.layers, &SOUTH_DOOR, INSCRIBED);
+    assert!(goes_north(&nav2.plan(WEST, EAST).unwrap()));
+}
+
+#[test]
+fn unknown_cells_stay_shut_where_inflation_has_overwritten_them() {
+    let mut nav2 = Nav2::new(&[("allow_unknown", "false")]);
+    nav2.robot.footprint = vec![[0.3, 0.22], [-0.3, 0.22], [-0.3, -0.22], [0.3, -0.22]];
+    for jamb in [12..16, 24..28] {
+        let unknown = CellRect { xs: 60..61, ys: jamb };
+        paint(&mut nav2.map, &unknown, UNKNOWN);
+        paint(&mut nav2.layers, &unknown, UNKNOWN);
+    }
+    assert!(goes_north(&nav2.plan(WEST, EAST).unwrap()));
+}
+
+#[test]
+fn an_inflation_wider_than_the_limit_is_capped() {
+    let mut nav2 = Nav2::new(&[]);
+    nav2.robot.inflation = Some([7.0, 3.0]);
+    assert_eq!(nav2.status(WEST, EAST), Status::Ok);
+}
+
+#[test]
+fn a_yaw_in_degrees_is_refused() {
+    let fault = Nav2::new(&[]).plan(WEST, Pose { yaw: 180.0, ..EAST }).unwrap_err();
+    assert!(fault.status == Status::InvalidInput && fault.message.contains("degrees"), "{fault:?}");
 }
 
 #[test]
@@ -242,8 +298,7 @@ fn a_plan_is_cancelled_when_the_caller_says_so() {
 fn a_panic_becomes_a_status_and_the_next_costmap_is_planned_on() {
     let mut nav2 = Nav2::new(&[]);
     nav2.copy().unwrap();
-    let mut planner =
-        Planner { engine: nav2.engine, message: Default::default(), lent: Vec::new() };
+    let mut planner = Planner::new(nav2.engine);
     assert_eq!(guarded(Some(&mut planner), |_| panic!("a bug")), Status::InternalError);
     nav2.engine = planner.engine;
     assert_eq!(nav2.engine.prepare().unwrap_err().message, "the planner has no map");

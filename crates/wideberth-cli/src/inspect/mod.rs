@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
     most: usize,
     /// Draw the clearance, the unreachable areas and the passages, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
-    picture: Option<PathBuf>,
+    pub(crate) picture: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use mcap::records::Record;
 use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
 use rusqlite::{Connection, OpenFlags};
+use wideberth_map::note_input;
 
 const ZSTD: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// The largest record or message: a map at the limit of cells, with room to spare.
@@ -46,7 +47,9 @@ type Damage = Option<String>;
 
 /// Calls `visit` with each message, in the order recorded. A damaged file gives a warning.
 pub(super) fn read(bag: &Path, visit: &mut Visit<'_>) -> Result<()> {
+    note_input(&if bag.is_dir() { bag.join("metadata.yaml") } else { bag.into() })?;
     for path in files_of(bag)? {
+        note_input(&path)?;
         if let Some(damage) =
             read_file(&path, true, visit).with_context(|| path.display().to_string())?
         {

@@ -3,16 +3,19 @@
 use wideberth_service::Service;
 use wideberth_service::wire::Topic;
 
-use super::Arguments;
 use super::topics::Topics;
 
-pub(super) fn of(topics: &Topics, service: &Service, arguments: &Arguments) -> Vec<String> {
+pub(super) fn of(topics: &Topics, service: &Service) -> Vec<String> {
     let wiring = &service.settings().wiring;
     let map = topics.lacking(|topic| topic == Topic::Map && wiring.map_file.is_none());
     let is_lost = service.robot_pose(0).is_err();
     let transforms = topics.lacking(|topic| topic == Topic::Tf && is_lost);
-    let is_sensor = |topic| matches!(topic, Topic::Scan(_) | Topic::Cloud(_));
-    let sensors = topics.lacking(|topic| is_sensor(topic) && arguments.params.is_some());
+    let sensors = topics.lacking(|topic| match topic {
+        Topic::Scan(index) | Topic::Cloud(index) => {
+            !service.settings().is_optional_source(&wiring.sources[index])
+        }
+        _ => false,
+    });
     let has_goals =
         !wiring.nav2 && topics.lacking(|topic| matches!(topic, Topic::Goal(_))).is_none();
     let gaps = [
@@ -27,7 +30,7 @@ pub(super) fn of(topics: &Topics, service: &Service, arguments: &Arguments) -> V
             )
         }),
         sensors.map(|names| {
-            format!("the bag has no sensor on {names}, so only the map's obstacles are seen")
+            format!("the bag has no sensor on {names}; to plan on the map alone, name each with --optional-input")
         }),
         (!has_goals && !topics.seen.contains("/rosout")).then(|| {
             "the bag has no log on /rosout, so a goal that never got a path goes unseen".into()

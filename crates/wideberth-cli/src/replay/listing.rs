@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 use wideberth_core::Clearance;
-use wideberth_offline::{Record, corners_note};
+use wideberth_offline::Record;
 use wideberth_service::wire::LogEntry;
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::Settings;
@@ -105,7 +105,6 @@ impl<'a> Listing<'a> {
         settings: &Settings,
     ) -> Result<()> {
         self.plans[usize::from(answer.result.is_err())] += 1;
-        let profile = &settings.robots[robot].profile;
         let (verdict, length) = match &answer.result {
             Ok(plan) => ("ok", plan.length),
             Err(Refusal::Failed(failure)) => (failure.cause.name(), 0.0),
@@ -117,16 +116,15 @@ impl<'a> Listing<'a> {
         let mut record = match &answer.result {
             _ if !self.json => json!({}),
             Ok(plan) => {
-                json!(Record::new(&Ok((**plan).clone()), settings).for_profile(profile, plan))
+                json!(Record::new(&Ok((**plan).clone()), settings))
             }
             Err(Refusal::Failed(failure)) => json!(Record::new(&Err(failure.clone()), settings)),
             Err(refusal) => json!({ "status": refusal.name(), "message": answer.message }),
         };
         record["goal"] = goal.into();
         record["robot"] = settings.robots[robot].name.as_str().into();
-        let corners = answer.result.as_ref().map_or("", |plan| corners_note(profile, plan));
         let ok = if answer.result.is_ok() { "ok: " } else { "" };
-        self.line("plan", record, &format!("goal {goal}: {ok}{}{corners}", answer.message))
+        self.line("plan", record, &format!("goal {goal}: {ok}{}", answer.message))
     }
 
     pub(super) fn recorded_path(

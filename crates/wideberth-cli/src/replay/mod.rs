@@ -10,13 +10,14 @@ mod nav2_log;
 mod player;
 mod topics;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use wideberth_map::read_zones;
+use anyhow::Result;
+use wideberth_map::{MapFile, read_zones};
 use wideberth_service::{Event, Service};
-use wideberth_settings::{Parameters, Settings, Value};
+use wideberth_settings::{Given, Parameters, Settings, Value};
 
 use self::clock::When;
 use self::listing::Listing;
@@ -42,6 +43,9 @@ pub(crate) struct Arguments {
     /// A zone file, in place of the one that the parameters name
     #[arg(long, value_name = "FILE")]
     zones: Option<PathBuf>,
+    /// A sensor, a layer or a mask that the parameters name, to plan without; repeat it for several
+    #[arg(long, value_name = "NAME")]
+    optional_input: Vec<String>,
     /// The stamps are a simulator's, as `use_sim_time` in the parameters says too
     #[arg(long)]
     sim_time: bool,
@@ -79,52 +83,61 @@ impl Arguments {
         self.sim_time || settings.wiring.use_sim_time
     }
 
-    fn spare_the_inputs(&self) -> Result<()> {
+    pub(crate) fn outputs(&self) -> Vec<PathBuf> {
         let written = self.scenario.iter().flat_map(|path| moment::files_of(path));
-        let read: Vec<PathBuf> = self
-            .params
-            .iter()
-            .chain(&self.map)
-            .chain(&self.zones)
-            .flat_map(|path| path.canonicalize())
-            .collect();
-        for path in written {
-            let is_read = path.canonicalize().is_ok_and(|path| read.contains(&path));
-            ensure!(
-                !is_read,
-                "--scenario would overwrite {}, which this replay reads",
-                path.display()
-            );
-        }
-        Ok(())
+        let with_images = written.flat_map(|path| [path.with_extension("pgm"), path]);
+        with_images.chain(self.picture.clone()).collect()
     }
 
     fn settings(&self) -> Result<Settings> {
+        let amend = |given: &mut Given| given.overrides.clone_from(&self.robot.given);
         let settings = match &self.params {
-            Some(path) => Settings::from_file(path)?,
-            None => Settings::new(
-                [("observation_sources".into(), "scan".into())].into(),
-                Parameters::new(),
-            )?,
+            Some(path) => Settings::from_file_with(path, amend)?,
+            None => {
+                // Nobody said that the robot had this sensor, so the bag need not hold it.
+                let mut given = Given::default();
+                given.own = ["observation_sources", "optional_inputs"]
+                    .map(|name| (name.into(), "scan".into()))
+                    .into();
+                amend(&mut given);
+                Settings::from_given(given)?
+            }
         };
+        let mut changes = Parameters::new();
         // Without the node's parameters it is not known whether stamps were in simulated time.
-        let has_own_clock = self.params.is_none() || self.is_simulated(&settings);
-        let unstamped = has_own_clock.then(|| ("max_transform_age".into(), Value::Float(0.0)));
-        Ok(settings.changed(unstamped)?.overridden(&self.robot.given)?)
+        if self.params.is_none() || self.is_simulated(&settings) {
+            changes.insert("max_transform_age".into(), Value::Float(0.0));
+        }
+        let more = self.optional_input.iter().filter(|name| !settings.is_optional([name.as_str()]));
+        let optional: BTreeSet<&String> =
+            settings.node.optional_inputs.iter().chain(more).collect();
+        changes.insert(
+            "optional_inputs".into(),
+            Value::List(optional.into_iter().cloned().map(Value::Text).collect()),
+        );
+        Ok(settings.changed(changes)?)
     }
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
-    arguments.spare_the_inputs()?;
-    let settings = arguments.settings()?;
+    let mut settings = arguments.settings()?;
+    let map = arguments
+        .map
+        .as_ref()
+        .or(settings.wiring.map_file.as_ref())
+        .map(|path| load_map(path))
+        .transpose()?;
+    if let Some(map) = &map {
+        settings = settings.for_map_file(map)?;
+    }
     let wiring = &settings.wiring;
-    let load =
-        |path: Option<&PathBuf>| path.map(|path| load_map(path).map(|map| map.grid)).transpose();
-    let map = load(arguments.map.as_ref().or(wiring.map_file.as_ref()))?;
+    let load = |path: Option<&PathBuf>| {
+        path.map(|path| load_map(path).map(MapFile::into_values)).transpose()
+    };
     let zones = arguments.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
     let mut files = vec![Event::Zones(zones)];
     files.extend(Event::of_files(
-        map,
+        map.map(MapFile::into_values),
         load(wiring.keep_out.as_ref())?,
         load(wiring.cost_mask.as_ref())?,
     ));

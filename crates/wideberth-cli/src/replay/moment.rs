@@ -115,6 +115,9 @@ impl Moment {
         // A deadline would make the scenario depend on the machine.
         let mut profile = self.profile.clone();
         profile.plan.timeout = None;
+        // The map is written as the planner saw it: walls are 100, and the margin is part of it.
+        profile.map.lethal_threshold = Some(100.0);
+        profile.map.margin = 0.0;
         let written = |value: Value| match value {
             Value::Text(text) => json!(text),
             Value::Bool(flag) => json!(flag),
@@ -127,6 +130,13 @@ impl Moment {
             &["footprint", "footprint_padding"]
         };
         let rows = robot::rows().filter(|row| !unused.contains(&row.name));
-        rows.map(|row| (row.name, written(row.get(&profile)))).collect()
+        let mut robot: serde_json::Value =
+            rows.map(|row| (row.name, written(row.get(&profile)))).collect();
+        // It may have been widened to hold another setting's robot.
+        if let Some(outline) = profile.costmap.outline() {
+            robot["footprint"] = format!("{:?}", Vec::from_iter(outline.corners())).into();
+            robot["footprint_padding"] = outline.padding().into();
+        }
+        robot
     }
 }

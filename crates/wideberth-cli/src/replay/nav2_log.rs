@@ -26,7 +26,10 @@ pub(super) fn understand(entry: &LogEntry, namespace: &str) -> Option<Said> {
         ("bt_navigator", "Goal succeeded" | "Goal canceled") => {
             Some(Said::End { has_failed: false })
         }
-        ("bt_navigator", "Goal failed") => Some(Said::End { has_failed: true }),
+        // From Kilted on, an error code follows.
+        ("bt_navigator", text) if text.starts_with("Goal failed") => {
+            Some(Said::End { has_failed: true })
+        }
         ("bt_navigator", text) if text.starts_with("Begin navigating") => {
             let (x, y) = text.rsplit_once(" to (")?.1.trim_end_matches(')').split_once(", ")?;
             Some(Said::Goal(Pose::new(x.parse().ok()?, y.parse().ok()?, 0.0)))

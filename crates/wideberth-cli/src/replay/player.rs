@@ -309,7 +309,7 @@ impl<'a> Player<'a> {
             Some(_) => {}
             None => self.settle()?,
         }
-        gaps::of(&self.topics, &self.service, self.arguments).into_iter().for_each(console::warn);
+        gaps::of(&self.topics, &self.service).into_iter().for_each(console::warn);
         if self.planner_complained && !self.listing.has_failed_plans() {
             console::warn(
                 "the robot's planner complained, but no replayed plan failed; the bag may lack a sensor, or --params differ",

@@ -8,6 +8,7 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 use wideberth_core::{Point2, Status};
 use wideberth_map::{Error, did_you_mean, line_of, read_yaml};
+use wideberth_offline::Place;
 
 use super::robot::Robot;
 
@@ -159,9 +160,11 @@ fn text(value: &Value) -> String {
 fn position(value: &Value) -> Result<Vec<f64>, String> {
     let numbers: Option<Vec<f64>> =
         value.as_array().and_then(|items| items.iter().map(Value::as_f64).collect());
-    numbers
+    let numbers = numbers
         .filter(|numbers| (2..=3).contains(&numbers.len()))
-        .ok_or_else(|| format!("{value} is not [x, y] or [x, y, yaw] in finite numbers"))
+        .ok_or_else(|| format!("{value} is not [x, y] or [x, y, yaw] in finite numbers"))?;
+    Place::new(&numbers).map_err(|cause| format!("{value}: {cause}"))?;
+    Ok(numbers)
 }
 
 impl File {

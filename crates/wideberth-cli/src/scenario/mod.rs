@@ -56,6 +56,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
+    reports::withdraw(&arguments.report)?;
     arguments.threads.start()?;
     let mut paths = Vec::new();
     for path in &arguments.paths {
@@ -84,12 +85,14 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 
     let failed = reports::failures(&run).count();
     let summary = format!("{} passed, {failed} failed", total - failed);
-    reports::write(&arguments.report, &run, &summary)?;
     for Results { path, verdicts, .. } in &run {
         if arguments.record && verdicts.iter().all(Verdict::has_passed) {
             let cases = verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded));
             Baseline::write(&baseline::path_for(path), cases)?;
         }
+    }
+    reports::write(&arguments.report, &run, &summary)?;
+    for Results { path, verdicts, .. } in &run {
         if arguments.json {
             verdicts.iter().try_for_each(|verdict| report::json_line(out, &verdict.json(path)))?;
         } else {
@@ -98,7 +101,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     }
     if !arguments.json {
         explain_failures(arguments, &run, out)?;
-        writeln!(out, "\nreport: {}\n{summary}", arguments.report.join("index.html").display())?;
+        writeln!(out, "\nreport: {}\n{summary}", arguments.report.join(reports::PAGE).display())?;
     }
     Ok(failed == 0)
 }

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use wideberth_map::{Picture, escape_markup, printable, write_atomically};
+use wideberth_map::{Picture, check_output, escape_markup, printable, write_atomically};
 
 use super::verdict::Verdict;
+
+const JUNIT: &str = "junit.xml";
+pub(super) const PAGE: &str = "index.html";
 
 /// How one scenario file went.
 pub(super) struct Results<'a> {
@@ -30,19 +33,31 @@ pub(super) fn picture_path(folder: &Path, number: usize) -> PathBuf {
     folder.join(format!("failure-{number}.png"))
 }
 
+/// Takes away the verdict of an earlier run, which would outlive a run that is refused or killed.
+pub(super) fn withdraw(folder: &Path) -> Result<()> {
+    for path in [JUNIT, PAGE].map(|name| folder.join(name)).iter().filter(|path| path.is_file()) {
+        std::fs::remove_file(path)
+            .with_context(|| format!("{}: cannot be replaced", path.display()))?;
+    }
+    Ok(())
+}
+
 pub(super) fn write(folder: &Path, run: &Run<'_>, summary: &str) -> Result<()> {
-    write_atomically(&folder.join("junit.xml"), junit(run)?.as_bytes())?;
-    write_atomically(&folder.join("index.html"), html(run, summary).as_bytes())?;
     let mut number = 1;
     for svg in failures(run).filter_map(|(_, verdict)| verdict.picture.as_ref()) {
         Picture::save_svg(svg, &picture_path(folder, number))?;
         number += 1;
     }
     // Those of an earlier run would look like failures of this one.
-    while std::fs::remove_file(picture_path(folder, number)).is_ok() {
+    while let stale = picture_path(folder, number)
+        && check_output(&stale).is_ok()
+        && std::fs::remove_file(stale).is_ok()
+    {
         number += 1;
     }
-    Ok(())
+    write_atomically(&folder.join(PAGE), html(run, summary).as_bytes())?;
+    // Last, so that it stands only for a run that came to its end.
+    Ok(write_atomically(&folder.join(JUNIT), junit(run)?.as_bytes())?)
 }
 
 fn junit(run: &Run<'_>) -> Result<String> {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlannerPool, Request, Zone};
 use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, did_you_mean, line_of};
 use wideberth_offline::{Mission, Place, Setup, request};
+use wideberth_settings::Profile;
 
 use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File, Member, Region};
@@ -22,7 +23,7 @@ const ASCII_RESOLUTION: f64 = 0.1;
 
 struct Trip<'a> {
     case: Case<'a>,
-    options: CostmapOptions,
+    profile: Profile,
     request: Request,
     /// The robots of a group, which then stand in for those two.
     group: Vec<(String, CostmapOptions, Request)>,
@@ -67,7 +68,7 @@ fn load_setup(path: &Path, file: &File) -> Result<Setup> {
 }
 
 fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
-    let (options, plan) = setup.with(&case.written.robot.0)?;
+    let profile = setup.for_case(&[&case.written.robot.0])?;
     for area in case
         .written
         .add_obstacles
@@ -92,16 +93,20 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
             bail!("there is no zone `{name}`{}", did_you_mean(name, names));
         }
     }
-    let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop)).collect();
+    let stops: Vec<Place> = case.stops.iter().filter_map(|stop| Place::new(stop).ok()).collect();
     let [start, via @ .., goal] = &stops[..] else { bail!("a case needs a start and a goal") };
     let member = |(member, ends): (&Member, &[Place])| {
-        let (options, plan) = setup.with_both(&case.written.robot.0, &member.robot.0)?;
-        anyhow::Ok((member.name.clone(), options, request(ends[0], &[], ends[1], plan)))
+        let own = setup.for_case(&[&case.written.robot.0, &member.robot.0])?;
+        ensure!(
+            own.map == profile.map,
+            "the robots of a group share the map, so give its options to the case"
+        );
+        anyhow::Ok((member.name.clone(), own.costmap, request(ends[0], &[], ends[1], own.plan)))
     };
     let group =
         case.written.robots.iter().zip(stops.chunks(2)).map(member).collect::<Result<_>>()?;
-    let request = request(*start, via, *goal, plan);
-    Ok(Trip { case, options, request, group })
+    let request = request(*start, via, *goal, profile.plan);
+    Ok(Trip { case, profile, request, group })
 }
 
 impl<'a> Suite<'a> {
@@ -132,19 +137,19 @@ impl<'a> Suite<'a> {
         self.trips.len()
     }
 
-    fn grid(&self, trip: &Trip<'_>) -> OccupancyGrid {
-        let mut grid = self.setup.dress_for(self.setup.map.grid.clone(), &trip.options);
+    fn grid(&self, trip: &Trip<'_>) -> Result<OccupancyGrid> {
+        let mut grid = self.setup.dress(&self.setup.map, &trip.profile)?;
         judge::edit(&mut grid, &trip.case);
-        grid
+        Ok(grid)
     }
 
     fn costmap(&self, trip: &Trip<'_>) -> Result<Costmap> {
-        Ok(Costmap::with_zones(self.grid(trip), &trip.options, &self.setup.zones)?)
+        Ok(Costmap::with_zones(self.grid(trip)?, &trip.profile.costmap, &self.setup.zones)?)
     }
 
     /// `None` unless the case holds a group.
     fn mission(&self, trip: &Trip<'_>) -> Result<Option<Mission>> {
-        let plan = || Mission::plan(&self.setup, self.grid(trip), trip.group.clone());
+        let plan = || Mission::plan(&self.setup, self.grid(trip)?, trip.group.clone());
         let place = || format!("{}, line {}", self.path.display(), trip.case.line);
         (!trip.group.is_empty()).then(plan).transpose().with_context(place)
     }
@@ -152,10 +157,13 @@ impl<'a> Suite<'a> {
     /// The verdicts in the file's order. At most `pictures` failures get a picture.
     pub(super) fn run(&self, pictures: usize, done: impl Fn() + Sync) -> Result<Vec<Verdict>> {
         let mut sharing_a_costmap: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (index, Trip { case, options, .. }) in self.trips.iter().enumerate() {
+        for (index, Trip { case, profile, .. }) in self.trips.iter().enumerate() {
             let key = format!(
-                "{options:?} {:?} {:?}",
-                case.written.add_obstacles, case.written.remove_obstacles
+                "{:?} {:?} {:?} {:?}",
+                profile.costmap,
+                profile.map,
+                case.written.add_obstacles,
+                case.written.remove_obstacles
             );
             sharing_a_costmap.entry(key).or_default().push(index);
         }

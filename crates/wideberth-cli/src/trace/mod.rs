@@ -152,3 +152,9 @@ impl<W: Write> Recorder<'_, W> {
         Ok(())
     }
 }
+
+impl Arguments {
+    pub(crate) fn outputs(&self) -> Vec<PathBuf> {
+        [&self.gif, &self.html, &self.picture].into_iter().flatten().cloned().collect()
+    }
+}

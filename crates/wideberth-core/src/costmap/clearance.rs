@@ -89,7 +89,7 @@ pub(crate) struct Nearest {
 }
 
 /// All that lies within `radius` of a segment, which runs upwards from `low` to `high`.
-struct Capsule {
+pub(crate) struct Capsule {
     low: GridPoint,
     high: GridPoint,
     radius: f64,
@@ -100,7 +100,7 @@ struct Capsule {
 
 impl Capsule {
     #[inline]
-    fn new(a: GridPoint, b: GridPoint, radius: f64) -> Self {
+    pub(crate) fn new(a: GridPoint, b: GridPoint, radius: f64) -> Self {
         let (low, high) = if a.y <= b.y { (a, b) } else { (b, a) };
         let along = high - low;
         let side = GridPoint::new(along.y, -along.x) * (radius / along.norm().max(TINY));
@@ -111,7 +111,7 @@ impl Capsule {
     ///
     /// A capsule is convex, so that is at the height nearest to its outermost end.
     #[inline]
-    fn edge(&self, sign: f64, bottom: f64, top: f64) -> f64 {
+    pub(crate) fn edge(&self, sign: f64, bottom: f64, top: f64) -> f64 {
         let outermost = if sign * self.high.x > sign * self.low.x { self.high } else { self.low };
         let y = outermost.y.max(bottom).min(top);
         let t = (y - self.low.y - sign * self.side.y) * self.per_row;

@@ -10,6 +10,7 @@ use crate::map::CellRect;
 /// A diagonal step needs both of its side nodes, so straight steps alone decide.
 #[derive(Clone, Debug)]
 pub(crate) struct Components {
+    first_row: usize,
     /// Where each row's runs begin in `runs`.
     rows: Vec<u32>,
     runs: Vec<Range<u16>>,
@@ -47,7 +48,14 @@ impl Components {
         }
         let half_nodes =
             lattice.nodes(bounds.clone(), 1..4).map(|node| (node, sets.add())).collect();
-        let mut components = Self { rows, runs, half_nodes, labels: Vec::new(), count: 0 };
+        let mut components = Self {
+            first_row: bounds.ys.start,
+            rows,
+            runs,
+            half_nodes,
+            labels: Vec::new(),
+            count: 0,
+        };
         for (&node, &own) in &components.half_nodes {
             for &(dx, dy) in &DIRECTIONS[..4] {
                 if let Some(other) = components.member(node.offset(dx, dy)) {
@@ -69,7 +77,7 @@ impl Components {
         self.rows.windows(2).enumerate().flat_map(move |(y, span)| {
             (span[0] as usize..span[1] as usize).map(move |index| {
                 let run = &self.runs[index];
-                (y, run.start.into()..run.end.into(), self.labels[index])
+                (self.first_row + y, run.start.into()..run.end.into(), self.labels[index])
             })
         })
     }
@@ -79,7 +87,8 @@ impl Components {
             return self.half_nodes.get(&node).copied();
         }
         let (x, y) = node.cell();
-        let row = &self.runs[self.rows[y] as usize..self.rows[y + 1] as usize];
+        let y = y.checked_sub(self.first_row)?;
+        let row = &self.runs[*self.rows.get(y)? as usize..*self.rows.get(y + 1)? as usize];
         let index = row.partition_point(|run| usize::from(run.end) <= x);
         (usize::from(row.get(index)?.start) <= x).then(|| self.rows[y] + index as u32)
     }

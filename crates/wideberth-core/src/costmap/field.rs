@@ -162,16 +162,15 @@ impl Pass<'_> {
         let left = self.words.start * BLOCK;
         let xs = left.saturating_sub(self.cap)..(left + running.len() - self.cap).min(self.width);
         let running = &mut running[xs.start + self.cap - left..][..xs.len()];
-        let border = if self.last_blocking == code::UNKNOWN { 0 } else { far };
+        // The border is an obstacle whatever unknown cells are, so the whole robot stays on the map.
         if y == 0 || y == self.height - 1 {
-            running.iter_mut().for_each(|count| *count = (*count + 1).min(border));
-            return;
+            return running.fill(0);
         }
         let inner = xs.start.max(1)..xs.end.min(self.width - 1);
         let (before, rest) = running.split_at_mut(inner.start - xs.start);
         let (inside, after) = rest.split_at_mut(inner.len());
-        before.fill(border);
-        after.fill(border);
+        before.fill(0);
+        after.fill(0);
         let blocking = self.last_blocking - code::OCCUPIED;
         for (count, &cell) in inside.iter_mut().zip(&self.grid.row(y - 1)[inner.start - 1..]) {
             let blocked = cell.wrapping_sub(code::OCCUPIED) <= blocking;

@@ -3,7 +3,7 @@ use crate::choice::choice;
 use crate::robot::drivable;
 use crate::{Drive, Error, Outline, Pose, Undrivable};
 
-/// The most cells that the radius or the inflation radius may span.
+/// The most cells that the radius may span. A wider inflation radius is cut to this.
 pub const MAX_RADIUS_CELLS: usize = MAX_CAP - 2;
 
 /// The most cells that a corner of a robot that steers may lie from its origin.
@@ -20,13 +20,13 @@ choice! {
 }
 
 choice! {
-    /// How unknown cells, and all that lies outside the map, are treated.
+    /// How unknown cells are treated. The map's edge is an obstacle under all three.
     Unknown {
         /// As obstacles, so the guarantee covers them.
         Obstacle = "obstacle",
-        /// Unknown cells can be crossed at a high cost. The robot's centre stays on the map.
+        /// Unknown cells can be crossed at a high cost.
         Avoid = "avoid",
-        /// Unknown cells are free. The robot's centre stays on the map.
+        /// Unknown cells are free.
         Free = "free",
     }
 }
@@ -52,8 +52,8 @@ pub struct CostmapOptions {
     pub objective: Objective,
     /// Default [`Unknown::Obstacle`].
     pub unknown: Unknown,
-    /// The clearance, in metres, past which nearness costs nothing. Default the radius + 0.5,
-    /// or as much of that as [`MAX_RADIUS_CELLS`] allows.
+    /// The clearance, in metres, past which nearness costs nothing. Default the radius + 0.5.
+    /// No more than [`MAX_RADIUS_CELLS`] of it are used.
     pub inflation_radius: Option<f64>,
     /// How fast the cost of nearness falls, per metre. Default 3.
     pub cost_scaling: f64,
@@ -180,11 +180,6 @@ impl CostmapOptions {
         for (name, metres, limit) in [
             ("the footprint's reach", corners, MAX_REACH_CELLS),
             ("radius", self.disc_radius(), MAX_RADIUS_CELLS),
-            (
-                "inflation_radius",
-                self.inflation_radius.map_or(0.0, |_| self.reach()),
-                MAX_RADIUS_CELLS,
-            ),
         ] {
             if metres / resolution > limit as f64 {
                 return Err(Error::RadiusTooLarge { name, metres, limit, resolution });
@@ -216,12 +211,6 @@ impl CostmapOptions {
             }
         }
         distinct
-    }
-
-    /// The metres by which any of these robots may reach past the map's edge.
-    pub(crate) fn overhang(all: &[Self]) -> f64 {
-        let free = all.iter().filter(|options| !options.unknown_blocks());
-        free.map(Self::enclosing_radius).fold(0.0, f64::max)
     }
 
     pub(crate) fn unknown_blocks(&self) -> bool {

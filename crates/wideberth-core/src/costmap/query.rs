@@ -7,7 +7,8 @@ use super::clearance::{Block, Nearest};
 use super::inflation::required;
 use super::lattice::Node;
 use crate::map::{GridPoint, code};
-use crate::{Cell, Occupancy, Unknown};
+use crate::zones::Extent;
+use crate::{Cell, Occupancy, Pose, Unknown};
 
 /// Where a path or a point comes nearest to an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,14 +66,23 @@ impl Costmap {
         path.into_iter().map(|point| self.geometry().grid_point(point)).collect()
     }
 
-    /// The seconds that a path takes, and the names of the zones that it passes.
-    pub(crate) fn time_and_zones(&self, path: &[GridPoint]) -> (f64, Vec<String>) {
-        self.time_and_zones_at(path, self.options().speed)
+    /// The seconds that the disc around the robot takes along a path at this `speed`, and the names
+    /// of the zones that it passes.
+    pub(crate) fn time_and_zones(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
+        let resolution = self.geometry().resolution();
+        let disc = Extent::Disc(self.options().enclosing_radius() / resolution);
+        let (cells, zones) = self.site().passage(path, disc, speed);
+        (cells * resolution / speed, zones)
     }
 
-    /// The same for a robot of another speed.
-    pub(crate) fn time_and_zones_at(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
-        let (cells, zones) = self.site().passage(path, speed);
+    /// The same for the robot's true shape.
+    pub(crate) fn swept_time_and_zones(&self, path: &[Pose], speed: f64) -> (f64, Vec<String>) {
+        let positions = self.on_grid(path.iter().map(|pose| pose.position));
+        let Some(outline) = self.options().outline().filter(|_| self.site().has_slow()) else {
+            return self.time_and_zones(&positions, speed);
+        };
+        let bodies: Vec<_> = path.iter().map(|&pose| self.on_grid(outline.placed(pose))).collect();
+        let (cells, zones) = self.site().passage(&positions, Extent::Polygon(&bodies), speed);
         (cells * self.geometry().resolution() / speed, zones)
     }
 

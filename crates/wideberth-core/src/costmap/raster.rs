@@ -1,6 +1,6 @@
 //! The obstacles under a convex polygon, row by row.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::bits::words_of;
 use super::clearance::Block;
@@ -71,6 +71,24 @@ impl DistanceField {
         margin: f64,
         mut hit: impl FnMut(Block) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
+        self.rows_in(
+            hull,
+            margin,
+            |y, xs| self.obstacles.any(y, xs),
+            |y, xs| self.obstacles.runs(y, xs).try_for_each(|xs| hit(Block { xs, y })),
+        )
+    }
+
+    /// Calls `visit` with the padded cells of each row that lie so near to such a polygon. It skips
+    /// the rows of the polygon's box in which `may_matter` finds nothing.
+    #[inline]
+    pub(crate) fn rows_in<B>(
+        &self,
+        hull: &[GridPoint],
+        margin: f64,
+        may_matter: impl Fn(usize, Range<usize>) -> bool,
+        mut visit: impl FnMut(usize, Range<usize>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         // An edge that is all but level then never decides which row a corner is in.
         let margin = margin.max(0.0) + 4.0 * NO_CHANGE;
         let span = |low: f64, high: f64, size: usize| {
@@ -81,15 +99,13 @@ impl DistanceField {
         let (mut left, mut right) = (Side::new(hull, top, -1.0), Side::new(hull, top, 1.0));
         let columns = span(low.x, high.x, self.width);
         for y in span(low.y, high.y, self.height) {
-            if !self.obstacles.any(y, columns.clone()) {
+            if !may_matter(y, columns.clone()) {
                 continue;
             }
             let bottom = f64::from(y as u32) - margin;
             let top = f64::from(y as u32) + 1.0 + margin;
             let xs = span(left.extreme(bottom, top), right.extreme(bottom, top), self.width);
-            for xs in self.obstacles.runs(y, xs) {
-                hit(Block { xs, y })?;
-            }
+            visit(y, xs)?;
         }
         ControlFlow::Continue(())
     }

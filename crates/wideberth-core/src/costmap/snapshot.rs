@@ -30,7 +30,7 @@ impl Costmap {
         options: &CostmapOptions,
         zones: &Zones,
     ) -> Result<Self, Error> {
-        let site = Site::new(zones, grid.geometry(), CostmapOptions::overhang(&[*options]));
+        let site = Site::new(zones, grid.geometry());
         let costmap = Self { world: Arc::new(World::new(grid, &[*options], site)?), profile: 0 };
         costmap.components();
         Ok(costmap)

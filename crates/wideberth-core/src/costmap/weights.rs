@@ -30,6 +30,8 @@ pub(crate) struct Weights {
     row_factors: Vec<u32>,
     dearest_factor: u32,
     site: Arc<Site>,
+    /// The robot's radius in cells, and its speed, for the slow zones.
+    radius: f64,
     speed: f64,
     /// What `FLAT` stands for, in cells of open floor. Preferred zones make it less than 1. So no
     /// cell weighs less than `FLAT`, which every estimate counts on.
@@ -76,6 +78,7 @@ impl Weights {
             row_factors: vec![256; field.height],
             dearest_factor: 256,
             site: Arc::clone(site),
+            radius: options.disc_radius() / resolution,
             speed: options.speed,
             unit,
             dearest_zone: in_256ths(dearest_zone / unit),
@@ -159,7 +162,7 @@ impl Weights {
     fn charge_for_zones(&mut self, width: usize, window: &CellRect) {
         let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
         rows.zip(window.ys.clone()).with_min_len(128).for_each(|(row, y)| {
-            for (xs, factor) in self.site.factors(y, &window.xs, self.speed) {
+            for (xs, factor) in self.site.factors(y, &window.xs, self.radius, self.speed) {
                 let factor = in_256ths(factor / self.unit);
                 row[xs].iter_mut().for_each(|cell| *cell = scale(*cell, factor));
             }

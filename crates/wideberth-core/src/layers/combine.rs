@@ -23,14 +23,10 @@ pub(super) fn layer(combination: Combination, under: u8, over: u8) -> u8 {
     }
 }
 
-/// As [`layer`], for a map, which knows nothing of what was sensed after it was made.
+/// As [`layer`], for a map, which knows nothing of another map's walls or of what was sensed.
 #[inline]
 pub(super) fn map(combination: Combination, under: u8, over: u8) -> u8 {
-    if under == code::SENSED && !is_obstacle(over) {
-        under
-    } else {
-        layer(combination, under, over)
-    }
+    if is_obstacle(under) && !is_obstacle(over) { under } else { layer(combination, under, over) }
 }
 
 /// The one of two cells that a robot had rather not be in.

@@ -39,6 +39,13 @@ impl StaticOptions {
         match stored {
             _ if self.unknown_value == Some(stored) => code::UNKNOWN,
             code::UNKNOWN if self.unknown_value.is_some() => code::OCCUPIED,
+            _ => self.by_threshold(stored),
+        }
+    }
+
+    #[inline]
+    fn by_threshold(&self, stored: u8) -> u8 {
+        match stored {
             code::OCCUPIED.. => stored,
             _ if stored >= self.lethal_threshold => code::OCCUPIED,
             _ if self.graded => stored,
@@ -110,10 +117,15 @@ impl Placed<'_> {
             }
         }
         let is_copy = canvas.is_blank && combine(code::UNKNOWN, 0) == 0;
-        let is_plain = (0..=u8::MAX).all(|stored| options.interpret(stored) == stored);
-        // The usual first layer needs no rule for each cell, and a large map is then ten times as quick.
+        let is_plain = options.unknown_value.is_none();
+        // The usual first layer needs no table, so this loop is vectorised and a large map ten times as quick.
         match whole_cell_shift(canvas.geometry, &self.geometry).filter(|_| is_copy && is_plain) {
-            Some(shift) => self.each_row(shift, canvas, |under, over| under.copy_from_slice(over)),
+            Some(shift) => self.each_row(shift, canvas, |under, over| {
+                under
+                    .iter_mut()
+                    .zip(over)
+                    .for_each(|(under, &over)| *under = options.by_threshold(over));
+            }),
             None if is_copy => {
                 self.paint(|stored| options.interpret(stored), |_, over| over, canvas)
             }

@@ -28,6 +28,7 @@ mod combine;
 mod continuity;
 mod footprint;
 mod grid_layer;
+mod heartbeat;
 mod observation;
 mod obstacle_layer;
 mod options;
@@ -37,11 +38,12 @@ mod tiles;
 mod view;
 
 pub use footprint::Footprint;
+pub use heartbeat::Heartbeat;
 pub use nalgebra::{Isometry3, Point3};
 pub use observation::{Blindness, Observation};
 pub use obstacle_layer::Area;
 pub use options::{
-    Combination, LayerKind, LayerOptions, ObstacleOptions, SourceOptions, StaticOptions,
-    VoxelOptions, Window,
+    Combination, LETHAL_THRESHOLD, LayerKind, LayerOptions, ObstacleOptions, SourceOptions,
+    StaticOptions, VoxelOptions, Window,
 };
 pub use stack::Layers;

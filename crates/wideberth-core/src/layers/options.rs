@@ -9,6 +9,10 @@ use crate::map::{Geometry, Pose, RESOLUTIONS};
 /// The largest length that a layer's option may hold, in metres.
 const LONGEST: f64 = 1e6;
 
+/// A map's values from this up are walls, unless they are said to be costs. SLAM publishes the
+/// chance that a cell is occupied, and this is where map savers draw the line.
+pub const LETHAL_THRESHOLD: u8 = 65;
+
 /// One layer of a [`Layers`](super::Layers).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -44,8 +48,7 @@ pub enum LayerKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Combination {
-    /// Its cells replace theirs. A map never replaces a sensed obstacle, and an unknown cell
-    /// never replaces any obstacle.
+    /// Its cells replace theirs. Neither a map nor an unknown cell ever replaces an obstacle.
     Overwrite,
     /// The dearer of the two stands, and any known cell replaces an unknown one.
     Max,
@@ -57,7 +60,7 @@ pub enum Combination {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StaticOptions {
-    /// Values from this up are obstacles. Default 100.
+    /// Values from this up are obstacles. Default [`LETHAL_THRESHOLD`]; 100 where the values are costs.
     pub lethal_threshold: u8,
     /// Whether lower values are terrain costs, rather than free floor. Default true.
     pub graded: bool,
@@ -72,7 +75,7 @@ pub struct StaticOptions {
 impl Default for StaticOptions {
     fn default() -> Self {
         Self {
-            lethal_threshold: 100,
+            lethal_threshold: LETHAL_THRESHOLD,
             graded: true,
             unknown_value: None,
             combination: Combination::Overwrite,

@@ -37,6 +37,8 @@ pub struct Layers {
     view: Option<View>,
     robots: Vec<Footprint>,
     unknown_is_free: bool,
+    /// In metres.
+    margin: f64,
     zones: Zones,
     under_robots: Vec<Cell>,
     /// The cells that may differ from those of `live`.
@@ -53,6 +55,7 @@ impl Layers {
             view: None,
             robots: Vec::new(),
             unknown_is_free: false,
+            margin: 0.0,
             zones: Zones::default(),
             under_robots: Vec::new(),
             dirty: Vec::new(),
@@ -92,6 +95,13 @@ impl Layers {
         if std::mem::replace(&mut self.unknown_is_free, is_free) != is_free {
             self.touch_all();
         }
+    }
+
+    /// Lets the costmap reach this many metres past the map on every side. The cells out there are
+    /// unknown, and masks, zones and sensors mark them as they do any other. A window has no margin.
+    pub fn set_margin(&mut self, metres: f64) {
+        self.margin = metres;
+        self.follow();
     }
 
     /// Sets the rules of the site, in the costmap's frame. They apply after all the layers.
@@ -282,7 +292,9 @@ impl Layers {
 
     /// Where the costmap should lie now.
     fn wanted_geometry(&self) -> Option<Geometry> {
-        let Some(window) = self.window else { return self.largest_map().map(|(_, map)| map) };
+        let Some(window) = self.window else {
+            return self.largest_map().map(|(_, map)| map.with_margin(self.margin).unwrap_or(map));
+        };
         let home = window.geometry;
         if !window.rolling {
             return Some(home);

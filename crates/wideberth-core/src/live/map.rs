@@ -37,7 +37,7 @@ impl LiveMap {
         profiles: &[CostmapOptions],
         zones: &Zones,
     ) -> Result<Self, Error> {
-        let site = Site::new(zones, grid.geometry(), CostmapOptions::overhang(profiles));
+        let site = Site::new(zones, grid.geometry());
         let bare = site.has_keep_out().then(|| grid.clone());
         Ok(Self { current: Arc::new(World::new(grid, profiles, site)?), retired: None, bare })
     }
@@ -73,12 +73,6 @@ impl LiveMap {
         if held.iter().all(|inflation| profiles.contains(&inflation.options))
             && profiles.iter().all(|options| self.current.position(options).is_some())
         {
-            return Ok(());
-        }
-        let site = &self.current.site;
-        if !site.zones.is_empty() && site.overhang != CostmapOptions::overhang(profiles) {
-            let grid = self.bare.as_ref().unwrap_or(self.grid()).clone();
-            *self = Self::with_zones(grid, profiles, &site.zones)?;
             return Ok(());
         }
         self.retired = None;

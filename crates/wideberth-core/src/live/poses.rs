@@ -60,24 +60,21 @@ impl Costmap {
         let mut fault = self.fault_in_way_out(&sweep, &stances[..=out]);
         let kind = sweep.misfit(&stances[0]).and_then(|contact| contact.describe(self).kind);
         if fault.is_some() && leave_keep_out && kind == Some(Occupancy::KeepOut) {
-            let open = self.without_zones_around(&positions(&path[..=out]).collect::<Vec<_>>());
-            fault = open.map_or(Some(0), |open| open.first_unsafe_pose(&path[..=out], false));
+            fault = self.fault_in_leaving_zone(&path[..=out]);
         }
         fault.or_else(|| sweep.first_touch(&stances[out..]).map(|contact| out + contact.step))
     }
 
-    /// The index of the pose of `path` that a robot has got to. Its yaw counts if it steers.
+    /// The index of the pose of `path` that a robot has got to. Its yaw counts if it steers. Where
+    /// the path passes near it twice, that is the earlier pass, since too little progress is safe.
     pub fn progress_along(&self, path: &[Pose], robot: &Pose) -> Option<usize> {
-        if self.options().steers() {
-            let reach = self.options().enclosing_radius() / self.geometry().resolution();
-            return steer::progress(
-                &self.stances(path),
-                &Stance::of(robot, self.geometry()),
-                reach,
-            );
-        }
-        let distance = |index: &usize| (path[*index].position - robot.position).norm_squared();
-        (0..path.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        /// The metres by which a controller may miss its path.
+        const TRACKING_ERROR: f64 = 0.5;
+        let resolution = self.geometry().resolution();
+        let options = self.options();
+        let reach = if options.steers() { options.enclosing_radius() / resolution } else { 0.0 };
+        let robot = Stance::of(robot, self.geometry());
+        steer::progress(&self.stances(path), &robot, reach, TRACKING_ERROR / resolution)
     }
 
     fn fault_in_way_out(&self, sweep: &Sweep<'_>, way: &[Stance]) -> Option<usize> {
@@ -94,12 +91,7 @@ impl Costmap {
     }
 
     fn stances(&self, path: &[Pose]) -> Vec<Stance> {
-        // A pose that is not a number is nowhere, and so off the map.
-        let nowhere = Pose::new(f64::NAN, f64::NAN, 0.0);
-        let stance = |pose: &Pose| {
-            Stance::of(if pose.is_finite() { pose } else { &nowhere }, self.geometry())
-        };
-        path.iter().map(stance).collect()
+        Stance::all(path, self.geometry())
     }
 }
 

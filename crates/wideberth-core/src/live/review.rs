@@ -6,7 +6,7 @@ use crate::map::GridPoint;
 use crate::plan::unknown::crosses_unknown;
 use crate::search::graph::{STRAIGHT, octile};
 use crate::shape::Pricer;
-use crate::steer::{Space, price_of};
+use crate::steer::{Space, Stance, price_of};
 use crate::{CellRect, Costmap, Plan};
 
 /// The share by which two sums of the same prices may differ.
@@ -42,7 +42,7 @@ impl Plan {
         }
         if !costmap.zones().is_empty() || !self.zones.is_empty() {
             (self.duration, self.zones) =
-                costmap.time_and_zones(&costmap.on_grid(self.positions()));
+                costmap.swept_time_and_zones(&self.poses, costmap.options().speed);
         }
         if costmap.options().steers() {
             return self.survives_swept(costmap);
@@ -65,11 +65,11 @@ impl Plan {
         let geometry = costmap.geometry();
         let space = Space::new(costmap);
         let legs = self.route.legs.iter().filter_map(|leg| leg.steered.as_ref());
-        let positions: Vec<_> = self.positions().map(|at| geometry.grid_point(at)).collect();
         self.min_clearance = least;
         self.cost =
             legs.map(|leg| price_of(&space, &leg.links)).sum::<f64>() * geometry.resolution();
-        self.crosses_unknown = crosses_unknown(costmap, &positions);
+        self.crosses_unknown =
+            space.sweep.crosses_unknown(costmap, &Stance::all(&self.poses, geometry));
         true
     }
 

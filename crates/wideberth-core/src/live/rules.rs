@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use crate::Costmap;
+use crate::{Costmap, Pose};
 
 /// The first place where a path runs against a one-way zone.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub struct WrongWay {
 pub struct Passage {
     /// In seconds, at the robot's speed and the slow zones'.
     pub duration: f64,
-    /// The names of the zones that the robot's centre passes, in the order in which it enters them.
+    /// The names of the zones that it passes, in the order in which it enters them.
     pub zones: Vec<String>,
 }
 
@@ -35,9 +35,9 @@ impl Costmap {
         Some(WrongWay { index: breach.step, at, zone: breach.zone.name().into() })
     }
 
-    /// The time that a polyline takes, and the zones that it passes.
-    pub fn passage(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Passage {
-        let (duration, zones) = self.time_and_zones(&self.on_grid(path));
+    /// The time that a path takes, and the zones that it passes.
+    pub fn passage(&self, path: &[Pose]) -> Passage {
+        let (duration, zones) = self.swept_time_and_zones(path, self.options().speed);
         Passage { duration, zones }
     }
 }

@@ -4,7 +4,12 @@
 use nalgebra::Point2;
 
 use crate::costmap::{Costmap, CostmapOptions, Objective};
-use crate::map::Occupancy;
+use crate::map::{Occupancy, Pose};
+use crate::plan::escape;
+use crate::plan::steered::way_out;
+use crate::search::{Interrupt, Searcher};
+use crate::shape::length;
+use crate::steer::{Space, Stance};
 
 /// Metres by which rounding may make a way out seem longer, or its clearance fall.
 const ROUNDING: f64 = 1e-7;
@@ -14,8 +19,8 @@ impl Costmap {
     ///
     /// A path may begin as the planner's own do: with a way out from an obstacle, at most two
     /// radii long, on which the clearance never falls. With `leave_keep_out` it may also begin
-    /// in a keep-out zone, and must then keep clear of all else on its way out. No step may run against
-    /// a one-way zone.
+    /// in a keep-out zone, and must then leave it by about the shortest way, clear of all else. No
+    /// step may run against a one-way zone.
     pub fn first_unsafe(&self, path: &[Point2<f64>], leave_keep_out: bool) -> Option<usize> {
         let Some(first_safe) = path.iter().position(|&point| self.is_safe([point])) else {
             return Some(0);
@@ -24,9 +29,11 @@ impl Costmap {
         let starts_in_zone =
             || self.clearance([path[0]]).is_some_and(|near| near.kind == Some(Occupancy::KeepOut));
         let fault = match self.fault_in_escape(way_out) {
-            Some(_) if leave_keep_out && starts_in_zone() => self
-                .without_zones_around(way_out)
-                .map_or(Some(0), |open| open.first_unsafe(way_out, false)),
+            Some(_) if leave_keep_out && starts_in_zone() => {
+                let poses: Vec<Pose> =
+                    way_out.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect();
+                self.fault_in_leaving_zone(&poses)
+            }
             fault => fault,
         };
         let is_unsafe = |&index: &usize| !self.is_safe([path[index], path[index + 1]]);
@@ -48,13 +55,50 @@ impl Costmap {
         })
     }
 
-    /// The part of the map that bears on `path`, with its keep-out zones lifted.
-    pub(super) fn without_zones_around(&self, path: &[Point2<f64>]) -> Option<Self> {
+    /// Judges a way from inside a keep-out zone to the first pose that is out of it.
+    pub(super) fn fault_in_leaving_zone(&self, way: &[Pose]) -> Option<usize> {
+        /// The cells by which two searches for one way out may differ.
+        const SLACK: f64 = 4.0;
         let geometry = self.geometry();
-        // The cut edges count as obstacles, so they must be out of the robot's reach.
-        let margin = (2.0 * self.options().enclosing_radius() / geometry.resolution()) as usize + 4;
-        let around = geometry.cells_around(path.iter().copied()).grown(margin, &geometry.bounds());
+        let inside = self.length_inside(way);
+        // The cut edges count as obstacles, so they must be out of reach of any shorter way.
+        let body = 2.0 * self.options().enclosing_radius() / geometry.resolution();
+        let margin = (inside + body + SLACK) as usize;
+        let around = geometry.cells_around(way.iter().map(|pose| pose.position));
         let options = CostmapOptions { objective: Objective::Shortest, ..*self.options() };
-        Self::new(self.grid().crop(&around).ok()?.without_keep_out(), &options).ok()
+        let part = self.grid().crop(&around.grown(margin, &geometry.bounds()));
+        let Ok(part) = part.and_then(|grid| self.remade(grid, &options)) else { return Some(0) };
+        let detour = escape::keep_out_detour(self) + SLACK;
+        if inside > detour
+            && part.shortest_way_out(&way[0]).is_none_or(|least| inside > least + detour)
+        {
+            return Some(0);
+        }
+        let open = Self::new(part.grid().without_keep_out(), &options);
+        open.map_or(Some(0), |open| open.first_unsafe_pose(way, false))
+    }
+
+    /// The cells of a way out that the robot drives before it is out. The last step may go on far past that.
+    fn length_inside(&self, way: &[Pose]) -> f64 {
+        let path = self.on_grid(way.iter().map(|pose| pose.position));
+        let [.., before, last] = way else { return 0.0 };
+        let cells = (last.position - before.position).norm() / self.geometry().resolution();
+        let is_out = |back: &u32| {
+            let position = last.position.lerp(&before.position, f64::from(*back) / cells);
+            self.is_swept_safe(&[Pose { position, ..*last }])
+        };
+        length(&path) - (1..cells as u32).take_while(is_out).count() as f64
+    }
+
+    /// The cells of the planner's own way out of a keep-out zone, if it has one.
+    fn shortest_way_out(&self, start: &Pose) -> Option<f64> {
+        let stance = Stance::of(start, self.geometry());
+        let never = Interrupt::default();
+        if self.options().steers() {
+            let way = way_out::way_out(&Space::new(self), stance, None, never).ok()??;
+            return Some(way_out::length(&way));
+        }
+        let way = escape::from_keep_out(self, &mut Searcher::default(), stance.at, None, never);
+        Some(length(&way.ok()??))
     }
 }

@@ -30,6 +30,13 @@ impl Pose {
         Self { position: Point2::new(x, y), yaw }
     }
 
+    /// Refuses an angle that a user gave as `name`, if it is more than a whole turn. Such a one is
+    /// most likely in degrees.
+    pub fn check_yaw(name: &str, yaw: f64) -> Result<(), Error> {
+        const WHOLE_TURN: f64 = 6.3;
+        if yaw.abs() > WHOLE_TURN { Err(Error::Degrees { name: name.into(), yaw }) } else { Ok(()) }
+    }
+
     /// Whether no part of it is NaN or infinite.
     pub fn is_finite(&self) -> bool {
         self.position.x.is_finite() && self.position.y.is_finite() && self.yaw.is_finite()
@@ -120,6 +127,18 @@ impl Geometry {
         let shift = Translation2::from(origin.position);
         let to_world = Isometry2::from_parts(shift, UnitComplex::new_unchecked(turn));
         Ok(Self { width, height, resolution, origin, to_world })
+    }
+
+    /// The same cells, with enough more on every side to cover `metres`.
+    pub fn with_margin(&self, metres: f64) -> Result<Self, Error> {
+        Error::check_range("the map's margin", metres, 0.0, MAX_ORIGIN)?;
+        let cells = (metres / self.resolution - SAME_PLACE).ceil();
+        if cells <= 0.0 {
+            return Ok(*self);
+        }
+        let [width, height] = [self.width, self.height].map(|side| side + 2 * cells as usize);
+        let origin = Pose { position: self.from_grid([-cells; 2]), ..self.origin };
+        Self::new(width, height, self.resolution, origin)
     }
 
     /// The number of columns.

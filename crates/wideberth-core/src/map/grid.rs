@@ -10,6 +10,16 @@ pub(crate) mod code {
     /// Keep-out over unknown space, which stays unknown when the zone is lifted.
     pub(crate) const KEEP_OUT_UNKNOWN: u8 = 103;
     pub(crate) const UNKNOWN: u8 = 255;
+
+    /// What a cell becomes under a keep-out zone.
+    #[inline]
+    pub(crate) fn kept_out(under: u8) -> u8 {
+        match under {
+            UNKNOWN => KEEP_OUT_UNKNOWN,
+            0..OCCUPIED => KEEP_OUT,
+            obstacle => obstacle,
+        }
+    }
 }
 
 /// What a cell holds.
@@ -149,11 +159,17 @@ impl OccupancyGrid {
     ///
     /// The mask may have any size, resolution and origin. Obstacles stay what they are.
     pub fn apply_keep_out(&mut self, mask: &Self) {
-        self.overlay(mask, |under, over| match (under, over) {
-            (code::UNKNOWN, code::OCCUPIED) => code::KEEP_OUT_UNKNOWN,
-            (0..code::OCCUPIED, code::OCCUPIED) => code::KEEP_OUT,
-            _ => under,
-        });
+        self.overlay(
+            mask,
+            |under, over| if over == code::OCCUPIED { code::kept_out(under) } else { under },
+        );
+    }
+
+    /// Makes a keep-out zone of one cell, unless it is an obstacle.
+    pub fn keep_out(&mut self, cell: Cell) {
+        if let Some(index) = self.index(cell) {
+            self.codes[index] = code::kept_out(self.codes[index]);
+        }
     }
 
     /// Raises the terrain cost of the floor to that of `mask`, whose occupied cells count as 99.

@@ -56,7 +56,12 @@ pub(crate) fn assemble(
         },
         yaw: if request.has_any_yaw(legs.len()) { arrival } else { request.goal.yaw },
     });
-    let (duration, zones) = costmap.time_and_zones(&whole);
+    if escape_poses > 0
+        && costmap.first_unsafe_pose(&poses[..=escape_poses], options.leave_keep_out).is_some()
+    {
+        return Err(Failure::new(Status::NoPath, Cause::Unverified, None));
+    }
+    let (duration, zones) = costmap.time_and_zones(&whole, costmap.options().speed);
     Ok(Plan {
         poses,
         duration,

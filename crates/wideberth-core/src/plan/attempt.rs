@@ -100,7 +100,8 @@ impl<'a> Attempt<'a> {
     }
 
     fn plan(&mut self) -> Result<Plan, Failure> {
-        self.interrupt.check()?;
+        // The deadline ends only searches: an old route that is still safe is better than none.
+        self.interrupt.without_deadline().check()?;
         let start = self.locate(&self.request.start, Status::StartOutsideMap)?;
         let mut stops = Vec::with_capacity(self.request.via.len() + 1);
         for (index, stop) in self.request.stops().enumerate() {
@@ -113,7 +114,6 @@ impl<'a> Attempt<'a> {
         let mut from = escape.last().copied().unwrap_or(start);
         let mut legs: Vec<Leg> = Vec::with_capacity(stops.len());
         for (asked, goal) in stops {
-            self.interrupt.check()?;
             self.leg_ends = [from, goal];
             self.leg_number = legs.len() + 1;
             let leg = self.leg(from, asked, goal)?;
@@ -155,7 +155,7 @@ impl<'a> Attempt<'a> {
                 self.costmap,
                 self.searcher,
                 start,
-                goal,
+                Some(goal),
                 self.interrupt,
             )?
             .ok_or(failure);
@@ -180,7 +180,12 @@ impl<'a> Attempt<'a> {
         if unchanged && kept.excess <= margin * (kept.price - kept.excess) {
             return Ok(kept);
         }
-        let fresh = self.fresh_leg(from, asked, goal)?;
+        let fresh = match self.fresh_leg(from, asked, goal) {
+            Err(failure) if failure.ran_out() && self.costmap.verify(&kept.outline).is_ok() => {
+                return Ok(kept);
+            }
+            other => other?,
+        };
         let ends_as_near =
             kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + NOTICEABLE;
         if ends_as_near
@@ -230,6 +235,7 @@ impl<'a> Attempt<'a> {
         asked: Point2<f64>,
         goal: GridPoint,
     ) -> Result<Leg, Failure> {
+        self.interrupt.check()?;
         let access = Access::new(self.costmap);
         let options = &self.request.options;
         let fits = access.fits(goal);
@@ -240,6 +246,13 @@ impl<'a> Attempt<'a> {
             let tolerance = options.tolerance / self.costmap.geometry().resolution();
             let components: Vec<u32> =
                 access.attachments(from).iter().map(|way| way.component).collect();
+            let side = relocate::Side::of_robot(
+                self.costmap,
+                self.searcher,
+                [from, goal],
+                tolerance,
+                self.interrupt,
+            )?;
             let reach =
                 Reach::new(self.costmap, self.searcher, from, Flow::Forward, self.interrupt)?;
             if let Some(moved) = relocate::within_tolerance(
@@ -248,7 +261,7 @@ impl<'a> Attempt<'a> {
                 tolerance,
                 options.tolerance_through_walls,
                 &components,
-                |position| reach.has(position),
+                |position| side.holds(position) && reach.has(position),
                 self.interrupt,
             )? && let Some(leg) = self.search_leg(from, asked, moved)?
             {

@@ -12,7 +12,7 @@ use crate::costmap::clearance::Block;
 use crate::map::GridPoint;
 use crate::search::graph::WeightedGrid;
 use crate::search::{Interrupt, Searcher, Stop};
-use crate::shape::{Pricer, shape};
+use crate::shape::{Pricer, length, shape};
 use crate::tolerance::{ROUNDING, SAME_PLACE, TINY};
 use crate::zones::Site;
 use crate::{Costmap, CostmapOptions, Objective, Shape};
@@ -153,13 +153,20 @@ fn trace(site: &Site, steps: &[Visit], mut index: usize, blocks: &[Block]) -> Ve
     path
 }
 
+/// The cells by which a way out of a keep-out zone may be longer than the shortest: enough to
+/// finish crossing a narrow strip, and too few to drive on through a long zone.
+pub(crate) fn keep_out_detour(costmap: &Costmap) -> f64 {
+    const METRES: f64 = 1.0;
+    (METRES + 2.0 * costmap.options().enclosing_radius()) / costmap.geometry().resolution()
+}
+
 /// The shortest polyline from inside a keep-out zone to a safe position, which keeps the radius
-/// from every other obstacle. A way out on the side of `goal` is preferred to a dead end.
+/// from every other obstacle. One to the side of `goal` is preferred if it is only a little longer.
 pub(crate) fn from_keep_out(
     costmap: &Costmap,
     searcher: &mut Searcher,
     start: GridPoint,
-    goal: GridPoint,
+    goal: Option<GridPoint>,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Vec<GridPoint>>, Stop> {
     let options = CostmapOptions {
@@ -182,7 +189,11 @@ pub(crate) fn from_keep_out(
     let Some(&entry) = one_way::attachments(&open, from, Flow::Forward).first() else {
         return Ok(None);
     };
-    let wanted: Vec<u32> = strict.attachments(goal).iter().map(|way| way.component).collect();
+    let wanted: Vec<u32> = goal
+        .into_iter()
+        .flat_map(|goal| strict.attachments(goal))
+        .map(|way| way.component)
+        .collect();
     let mut first_exit = None;
     let exit = searcher.astar.flood(&open, [entry.node], Flow::Forward, interrupt, |node| {
         let label = strict.components.label(node);
@@ -200,11 +211,10 @@ pub(crate) fn from_keep_out(
             Shape::AnyAngle,
         )
     };
-    let Some(way) =
-        exit.map(way_to).filter(|way| leaves_once(&strict, way)).or(first_exit.map(way_to))
-    else {
-        return Ok(None);
-    };
+    let Some(shortest) = first_exit.map(way_to) else { return Ok(None) };
+    let longest = length(&shortest) + keep_out_detour(costmap);
+    let is_fit = |way: &Vec<GridPoint>| length(way) <= longest && leaves_once(&strict, way);
+    let way = exit.map(way_to).filter(is_fit).unwrap_or(shortest);
     if open.verify(&way).is_err() {
         return Ok(None);
     }

@@ -177,8 +177,7 @@ impl Explainer<'_> {
         let radius_in_cells = tried / resolution;
         let pinch = self.pinch(&path, too_large);
         let gaps = pinch.iter().filter_map(|&position| self.gap_at(position, radius_in_cells));
-        // The lattice loses under a cell of width. A wider gap is not the pinch, which then lies
-        // between an obstacle and the map's open edge.
+        // The lattice loses under a cell of width. A wider gap is not the pinch.
         let narrowest = gaps
             .filter(|gap| gap.0 < 2.0 * radius_in_cells + 0.99)
             .min_by(|a, b| a.0.total_cmp(&b.0));

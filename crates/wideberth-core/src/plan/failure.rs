@@ -215,6 +215,11 @@ impl Failure {
         Err(Self::new(status, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
     }
 
+    /// Whether the search gave up for want of time or memory.
+    pub fn ran_out(&self) -> bool {
+        matches!(self.cause, Cause::Deadline | Cause::SearchLimit)
+    }
+
     /// Says which leg of `request` failed, counted from 1.
     pub(super) fn set_leg(&mut self, number: usize, request: &Request) {
         self.leg = (!request.via.is_empty()).then_some(number);

@@ -4,7 +4,7 @@ mod assemble;
 pub(crate) mod attach;
 mod attempt;
 mod batch;
-mod escape;
+pub(crate) mod escape;
 mod explain;
 mod failure;
 mod matrix;
@@ -14,7 +14,7 @@ mod rejoin;
 mod relocate;
 mod request;
 mod result;
-mod steered;
+pub(crate) mod steered;
 pub(crate) mod unknown;
 mod wording;
 

@@ -2,16 +2,86 @@
 
 use nalgebra::Point2;
 
+use rustc_hash::FxHashMap;
+
 use super::attach::Access;
 use crate::Costmap;
+use crate::costmap::bans::Flow;
 use crate::costmap::clearance::HAIR;
+use crate::costmap::components::Components;
 use crate::costmap::lattice::{DIRECTIONS, Node};
 use crate::map::GridPoint;
-use crate::search::{Interrupt, Stop};
+use crate::search::{Interrupt, Searcher, Stop};
 use crate::tolerance::NO_CHANGE;
 
 /// A goal is moved to within this many cells of the nearest safe place, and that far inside it.
 const PRECISION: f64 = 1e-3;
+
+/// The side of a wall on which a goal inside that wall may end.
+pub(crate) struct Side<'a> {
+    costmap: &'a Costmap,
+    /// What hangs together near the goal, and which of that is the robot's. `None` where the goal
+    /// is in no obstacle, or in one that can be driven round nearby, such as a pillar.
+    nearby: Option<(Components, u32)>,
+}
+
+impl<'a> Side<'a> {
+    /// Of the wall's faces within `tolerance` cells of `goal`, the one that a robot at `from` gets
+    /// to first.
+    pub(crate) fn of_robot(
+        costmap: &'a Costmap,
+        searcher: &mut Searcher,
+        [from, goal]: [GridPoint; 2],
+        tolerance: f64,
+        interrupt: Interrupt<'_>,
+    ) -> Result<Self, Stop> {
+        /// In metres: a face that is farther from the goal is not what anyone meant.
+        const THICKEST_WALL: f64 = 1.0;
+        let any = Self { costmap, nearby: None };
+        let access = Access::new(costmap);
+        if access.field.squared_at(goal) > 0 {
+            return Ok(any);
+        }
+        let depth = tolerance.min(THICKEST_WALL / costmap.geometry().resolution());
+        let reach = depth + access.radius + 1.0;
+        let ways = access.attachments(from);
+        let is_at_a_face = |&node: &Node| {
+            let label = access.components.label(node);
+            (node.grid_point() - goal).norm() <= reach
+                && is_on_rim(&access, node)
+                && ways.iter().any(|way| Some(way.component) == label)
+                && sees_from_face(&access, goal, node.grid_point(), reach)
+        };
+        let nearby = Components::new(access.lattice, &access.window(goal, 2.0 * reach));
+        let nodes = access.lattice.nodes(access.window(goal, reach), 0..4).filter(is_at_a_face);
+        let faces: FxHashMap<Node, u32> =
+            nodes.filter_map(|node| Some((node, nearby.label(node)?))).collect();
+        if faces.values().min() == faces.values().max() {
+            return Ok(any);
+        }
+        let sources = ways.iter().map(|way| way.node);
+        let is_face = |node| faces.contains_key(&node);
+        let first = searcher.astar.flood(costmap, sources, Flow::Forward, interrupt, is_face)?;
+        Ok(Self { costmap, nearby: first.map(|node| (nearby, faces[&node])) })
+    }
+
+    pub(crate) fn holds(&self, position: GridPoint) -> bool {
+        self.nearby.as_ref().is_none_or(|(components, side)| {
+            let access = Access { components, ..Access::new(self.costmap) };
+            access.attachments(position).iter().any(|way| way.component == *side)
+        })
+    }
+}
+
+/// Whether the line from inside an obstacle to `to` leaves it within `depth`, and meets no other.
+fn sees_from_face(access: &Access<'_>, inside: GridPoint, to: GridPoint, depth: f64) -> bool {
+    exit_along(access, inside, to, depth).is_some_and(|exit| access.field.is_clear(exit, to, HAIR))
+}
+
+fn is_on_rim(access: &Access<'_>, node: Node) -> bool {
+    !node.is_centre()
+        || DIRECTIONS.iter().any(|&(dx, dy)| !access.lattice.has(node.offset(2 * dx, 2 * dy)))
+}
 
 /// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components` and
 /// `is_reached`.
@@ -30,11 +100,7 @@ pub(crate) fn within_tolerance(
     // From inside a wall, the goal's side is that of the nearest face. The slack lets the way
     // out run a little aslant.
     let depth = 1.25 * depth_inside(access, goal, tolerance) + 0.5;
-    let same_side = |to: GridPoint| {
-        exit_along(access, goal, to, depth)
-            .is_some_and(|exit| access.field.is_clear(exit, to, HAIR))
-            && is_reached(to)
-    };
+    let same_side = |to: GridPoint| sees_from_face(access, goal, to, depth) && is_reached(to);
     let own_side = nearest_allowed(access, goal, tolerance, components, interrupt, same_side)?;
     if own_side.is_some() || !through_walls && access.field.squared_at(goal) > 0 {
         return Ok(own_side);
@@ -112,17 +178,13 @@ fn nearest_node(
     wanted: impl Fn(Node) -> bool,
 ) -> Result<Option<Node>, Stop> {
     let reach = reach.min((access.field.width + access.field.height) as f64);
-    let on_rim = |node: &Node| {
-        !node.is_centre()
-            || DIRECTIONS.iter().any(|&(dx, dy)| !access.lattice.has(node.offset(2 * dx, 2 * dy)))
-    };
     let mut inner = -1.0f64;
     while inner < reach {
         let outer = (1.5 * inner).max(8.0).min(reach);
         let nodes = access.lattice.nodes(access.window(position, outer + 1.0), 0..4);
         let measured = nodes.map(|node| ((node.grid_point() - position).norm(), node));
         let in_ring = |(distance, node): &(f64, Node)| {
-            inner < *distance && *distance <= outer && on_rim(node)
+            inner < *distance && *distance <= outer && is_on_rim(access, *node)
         };
         let mut ring: Vec<(f64, Node)> = measured.filter(in_ring).collect();
         ring.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -16,7 +16,7 @@ pub struct PlanOptions {
     /// Metres that a blocked or unreachable goal may move. Default 0.
     pub tolerance: f64,
     /// Where the goal's own side of a wall has no such place, let it move to the other side, as
-    /// Nav2's planners do. A goal inside an obstacle always may. Default false.
+    /// Nav2's planners do. A goal inside a wall always moves to the robot's side. Default false.
     pub tolerance_through_walls: bool,
     /// End facing the direction of arrival, not the goal's heading. Default false.
     pub use_final_approach_orientation: bool,
@@ -29,7 +29,10 @@ pub struct PlanOptions {
     pub replan_margin: f64,
     /// Give every shape about one pose a cell, which controllers need. Default false.
     pub dense: bool,
-    /// Give up after this long. Default never.
+    /// Where there is such a path, also keep a polygon's outline clear as a checker on a grid draws
+    /// it, with each corner rounded to a cell. Default false.
+    pub clears_drawn_outline: bool,
+    /// Give up after this long, unless a replan's old route is still safe. Default never.
     pub timeout: Option<Duration>,
 }
 
@@ -46,6 +49,7 @@ impl Default for PlanOptions {
             explain: true,
             replan_margin: 0.05,
             dense: false,
+            clears_drawn_outline: false,
             timeout: None,
         }
     }

@@ -18,7 +18,8 @@ pub struct Plan {
     pub length: f64,
     /// In seconds, at the robot's speed and the slow zones'.
     pub duration: f64,
-    /// The names of the zones that the robot's centre passes, in the order in which it enters them.
+    /// The names of the zones that it passes, in the order in which it enters them. A slow zone
+    /// counts when any part of the robot is in it, and any other when its centre is.
     pub zones: Vec<String>,
     /// What the objective charges for the path after its escape, in metres of open floor.
     pub cost: f64,
@@ -31,15 +32,15 @@ pub struct Plan {
     pub optimal: bool,
     /// Whether the guarantee of clearance holds. It does unless corner cutting was asked for.
     pub guaranteed: bool,
-    /// The exact least distance to an obstacle after the escape, in metres; `None` on a map
-    /// without obstacles. It is that of a disc's centre, and of the swept body of a robot that steers.
+    /// The exact least distance to an obstacle after the escape, in metres. The map's edge
+    /// counts, so a plan always has one. It is that of a disc's centre, and of the swept body of a robot that steers.
     pub min_clearance: Option<f64>,
     /// How many poses lead a start that was too near an obstacle out to safety. The guarantee
     /// holds for `poses[escape_poses..]`.
     pub escape_poses: usize,
     /// How far the goal was moved within the tolerance, in metres.
     pub goal_moved: f64,
-    /// Whether the robot's centre passes over unknown cells.
+    /// Whether any part of the robot passes over unknown cells.
     pub crosses_unknown: bool,
     /// The indices of the poses at which the robot changes between forwards and backwards.
     pub cusps: Vec<usize>,

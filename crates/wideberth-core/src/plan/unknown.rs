@@ -1,25 +1,26 @@
-//! Whether a path passes over unknown cells.
+//! Whether a disc passes over unknown cells.
 
 use crate::Costmap;
+use crate::costmap::clearance::{Capsule, HAIR};
 use crate::map::{GridPoint, code};
-use crate::tolerance::NO_CHANGE;
+use crate::tolerance::SAME_PLACE;
 
-/// Whether some stretch of a path lies on an unknown cell. Touching one's corner does not count.
+/// Whether some part of the disc lies on an unknown cell along a path. Touching one does not count.
 pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[GridPoint]) -> bool {
     let geometry = costmap.geometry();
+    let radius = (costmap.options().disc_radius() / geometry.resolution()).max(HAIR);
     // The cells of the map that a span of the padded grid has some length in, or else lies in.
-    let cells = |a: f64, b: f64, size: usize| {
+    let cells = |low: f64, high: f64, size: usize| {
         let index = |value: f64| ((value - 1.0) as usize).min(size - 1);
-        let first = index(a.min(b) + NO_CHANGE);
-        first..=index(a.max(b) - NO_CHANGE).max(first)
+        let first = index(low + SAME_PLACE);
+        first..=index(high - SAME_PLACE).max(first)
     };
-    let crosses = |(a, b): (&GridPoint, &GridPoint)| {
-        cells(a.y, b.y, geometry.height()).any(|row| {
-            let x_at = |y: f64| a.x + (b.x - a.x) * ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0);
-            let is_level = (b.y - a.y).abs() <= 2.0 * NO_CHANGE;
-            let [from, to] =
-                if is_level { [a.x, b.x] } else { [1.0, 2.0].map(|edge| x_at(row as f64 + edge)) };
-            costmap.grid().row(row)[cells(from, to, geometry.width())].contains(&code::UNKNOWN)
+    let crosses = |(&a, &b): (&GridPoint, &GridPoint)| {
+        let swept = Capsule::new(a, b, radius);
+        cells(a.y.min(b.y) - radius, a.y.max(b.y) + radius, geometry.height()).any(|row| {
+            let [left, right] =
+                [-1.0, 1.0].map(|side| swept.edge(side, row as f64 + 1.0, row as f64 + 2.0));
+            costmap.grid().row(row)[cells(left, right, geometry.width())].contains(&code::UNKNOWN)
         })
     };
     let mut legs = path.iter().zip(path.iter().skip(usize::from(path.len() > 1)));

@@ -95,7 +95,8 @@ impl Failure {
             )?;
         }
         match obstacle.kind {
-            None | Some(Occupancy::Unknown) => write!(f, "; {ALLOW_UNKNOWN}"),
+            None => write!(f, "; the whole robot must stay on the map"),
+            Some(Occupancy::Unknown) => write!(f, "; {ALLOW_UNKNOWN}"),
             Some(Occupancy::KeepOut) if is_start => {
                 write!(f, "; set `leave_keep_out` to let the robot drive out")
             }

@@ -47,6 +47,25 @@ impl Outline {
         outline.padded(0.0)
     }
 
+    /// The corners of a polygon that holds two others: the first if it does, else their convex hull.
+    pub fn covering(first: &[[f64; 2]], second: &[[f64; 2]]) -> Vec<[f64; 2]> {
+        /// A footprint that came by a topic has passed through 32-bit numbers.
+        const ROUNDING: f64 = 1e-6;
+        let [own, other] =
+            [first, second].map(|all| Vec::from_iter(all.iter().copied().map(Corner::from)));
+        // Their edges may cross though all corners are inside, so points along them are tried too.
+        let along = |(from, to): (Corner, Corner)| {
+            (0..64).map(move |step| from.lerp(&to, f64::from(step) / 64.0))
+        };
+        if polygon::edges(&other)
+            .flat_map(along)
+            .all(|point| polygon::depth(&own, point) > -ROUNDING)
+        {
+            return first.into();
+        }
+        polygon::hull([own, other].concat()).into_iter().map(Into::into).collect()
+    }
+
     /// The same polygon with a margin of `padding` metres along both of the robot's axes. That
     /// covers both a round margin and Nav2's padding. A negative one moves the edges inwards.
     pub fn padded(self, padding: f64) -> Result<Self, Error> {
@@ -74,6 +93,11 @@ impl Outline {
     /// The radius of the disc about the origin that encloses it, with the padding.
     pub fn enclosing_radius(&self) -> f64 {
         self.enclosing_radius
+    }
+
+    /// How far the origin lies inside it, without the padding; negative if outside.
+    pub fn inscribed_radius(&self) -> f64 {
+        polygon::depth(self.polygon(), Corner::zeros())
     }
 
     /// The narrowest straight aisle that holds it, with the padding.

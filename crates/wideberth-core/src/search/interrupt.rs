@@ -71,6 +71,9 @@ pub(crate) struct Interrupt<'a> {
 }
 
 impl Interrupt<'_> {
+    pub(crate) fn without_deadline(self) -> Self {
+        Self { deadline: None, ..self }
+    }
     pub(crate) fn check(&self) -> Result<(), Stop> {
         if self.cancel.is_some_and(Cancel::is_cancelled) {
             return Err(Stop::Cancelled);

@@ -3,6 +3,7 @@
 mod body;
 mod brushing;
 mod curves;
+mod drawn;
 mod motion;
 mod peel;
 mod rejoin;
@@ -15,6 +16,7 @@ mod way_out;
 
 pub(crate) use brushing::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use curves::Target;
+pub(crate) use drawn::DrawnOutline;
 pub(crate) use motion::{Link, Stance, stances_along};
 pub(crate) use rejoin::{manoeuvre, progress, rejoin};
 pub(crate) use search::{End, Memory, Outcome, search};

@@ -30,6 +30,14 @@ impl Stance {
         Self::new(geometry.grid_point(pose.position), wrapped(pose.yaw) - geometry.origin().yaw)
     }
 
+    /// A pose that is not a number is nowhere, and so off the map.
+    pub(crate) fn all(path: &[Pose], geometry: &Geometry) -> Vec<Self> {
+        let nowhere = Pose::new(f64::NAN, f64::NAN, 0.0);
+        path.iter()
+            .map(|pose| Self::of(if pose.is_finite() { pose } else { &nowhere }, geometry))
+            .collect()
+    }
+
     pub(crate) fn pose(&self, geometry: &Geometry) -> Pose {
         Pose { position: geometry.world(self.at), yaw: wrapped(self.yaw + geometry.origin().yaw) }
     }

@@ -5,15 +5,13 @@ use super::shorten::price_of;
 use super::space::Space;
 
 /// The index of the stance of `path` that a robot has got to. Where the path passes its place
-/// twice, as it does beside a cusp, it is the earlier one.
-pub(crate) fn progress(path: &[Stance], robot: &Stance, reach: f64) -> Option<usize> {
-    /// In cells.
-    const AS_NEAR: f64 = 0.5;
+/// twice, as it does beside a cusp, it is the earlier one unless the later is over `as_near` cells nearer.
+pub(crate) fn progress(path: &[Stance], robot: &Stance, reach: f64, as_near: f64) -> Option<usize> {
     let offset = |stance: &Stance| {
         (stance.at - robot.at).norm() + reach * wrapped(stance.yaw - robot.yaw).abs()
     };
     let least = path.iter().map(offset).fold(f64::INFINITY, f64::min);
-    let first = path.iter().position(|stance| offset(stance) <= least + AS_NEAR)?;
+    let first = path.iter().position(|stance| offset(stance) <= least + as_near)?;
     let nearer = path[first..].windows(2).take_while(|pair| offset(&pair[1]) < offset(&pair[0]));
     Some(first + nearer.count())
 }
@@ -79,8 +77,10 @@ pub(crate) fn rejoin(space: &Space<'_>, old: &[Link], start: Stance) -> Option<V
 
 /// The links that a robot has still to drive, the first of them cut where it stands.
 fn ahead_of(space: &Space<'_>, old: &[Link], robot: &Stance) -> Option<Vec<Link>> {
+    /// In cells.
+    const AS_NEAR: f64 = 0.5;
     let stances: Vec<Stance> = stances_along(old).collect();
-    let mut reached = progress(&stances, robot, space.sweep.body.reach())?;
+    let mut reached = progress(&stances, robot, space.sweep.body.reach(), AS_NEAR)?;
     for (index, link) in old.iter().enumerate() {
         let chords = link.parts(|_| false).count();
         if reached < chords {

@@ -5,15 +5,16 @@
 //! the tracks of the body's corners past the obstacles, and of the obstacles' corners past the
 //! body. A track is taken as straight, and the most that it can bend is taken off the distance.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::f64::consts::SQRT_2;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::body::Body;
+use super::drawn::DrawnOutline;
 use super::motion::{Link, Motion, Stance, wrapped};
 use crate::costmap::clearance::Block;
 use crate::costmap::field::DistanceField;
-use crate::map::GridPoint;
+use crate::map::{GridPoint, code};
 use crate::robot::polygon::{self, Corner};
 use crate::{Clearance, Costmap, Geometry};
 
@@ -64,6 +65,8 @@ pub(crate) struct Sweep<'a> {
     pub(super) field: &'a DistanceField,
     geometry: &'a Geometry,
     pub(crate) body: Body,
+    /// With this, planned stances keep the drawn outline clear too.
+    pub(crate) drawn: Option<DrawnOutline<'a>>,
     /// The corners at both ends of a step, and their hull.
     scratch: RefCell<[Vec<Corner>; 2]>,
 }
@@ -75,7 +78,7 @@ impl<'a> Sweep<'a> {
 
     pub(crate) fn of(body: Body, costmap: &'a Costmap) -> Self {
         let scratch = RefCell::default();
-        Self { field: costmap.field(), geometry: costmap.geometry(), body, scratch }
+        Self { field: costmap.field(), geometry: costmap.geometry(), body, drawn: None, scratch }
     }
 
     /// Decides the guarantee for a robot with a shape. Gives the first place where the body
@@ -115,7 +118,41 @@ impl<'a> Sweep<'a> {
 
     /// Whether a path may begin or end here.
     pub(crate) fn fits(&self, stance: &Stance) -> bool {
-        self.misfit(stance).is_none()
+        self.misfit(stance).is_none() && self.is_drawn_clear(stance)
+    }
+
+    /// Whether the drawn outline is clear, if there is one.
+    pub(crate) fn is_drawn_clear(&self, stance: &Stance) -> bool {
+        self.drawn.as_ref().is_none_or(|drawn| {
+            self.gap_at_least(stance) > DrawnOutline::REACH || drawn.is_clear(stance)
+        })
+    }
+
+    /// Whether the body passes over an unknown cell on a path.
+    pub(crate) fn crosses_unknown(&self, costmap: &Costmap, path: &[Stance]) -> bool {
+        let unknown_among = |y: usize, xs: Range<usize>| {
+            let is_on_the_map = (1..=self.geometry.height()).contains(&y);
+            let row = if is_on_the_map { costmap.grid().row(y - 1) } else { &[] };
+            let cells = row.iter().zip(1..xs.end).skip(xs.start.saturating_sub(1));
+            cells.filter(|(stored, _)| **stored == code::UNKNOWN).map(|(_, x)| x)
+        };
+        let crosses = |(from, to): (&Stance, &Stance)| {
+            let is_under = |cell: Block| {
+                let middle = from.see(cell.corners()[0].add_scalar(0.5));
+                self.gap_to(&cell, from, to, PRECISION).is_some()
+                    || self.body.rings.iter().any(|ring| polygon::contains(ring, middle))
+            };
+            let visit =
+                |y, xs| match unknown_among(y, xs).any(|x| is_under(Block { xs: x..x + 1, y })) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                };
+            let may_matter = |y, xs| unknown_among(y, xs).next().is_some();
+            let hull = self.hull_of(from, to);
+            self.field.rows_in(&hull, self.body.rounding, may_matter, visit).is_break()
+        };
+        let mut steps = path.iter().zip(path.iter().skip(usize::from(path.len() > 1)));
+        !costmap.options().unknown_blocks() && steps.any(crosses)
     }
 
     /// What keeps a path from beginning or ending here.
@@ -171,7 +208,10 @@ impl<'a> Sweep<'a> {
     }
 
     pub(super) fn is_clear_between(&self, from: &Stance, motion: Motion, to: &Stance) -> bool {
+        let sent =
+            || Link { from: *from, motion }.parts(|_| false).map(|chord| chord.from).chain([*to]);
         self.keeps(MARGIN, from, motion, to)
+            && (self.drawn.is_none() || sent().all(|stance| self.is_drawn_clear(&stance)))
     }
 
     /// Whether the body stays `gap` cells from obstacles, from one end of a motion to the other.
@@ -383,12 +423,19 @@ impl<'a> Sweep<'a> {
         margin: f64,
         hit: impl FnMut(Block) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let [corners, hull] = &mut *self.scratch.borrow_mut();
-        corners.clear();
-        corners.extend(
-            self.body.hull.iter().flat_map(|&corner| [from.place(corner), to.place(corner)]),
-        );
-        polygon::hull_into(corners, hull);
-        self.field.blocks_in(hull, margin + self.body.rounding, hit)
+        self.field.blocks_in(&self.hull_of(from, to), margin + self.body.rounding, hit)
+    }
+
+    /// The convex hull of the body's corners at two stances.
+    #[inline]
+    fn hull_of(&self, from: &Stance, to: &Stance) -> RefMut<'_, Vec<Corner>> {
+        RefMut::map(self.scratch.borrow_mut(), |[corners, hull]| {
+            corners.clear();
+            corners.extend(
+                self.body.hull.iter().flat_map(|&corner| [from.place(corner), to.place(corner)]),
+            );
+            polygon::hull_into(corners, hull);
+            hull
+        })
     }
 }

@@ -13,7 +13,10 @@ fn brute_force(
 ) -> impl Fn(usize, usize) -> usize + use<> {
     let blocks = |cell: &Cell| {
         let on_map = Cell::new(cell.x.wrapping_sub(1), cell.y.wrapping_sub(1));
-        grid.get(on_map) == Occupancy::Occupied
+        let is_off_the_map =
+            on_map.x >= grid.geometry().width() || on_map.y >= grid.geometry().height();
+        is_off_the_map
+            || grid.get(on_map) == Occupancy::Occupied
             || unknown_blocks && grid.get(on_map) == Occupancy::Unknown
     };
     let obstacles: Vec<Cell> = grid.geometry().padded_bounds().cells().filter(blocks).collect();

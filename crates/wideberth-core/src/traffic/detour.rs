@@ -168,7 +168,7 @@ impl Detours {
                 });
                 let seconds = match costmap.zones().is_empty() {
                     true => (place.at - stay.at).norm() * per_cell,
-                    false => costmap.time_and_zones_at(&[stay.at, place.at], speed).0,
+                    false => costmap.time_and_zones(&[stay.at, place.at], speed).0,
                 };
                 for other in place.stays.clone() {
                     // Both ends of a step are taken for all of it.

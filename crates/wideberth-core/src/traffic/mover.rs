@@ -68,7 +68,7 @@ impl Mover {
     pub(super) fn way(&self, mut plan: Plan) -> Way {
         let Traveller { costmap, speed, .. } = &self.traveller;
         if *speed != costmap.options().speed {
-            plan.duration = costmap.time_and_zones_at(&costmap.on_grid(plan.positions()), *speed).0;
+            plan.duration = costmap.swept_time_and_zones(&plan.poses, *speed).0;
         }
         Way { track: self.stub.extended(&plan.poses, self.radius, *speed, costmap), plan }
     }

@@ -170,12 +170,11 @@ impl Track {
             let waiver = start.waiver.filter(|_| from.metres < start.metres + LEAD);
             let at = path[last].position.coords;
             let along = path[first..=last].iter().map(|pose| pose.position);
-            let bulge =
-                along.clone().map(|on| (project(on.coords, from.at, at) - on.coords).norm());
+            let bulge = along.map(|on| (project(on.coords, from.at, at) - on.coords).norm());
             let spare = if first == 0 || is_end { 0.0 } else { SPARE };
             let seconds = match costmap.zones().is_empty() {
                 true => length / speed,
-                false => costmap.time_and_zones_at(&costmap.on_grid(along), speed).0,
+                false => costmap.swept_time_and_zones(&path[first..=last], speed).0,
             };
             track.pieces.push(Piece {
                 reach: radius + bulge.fold(0.0, f64::max) + spare,

@@ -1,5 +1,6 @@
 //! A zone's polygon on the padded grid: the cells under it, and the parts of a segment inside it.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
 use crate::map::{CellRect, GridPoint};
@@ -17,6 +18,41 @@ pub(crate) struct Area {
 fn cells_between(low: f64, high: f64, all: &Range<usize>) -> Range<usize> {
     let end = (high.ceil() as usize).clamp(all.start, all.end);
     (low as usize).clamp(all.start, end)..end
+}
+
+/// The part of the segment `a`-`b` that is within `radius` of an edge, as shares of the way. That
+/// region is a strip and two discs, and is convex, so their parts join into one.
+fn part_beside(
+    a: GridPoint,
+    b: GridPoint,
+    (from, to): (GridPoint, GridPoint),
+    radius: f64,
+) -> Option<Range<f64>> {
+    let along = b - a;
+    if along.norm() < NO_CHANGE {
+        return ((polygon::project(a, from, to) - a).norm() < radius).then_some(0.0..1.0);
+    }
+    let in_disc = |centre: GridPoint| {
+        let nearest = (centre - a).dot(&along) / along.norm_squared();
+        let missed_by = (a + along * nearest - centre).norm_squared();
+        let half = ((radius * radius - missed_by).max(0.0) / along.norm_squared()).sqrt();
+        nearest - half..nearest + half
+    };
+    let between = |axis: GridPoint, low: f64, high: f64| {
+        let (first, rate) = ((a - from).dot(&axis), along.dot(&axis));
+        if rate.abs() < NO_CHANGE {
+            return if low < first && first < high { 0.0..1.0 } else { 0.0..0.0 };
+        }
+        let [p, q] = [low, high].map(|bound| (bound - first) / rate);
+        p.min(q)..p.max(q)
+    };
+    let direction = (to - from).normalize();
+    let lengthwise = between(direction, 0.0, (to - from).norm());
+    let across = between(polygon::left_of(direction), -radius, radius);
+    let in_strip = lengthwise.start.max(across.start)..lengthwise.end.min(across.end);
+    let pieces = [in_disc(from), in_disc(to), in_strip].into_iter().filter(|part| !part.is_empty());
+    let whole = pieces.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+    Some(whole.start.max(0.0)..whole.end.min(1.0)).filter(|part| !part.is_empty())
 }
 
 impl Area {
@@ -78,12 +114,38 @@ impl Area {
         a.sup(&b).add_scalar(NO_CHANGE) >= self.low && a.inf(&b).add_scalar(-NO_CHANGE) <= self.high
     }
 
-    /// Whether it meets the box with these two corners.
-    pub(super) fn meets_box(&self, [low, high]: [GridPoint; 2]) -> bool {
-        let corners = [low, GridPoint::new(high.x, low.y), high, GridPoint::new(low.x, high.y)];
+    /// Whether it overlaps a polygon.
+    pub(super) fn meets(&self, corners: &[GridPoint]) -> bool {
+        let [low, high] = polygon::bounds(corners);
         self.is_near(low, high)
-            && (self.corners[0] >= low && self.corners[0] <= high
-                || polygon::edges(&corners).any(|(from, to)| !self.parts(from, to).is_empty()))
+            && (polygon::contains(corners, self.corners[0])
+                || polygon::edges(corners).any(|(from, to)| !self.parts(from, to).is_empty()))
+    }
+
+    /// The parts of the segment `a`-`b` that are within `radius` of it. They may overlap.
+    pub(super) fn parts_within(&self, a: GridPoint, b: GridPoint, radius: f64) -> Vec<Range<f64>> {
+        if !self.is_near(a.inf(&b).add_scalar(-radius), a.sup(&b).add_scalar(radius)) {
+            return Vec::new();
+        }
+        let mut parts = self.parts(a, b);
+        parts.extend(
+            polygon::edges(&self.corners).filter_map(|edge| part_beside(a, b, edge, radius)),
+        );
+        parts
+    }
+
+    /// The runs of cells among `xs` in row `y` that have a point within `radius` of it, and a few
+    /// more. They may overlap.
+    pub(super) fn runs_within(
+        &self,
+        y: usize,
+        xs: &Range<usize>,
+        radius: f64,
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
+        let [a, b] = [xs.start, xs.end].map(|x| GridPoint::new(x as f64, y as f64 + 0.5));
+        let column = move |share: f64| (a.lerp(&b, share).x - 0.5).ceil() as usize;
+        let parts = self.parts_within(a, b, radius + FRAC_1_SQRT_2).into_iter();
+        parts.map(move |part| column(part.start)..column(part.end))
     }
 
     /// The distance from a position to it; 0 inside.

@@ -36,11 +36,29 @@ pub(crate) struct Site {
     pub(crate) zones: Zones,
     placed: Vec<Placed>,
     pub(crate) one_ways: Vec<OneWay>,
-    /// The metres by which a robot's body may reach past the map's edge.
-    pub(crate) overhang: f64,
-    /// That in cells, and the map's own cells.
-    rim: f64,
-    size: [usize; 2],
+}
+
+/// How far a robot reaches around its centre.
+#[derive(Clone, Copy)]
+pub(crate) enum Extent<'a> {
+    /// By this radius.
+    Disc(f64),
+    /// Its corners at each vertex of a path.
+    Polygon(&'a [Vec<GridPoint>]),
+}
+
+impl Extent<'_> {
+    /// The parts of the step between two vertices of `path` on which some of it is in `area`. A
+    /// polygon's steps are about a cell long, so each counts whole or not at all.
+    fn parts_in(self, area: &Area, path: &[GridPoint], [from, to]: [usize; 2]) -> Vec<Range<f64>> {
+        match self {
+            Self::Disc(radius) => area.parts_within(path[from], path[to], radius),
+            Self::Polygon(bodies) => {
+                let is_inside = area.meets(&bodies[from]) || area.meets(&bodies[to]);
+                Vec::from_iter(is_inside.then_some(0.0..1.0))
+            }
+        }
+    }
 }
 
 /// The first place where a path runs against a one-way zone.
@@ -52,14 +70,13 @@ pub(crate) struct Breach<'a> {
 }
 
 impl Site {
-    pub(crate) fn new(zones: &Zones, geometry: &Geometry, overhang: f64) -> Self {
-        let (rim, size) = (overhang / geometry.resolution(), [geometry.width(), geometry.height()]);
-        let mut site = Self { zones: zones.clone(), overhang, rim, size, ..Self::default() };
+    pub(crate) fn new(zones: &Zones, geometry: &Geometry) -> Self {
+        let mut site = Self { zones: zones.clone(), ..Self::default() };
+        let far_corner =
+            GridPoint::new(geometry.width() as f64, geometry.height() as f64).add_scalar(1.0);
         for (index, zone) in zones.iter().enumerate() {
             let area = Area::new(zone.corners().map(|at| geometry.grid_point(at)).collect());
-            let past = if zone.kind() == ZoneKind::KeepOut { rim } else { 0.0 };
-            let far_corner = GridPoint::new(size[0] as f64, size[1] as f64).add_scalar(1.0 + past);
-            if !area.is_near(GridPoint::repeat(1.0 - past), far_corner) {
+            if !area.is_near(GridPoint::repeat(1.0), far_corner) {
                 continue;
             }
             if let ZoneKind::OneWay(heading) = zone.kind() {
@@ -127,17 +144,32 @@ impl Site {
     }
 
     /// The cells that a robot of this `speed` would cover on open floor in the time that `path`
-    /// takes it, and the names of the zones on it in the order in which it enters them.
-    pub(crate) fn passage(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
+    /// takes it, and the names of the zones on it in the order in which it enters them. It is in a
+    /// slow zone while any of its `extent` is, and in any other while its centre is.
+    pub(crate) fn passage(
+        &self,
+        path: &[GridPoint],
+        extent: Extent<'_>,
+        speed: f64,
+    ) -> (f64, Vec<String>) {
         let mut cells = 0.0;
         let mut entered: Vec<usize> = Vec::new();
-        for step in path.windows(2) {
-            let length = (step[1] - step[0]).norm();
+        for index in 0..path.len().saturating_sub(1).max(1).min(path.len()) {
+            let next = (index + 1).min(path.len() - 1);
+            let (from, to) = (path[index], path[next]);
+            let length = (to - from).norm();
             let mut parts: Vec<(Range<f64>, &Placed)> = Vec::new();
-            for placed in self.placed.iter().filter(|near| near.area.is_near(step[0], step[1])) {
-                let inside = placed.area.parts(step[0], step[1]).into_iter();
-                let long = inside.filter(|part| (part.end - part.start) * length > SAME_PLACE);
-                parts.extend(long.map(|part| (part, placed)));
+            for placed in &self.placed {
+                let inside = match placed.kind {
+                    ZoneKind::Slow(_) => extent.parts_in(&placed.area, path, [index, next]),
+                    _ => placed.area.parts(from, to),
+                };
+                let is_more_than_a_touch = |part: &Range<f64>| {
+                    length < SAME_PLACE || (part.end - part.start) * length > SAME_PLACE
+                };
+                parts.extend(
+                    inside.into_iter().filter(is_more_than_a_touch).map(|part| (part, placed)),
+                );
             }
             parts.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
             for (_, placed) in &parts {
@@ -147,11 +179,28 @@ impl Site {
             }
             cells += length * (1.0 + delay(&parts, speed));
         }
-        if let Some(&at) = path.first().filter(|_| cells == 0.0) {
-            let holding = self.placed.iter().filter(|placed| placed.area.distance(at) < NO_CHANGE);
-            entered.extend(holding.map(|placed| placed.index));
-        }
         (cells, entered.into_iter().map(|index| self.zones[index].name().into()).collect())
+    }
+
+    pub(crate) fn has_slow(&self) -> bool {
+        self.placed.iter().any(|placed| matches!(placed.kind, ZoneKind::Slow(_)))
+    }
+
+    /// The runs of cells among `xs` of the padded row `y` from which a disc of `radius` reaches into
+    /// a slow zone, each with that zone's speed. They may overlap.
+    pub(crate) fn speed_limits(
+        &self,
+        y: usize,
+        xs: &Range<usize>,
+        radius: f64,
+    ) -> Vec<(Range<usize>, f64)> {
+        let mut runs = Vec::new();
+        for placed in &self.placed {
+            if let ZoneKind::Slow(limit) = placed.kind {
+                runs.extend(placed.area.runs_within(y, xs, radius).map(|run| (run, limit)));
+            }
+        }
+        runs
     }
 
     /// The least and the most that its zones multiply the cost of a cell by.
@@ -162,17 +211,18 @@ impl Site {
     }
 
     /// The runs of cells that `xs` of the padded row `y` falls into, each with its factor. A
-    /// zone that costs takes every cell that it reaches into, and a preferred one those whose centres it holds.
+    /// slow zone takes every cell from which a disc of `radius` reaches it, an avoided one every
+    /// cell that it reaches into, and a preferred one those whose centres it holds.
     pub(crate) fn factors(
         &self,
         y: usize,
         xs: &Range<usize>,
+        radius: f64,
         speed: f64,
     ) -> Vec<(Range<usize>, f64)> {
-        let priced =
-            |placed: &&Placed| !matches!(placed.kind, ZoneKind::KeepOut | ZoneKind::OneWay(_));
-        let mut runs: Vec<(Range<usize>, ZoneKind)> = Vec::new();
-        for placed in self.placed.iter().filter(priced) {
+        let slow = self.speed_limits(y, xs, radius).into_iter();
+        let mut runs: Vec<_> = slow.map(|(run, limit)| (run, ZoneKind::Slow(limit))).collect();
+        for placed in self.placed.iter().filter(|placed| cost_of(placed.kind).is_some()) {
             runs.extend(placed.area.runs(y, xs).into_iter().map(|run| (run, placed.kind)));
             if !matches!(placed.kind, ZoneKind::Prefer(_)) {
                 let row = CellRect { xs: xs.clone(), ys: y..y + 1 };
@@ -206,11 +256,7 @@ impl Site {
         let mut paint = |y: usize, xs: Range<usize>| {
             let row = part.row_mut(y - window.ys.start);
             for cell in &mut row[xs.start - window.xs.start..xs.end - window.xs.start] {
-                *cell = match *cell {
-                    code::UNKNOWN => code::KEEP_OUT_UNKNOWN,
-                    0..code::OCCUPIED => code::KEEP_OUT,
-                    obstacle => obstacle,
-                };
+                *cell = code::kept_out(*cell);
             }
         };
         let kept_out = self.placed.iter().filter(|placed| placed.kind == ZoneKind::KeepOut);
@@ -219,39 +265,7 @@ impl Site {
                 area.runs(y, &window.xs).into_iter().for_each(|xs| paint(y, xs));
             }
             area.along_edges(&window, -INSET, |_, y, xs| paint(y, xs));
-            for Cell { x, y } in self.edge_cells(&window) {
-                if area.meets_box(self.beyond([x, y])) {
-                    paint(y, x..x + 1);
-                }
-            }
         }
-    }
-
-    /// The cells of a padded `window` on the map's edge, if robots can reach past that.
-    fn edge_cells(&self, window: &CellRect) -> impl Iterator<Item = Cell> + use<> {
-        let [width, height] = self.size;
-        let (xs, ys) = (window.xs.clone(), if self.rim > 0.0 { window.ys.clone() } else { 0..0 });
-        ys.flat_map(move |y| {
-            let spans =
-                if y == 1 || y == height { [xs.clone(), 0..0] } else { [1..2, width..width + 1] };
-            let xs = xs.clone();
-            spans
-                .into_iter()
-                .flatten()
-                .filter(move |x| xs.contains(x))
-                .map(move |x| Cell::new(x, y))
-        })
-    }
-
-    /// Two corners of a cell on the map's edge, grown to hold what a robot can reach past it. Such a
-    /// cell stands in for the zones out there.
-    fn beyond(&self, cell: [usize; 2]) -> [GridPoint; 2] {
-        let past = |is_outermost: bool| if is_outermost { self.rim } else { -INSET };
-        [
-            [0, 1].map(|axis| cell[axis] as f64 - past(cell[axis] == 1)),
-            [0, 1].map(|axis| cell[axis] as f64 + 1.0 + past(cell[axis] == self.size[axis])),
-        ]
-        .map(GridPoint::from)
     }
 }
 

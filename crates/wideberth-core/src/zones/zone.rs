@@ -14,7 +14,7 @@ pub const MAX_ZONE_CORNERS: usize = 200;
 const FARTHEST: f64 = 1e8;
 const LONGEST_NAME: usize = 100;
 
-/// What a zone demands. All but `KeepOut` apply to the robot's centre.
+/// What a zone demands. `KeepOut` and `Slow` apply to the whole robot, and the others to its centre.
 ///
 /// Where zones overlap, the strictest of each kind holds: every keep-out and one-way rule, the
 /// lowest speed, and the highest cost among `Avoid` and `Prefer`.

@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use fastrand::Rng;
 use wideberth_core::*;
 
-use crate::common::{Obstacles, Point, to_segment};
+use crate::common::{Obstacles, Point, encloses, placed, to_segment};
 
 /// The most metres that a corner moves between two poses that the oracle measures.
 pub const SAMPLE: f64 = 0.002;
@@ -47,22 +47,11 @@ fn wrap(angle: f64) -> f64 {
 /// In metres, for the polygon without its padding, or the centre of a round robot.
 fn clearance_at(costmap: &Costmap, obstacles: &Obstacles, pose: Pose, below: f64) -> f64 {
     let geometry = costmap.geometry();
-    let (sin, cos) = pose.yaw.sin_cos();
-    let place = |[x, y]: [f64; 2]| {
-        let world =
-            Point::new(pose.position.x + x * cos - y * sin, pose.position.y + x * sin + y * cos);
-        Point::from(geometry.to_grid(world))
-    };
+    let place = |corner: [f64; 2]| Point::from(geometry.to_grid(placed(&pose, corner)));
     let own =
         costmap.options().footprint.map_or(vec![[0.0; 2]], |outline| outline.corners().collect());
     let corners: Vec<Point> = own.into_iter().map(place).collect();
     let edges = || corners.iter().copied().zip(corners.iter().copied().cycle().skip(1));
-    let holds = |point: Point| {
-        let angle = |(a, b): (Point, Point)| {
-            (a - point).perp(&(b - point)).atan2((a - point).dot(&(b - point)))
-        };
-        edges().map(angle).sum::<f64>().abs() > PI
-    };
     if corners
         .iter()
         .any(|corner| obstacles.blocks(corner.x.floor() as i64, corner.y.floor() as i64))
@@ -78,7 +67,7 @@ fn clearance_at(costmap: &Costmap, obstacles: &Obstacles, pose: Pose, below: f64
         if (square[0] - origin).norm() > reach {
             continue;
         }
-        if holds(square[0]) {
+        if encloses(&corners, square[0]) {
             return 0.0;
         }
         for (a, b) in edges()

@@ -113,6 +113,11 @@ impl Obstacles {
     }
 
     pub fn blocks(&self, x: i64, y: i64) -> bool {
+        let geometry = self.costmap.geometry();
+        if !(0..geometry.width() as i64).contains(&x) || !(0..geometry.height() as i64).contains(&y)
+        {
+            return true;
+        }
         match self.costmap.grid().get(Cell::new(x as usize, y as usize)) {
             Occupancy::Free | Occupancy::Terrain(_) => false,
             Occupancy::Unknown => self.costmap.options().unknown == Unknown::Obstacle,
@@ -147,6 +152,21 @@ impl Obstacles {
         }
         least
     }
+}
+
+/// Whether a polygon holds a point, by the angle that it winds round it.
+pub fn encloses(corners: &[Point], point: Point) -> bool {
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    let turn = |(a, b): (&Point, &Point)| {
+        (a - point).perp(&(b - point)).atan2((a - point).dot(&(b - point)))
+    };
+    edges.map(turn).sum::<f64>().abs() > std::f64::consts::PI
+}
+
+/// A point of the robot's own frame, in the world.
+pub fn placed(pose: &Pose, [x, y]: [f64; 2]) -> Point {
+    let (sin, cos) = pose.yaw.sin_cos();
+    Point::new(pose.position.x + x * cos - y * sin, pose.position.y + x * sin + y * cos)
 }
 
 pub fn to_segment(point: Point, a: Point, b: Point) -> f64 {

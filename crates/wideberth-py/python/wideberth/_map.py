@@ -37,7 +37,8 @@ class Map:
     def from_array(cls, values: ArrayLike, resolution: float, origin: Sequence[float] = (0, 0, 0)) -> Map:
         """Copies a 2-D array of integers, with the rows of an OccupancyGrid: row 0 is at the origin.
 
-        -1 is unknown, 0 is free, 1 to 99 is terrain that costs more to cross, and 100 is occupied.
+        -1 is unknown, 0 is free, and 1 to 64 is terrain that costs more to cross. From 65 up a cell
+        is a wall, unless the planner is given another `lethal_threshold`.
         The masked cells of a masked array are unknown.
         """
         cells = np.asarray(values)
@@ -53,7 +54,7 @@ class Map:
         if isinstance(resolution, bool) or not isinstance(resolution, numbers.Real):
             raise ValueError(f"resolution is {resolution!r}, but must be a number of metres")
         if most == 1:
-            warnings.warn("the map has no obstacle: a value of 1 is free terrain, and 100 is occupied", stacklevel=2)
+            raise ValueError("values holds nothing above 1, which is all but free floor; give a wall the value 100")
         return cls(_native.Map.from_bytes(cells.astype(np.int8).tobytes(), cells.shape, resolution, origin))
 
     @property

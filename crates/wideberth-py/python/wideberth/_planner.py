@@ -100,7 +100,7 @@ class Planner:
         """Paths for a fleet, with holds that alone keep its robots apart and never jam.
 
         The robots are "0", "1" and so on, with the planner's size and speed, unless the keywords
-        give a value for each.
+        give a value for each. No radius makes a robot smaller than the planner's footprint.
         """
         if np.isscalar(starts) or not isinstance(starts, Sized) or len(starts) == 0:
             raise ValueError(f"starts is {starts!r}, but must hold a position for each robot")

@@ -106,7 +106,7 @@ impl Decoder {
                     }
                     Message::Gap => Event::Malformed {
                         topic,
-                        cause: "too many updates wait, so ITS OBSTACLES GO UNSEEN".into(),
+                        cause: "too many updates wait, so it was dropped".into(),
                     },
                 };
                 driver.blocking_send(event).ok();

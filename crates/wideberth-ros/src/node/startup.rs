@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use r2r::{Context, Node};
 use tokio::sync::mpsc;
 use wideberth_core::OccupancyGrid;
+use wideberth_map::MapFile;
 use wideberth_service::{Event, Service};
 use wideberth_settings::{Level, ParameterFile, Settings, Value};
 
@@ -29,12 +30,12 @@ pub(crate) async fn run() -> Result<()> {
     let arguments = Arguments::of_this_process();
     arguments.shield_costmap_node()?;
     let context = Context::create().context("cannot start ROS 2 with these arguments")?;
-    let (mut node, settings) = create_node(&context, &arguments.parameters()?)?;
+    let (mut node, mut settings) = create_node(&context, &arguments.parameters()?)?;
     log::start(&mut node, arguments.wants_rosout())?;
     if settings.wiring.use_sim_time {
         node.get_time_source().enable_sim_time(&mut node)?;
     }
-    let (files, own_map) = load_files(&settings)?;
+    let (files, own_map) = load_files(&mut settings)?;
 
     // A full queue holds its sender back, which keeps memory flat under a flood.
     let (calls, called) = mpsc::channel(256);
@@ -90,16 +91,20 @@ fn create_node(context: &Context, parameters: &ParameterFile) -> Result<(Node, S
 }
 
 /// The events for the zones, the masks and the map that parameters name, and that map.
-fn load_files(settings: &Settings) -> Result<(Vec<Event>, Option<OccupancyGrid>)> {
+fn load_files(settings: &mut Settings) -> Result<(Vec<Event>, Option<OccupancyGrid>)> {
     let load = |path: Option<&Path>| {
-        let Some(map) = path.map(wideberth_map::read_map).transpose()? else { return Ok(None) };
-        map.warnings.iter().for_each(|warning| log(Level::Warn, warning));
-        anyhow::Ok(Some(map.grid))
+        let map = path.map(wideberth_map::read_map).transpose()?;
+        map.iter().flat_map(|map| &map.warnings).for_each(|warning| log(Level::Warn, warning));
+        anyhow::Ok(map)
     };
     let wiring = &settings.wiring;
     let map = load(wiring.map_file.as_deref())?;
-    let keep_out = load(wiring.keep_out.as_deref())?;
-    let cost_mask = load(wiring.cost_mask.as_deref())?;
+    let keep_out = load(wiring.keep_out.as_deref())?.map(MapFile::into_values);
+    let cost_mask = load(wiring.cost_mask.as_deref())?.map(MapFile::into_values);
+    if let Some(map) = &map {
+        *settings = settings.for_map_file(map)?;
+    }
+    let map = map.map(MapFile::into_values);
     let mut events = vec![Event::Zones(settings.read_zones()?)];
     events.extend(Event::of_files(map.clone(), keep_out, cost_mask));
     Ok((events, map))

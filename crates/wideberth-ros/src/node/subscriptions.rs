@@ -113,6 +113,14 @@ fn follow_filter_info(
             Ok(mask) if current.as_ref() == Some(&mask) => return,
             Ok(mask) => current.insert(mask).replace('\0', "?"),
             Err(cause) => {
+                // It may have named another mask, so the last one counts again only once it is announced again.
+                current = None;
+                subscriptions
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .drain(..)
+                    .for_each(|old| old.abort());
+                decoder.announce(topic);
                 return log(Level::Error, &format!("refused a bad CostmapFilterInfo: {cause}"));
             }
         };

@@ -6,6 +6,7 @@ mod reconfigure;
 use std::sync::Arc;
 use std::time::Duration;
 
+use wideberth_core::CellRect;
 use wideberth_settings::{Level, Settings, Value};
 
 use crate::answer::{Answer, Ask, Refusal};
@@ -19,7 +20,7 @@ use crate::health::Statistics;
 use crate::message::{GridMessage, PatchMessage};
 use crate::now::Now;
 use crate::outbox::Outbox;
-use crate::readiness::Currency;
+use crate::readiness::{Awaited, Readiness};
 use crate::robots::Robot;
 use crate::scene::{Poses, scene};
 use crate::sensors::Sensors;
@@ -33,22 +34,19 @@ use crate::work::{Done, Finished};
 const TIME_JUMP: Duration = Duration::from_millis(500);
 /// How often the layers follow TF when nothing else makes them.
 const FOLLOW_PERIOD: Duration = Duration::from_millis(200);
-/// An input that has not been heard this long after the start is warned of.
-const INPUT_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The planner, with its maps, transforms and goals.
 pub struct Service {
     settings: Settings,
     now: Now,
-    /// The steady time of the first event.
-    started: Option<Duration>,
     followed_at: Duration,
-    has_warned_of_inputs: bool,
+    /// Whether the last footprint on its topic was refused, so that the robot's size is not known.
+    is_footprint_lost: bool,
     poses: Poses,
     grids: Grids,
     sensors: Sensors,
     costmaps: Costmaps,
-    currency: Currency,
+    readiness: Readiness,
     tasks: Tasks,
     robots: Vec<Robot>,
     /// With this, it plans for the robots, and they only hold their goals.
@@ -69,16 +67,16 @@ impl Service {
         let grids = Grids::new(&settings.global_frame);
         let mut costmaps = Costmaps::new(&settings.global_frame);
         costmaps.edits.push(grids.configuration(&settings));
+        costmaps.edits.push(Edit::Margin(settings.profiles[0].map.margin));
         Self {
             now: Now::default(),
-            started: None,
             followed_at: Duration::ZERO,
-            has_warned_of_inputs: false,
+            is_footprint_lost: false,
             poses: Poses { initial: vec![None; settings.robots.len()], ..Poses::default() },
             grids,
             sensors: Sensors::new(&settings),
             costmaps,
-            currency: Currency::default(),
+            readiness: Readiness::default(),
             tasks: Tasks::default(),
             robots: (0..settings.robots.len()).map(Robot::new).collect(),
             coordination: settings.node.coordinate.then(|| Coordination::new(&settings)),
@@ -92,7 +90,6 @@ impl Service {
     /// Takes in one event, and says what to do about it.
     pub fn handle(&mut self, now: Now, event: Event) -> Vec<Effect> {
         let before = std::mem::replace(&mut self.now, now);
-        self.started.get_or_insert(now.steady);
         self.outbox.set_time(now.steady);
         if now.ros + TIME_JUMP < before.ros {
             self.forget_the_future(before.ros - now.ros);
@@ -105,7 +102,7 @@ impl Service {
             coordination.advance(
                 scene!(plans, self),
                 &self.costmaps,
-                &self.currency,
+                &self.readiness,
                 &mut self.outbox,
             );
         }
@@ -144,6 +141,7 @@ impl Service {
                 self.take_grid(Topic::Map, Some(GridId::Costs), unstamped("", mask))
             }
             Event::Patch { topic, message } => self.take_patch(topic, message),
+            Event::BadPatch { topic, area, cause } => self.lose_update(topic, Some(area), &cause),
             Event::MapUpdate { corner, patch } => {
                 self.take_patch(
                     Topic::MapUpdate,
@@ -215,35 +213,44 @@ impl Service {
             &mut self.costmaps.edits,
             &mut self.outbox,
         );
-        let awaited = self
-            .grids
-            .awaited(&self.settings)
-            .or_else(|| self.sensors.awaited(scene!(edits, self)));
-        self.currency.update(awaited, self.costmaps.edits.count);
+        self.update_readiness();
         self.costmaps.advance(self.now.steady, &self.settings, &mut self.outbox);
-        self.tasks.advance(scene!(plans, self), &self.costmaps, &self.currency, &mut self.outbox);
+        self.tasks.advance(scene!(plans, self), &self.costmaps, &self.readiness, &mut self.outbox);
         self.tasks.take_outcomes().into_iter().for_each(|outcome| self.answer(outcome));
     }
 
+    fn update_readiness(&mut self) {
+        let mut awaited = self.grids.awaited(&self.settings);
+        awaited.extend(self.sensors.awaited(scene!(edits, self)));
+        let footprint =
+            self.is_footprint_lost.then(|| "a footprint, since the last one was refused".into());
+        let robots = self.coordination.iter().flat_map(|fleet| fleet.unlocated(&self.settings));
+        awaited.extend(
+            self.settings
+                .unusable
+                .iter()
+                .cloned()
+                .chain(footprint)
+                .chain(robots)
+                .map(Awaited::Input),
+        );
+        self.readiness.update(
+            awaited,
+            self.costmaps.edits.count,
+            self.now.steady,
+            &mut self.outbox,
+        );
+    }
+
     fn tick(&mut self) {
-        if self.currency.awaited.is_some() || self.now.steady >= self.followed_at + FOLLOW_PERIOD {
+        if self.readiness.is_waiting() || self.now.steady >= self.followed_at + FOLLOW_PERIOD {
             self.follow_transforms();
         }
         for index in 0..self.robots.len() {
             self.robots[index].withdraw_if_unsafe(scene!(plans, self), &mut self.outbox);
-            let costmap = self.robot_costmap(index).filter(|_| self.currency.awaited.is_none());
+            let costmap = self.robot_costmap(index).filter(|_| !self.readiness.is_waiting());
             if self.robots[index].is_due(scene!(plans, self), costmap) {
                 self.replan(index);
-            }
-        }
-        if !self.has_warned_of_inputs {
-            for input in self.missing_inputs() {
-                self.has_warned_of_inputs = true;
-                let seconds = INPUT_PATIENCE.as_secs();
-                let text = format!(
-                    "nothing usable has come from {input} in {seconds} s, so its obstacles go unseen"
-                );
-                self.outbox.push(Effect::Log(Level::Warn, text));
             }
         }
     }
@@ -268,20 +275,6 @@ impl Service {
         (0..self.robots.len()).for_each(|robot| self.plan_afresh(robot));
     }
 
-    /// The inputs that should have been heard by now.
-    fn missing_inputs(&self) -> Vec<String> {
-        if self.started.is_none_or(|started| self.now.steady < started + INPUT_PATIENCE) {
-            return Vec::new();
-        }
-        let grids =
-            self.grids.missing(&self.settings).map(|id| grids::describe(id, &self.settings));
-        grids
-            .chain(
-                self.sensors.missing(&self.settings).map(|topic| format!("the sensor on {topic}")),
-            )
-            .collect()
-    }
-
     fn take_grid(&mut self, topic: Topic, id: Option<GridId>, message: GridMessage) {
         let Some(id) = id else { return self.refuse(topic, "no static layer takes it") };
         match self.grids.take(
@@ -304,8 +297,15 @@ impl Service {
         };
         match self.grids.patch(id, message, &mut self.costmaps.edits) {
             Ok(()) => self.grids.heard_at = Some(self.now.steady),
-            Err(cause) => self.refuse(topic, &cause),
+            Err(cause) => self.outbox.refuse(topic, &cause),
         }
+    }
+
+    fn lose_update(&mut self, topic: Topic, area: Option<CellRect>, cause: &str) {
+        if let Some(id) = grids::on_topic(topic, &self.settings) {
+            self.grids.lose_update(id, area);
+        }
+        self.outbox.refuse(topic, cause);
     }
 
     fn take_footprint(&mut self, corners: &[[f64; 2]]) {
@@ -314,20 +314,25 @@ impl Service {
         }
         let changed =
             self.settings.changed_either("footprint", Value::Text(format!("{corners:?}")));
-        if let Err(error) = changed.and_then(|new| self.adopt(new)) {
-            self.refuse(Topic::Footprint, &error.to_string());
+        match changed.and_then(|new| self.adopt(new)) {
+            Ok(()) => self.is_footprint_lost = false,
+            Err(error) => self.refuse(Topic::Footprint, &error.to_string()),
         }
     }
 
+    /// Whatever a refused message would have told is awaited from then on.
     fn refuse(&mut self, topic: Topic, cause: &str) {
-        let Some(id) = grids::on_topic(topic, &self.settings).filter(|&id| self.grids.has(id))
-        else {
-            return self.outbox.refuse(topic, cause);
-        };
-        if matches!(topic, Topic::Map | Topic::FurtherMap(_)) {
-            self.grids.note_outdated(id);
+        match topic {
+            Topic::MapUpdate | Topic::FurtherMapUpdate(_) => {
+                return self.lose_update(topic, None, cause);
+            }
+            Topic::Scan(source) | Topic::Cloud(source) => self.sensors.refuse(source, cause),
+            Topic::Footprint => self.is_footprint_lost = true,
+            _ => grids::on_topic(topic, &self.settings)
+                .into_iter()
+                .for_each(|id| self.grids.note_outdated(id)),
         }
-        self.outbox.refuse(topic, &format!("{cause}; the last good map stays"));
+        self.outbox.refuse(topic, cause);
     }
 
     fn submit(&mut self, id: u64, queue: Option<usize>, ask: Ask) {
@@ -379,7 +384,7 @@ impl Service {
             }
             Done::Traffic(routes) => {
                 if let Some(coordination) = &mut self.coordination {
-                    coordination.finish(routes, self.now.steady, &self.settings, &self.costmaps);
+                    coordination.finish(routes);
                 }
             }
             Done::Plan { serial, result, explored } => {
@@ -388,7 +393,14 @@ impl Service {
                         self.costmap().map_or(0.0, |costmap| costmap.geometry().resolution());
                     self.outbox.push(Effect::Explored { frame: self.frame().into(), size, cells });
                 }
-                self.tasks.finish(serial, *result, scene!(plans, self), &self.costmaps);
+                self.update_readiness();
+                self.tasks.finish(
+                    serial,
+                    *result,
+                    scene!(plans, self),
+                    &self.costmaps,
+                    &self.readiness,
+                );
             }
         }
     }

@@ -71,7 +71,7 @@ impl Service {
     /// last planned to its end judges it, and without one it need only suit some profile.
     /// While the costmap is not current, no path can be judged.
     pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
-        if let Some(refusal) = self.currency.refusal(self.costmaps.applied) {
+        if let Some(refusal) = self.readiness.refusal(self.costmaps.applied) {
             return Err(refusal);
         }
         self.validator.first_unsafe(
@@ -79,6 +79,15 @@ impl Service {
             scene!(plans, self),
             self.costmaps.snapshot.as_ref().ok_or(Refusal::NoMap)?,
         )
+    }
+
+    /// The inputs from which nothing usable has ever come, also those that goals do not wait for.
+    fn never_heard(&self) -> Vec<String> {
+        let grids =
+            self.grids.missing(&self.settings).map(|id| grids::describe(id, &self.settings));
+        let sensors =
+            self.sensors.missing(&self.settings).map(|topic| format!("the sensor on {topic}"));
+        grids.chain(sensors).collect()
     }
 
     /// What it waits for, map age, plan latency and failures by cause.
@@ -89,13 +98,11 @@ impl Service {
         let concerns = Concerns {
             lost_robots,
             standing_robots,
-            awaited: self
-                .currency
-                .awaited
-                .as_ref()
-                .or(self.costmap().is_none().then_some(&Awaited::FirstMap)),
-            outdated_map: self.grids.outdated_map().map(|id| grids::describe(id, &self.settings)),
-            never_heard: self.missing_inputs(),
+            awaited: match self.readiness.is_waiting() {
+                true => Some(self.readiness.list()),
+                false => self.costmap().is_none().then(|| Awaited::FirstMap.to_string()),
+            },
+            never_heard: self.never_heard(),
             map_age: self.grids.heard_at.map(|heard| self.now.steady.saturating_sub(heard)),
             in_progress: self.tasks.len(),
             refused_messages: self.outbox.refused_messages,

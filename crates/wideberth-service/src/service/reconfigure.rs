@@ -1,8 +1,9 @@
 //! New settings for a service that runs.
 
-use wideberth_settings::{Settings, SettingsError, Value};
+use wideberth_settings::{Robot, Settings, SettingsError, Value};
 
 use super::Service;
+use crate::edit::Edit;
 use crate::effect::Effect;
 use crate::tasks::Owner;
 
@@ -41,6 +42,12 @@ impl Service {
         if of_costmaps(&old) != of_costmaps(&self.settings) {
             self.costmaps.edits.push(self.grids.configuration(&self.settings));
         }
+        if old.profiles[0].map.margin != self.settings.profiles[0].map.margin {
+            self.costmaps.edits.push(Edit::Margin(self.settings.profiles[0].map.margin));
+        }
+        if old.robots[0].outline != self.settings.robots[0].outline {
+            self.is_footprint_lost = false;
+        }
         self.regroup(&old);
         Ok(())
     }
@@ -69,11 +76,20 @@ impl Service {
         self.poses.initial =
             origins.iter().map(|origin| self.poses.initial[(*origin)?].take()).collect();
         for (robot, origin) in origins.into_iter().enumerate() {
-            if origin.is_some_and(|origin| old.robots[origin] != self.settings.robots[robot]) {
+            if origin.is_some_and(|origin| {
+                plans_otherwise(&old.robots[origin], &self.settings.robots[robot])
+            }) {
                 self.plan_afresh(robot);
             } else if is_reordered {
                 self.replan(robot);
             }
         }
     }
+}
+
+/// Whether a path for the one may be no path for the other. A new time limit changes none.
+fn plans_otherwise(old: &Robot, new: &Robot) -> bool {
+    let mut old = old.clone();
+    old.profile.plan.timeout = new.profile.plan.timeout;
+    old != *new
 }

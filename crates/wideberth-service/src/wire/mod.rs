@@ -10,7 +10,7 @@ pub use duplicates::Duplicates;
 use messages::parse;
 pub use messages::time;
 pub use topics::{Input, inputs};
-use wideberth_core::{Cell, Geometry, OccupancyGrid, Pose};
+use wideberth_core::{Cell, CellRect, Geometry, OccupancyGrid, Pose};
 
 use crate::event::Event;
 use crate::message::{GridMessage, PatchMessage};
@@ -35,7 +35,11 @@ fn event(topic: Topic, bytes: &[u8]) -> Result<Event, String> {
             Event::Grid { topic, message: grid(bytes)? }
         }
         Topic::MapUpdate | Topic::FurtherMapUpdate(_) => {
-            Event::Patch { topic, message: update(&parse(bytes)?)? }
+            let given = parse(bytes)?;
+            match update(&given) {
+                Ok(message) => Event::Patch { topic, message },
+                Err(cause) => Event::BadPatch { topic, area: area(&given), cause },
+            }
         }
         Topic::Scan(source) => {
             Event::Observation { source, observation: sensors::scan(&parse(bytes)?)? }
@@ -90,6 +94,15 @@ fn grid(bytes: &[u8]) -> Result<GridMessage, String> {
         corner,
     );
     Ok(GridMessage::new(&origin.frame, origin.stamp, fill(geometry, message.data)?))
+}
+
+/// The cells that an update is about, less any left of the map or below it.
+fn area(update: &messages::OccupancyGridUpdate<'_>) -> CellRect {
+    let span = |first: i32, count: u32| {
+        let cell = |index: i64| index.max(0) as usize;
+        cell(first.into())..cell(i64::from(first) + i64::from(count))
+    };
+    CellRect { xs: span(update.x, update.width), ys: span(update.y, update.height) }
 }
 
 fn update(message: &messages::OccupancyGridUpdate<'_>) -> Result<PatchMessage, String> {

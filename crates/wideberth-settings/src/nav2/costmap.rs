@@ -1,26 +1,62 @@
 //! The keys of Nav2's global costmap itself.
 
-use wideberth_core::{CostmapOptions, Drive, Outline, Unknown};
+use wideberth_core::Unknown;
+use wideberth_core::layers::LETHAL_THRESHOLD;
 
 use super::plugins;
 use super::translation::{Translated, Translation};
-use crate::footprint;
+use crate::body::CostmapBody;
 use crate::reader::Reader;
 use crate::row::LARGE;
-use crate::value::{Level, Parameters, Result, SettingsError};
+use crate::value::{Level, Parameters, Result, SettingsError, Unusable};
+use crate::{footprint, spelling};
 
 const NOT_NEGATIVE: [f64; 2] = [0.0, LARGE];
 
 /// `own` holds the node's own parameters, some of which change what the costmap's mean.
 pub(crate) fn translate(costmap: &Parameters, own: &Parameters) -> Result<Translated> {
+    if costmap.is_empty() {
+        return Ok(without_a_costmap(own));
+    }
+    let translation = run(costmap, own)?;
+    spelling::check(&translation.costmap, costmap).map_err(in_the_costmap)?;
+    Ok(Translated { read: translation.costmap.in_effect, ..translation.out })
+}
+
+/// The keys of the costmap that [`translate`] reads, with their values.
+pub(crate) fn keys_read(costmap: &Parameters, own: &Parameters) -> Result<Parameters> {
+    Ok(run(costmap, own)?.costmap.in_effect)
+}
+
+/// Most likely its section is there, under another namespace.
+fn without_a_costmap(own: &Parameters) -> Translated {
+    let gives_a_size =
+        |name: &String| matches!(name.rsplit('.').next(), Some("radius" | "footprint"));
+    let mut translated = Translated::default();
+    if own.keys().any(gives_a_size) {
+        let notice = "no parameters for global_costmap were found, so the node's own robot and sensors apply";
+        translated.notices.push((Level::Warn, notice.into()));
+    } else {
+        let text = "the robot's size, since no parameters for global_costmap were found; add them, or set `radius`";
+        translated
+            .unusable
+            .push(Unusable { names: vec!["global_costmap".into()], text: text.into() });
+    }
+    translated
+}
+
+fn in_the_costmap(error: SettingsError) -> SettingsError {
+    SettingsError(format!("global_costmap: {error}"))
+}
+
+fn run<'a>(costmap: &'a Parameters, own: &Parameters) -> Result<Translation<'a>> {
     let mut translation = Translation {
         costmap: Reader::new(costmap),
         out: Translated::default(),
         skipped: Vec::new(),
     };
-    all(&mut translation, &mut Reader::new(own))
-        .map_err(|error| SettingsError(format!("global_costmap: {error}")))?;
-    Ok(Translated { read: translation.costmap.in_effect, ..translation.out })
+    all(&mut translation, &mut Reader::new(own)).map_err(in_the_costmap)?;
+    Ok(translation)
 }
 
 fn all(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<()> {
@@ -38,8 +74,8 @@ fn all(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<()> {
     let is_external = !own.text("costmap_topic", "")?.is_empty();
     map_values(keys)?;
     window(keys, is_external)?;
-    let widening = robot(keys, own)?;
-    plugins::all(keys, is_external, widening)?;
+    robot(keys)?;
+    plugins::all(keys, is_external)?;
 
     for name in keys.costmap.unread() {
         if !keys.skipped.iter().any(|layer| name.starts_with(&format!("{layer}."))) {
@@ -52,10 +88,16 @@ fn all(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<()> {
 fn map_values(keys: &mut Translation<'_>) -> Result<()> {
     keys.copy("map_topic", "map".to_owned())?;
     let threshold: f64 = keys.costmap.one("lethal_cost_threshold", 100.0)?;
-    keys.set("lethal_threshold", &threshold.clamp(0.0, 100.0));
     let is_trinary = keys.costmap.one("trinary_costmap", true)?;
+    // Nav2's default makes floor of every wall that SLAM is not quite sure of.
+    let is_default = is_trinary && threshold >= 100.0;
+    keys.set(
+        "lethal_threshold",
+        &if is_default { LETHAL_THRESHOLD.into() } else { threshold.clamp(0.0, 100.0) },
+    );
     keys.set("graded", &!is_trinary);
     let tracks_unknown = keys.costmap.one("track_unknown_space", false)?;
+    keys.out.facts.frees_unknown = !tracks_unknown;
     keys.set("unknown", &if tracks_unknown { Unknown::Avoid } else { Unknown::Free });
     // Nav2 compares it with a cell's byte, so -1 is 255.
     match keys.costmap.one("unknown_cost_value", 255.0)? as i64 as u8 {
@@ -89,25 +131,15 @@ fn window(keys: &mut Translation<'_>, is_external: bool) -> Result<()> {
     Ok(())
 }
 
-/// Gives the metres by which the planned disc is wider than the body that Nav2 inflates from.
-fn robot(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<f64> {
+fn robot(keys: &mut Translation<'_>) -> Result<()> {
     let padding: f64 = keys.copy("footprint_padding", 0.01)?;
-    let padding = own.one("footprint_padding", padding)?;
-    let outline = keys.copy("footprint", "[]".to_owned())?;
+    let corners = footprint::parse(&keys.copy("footprint", "[]".to_owned())?)?;
     let radius = keys.costmap.within("robot_radius", 0.1, NOT_NEGATIVE)?;
-    let bare = footprint::parse(&own.text("footprint", &outline)?)?;
-    let corners = footprint::pad(&bare, padding);
-    if corners.is_empty() {
-        keys.set("radius", &(radius + padding).max(0.0));
-        keys.out.round_body = Some(footprint::pad(&footprint::round(radius), padding));
-        return Ok(0.0);
+    if !corners.is_empty() {
+        keys.out.body = Some(CostmapBody::Polygon(corners));
+        return Ok(());
     }
-    let mut planned =
-        CostmapOptions::for_radius(own.one("radius", footprint::enclosing_radius(&corners))?);
-    planned.drive = own.one("drive", Drive::Auto)?;
-    if !own.has("radius") || planned.steers() {
-        planned.footprint = Outline::new(&bare).and_then(|outline| outline.padded(padding)).ok();
-    }
-    let planned = planned.disc_radius();
-    Ok((planned - footprint::inscribed_radius(&corners)).max(0.0))
+    keys.out.round_body = Some(footprint::pad(&footprint::round(radius), padding));
+    keys.out.body = Some(CostmapBody::Round((radius + padding.min(0.0)).max(0.0)));
+    Ok(())
 }

@@ -1,9 +1,24 @@
 //! A translation in progress, from the keys of Nav2's global costmap to the node's own.
 
+use crate::body::CostmapBody;
 use crate::field::Field;
 use crate::footprint::Corners;
 use crate::reader::Reader;
-use crate::value::{Level, Notices, Parameters, Result};
+use crate::value::{Level, Notices, Parameters, Result, Unusable};
+
+/// How Nav2's own costmap treats its cells, for a planner that reads them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CostmapFacts {
+    /// The widest radius and the least cost scaling factor among its inflation layers.
+    pub inflation: Option<[f64; 2]>,
+    /// Whether it holds unknown space as free.
+    pub frees_unknown: bool,
+    /// Whether all of its inflation overwrites unknown cells, and not only the inscribed band.
+    pub inflates_unknown: bool,
+    /// Whether the user has asked a layer to erase the map's walls.
+    pub erases_walls: bool,
+}
 
 /// What the parameters of Nav2's global costmap come to.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +29,9 @@ pub(crate) struct Translated {
     pub(crate) read: Parameters,
     /// The padded outline of a round robot.
     pub(crate) round_body: Option<Corners>,
+    pub(crate) body: Option<CostmapBody>,
+    pub(crate) facts: CostmapFacts,
+    pub(crate) unusable: Vec<Unusable>,
     pub(crate) notices: Notices,
 }
 

@@ -33,7 +33,7 @@ pub(crate) struct MapKeys {
 
 pub(crate) const MAP: &[Row<MapKeys>] = rows![MapKeys:
     ("map_topic", topic, "Its topic, in place of the node's `map_topic`").scope(AtStart),
-    ("use_maximum", use_maximum, "Keep the costlier cells of the layers before it, rather than overwrite them"),
+    ("use_maximum", use_maximum, "Keep the terrain costs of the maps before it, rather than overwrite them. Their walls always stay"),
     ("footprint_clearing_enabled", footprint_clearing, "Its cells count as free while the robot stands on them"),
 ];
 
@@ -85,6 +85,7 @@ pub(crate) struct SourceKeys {
     pub(crate) data_type: String,
     pub(crate) sensor_frame: String,
     pub(crate) expected_period: Option<Duration>,
+    pub(crate) is_intermittent: bool,
     /// All but the three ranges below.
     pub(crate) options: SourceOptions,
     pub(crate) marks_from: f64,
@@ -103,6 +104,7 @@ impl Default for SourceKeys {
             data_type: "LaserScan".into(),
             sensor_frame: String::new(),
             expected_period: None,
+            is_intermittent: false,
             marks_from: *options.obstacle_range.start(),
             marks_to: *options.obstacle_range.end(),
             clears_from: *options.raytrace_range.start(),
@@ -128,5 +130,6 @@ pub(crate) const SOURCE: &[Row<SourceKeys>] = rows![SourceKeys:
     ("min_obstacle_height", lowest, "Lower points neither mark nor clear. Heights are in the costmap's frame").unit("m").range(-LARGE, LARGE),
     ("max_obstacle_height", highest, "Nor do higher ones").unit("m").range(-LARGE, LARGE),
     ("observation_persistence", options.persistence, "For this long no ray clears what it marked").unit("s"),
-    ("expected_update_rate", expected_period, "After this long without a message, goals wait for it; 0 is never").unit("s"),
+    ("expected_update_rate", expected_period, "After this long without a message, goals wait for it; 0 is 5 s, or three of its usual gaps if that is longer").unit("s"),
+    ("intermittent", is_intermittent, "It speaks only now and then, so its silence holds no goal up"),
 ];

@@ -11,7 +11,9 @@ pub(crate) use layer::{
 };
 pub(crate) use node::NODE;
 pub use node::NodeOptions;
-pub use planner::{COSTS, GRID, PATHS, PLANNER, Profile, RANKING, planner_rows};
+pub use planner::{
+    COSTS, GRID, MAP_VALUES, MapOptions, PATHS, PLANNER, Profile, RANKING, planner_rows,
+};
 
 pub use crate::field::Kind;
 pub use crate::row::{Row, Scope, Section};

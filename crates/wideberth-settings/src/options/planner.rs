@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use wideberth_core::layers::LETHAL_THRESHOLD;
 use wideberth_core::{CostmapOptions, PlanOptions};
 
-use crate::body::Body;
+use crate::body::{Body, CostmapBody};
+use crate::footprint;
 use crate::row::{LARGE, Row, Scope, Section, rows};
 use crate::value::{Parameters, Result, SettingsError};
 
@@ -18,21 +20,50 @@ pub struct Profile {
     pub costmap: CostmapOptions,
     /// How to plan.
     pub plan: PlanOptions,
+    /// How to read the map.
+    pub map: MapOptions,
     pub(crate) body: Body,
+    /// Why it is unclear whether the robot steers, if it is.
+    pub(crate) doubt: Option<String>,
 }
+
+/// What a map's values mean, and how far it reaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MapOptions {
+    /// The least value of a wall, if the user has said.
+    pub lethal_threshold: Option<f64>,
+    /// The metres of unknown space that are added on every side.
+    pub margin: f64,
+}
+
+impl MapOptions {
+    /// The least value of a wall in a map that does or does not say that it `holds_costs`.
+    pub fn threshold(&self, holds_costs: bool) -> u8 {
+        let default = if holds_costs { 100 } else { LETHAL_THRESHOLD };
+        self.lethal_threshold.map_or(default, |given| given.ceil() as u8)
+    }
+}
+
+/// The options of [`MapOptions`].
+#[rustfmt::skip]
+pub const MAP_VALUES: Section<Profile> = ("The map's values and its edge", rows![Profile:
+    ("lethal_threshold", map.lethal_threshold, "Map values from this up are walls, so 100 says that all others are costs; -1 is 65, or 100 for ASCII art and a file in `mode: scale`").range(-1.0, 100.0).scope(Scope::Map),
+    ("map_margin", map.margin, "Add this much unknown space around the map, for a robot that may reach past its edge").unit("m").range(0.0, 100.0).scope(Scope::Map),
+]);
 
 /// The robot, and what a costmap is made from.
 #[rustfmt::skip]
 pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
-    ("radius", costmap.radius, "The distance to keep from every obstacle. When set, it overrides a footprint that has no `drive`").unit("m"),
+    ("radius", costmap.radius, "The distance to keep from every obstacle. Beside a footprint, the robot is planned to hold both").unit("m"),
     ("footprint", body.footprint, "The robot's outline, as \"[[x, y], ...]\" in metres, with x forward"),
     ("footprint_padding", body.padding, "The margin around the footprint").unit("m").range(-100.0, 100.0),
-    ("drive", costmap.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files"),
+    ("drive", costmap.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint"),
     ("turning_radius", costmap.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
     ("reverse", costmap.reverse, "Let a car or a differential drive back up"),
     ("speed", costmap.speed, "How fast the robot drives outside slow zones, for durations and for the cost of those zones").unit("m/s").range(0.01, 100.0),
     ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
-    ("unknown", costmap.unknown, "How to treat unknown cells, and all that is outside the map"),
+    ("unknown", costmap.unknown, "How to treat unknown cells"),
     ("inflation_radius", costmap.inflation_radius, "The clearance past which nearness costs nothing; -1 is the radius + 0.5").unit("m").range(-1.0, LARGE),
     ("cost_scaling", costmap.cost_scaling, "How fast the cost of nearness falls").unit("1/m").range(0.0, 1e3),
     ("cost_weight", costmap.cost_weight, "How much nearness costs").range(0.0, 100.0),
@@ -46,7 +77,7 @@ pub const PATHS: Section<Profile> = ("Paths", rows![Profile:
     ("shape", plan.shape, "What the path is made of"),
     ("algorithm", plan.algorithm, "The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner"),
     ("tolerance", plan.tolerance, "How far a blocked or unreachable goal may move").unit("m"),
-    ("tolerance_through_walls", plan.tolerance_through_walls, "Let the goal move past a wall if its own side has no place; the default under Nav2"),
+    ("tolerance_through_walls", plan.tolerance_through_walls, "Let a goal beside a wall move past it if its own side has no place; the default under Nav2"),
     ("use_final_approach_orientation", plan.use_final_approach_orientation, "End facing the direction of arrival, even if the goal has a heading"),
     ("leave_keep_out", plan.leave_keep_out, "Let a start inside a keep-out zone leave it by the shortest way"),
     ("explain", plan.explain, "Work out why there is no path, which takes as long as a few searches"),
@@ -71,7 +102,7 @@ pub const RANKING: Section<Profile> = ("The textbook's ranking", rows![Profile:
 ]);
 
 /// All the options of the planner.
-pub const PLANNER: [Section<Profile>; 4] = [COSTS, PATHS, GRID, RANKING];
+pub const PLANNER: [Section<Profile>; 5] = [COSTS, MAP_VALUES, PATHS, GRID, RANKING];
 
 /// The rows of [`PLANNER`].
 pub fn planner_rows() -> impl Iterator<Item = &'static Row<Profile>> {
@@ -85,20 +116,13 @@ impl Profile {
         profile.plan.tolerance = 0.5;
         profile.plan.timeout = Some(Duration::from_secs(5));
         profile.plan.dense = true;
-        profile.body.is_a_disc_alone = true;
+        // Nav2 takes any list of corners, so a parameter file that has such a list must open.
+        profile.body.is_lenient = true;
         profile
     }
 
-    /// The radius of the disc that encloses its padded footprint, even if it is planned for
-    /// another; 0 if it has none.
-    pub fn footprint_reach(&self) -> f64 {
-        self.body
-            .padded_corners()
-            .map_or(0.0, |corners| crate::footprint::enclosing_radius(&corners))
-    }
-
     /// Sets the options that are named. A name that is not in [`PLANNER`] is an error.
-    /// A `radius` takes the place of the footprint that it had, and the other way round.
+    /// A `footprint` takes the place of the radius that it had, but no `radius` shrinks a footprint.
     pub fn apply(&mut self, options: &Parameters) -> Result<()> {
         for (name, value) in options {
             let Some(row) = planner_rows().find(|row| row.name == name) else {
@@ -107,23 +131,22 @@ impl Profile {
             };
             row.set(self, name, value)?;
         }
-        if options.contains_key("footprint") {
-            self.body.is_a_disc_alone = false;
-            self.body.is_lenient = false;
-            if options.contains_key("radius") && !self.body.padded_corners()?.is_empty() {
-                return Err(SettingsError(
-                    "give either a `radius` or a `footprint`, not both".into(),
-                ));
-            }
+        let is_set = |name: &str| options.contains_key(name);
+        let has_corners = !footprint::parse(&self.body.footprint.0)?.is_empty();
+        if is_set("footprint") && is_set("radius") && has_corners {
+            return Err(SettingsError("give either a `radius` or a `footprint`, not both".into()));
         }
-        if options.contains_key("footprint_padding")
-            && self.body.padding != 0.0
-            && self.footprint_reach() == 0.0
-        {
+        if is_set("footprint_padding") && self.body.padding != 0.0 && !has_corners {
             return Err(SettingsError(
                 "footprint_padding needs a footprint; add it to the radius".into(),
             ));
         }
-        self.body.settle(&mut self.costmap, |name| options.contains_key(name))
+        // These take the place of the like setting of a file, which is no disagreement.
+        self.body.in_costmap.take_if(|body| {
+            is_set("footprint") || is_set("radius") && matches!(body, CostmapBody::Round(_))
+        });
+        self.body.is_lenient &= !is_set("footprint");
+        self.doubt.take_if(|_| is_set("drive") || is_set("turning_radius"));
+        self.body.settle(&mut self.costmap, is_set)
     }
 }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use crate::map::GridPoint;
 use crate::plan::result::{Leg, Route, Steered};
-use crate::plan::unknown::crosses_unknown;
 use crate::plan::{Cause, Failure, Plan, Request, Status};
 use crate::steer::{self, Link, Space, Stance, Target, stances_along};
 use crate::{Algorithm, Pose};
@@ -55,13 +54,19 @@ pub(super) fn assemble(
     poses[last] = as_asked(poses[last], &request.goal, moved == 0.0, !final_run.asked.any_yaw);
 
     let escape_poses = stances_along(escape).count();
-    let sent: Vec<Stance> = poses.iter().map(|pose| Stance::of(pose, geometry)).collect();
+    let sent = Stance::all(&poses, geometry);
     let nearest = space.sweep.nearest(&sent[escape_poses..]).map(|contact| contact.distance);
     let positions: Vec<GridPoint> = sent.iter().map(|stance| stance.at).collect();
-    if nearest == Some(0.0) || costmap.site().first_breach(&positions).is_some() {
+    let way_out = &poses[..=escape_poses];
+    if nearest == Some(0.0)
+        || costmap.site().first_breach(&positions).is_some()
+        || costmap.options().first_undrivable(&poses).is_some()
+        || escape_poses > 0
+            && costmap.first_unsafe_pose(way_out, request.options.leave_keep_out).is_some()
+    {
         return Err(Failure::new(Status::NoPath, Cause::Unverified, None));
     }
-    let (duration, zones) = costmap.time_and_zones(&positions);
+    let (duration, zones) = costmap.swept_time_and_zones(&poses, costmap.options().speed);
     let legs: Vec<Leg> = runs.into_iter().map(|run| leg(space, run)).collect();
     let price: f64 = legs.iter().map(|leg| leg.price).sum();
     Ok(Plan {
@@ -77,7 +82,7 @@ pub(super) fn assemble(
         min_clearance: nearest.map(|cells| cells * geometry.resolution()),
         escape_poses,
         goal_moved: moved * geometry.resolution(),
-        crosses_unknown: crosses_unknown(costmap, &positions),
+        crosses_unknown: space.sweep.crosses_unknown(costmap, &sent),
         cusps,
         expanded: 0,
         planning_time: Duration::ZERO,

@@ -4,11 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::assemble::{Run, assemble};
 use super::ends::{self, at_no_cost};
-use super::explain;
+use super::{explain, way_out};
+use crate::plan::relocate::Side;
 use crate::plan::result::Route;
 use crate::plan::{Cause, Failure, Misfit, Plan, Request, Status};
 use crate::search::{Interrupt, Searcher};
-use crate::steer::{self, Link, Memory, Outcome, Space, Stance, Sweep, Target, stances_along};
+use crate::steer::{
+    self, DrawnOutline, Link, Memory, Outcome, Space, Stance, Target, stances_along,
+};
 use crate::{Costmap, Occupancy, Pose};
 
 pub(crate) struct Attempt<'a> {
@@ -53,6 +56,7 @@ impl<'a> Attempt<'a> {
     pub(crate) fn run(mut self) -> Result<Plan, Failure> {
         let mut failure = match self.plan() {
             Ok(plan) => {
+                let plan = self.with_clear_drawn_outline(plan);
                 let Self { expanded, search_time, .. } = self;
                 return Ok(Plan {
                     expanded,
@@ -80,8 +84,27 @@ impl<'a> Attempt<'a> {
         Err(failure)
     }
 
+    /// Plans again if the outline, as drawn on the grid, touches something. The first plan is safe
+    /// all the same, so it stands where there is no other.
+    fn with_clear_drawn_outline(&mut self, plan: Plan) -> Plan {
+        if !self.request.options.clears_drawn_outline {
+            return plan;
+        }
+        let costmap = self.space.costmap;
+        self.space.sweep.drawn = DrawnOutline::new(costmap);
+        let stances = Stance::all(&plan.poses, costmap.geometry());
+        match stances.iter().position(|stance| !self.space.sweep.is_drawn_clear(stance)) {
+            None | Some(0) => plan,
+            Some(_) => {
+                let slack = costmap.geometry().resolution();
+                let again = self.plan().ok();
+                again.filter(|again| again.goal_moved <= plan.goal_moved + slack).unwrap_or(plan)
+            }
+        }
+    }
+
     fn plan(&mut self) -> Result<Plan, Failure> {
-        self.interrupt.check()?;
+        self.interrupt.without_deadline().check()?;
         let mut start = self.locate(&self.request.start, 0)?;
         let mut stops = Vec::with_capacity(self.request.via.len() + 1);
         for (number, stop) in (1..).zip(self.request.stops()) {
@@ -156,32 +179,9 @@ impl<'a> Attempt<'a> {
         let failure = self.blocked(Status::StartBlocked, &start.stance);
         let kind = failure.obstacle.as_ref().and_then(|obstacle| obstacle.kind);
         if kind == Some(Occupancy::KeepOut) && self.request.options.leave_keep_out {
-            return self.leave_keep_out(start.stance, goal)?.ok_or(failure);
+            return way_out::way_out(space, start.stance, Some(goal), *interrupt)?.ok_or(failure);
         }
         Err(failure)
-    }
-
-    /// A way out on the side of `goal` is preferred to a dead end.
-    fn leave_keep_out(&self, start: Stance, goal: &Target) -> Result<Option<Vec<Link>>, Failure> {
-        let Self { space, interrupt, .. } = self;
-        let Ok(open) =
-            Costmap::new(space.costmap.grid().without_keep_out(), space.costmap.options())
-        else {
-            return Ok(None);
-        };
-        let lenient = Sweep::new(&open);
-        if !lenient.fits(&start) {
-            return Ok(None);
-        }
-        let goals: Vec<_> =
-            ends::fitting(space, goal).into_iter().map(|goal| (goal, 0.0)).collect();
-        let leads_on = |way: &[Link]| {
-            let exit = way[way.len() - 1].end();
-            ends::connected(space, [vec![(exit, 0.0)], goals.clone()], [false; 2]).is_some()
-        };
-        let towards = steer::way_out(space, &lenient, start, f64::INFINITY, leads_on, *interrupt)?;
-        let any = steer::way_out(space, &lenient, start, f64::INFINITY, |_| true, *interrupt)?;
-        Ok(towards.or(any))
     }
 
     /// The old route's leg while it is good enough, else a fresh one.
@@ -208,7 +208,9 @@ impl<'a> Attempt<'a> {
             return Ok(Run { first: kept.first, links, ..after });
         }
         let fresh = match self.fresh_leg(from, goal) {
-            Err(failure) if is_safe && failure.status == Status::NoPath => return Ok(kept),
+            Err(failure) if is_safe && (failure.status == Status::NoPath || failure.ran_out()) => {
+                return Ok(kept);
+            }
             other => other?,
         };
         let [old, new] = [&kept, &fresh].map(|run| steer::price_of(&self.space, &run.links));
@@ -245,6 +247,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Run, Failure> {
+        self.interrupt.check()?;
         let options = &self.request.options;
         let starts: Vec<_> = at_no_cost(ends::fitting(&self.space, from));
         let goals: Vec<_> = at_no_cost(ends::fitting(&self.space, goal));
@@ -343,19 +346,22 @@ impl<'a> Attempt<'a> {
     }
 
     fn within_tolerance(
-        &self,
+        &mut self,
         from: &Stance,
         goal: &Target,
     ) -> Result<Vec<(Stance, f64)>, Failure> {
+        let Self { space, searcher, interrupt, .. } = self;
         let options = &self.request.options;
-        let tolerance = options.tolerance / self.space.costmap.geometry().resolution();
-        let ends = [&Target::from(*from), goal];
+        let tolerance = options.tolerance / space.costmap.geometry().resolution();
+        let ends = [space.core_of(from), goal.stance.at];
+        let side = Side::of_robot(space.costmap, searcher, ends, tolerance, *interrupt)?;
         Ok(ends::within_tolerance(
-            &self.space,
-            ends,
+            space,
+            [&Target::from(*from), goal],
             tolerance,
             options.tolerance_through_walls,
-            self.interrupt,
+            &side,
+            *interrupt,
         )?)
     }
 }

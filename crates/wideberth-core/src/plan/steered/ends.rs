@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use crate::costmap::clearance::HAIR;
 use crate::map::GridPoint;
 use crate::plan::attach::Access;
+use crate::plan::relocate::Side;
 use crate::search::{Interrupt, Stop};
 use crate::steer::{End, Space, Stance, Target};
 
@@ -76,6 +77,7 @@ pub(super) fn within_tolerance(
     [start, goal]: [&Target; 2],
     tolerance: f64,
     through_walls: bool,
+    side: &Side<'_>,
     interrupt: Interrupt<'_>,
 ) -> Result<Vec<(Stance, f64)>, Stop> {
     let access = Access::new(space.costmap);
@@ -93,7 +95,8 @@ pub(super) fn within_tolerance(
         interrupt.check()?;
         let stances = turned(Stance { at, ..goal.stance }, if goal.any_yaw { 16 } else { 1 });
         for stance in stances.filter(|stance| space.sweep.fits(stance)) {
-            if access.connect(from, space.core_of(&stance)).is_none() {
+            let core = space.core_of(&stance);
+            if access.connect(from, core).is_none() || !side.holds(core) {
                 continue;
             }
             if field.is_clear(goal.stance.at, at, HAIR) {

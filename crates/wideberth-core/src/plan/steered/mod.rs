@@ -5,5 +5,6 @@ mod attempt;
 mod ends;
 mod explain;
 mod offers;
+pub(crate) mod way_out;
 
 pub(super) use attempt::Attempt;

@@ -1,0 +1,158 @@
+# Every parameter of the node, with its default. Lengths are in metres and times in seconds.
+# docs/options.md has their ranges, and docs/node.md those of layers and sensors.
+# `wideberth plan --params` reads this file too.
+/**:
+  ros__parameters:
+    # --- The robot and the costs
+    # The distance to keep from every obstacle. When set, it overrides a footprint that has no `drive`.
+    radius: 0.22
+    # The robot's outline, as "[[x, y], ...]" in metres, with x forward.
+    footprint: ""
+    # The margin around the footprint.
+    footprint_padding: 0.0
+    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint, except in the node's own parameter files. One of: auto, disc, differential, car.
+    drive: auto
+    # The radius of a car's tightest turn; 0 is none.
+    turning_radius: 0.0
+    # Let a car or a differential drive back up.
+    reverse: false
+    # How fast the robot drives outside slow zones, for durations and for the cost of those zones.
+    speed: 1.0
+    # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
+    objective: safe
+    # How to treat unknown cells, and all that is outside the map. One of: obstacle, avoid, free.
+    unknown: obstacle
+    # The clearance past which nearness costs nothing; -1 is the radius + 0.5.
+    inflation_radius: -1.0
+    # How fast the cost of nearness falls.
+    cost_scaling: 3.0
+    # How much nearness costs.
+    cost_weight: 4.0
+    # A cell of the value V costs 1 + this * V / 100 times as much as free floor.
+    terrain_weight: 10.0
+    # How many times as much an unknown cell costs under `avoid`.
+    unknown_cost: 5.0
+
+    # --- Paths
+    # What the path is made of. One of: grid, any-angle, smooth.
+    shape: smooth
+    # The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast, hybrid-astar.
+    algorithm: auto
+    # How far a blocked or unreachable goal may move.
+    tolerance: 0.5
+    # Let the goal move past a wall if its own side has no place; the default under Nav2.
+    tolerance_through_walls: false
+    # End facing the direction of arrival, even if the goal has a heading.
+    use_final_approach_orientation: false
+    # Let a start inside a keep-out zone leave it by the shortest way.
+    leave_keep_out: false
+    # Work out why there is no path, which takes as long as a few searches.
+    explain: true
+    # Give up on a path and its explanation after this long; 0 is never.
+    timeout: 5.0
+    # Stay on the last route until another is cheaper by this share. A parameter only.
+    replan_margin: 0.05
+
+    # --- The textbook's grid
+    # The cells that one step can reach. One of: 4, 8.
+    neighbours: 8.0
+    # What a straight and a diagonal step cost. One of: exact, 10/14.
+    step_costs: exact
+
+    # --- The textbook's ranking
+    # The estimate of the rest of the way; `auto` is the best that never overestimates. One of: auto, manhattan, euclidean, octile, chebyshev, none.
+    heuristic: auto
+    # What `weighted-astar` multiplies that estimate by.
+    heuristic_weight: 2.0
+    # Whether the first or the last seen of two equal ranks is taken. One of: first, last.
+    ties: last
+
+    # --- The robots
+    # The robot's frame in TF.
+    robot_frame: base_link
+    # The names of profiles, each of which may set the planner's options for itself.
+    planner_plugins: [GridBased]
+    # The names of a fleet's robots.
+    robots: ""
+    # Keep those robots off each other, and release their paths piece by piece. Read only at the start.
+    coordinate: false
+    # With that, how far a robot may be from its path, and stop short of its end. Read only at the start.
+    traffic_margin: 0.1
+    # With that, the most of its path that is released ahead of a robot. Read only at the start.
+    release_distance: 3.0
+
+    # --- The map
+    # The frame of a window, and of a map that names none.
+    global_frame: map
+    # Map values from this up are obstacles; use 65 for Cartographer's maps.
+    lethal_threshold: 100.0
+    # Lower values are terrain costs; false makes them free.
+    graded: true
+    # The map value that means unknown.
+    unknown_value: -1.0
+    # The map's topic. Updates are read from this name with `_updates` added. Read only at the start.
+    map_topic: map
+    # A map to load and publish on `map_topic`, in place of listening there. Read only at the start.
+    map_file: ""
+    # Plan on another node's costmap in place of a map; only its 100s are obstacles. Read only at the start.
+    costmap_topic: ""
+
+    # --- Layers and masks
+    # The names of layers, in the order in which they are combined. Read only at the start.
+    layers: ""
+    # The names of sensors that share one obstacle layer, after all others. Read only at the start.
+    observation_sources: ""
+    # Forget sensed obstacles under the robot; false overrides every layer.
+    footprint_clearing: true
+    # A map file whose occupied cells are keep-out zones. Read only at the start.
+    keep_out: ""
+    # An OccupancyGrid topic with such a mask. Goals do not wait for it. Read only at the start.
+    keep_out_topic: ""
+    # Topics on which Nav2 announces such a topic. Goals wait for its mask. Read only at the start.
+    filter_info_topics: ""
+    # A map file whose values are terrain costs. Read only at the start.
+    cost_mask: ""
+    # A zone file, which is read again whenever this is set; empty for none.
+    zones: ""
+
+    # --- A window in place of a map
+    # Keep the robot in the middle of a window that moves with it. Read only at the start.
+    rolling_window: false
+    # The window's extent along x. With 0 the costmap covers the map.
+    width: 0.0
+    # Its extent along y.
+    height: 0.0
+    # The side of its cells.
+    resolution: 0.05
+    # The x of its lower left corner, unless it rolls.
+    origin_x: 0.0
+    # The y of that corner.
+    origin_y: 0.0
+
+    # --- Time and memory
+    # How often a moving robot gets a new path; 0 is never.
+    replan_period: 1.0
+    # How long a goal or a scan waits for its transform.
+    transform_tolerance: 0.3
+    # An older pose of the robot is refused as stale; 0 accepts any.
+    max_transform_age: 5.0
+    # How long a goal waits for a costmap that is not current.
+    costmap_update_timeout: 1.0
+    # The most costmap messages in a second.
+    publish_frequency: 1.0
+    # Publish the cells that each search expands; every plan is then made afresh.
+    publish_explored: false
+    # Memory for tables that speed searches up, built in the background; 0 is off.
+    landmark_budget_mb: 256.0
+    # Take the time from `/clock`. Read only at the start.
+    use_sim_time: false
+
+    # --- Nav2
+    # Stand in for Nav2's planner server. Read only at the start.
+    nav2: false
+    # Become active without a lifecycle manager. Read only at the start.
+    autostart_node: false
+    # The time between heartbeats to the lifecycle manager; 0 is off. Read only at the start.
+    bond_heartbeat_period: 0.1
+    # How long the result of a goal can be fetched.
+    action_server_result_timeout: 10.0
