@@ -77,7 +77,7 @@ fn search_alone(
                 .cells
                 .map(|cell| Pose::new(geometry.centre(cell).x, geometry.centre(cell).y, 0.0));
             let mut request = Request::new(start, goal);
-            request.options.shape = Shape::Grid;
+            request.options.shape = PathShape::Grid;
             request.options.algorithm = algorithm;
             request
         };

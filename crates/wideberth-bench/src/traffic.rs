@@ -12,12 +12,12 @@ const RADII: [f64; 2] = [0.22, 0.3];
 const SPEEDS: [f64; 3] = [1.0, 0.6, 1.4];
 
 /// Seeded robots whose starts and goals all lie apart, and out of doors and narrow aisles.
-fn fleet(case: &Case, count: usize) -> Result<Vec<Traveller>> {
+fn fleet(case: &Case, count: usize) -> Result<Vec<Agent>> {
     const APART: f64 = 1.0;
     let kinds = RADII.map(CostmapOptions::for_radius);
     let map = LiveMap::new(case.grid.clone(), &kinds)?;
     let costmaps: Vec<Costmap> = kinds.iter().filter_map(|kind| map.costmap(kind)).collect();
-    let mut robots: Vec<Traveller> = Vec::new();
+    let mut robots: Vec<Agent> = Vec::new();
     for request in random_requests(&costmaps[1], 200 * count) {
         let ends = |request: &Request| [request.start.position, request.goal.position];
         let is_good = |end: Point2<f64>| {
@@ -32,7 +32,7 @@ fn fleet(case: &Case, count: usize) -> Result<Vec<Traveller>> {
         };
         if robots.len() < count && ends(&request).into_iter().all(is_good) {
             let index = robots.len();
-            robots.push(Traveller::new(index.to_string(), costmaps[index % 2].clone(), request));
+            robots.push(Agent::new(index.to_string(), costmaps[index % 2].clone(), request));
             robots[index].speed = SPEEDS[index % 3];
         }
     }
@@ -50,7 +50,7 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
                 continue;
             }
             let planners = PlannerPool::default();
-            let plan = |robot: &Traveller| {
+            let plan = |robot: &Agent| {
                 planners.with(|planner| planner.plan(&robot.costmap, &robot.request))
             };
             let mut alone = Vec::new();

@@ -66,7 +66,7 @@ impl Engine {
         if let Some(file) =
             self.file.as_ref().filter(|_| options.profile.map != self.options.profile.map)
         {
-            self.map = Some(inflate(dress(file, &options)?, &options)?);
+            self.map = Some(inflate(compose_map(file, &options)?, &options)?);
         }
         self.options = options;
         Ok(())
@@ -123,7 +123,7 @@ impl Engine {
 
     pub(crate) fn set_map(&mut self, file: MapFile) -> Result<()> {
         self.mirror = None;
-        let grid = dress(&file, &self.options)?;
+        let grid = compose_map(&file, &self.options)?;
         self.file = Some(file);
         match &mut self.map {
             Some(map) if map.grid().geometry() == grid.geometry() => drop(map.replace(grid)?),
@@ -234,8 +234,8 @@ impl Engine {
     }
 }
 
-fn dress(file: &MapFile, options: &Options) -> Result<OccupancyGrid> {
-    Ok(Settings::default().dress(file, &Masks::default(), &options.profile)?)
+fn compose_map(file: &MapFile, options: &Options) -> Result<OccupancyGrid> {
+    Ok(Settings::default().compose_map(file, &Masks::default(), &options.profile)?)
 }
 
 fn inflate(grid: OccupancyGrid, options: &Options) -> Result<LiveMap> {

@@ -61,7 +61,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let changed = arguments
         .then
         .as_deref()
-        .map(|path| setup.dress(&load_map(path)?, &setup.profile))
+        .map(|path| setup.compose_map(&load_map(path)?, &setup.profile))
         .transpose()?;
     let checked = |query: &Query| {
         let (robot, _) = route(&setup, query, &arguments.robot)?;

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use wideberth_core::{Planner, Request, Shape};
+use wideberth_core::{PathShape, Planner, Request};
 use wideberth_offline::{Place, Record, Setup, face_at_waypoints, illustrate, request};
 
 use crate::flags::PlanFlags;
@@ -56,7 +56,7 @@ impl Trip {
         robot: &RobotFlags,
         mut planning: PlanFlags,
     ) -> Result<(Setup, Request)> {
-        planning.suggest("shape", Shape::Grid.name());
+        planning.suggest("shape", PathShape::Grid.name());
         let mut setup = load_setup(&self.map, robot, &planning)?;
         let cells = setup.map.grid.cells().len();
         ensure!(

@@ -35,7 +35,7 @@ mod pages;
 mod plan;
 mod robot;
 mod search;
-mod shape;
+mod smoothing;
 mod steer;
 mod tolerance;
 mod traffic;
@@ -56,10 +56,10 @@ pub use search::{
     Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
     Ties,
 };
-pub use shape::Shape;
+pub use smoothing::PathShape;
 pub use traffic::{
-    Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
-    TrafficFault, Traveller, plan_traffic, verify_holds,
+    Agent, Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
+    TrafficFault, plan_traffic, verify_holds,
 };
 pub use zones::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
 

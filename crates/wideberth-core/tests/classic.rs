@@ -17,7 +17,7 @@ fn algorithms() -> impl Iterator<Item = Algorithm> {
 
 fn random_options(rng: &mut Rng) -> PlanOptions {
     let mut options = PlanOptions::default();
-    (options.shape, options.explain) = (Shape::Grid, false);
+    (options.shape, options.explain) = (PathShape::Grid, false);
     if rng.u8(..4) > 0 {
         options.search.neighbours = any(rng, Neighbours::NAMES);
         options.search.heuristic = any(rng, Heuristic::NAMES);
@@ -143,7 +143,7 @@ fn with_a_radius_every_search_keeps_the_guarantee_and_the_verdict_of_the_default
         );
         let verdict = plan(&costmap, &request).map(drop).map_err(|failure| failure.status);
         request.options = random_options(&mut rng);
-        request.options.shape = any(&mut rng, Shape::NAMES);
+        request.options.shape = any(&mut rng, PathShape::NAMES);
         let mut optima = Vec::new();
         for algorithm in algorithms().skip(1) {
             request.options.algorithm = algorithm;

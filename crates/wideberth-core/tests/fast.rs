@@ -57,7 +57,7 @@ fn fast_gives_the_status_of_auto_also_after_updates() {
                 let mut request =
                     Request::new(random_pose(rng, &geometry), random_pose(rng, &geometry));
                 request.options.shape =
-                    [Shape::Grid, Shape::AnyAngle, Shape::Smooth][rng.usize(..3)];
+                    [PathShape::Grid, PathShape::AnyAngle, PathShape::Smooth][rng.usize(..3)];
                 let [exact, fast] = [Algorithm::Auto, Algorithm::Fast]
                     .map(|algorithm| planner.plan(&costmap, &by(algorithm, request.clone())));
                 let status = |result: &Result<Plan, Failure>| {
@@ -137,7 +137,7 @@ fn fast_paths_are_nearly_as_cheap_and_few_paths_have_a_kink() {
 fn a_smooth_path_does_not_cut_through_the_terrain_that_it_goes_round() {
     let grid = with(room(10.0, 10.0), Occupancy::Terrain(99), &[[5.0, 3.0, 5.05, 7.0]]);
     let costmap = inflate(&grid, |options| options.terrain_weight = 100.0);
-    let [taut, smooth] = [Shape::AnyAngle, Shape::Smooth].map(|shape| {
+    let [taut, smooth] = [PathShape::AnyAngle, PathShape::Smooth].map(|shape| {
         let mut request = trip((4.8, 6.5), (5.3, 6.5));
         request.options.shape = shape;
         plan(&costmap, &request).unwrap().cost

@@ -46,7 +46,7 @@ fn every_shape_keeps_the_radius_and_every_verdict_is_true() {
             let [at_start, at_goal] =
                 [request.start, request.goal].map(|pose| obstacles.clearance(&[pose.position]));
             let mut costs = Vec::new();
-            for shape in [Shape::Grid, Shape::AnyAngle, Shape::Smooth] {
+            for shape in [PathShape::Grid, PathShape::AnyAngle, PathShape::Smooth] {
                 request.options.shape = shape;
                 match planner.plan(&costmap, &request) {
                     Ok(plan) => {
@@ -72,7 +72,7 @@ fn every_shape_keeps_the_radius_and_every_verdict_is_true() {
                         );
                         let longest = 1.6 * costmap.geometry().resolution();
                         assert!(
-                            shape != Shape::Smooth || steps.iter().all(|&step| step < longest),
+                            shape != PathShape::Smooth || steps.iter().all(|&step| step < longest),
                             "seed {seed}"
                         );
                         costs.push(plan.cost);

@@ -91,7 +91,7 @@ fn any_angle_paths_average_within_one_percent_of_the_true_shortest() {
         });
         let mut request =
             Request::new(random_pose(rng, grid.geometry()), random_pose(rng, grid.geometry()));
-        (request.options.shape, request.options.explain) = (Shape::AnyAngle, false);
+        (request.options.shape, request.options.explain) = (PathShape::AnyAngle, false);
         // Straight lines are exact, and would flatter the mean.
         let Some(plan) = plan(&costmap, &request)
             .ok()

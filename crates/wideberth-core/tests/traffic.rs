@@ -95,8 +95,8 @@ fn verify(discs: &[Disc]) -> Result<(), TrafficFault> {
     verify_holds(&discs.iter().map(course).collect::<Vec<_>>())
 }
 
-fn discs(robots: &[Traveller], journeys: &[Journey]) -> Vec<Disc> {
-    let disc = |(robot, journey): (&Traveller, &Journey)| Disc {
+fn discs(robots: &[Agent], journeys: &[Journey]) -> Vec<Disc> {
+    let disc = |(robot, journey): (&Agent, &Journey)| Disc {
         path: journey
             .result
             .as_ref()
@@ -108,7 +108,7 @@ fn discs(robots: &[Traveller], journeys: &[Journey]) -> Vec<Disc> {
 }
 
 /// Plans, and holds the result against the oracle.
-fn planned(robots: &[Traveller]) -> Vec<Journey> {
+fn planned(robots: &[Agent]) -> Vec<Journey> {
     let journeys = plan_traffic(robots).unwrap();
     let discs = discs(robots, &journeys);
     assert!(least_gap(&discs) > -2e-6, "they touch");
@@ -135,21 +135,17 @@ fn planned(robots: &[Traveller]) -> Vec<Journey> {
     journeys
 }
 
-fn fleet(
-    grid: &OccupancyGrid,
-    options: &CostmapOptions,
-    trips: &[[(f64, f64); 2]],
-) -> Vec<Traveller> {
+fn fleet(grid: &OccupancyGrid, options: &CostmapOptions, trips: &[[(f64, f64); 2]]) -> Vec<Agent> {
     let costmap = Costmap::new(grid.clone(), options).unwrap();
     let robot = |(name, &[from, to]): (char, &[(f64, f64); 2])| {
         let mut request = trip(from, to);
         request.any_yaw = vec![0, 1];
-        Traveller::new(name, costmap.clone(), request)
+        Agent::new(name, costmap.clone(), request)
     };
     ('a'..).zip(trips).map(robot).collect()
 }
 
-fn all_arrive(robots: &[Traveller]) -> Vec<Journey> {
+fn all_arrive(robots: &[Agent]) -> Vec<Journey> {
     let journeys = planned(robots);
     journeys.iter().for_each(|journey| assert!(journey.result.is_ok(), "{:?}", journey.result));
     journeys
@@ -196,7 +192,7 @@ fn random_fleets_never_touch_or_jam_and_keep_their_own_guarantees() {
         let corners = [0, 1, 2].map(|_| random_pose(rng, &geometry).position.into());
         let lane = Zone::new("lane", ZoneKind::OneWay(6.0 * rng.f64()), &corners).unwrap();
         let zones = Zones::new(Vec::from_iter((seed % 3 == 0).then_some(lane))).unwrap();
-        let mut robots: Vec<Traveller> = Vec::new();
+        let mut robots: Vec<Agent> = Vec::new();
         for name in 0..rng.usize(2..9) {
             let mut options = CostmapOptions::for_radius(0.06 + 0.14 * rng.f64());
             options.footprint = (rng.u8(..12) == 0).then(|| bodies::rectangle(0.15, 0.1, 0.08));
@@ -206,14 +202,13 @@ fn random_fleets_never_touch_or_jam_and_keep_their_own_guarantees() {
             if let Some(last) = robots.last().filter(|_| rng.u8(..3) == 0) {
                 request.goal = last.request.start;
             }
-            let mut robot = Traveller::new(
+            let mut robot = Agent::new(
                 name.to_string(),
                 Costmap::with_zones(grid.clone(), &options, &zones).unwrap(),
                 request,
             );
             robot.speed = 0.3 + rng.f64();
-            let ends =
-                |robot: &Traveller| [robot.request.start.position, robot.request.goal.position];
+            let ends = |robot: &Agent| [robot.request.start.position, robot.request.goal.position];
             if robots
                 .iter()
                 .all(|other| (0..2).all(|end| (ends(other)[end] - ends(&robot)[end]).norm() > 0.41))

@@ -6,7 +6,7 @@ use common::*;
 use fastrand::Rng;
 use wideberth_core::*;
 
-const SHAPES: [Shape; 3] = [Shape::Grid, Shape::AnyAngle, Shape::Smooth];
+const SHAPES: [PathShape; 3] = [PathShape::Grid, PathShape::AnyAngle, PathShape::Smooth];
 
 fn default(grid: &OccupancyGrid) -> Costmap {
     inflate(grid, |_| ())
@@ -107,9 +107,9 @@ fn a_bend_is_taken_down_the_middle() {
 #[test]
 fn open_space_gives_one_straight_line() {
     for (shape, algorithm) in [
-        (Shape::AnyAngle, Algorithm::Auto),
-        (Shape::Smooth, Algorithm::Auto),
-        (Shape::Smooth, Algorithm::AStar),
+        (PathShape::AnyAngle, Algorithm::Auto),
+        (PathShape::Smooth, Algorithm::Auto),
+        (PathShape::Smooth, Algorithm::AStar),
     ] {
         let request = set(trip((3.0, 3.0), (17.0, 8.0)), |options| {
             (options.shape, options.algorithm) = (shape, algorithm)

@@ -212,7 +212,7 @@ fn the_exact_searches_give_the_cost_of_a_slow_dijkstra() {
                 costmap.prepare(1 << 18, &Cancel::default());
             }
             let mut request = Request::new(start, goal);
-            (request.options.algorithm, request.options.shape) = (algorithm, Shape::Grid);
+            (request.options.algorithm, request.options.shape) = (algorithm, PathShape::Grid);
             match (Planner::new().plan(&costmap, &request), expected) {
                 // The planner's weights are whole numbers.
                 (Ok(plan), Some(cost)) => {
@@ -260,7 +260,7 @@ fn no_path_of_any_search_or_shape_breaks_a_rule() {
                 Request::new(random_pose(rng, &geometry), random_pose(rng, &geometry));
             request.via.extend((rng.u8(..5) == 0).then(|| random_pose(rng, &geometry)));
             request.options.algorithm = rng.choice(Algorithm::NAMES).unwrap().parse().unwrap();
-            request.options.shape = rng.choice(Shape::NAMES).unwrap().parse().unwrap();
+            request.options.shape = rng.choice(PathShape::NAMES).unwrap().parse().unwrap();
             request.options.tolerance = [0.0, 0.5][rng.usize(..2)];
             request.options.leave_keep_out = rng.bool();
             request.options.search.corner_cutting =
@@ -315,7 +315,7 @@ fn a_matrix_gives_the_paths_of_single_plans_and_tables_and_resumed_searches_thei
         let places: Vec<Pose> = (0..5).map(|_| random_pose(rng, &geometry)).collect();
         let request = |from: usize, to: usize| {
             let mut request = Request::new(places[from], places[to]);
-            (request.options.shape, request.options.replan_margin) = (Shape::Grid, 0.0);
+            (request.options.shape, request.options.replan_margin) = (PathShape::Grid, 0.0);
             request
         };
         let cost = |result: Result<Plan, Failure>| {

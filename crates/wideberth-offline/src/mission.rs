@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use wideberth_core::{
-    CostmapOptions, Journey, LiveMap, MAX_ROBOTS, OccupancyGrid, Request, Traveller, ZoneKind,
+    Agent, CostmapOptions, Journey, LiveMap, MAX_ROBOTS, OccupancyGrid, Request, ZoneKind,
     plan_traffic,
 };
 use wideberth_map::{Colour, Picture};
@@ -15,7 +15,7 @@ const MOST_CELLS: usize = 400_000_000;
 const MOST_NAMED: usize = 30;
 
 pub struct Mission {
-    pub robots: Vec<Traveller>,
+    pub robots: Vec<Agent>,
     pub journeys: Vec<Journey>,
 }
 
@@ -47,11 +47,11 @@ impl Mission {
         let traveller = |(name, options, request): (String, CostmapOptions, Request)| {
             let costmap =
                 map.costmap(&shared(options)).expect("the map has a costmap for each kind");
-            let mut traveller = Traveller::new(name, costmap, request);
+            let mut traveller = Agent::new(name, costmap, request);
             traveller.speed = options.speed;
             traveller
         };
-        let robots: Vec<Traveller> = robots.into_iter().map(traveller).collect();
+        let robots: Vec<Agent> = robots.into_iter().map(traveller).collect();
         Ok(Self { journeys: plan_traffic(&robots)?, robots })
     }
 

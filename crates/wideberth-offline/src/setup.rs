@@ -104,12 +104,12 @@ impl Setup {
     }
 
     /// A map as the robot of `profile` should see it: with thresholds, the margin and masks applied.
-    pub fn dress(&self, map: &MapFile, profile: &Profile) -> Result<OccupancyGrid> {
-        Ok(self.settings.dress(map, &self.masks, profile)?)
+    pub fn compose_map(&self, map: &MapFile, profile: &Profile) -> Result<OccupancyGrid> {
+        Ok(self.settings.compose_map(map, &self.masks, profile)?)
     }
 
     pub fn grid(&self) -> Result<OccupancyGrid> {
-        self.dress(&self.map, &self.profile)
+        self.compose_map(&self.map, &self.profile)
     }
 
     /// Its profile with some options changed, checked for its map.

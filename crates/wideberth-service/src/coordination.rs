@@ -19,7 +19,7 @@ use crate::transforms::Stamped;
 use crate::work::Work;
 
 #[derive(Default)]
-struct Told {
+struct GoalReport {
     /// A goal that is not yet placed on the map, and when it came.
     goal: Option<(Stamped, Duration)>,
     /// The last failure that was published for its goal.
@@ -30,7 +30,7 @@ struct Told {
 
 pub(crate) struct Coordination {
     dispatcher: Dispatcher,
-    robots: Vec<Told>,
+    robots: Vec<GoalReport>,
     planners: Arc<PlannerPool>,
     /// What a round came to, until the costmap is current.
     finished: Option<Routes>,
@@ -68,12 +68,12 @@ impl Coordination {
 
     pub(crate) fn set_goal(&mut self, robot: usize, goal: Stamped, now: Duration, edits: u64) {
         self.robots[robot] =
-            Told { goal: Some((goal, now)), failure: None, unanswered_since: Some(now) };
+            GoalReport { goal: Some((goal, now)), failure: None, unanswered_since: Some(now) };
         self.after_edits = edits;
     }
 
     pub(crate) fn cancel(&mut self, robot: usize) {
-        self.robots[robot] = Told::default();
+        self.robots[robot] = GoalReport::default();
         self.dispatcher.cancel(robot);
     }
 

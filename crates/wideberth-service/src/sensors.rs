@@ -224,15 +224,15 @@ fn is_rolling(settings: &Settings) -> bool {
 fn blind_height(seen: &layers::Observation, source: &Source, settings: &Settings) -> Option<f64> {
     /// In radians, and in metres.
     const LEVEL: f64 = 0.02;
-    const ROUNDING: f64 = 1e-6;
+    const HEIGHT_TOLERANCE: f64 = 1e-6;
     let LayerKind::Obstacle(layer) = &settings.layers[source.layer].options.kind else {
         return None;
     };
     let height = seen.frame.translation.z;
     let is_level = (seen.frame.rotation * Vector3::z()).xy().norm() < LEVEL;
-    let is_marked = [&layer.heights, &layer.sources[source.index].heights]
-        .iter()
-        .all(|heights| heights.start() - ROUNDING <= height && height <= heights.end() + ROUNDING);
+    let is_marked = [&layer.heights, &layer.sources[source.index].heights].iter().all(|heights| {
+        heights.start() - HEIGHT_TOLERANCE <= height && height <= heights.end() + HEIGHT_TOLERANCE
+    });
     (source.marks && !source.is_cloud && is_level && !is_marked).then_some(height)
 }
 

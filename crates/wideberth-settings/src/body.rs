@@ -82,10 +82,10 @@ impl Body {
         known: Option<Outline>,
         least: f64,
     ) -> Result<()> {
-        const ROUNDING: f64 = 1e-6;
+        const F32_ROUNDING: f64 = 1e-6;
         let reach = footprint::enclosing_radius(&self.padded_corners());
         // A dump of the node's parameters holds the radius that it worked out from the footprint.
-        let given = self.radius.filter(|radius| (radius - reach).abs() > ROUNDING);
+        let given = self.radius.filter(|radius| (radius - reach).abs() > F32_ROUNDING);
         let radius = given.unwrap_or(0.0).max(least);
         costmap.radius = reach.max(radius);
         if costmap.drive == Drive::Disc || radius >= footprint::enclosing_radius(&self.corners) {

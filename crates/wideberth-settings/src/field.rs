@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wideberth_core::layers::Combination;
 use wideberth_core::{
-    Algorithm, Drive, Heuristic, Neighbours, Objective, Shape, StepCosts, Ties, Unknown,
+    Algorithm, Drive, Heuristic, Neighbours, Objective, PathShape, StepCosts, Ties, Unknown,
 };
 
 use crate::value::Value;
@@ -108,7 +108,7 @@ field!(Combination: Kind::Number,
     |own| Value::Integer(METHODS.iter().take_while(|method| *method != own).count() as i64),
     |value| METHODS.get(whole(value)? as usize).copied()
 );
-choices!(Algorithm, Drive, Heuristic, Objective, Shape, StepCosts, Ties, Unknown);
+choices!(Algorithm, Drive, Heuristic, Objective, PathShape, StepCosts, Ties, Unknown);
 
 /// In the order of Nav2's `combination_method`.
 const METHODS: [Combination; 3] =

@@ -57,11 +57,11 @@ pub(crate) fn round(radius: f64) -> Corners {
 /// The radius for which [`round`] gives these corners, if there is one. No corners are a point.
 pub(crate) fn radius_of_round(corners: &[[f64; 2]]) -> Option<f64> {
     /// A footprint that came by a topic has passed through 32-bit numbers.
-    const ROUNDING: f64 = 1e-6;
+    const F32_ROUNDING: f64 = 1e-6;
     let radius = corners.first().map_or(0.0, |corner| corner[0].abs());
     let mut pairs = corners.iter().flatten().zip(round(radius).into_iter().flatten());
     let is_round = [0, ROUND_CORNERS as usize].contains(&corners.len())
-        && pairs.all(|(given, round)| (given - round).abs() < ROUNDING);
+        && pairs.all(|(given, round)| (given - round).abs() < F32_ROUNDING);
     is_round.then_some(radius)
 }
 

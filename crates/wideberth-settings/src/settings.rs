@@ -302,7 +302,12 @@ impl Settings {
 
     /// A map file as the robot of `profile` sees it: with the first static layer's thresholds, the
     /// margin and the masks.
-    pub fn dress(&self, map: &MapFile, masks: &Masks, profile: &Profile) -> Result<OccupancyGrid> {
+    pub fn compose_map(
+        &self,
+        map: &MapFile,
+        masks: &Masks,
+        profile: &Profile,
+    ) -> Result<OccupancyGrid> {
         let of_a_map = |layer: &Layer| match layer.options.kind {
             LayerKind::Static(options) => Some(options),
             _ => None,

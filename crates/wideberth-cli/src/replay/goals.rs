@@ -8,7 +8,7 @@ use wideberth_core::{Costmap, Pose};
 /// A path that is recorded this soon after a goal may still be for the goal before.
 const LAG: Duration = Duration::from_secs(2);
 /// In metres: the log's two decimals, and a planner that ends on a cell's centre.
-const ROUNDING: f64 = 0.1;
+const SAME_GOAL_METRES: f64 = 0.1;
 
 /// What told of a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,8 +66,9 @@ pub(super) fn meaning(
 ) -> Meaning {
     let Some(goal) = goal else { return Meaning::NewGoal };
     let is_fresh = now < goal.since + LAG;
-    let same =
-        goal.pose.filter(|pose| (pose.position - heard.position).norm() <= tolerance + ROUNDING);
+    let same = goal
+        .pose
+        .filter(|pose| (pose.position - heard.position).norm() <= tolerance + SAME_GOAL_METRES);
     match (source, same) {
         (Source::Path, Some(pose)) if goal.source == Source::Log && !goal.has_ended => {
             Meaning::Yaw(Pose::new(pose.position.x, pose.position.y, heard.yaw))

@@ -138,7 +138,7 @@ impl<'a> Suite<'a> {
     }
 
     fn grid(&self, trip: &Trip<'_>) -> Result<OccupancyGrid> {
-        let mut grid = self.setup.dress(&self.setup.map, &trip.profile)?;
+        let mut grid = self.setup.compose_map(&self.setup.map, &trip.profile)?;
         judge::edit(&mut grid, &trip.case);
         Ok(grid)
     }

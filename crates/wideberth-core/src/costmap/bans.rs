@@ -1,11 +1,11 @@
 //! The steps between centres that one-way zones bar. No search assumes by itself that a step can
 //! be taken both ways: each says with a [`Flow`] which way it runs.
 
-use super::lattice::DIRECTIONS;
+use super::node_grid::DIRECTIONS;
 use crate::map::{CellRect, Geometry, GridPoint};
 use crate::robot::polygon::squared_gap;
 use crate::tolerance::NO_CHANGE;
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// How a search's steps relate to the robot's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,10 +29,10 @@ impl Flow {
 
     /// Whether a search may go from `a` to `b`.
     #[inline]
-    pub(crate) fn allows(self, site: &Site, a: GridPoint, b: GridPoint) -> bool {
+    pub(crate) fn allows(self, zone_map: &ZoneMap, a: GridPoint, b: GridPoint) -> bool {
         match self {
-            Self::Forward => site.allows(a, b),
-            Self::Backward => site.allows(b, a),
+            Self::Forward => zone_map.allows(a, b),
+            Self::Backward => zone_map.allows(b, a),
             Self::Either => true,
         }
     }
@@ -50,8 +50,8 @@ pub(crate) struct Bans {
 
 impl Bans {
     /// A step against a zone is barred if it so much as touches it.
-    pub(crate) fn new(site: &Site, geometry: &Geometry) -> Self {
-        if !site.is_directed() {
+    pub(crate) fn new(zone_map: &ZoneMap, geometry: &Geometry) -> Self {
+        if !zone_map.is_directed() {
             return Self::default();
         }
         let all = geometry.padded_bounds();
@@ -61,7 +61,7 @@ impl Bans {
         let mask = |is_barred: &dyn Fn(GridPoint) -> bool| {
             (0..).zip(steps).fold(0, |mask, (bit, step)| mask | u8::from(is_barred(step)) << bit)
         };
-        for one_way in &site.one_ways {
+        for one_way in &zone_map.one_ways {
             let masks = [1.0, -1.0]
                 .map(|sign| mask(&|step| sign * step.dot(&one_way.heading) < -NO_CHANGE));
             let mut bar = |x: usize, y: usize, steps: u8| {

@@ -1,13 +1,13 @@
-//! A coarse graph over the lattice: one node for each square block of cells.
+//! A coarse graph over the node grid: one node for each square block of cells.
 //!
 //! A block whose safe centres hang together is *whole*, and its cheapest centre stands for it. Any
 //! other block is *split*, and keeps its own nodes. So the coarse graph connects exactly what the
-//! lattice does, half-cell doors included.
+//! node grid does, half-cell doors included.
 
 use std::ops::Range;
 
 use super::bits::words_of;
-use super::lattice::{Lattice, Node};
+use super::node_grid::{Node, NodeGrid};
 use super::weights::{FLAT, UNSAFE, WEIGHT, Weights};
 use crate::map::CellRect;
 
@@ -59,7 +59,7 @@ struct Strip {
 
 impl Blocks {
     pub(crate) fn new(
-        lattice: &Lattice,
+        node_grid: &NodeGrid,
         weights: &Weights,
         bounds: &CellRect,
         resolution: f64,
@@ -73,7 +73,7 @@ impl Blocks {
         let stride = bounds.xs.end.div_ceil(64) * 64 / side + 2;
         let all = vec![Block::default(); stride * (bounds.ys.end.div_ceil(side) + 2)];
         let mut blocks = Self { shift, all, stride, from_middle, width: bounds.xs.end };
-        blocks.update(lattice, weights, bounds);
+        blocks.update(node_grid, weights, bounds);
         blocks
     }
 
@@ -93,11 +93,11 @@ impl Blocks {
     }
 
     /// Recomputes the blocks in the whole words that `window` touches.
-    pub(crate) fn update(&mut self, lattice: &Lattice, weights: &Weights, window: &CellRect) {
+    pub(crate) fn update(&mut self, node_grid: &NodeGrid, weights: &Weights, window: &CellRect) {
         let side = 1 << self.shift;
         for row in window.ys.start / side..window.ys.end.div_ceil(side) {
             for word in words_of(&window.xs) {
-                let strip = Strip::new(lattice, word, row * side..(row + 1) * side);
+                let strip = Strip::new(node_grid, word, row * side..(row + 1) * side);
                 let first = self.index_of(Node::centre(word * 64, row * side));
                 for (index, bit) in (0..64).step_by(side).enumerate() {
                     self.all[first + index] =
@@ -154,8 +154,8 @@ impl Blocks {
 
 impl Strip {
     #[inline(always)]
-    fn new(lattice: &Lattice, word: usize, ys: Range<usize>) -> Self {
-        let safe = lattice.safe();
+    fn new(node_grid: &NodeGrid, word: usize, ys: Range<usize>) -> Self {
+        let safe = node_grid.safe();
         let at = |word: usize, y: usize| {
             let index = y.wrapping_mul(safe.stride).wrapping_add(word);
             safe.words.get(index).copied().filter(|_| word < safe.stride).unwrap_or(0)
@@ -167,7 +167,7 @@ impl Strip {
             strip.rows[y - ys.start] = row;
             strip.all_safe &= row;
             strip.any_safe |= row;
-            let others = lattice.planes[1..].iter().chain([&lattice.portals]);
+            let others = node_grid.planes[1..].iter().chain([&node_grid.portals]);
             strip.half_nodes |= others.fold(0, |all, plane| all | plane.row(y)[word]);
             strip.steps[0] |= row & (row >> 1 | at(word + 1, y) << 63);
             strip.steps[2] |= row & (row << 1 | at(word.wrapping_sub(1), y) >> 63);

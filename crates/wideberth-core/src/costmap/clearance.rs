@@ -12,7 +12,7 @@ use crate::robot::polygon::project;
 use crate::tolerance::{SAFETY_MARGIN, TINY};
 
 /// The radius of a segment that may pass as close as it likes but must not touch, in cells.
-pub(crate) const HAIR: f64 = 1e-9;
+pub(crate) const TOUCH_DISTANCE: f64 = 1e-9;
 
 /// A run of obstacle cells in one padded row.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::lattice::{DIRECTIONS, Lattice, Node};
+use super::node_grid::{DIRECTIONS, Node, NodeGrid};
 use crate::map::CellRect;
 
 /// Which nodes are connected, found by joining runs of safe centres rather than cells.
@@ -21,14 +21,14 @@ pub(crate) struct Components {
 }
 
 impl Components {
-    pub(crate) fn new(lattice: &Lattice, bounds: &CellRect) -> Self {
+    pub(crate) fn new(node_grid: &NodeGrid, bounds: &CellRect) -> Self {
         let mut rows = vec![0];
         let mut runs = Vec::new();
         let mut sets = Sets(Vec::new());
         let mut above = 0;
         for y in bounds.ys.clone() {
             let first = runs.len();
-            for run in lattice.safe().runs(y, bounds.xs.clone()) {
+            for run in node_grid.safe().runs(y, bounds.xs.clone()) {
                 let own = sets.add();
                 let run = run.start as u16..run.end as u16;
                 while above < first {
@@ -47,7 +47,7 @@ impl Components {
             rows.push(runs.len() as u32);
         }
         let half_nodes =
-            lattice.nodes(bounds.clone(), 1..4).map(|node| (node, sets.add())).collect();
+            node_grid.nodes(bounds.clone(), 1..4).map(|node| (node, sets.add())).collect();
         let mut components = Self {
             first_row: bounds.ys.start,
             rows,

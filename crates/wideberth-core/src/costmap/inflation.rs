@@ -3,20 +3,20 @@ use std::sync::{Arc, OnceLock};
 
 use super::bits::BitGrid;
 use super::blocks::Blocks;
-use super::clearance::HAIR;
+use super::clearance::TOUCH_DISTANCE;
 use super::components::Components;
 use super::field::DistanceField;
-use super::landmarks::{Landmarks, Shelf};
-use super::lattice::Lattice;
+use super::landmarks::{Landmarks, SharedLandmarks};
+use super::node_grid::NodeGrid;
 use super::options::CostmapOptions;
 use super::weights::Weights;
 use crate::map::{CellRect, OccupancyGrid};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// The guarantee holds to this many metres, since `0.175 / 0.05` is not 3.5 in floats.
 const TOLERANCE: f64 = 1e-6;
 
-/// The least squared distance, in half cells, at which a lattice point is safe.
+/// The least squared distance, in half cells, at which a grid point is safe.
 pub(crate) fn threshold(radius: f64, resolution: f64) -> u32 {
     // Half the tolerance, so that whatever is safe here passes the verifier with room to spare.
     let half_cells = 2.0 * (radius - TOLERANCE / 2.0).max(0.0) / resolution;
@@ -25,7 +25,7 @@ pub(crate) fn threshold(radius: f64, resolution: f64) -> u32 {
 
 /// The least distance, in cells, that the verifier accepts.
 pub(crate) fn required(radius: f64, resolution: f64) -> f64 {
-    ((radius - 0.75 * TOLERANCE) / resolution).max(HAIR)
+    ((radius - 0.75 * TOLERANCE) / resolution).max(TOUCH_DISTANCE)
 }
 
 /// All that a costmap derives from the distance field for one set of options.
@@ -34,7 +34,7 @@ pub(crate) struct Inflation {
     pub(crate) options: CostmapOptions,
     /// Differs between any two inflations whose contents may differ.
     pub(crate) id: u64,
-    pub(crate) lattice: Lattice,
+    pub(crate) node_grid: NodeGrid,
     /// The safe centres and the portals, transposed for scans along columns.
     pub(crate) columns: [BitGrid; 2],
     pub(crate) weights: Weights,
@@ -42,7 +42,7 @@ pub(crate) struct Inflation {
     /// Labelled on first use, so that an update need not touch the whole map.
     pub(crate) components: OnceLock<Arc<Components>>,
     pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
-    pub(crate) shelf: Shelf,
+    pub(crate) shared: SharedLandmarks,
 }
 
 fn fresh_id() -> u64 {
@@ -54,39 +54,39 @@ impl Inflation {
     pub(crate) fn new(
         grid: &OccupancyGrid,
         field: &DistanceField,
-        site: &Arc<Site>,
+        zone_map: &Arc<ZoneMap>,
         options: &CostmapOptions,
     ) -> Self {
         let threshold = threshold(options.disc_radius(), grid.geometry().resolution());
-        Self::with_threshold(grid, field, site, options, threshold)
+        Self::with_threshold(grid, field, zone_map, options, threshold)
     }
 
     /// With the weights of `options`, but with the nodes of another radius.
     pub(crate) fn with_threshold(
         grid: &OccupancyGrid,
         field: &DistanceField,
-        site: &Arc<Site>,
+        zone_map: &Arc<ZoneMap>,
         options: &CostmapOptions,
         threshold: u32,
     ) -> Self {
-        let lattice = Lattice::new(field, threshold);
-        let weights = Weights::new(grid, field, &lattice, site, options);
+        let node_grid = NodeGrid::new(field, threshold);
+        let weights = Weights::new(grid, field, &node_grid, zone_map, options);
         let geometry = grid.geometry();
         let mut inflation = Self {
             options: *options,
             id: fresh_id(),
             blocks: Blocks::new(
-                &lattice,
+                &node_grid,
                 &weights,
                 &geometry.padded_bounds(),
                 geometry.resolution(),
             ),
             weights,
-            lattice,
+            node_grid,
             columns: std::array::from_fn(|_| BitGrid::new(field.height, field.width)),
             components: OnceLock::new(),
             landmarks: OnceLock::new(),
-            shelf: Shelf::default(),
+            shared: SharedLandmarks::default(),
         };
         inflation.transpose(&grid.geometry().padded_bounds());
         inflation
@@ -101,9 +101,9 @@ impl Inflation {
     ) {
         // Half-cell nodes and portals depend on distances up to two cells farther out.
         let window = changed.grown(field.cap + 3, &grid.geometry().padded_bounds());
-        self.lattice.update(field, &window);
-        self.weights.update(grid, field, &self.lattice, &window);
-        self.blocks.update(&self.lattice, &self.weights, &window);
+        self.node_grid.update(field, &window);
+        self.weights.update(grid, field, &self.node_grid, &window);
+        self.blocks.update(&self.node_grid, &self.weights, &window);
         self.transpose(&window);
         self.id = fresh_id();
         self.components.take();
@@ -126,7 +126,7 @@ impl Inflation {
     }
 
     fn transpose(&mut self, window: &CellRect) {
-        self.columns[0].transpose_from(self.lattice.safe(), window);
-        self.columns[1].transpose_from(&self.lattice.portals, window);
+        self.columns[0].transpose_from(self.node_grid.safe(), window);
+        self.columns[1].transpose_from(&self.node_grid.portals, window);
     }
 }

@@ -70,17 +70,17 @@ impl Landmarks {
 /// Where the newest tables lie for all the snapshots of one live map. The map has often moved on
 /// from the snapshot that they were built for.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shelf(Arc<Mutex<Option<Shelved>>>);
+pub(crate) struct SharedLandmarks(Arc<Mutex<Option<SharedTables>>>);
 
 #[derive(Debug)]
-struct Shelved {
+struct SharedTables {
     landmarks: Arc<Landmarks>,
     is_new: bool,
 }
 
-impl Shelf {
+impl SharedLandmarks {
     pub(crate) fn put(&self, landmarks: Option<Arc<Landmarks>>) {
-        let shelved = landmarks.map(|landmarks| Shelved { landmarks, is_new: true });
+        let shelved = landmarks.map(|landmarks| SharedTables { landmarks, is_new: true });
         // The old ones are freed after the lock is released.
         drop(self.with(|slot| std::mem::replace(slot, shelved)));
     }
@@ -97,7 +97,7 @@ impl Shelf {
         })
     }
 
-    fn with<T>(&self, act: impl FnOnce(&mut Option<Shelved>) -> T) -> T {
+    fn with<T>(&self, act: impl FnOnce(&mut Option<SharedTables>) -> T) -> T {
         act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

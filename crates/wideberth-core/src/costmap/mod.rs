@@ -8,7 +8,7 @@ pub(crate) mod components;
 pub(crate) mod field;
 pub(crate) mod inflation;
 pub(crate) mod landmarks;
-pub(crate) mod lattice;
+pub(crate) mod node_grid;
 mod options;
 mod query;
 mod raster;

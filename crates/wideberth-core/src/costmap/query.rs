@@ -5,7 +5,7 @@ use nalgebra::Point2;
 use super::Costmap;
 use super::clearance::{Block, Nearest};
 use super::inflation::required;
-use super::lattice::Node;
+use super::node_grid::Node;
 use crate::map::{GridPoint, code};
 use crate::zones::Extent;
 use crate::{Cell, Occupancy, Pose, Unknown};
@@ -59,7 +59,7 @@ impl Costmap {
         let mut legs = positions.iter().zip(positions.iter().skip(1).chain(positions.last()));
         positions.iter().all(|&position| self.geometry().contains(position))
             && legs.all(|(&a, &b)| self.field().is_clear(a, b, required))
-            && self.site().first_breach(&positions).is_none()
+            && self.zone_map().first_breach(&positions).is_none()
     }
 
     pub(crate) fn on_grid(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Vec<GridPoint> {
@@ -71,18 +71,18 @@ impl Costmap {
     pub(crate) fn time_and_zones(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
         let resolution = self.geometry().resolution();
         let disc = Extent::Disc(self.options().enclosing_radius() / resolution);
-        let (cells, zones) = self.site().passage(path, disc, speed);
+        let (cells, zones) = self.zone_map().passage(path, disc, speed);
         (cells * resolution / speed, zones)
     }
 
     /// The same for the robot's true shape.
     pub(crate) fn swept_time_and_zones(&self, path: &[Pose], speed: f64) -> (f64, Vec<String>) {
         let positions = self.on_grid(path.iter().map(|pose| pose.position));
-        let Some(outline) = self.options().outline().filter(|_| self.site().has_slow()) else {
+        let Some(outline) = self.options().outline().filter(|_| self.zone_map().has_slow()) else {
             return self.time_and_zones(&positions, speed);
         };
         let bodies: Vec<_> = path.iter().map(|&pose| self.on_grid(outline.placed(pose))).collect();
-        let (cells, zones) = self.site().passage(&positions, Extent::Polygon(&bodies), speed);
+        let (cells, zones) = self.zone_map().passage(&positions, Extent::Polygon(&bodies), speed);
         (cells * self.geometry().resolution() / speed, zones)
     }
 
@@ -90,7 +90,7 @@ impl Costmap {
     /// least clearance in metres, or `None` on a map without obstacles.
     pub(crate) fn verify(&self, path: &[GridPoint]) -> Result<Option<f64>, Unsafe> {
         if !path.iter().all(|&position| self.geometry().contains(position))
-            || self.site().first_breach(path).is_some()
+            || self.zone_map().first_breach(path).is_some()
         {
             return Err(Unsafe);
         }
@@ -103,7 +103,7 @@ impl Costmap {
     /// Whether the robot fits with its centre on the centre of `cell`. For one with a shape, this
     /// and [`Costmap::region`] speak of the largest disc inside it.
     pub fn fits(&self, cell: Cell) -> bool {
-        self.padded(cell).is_some_and(|(x, y)| self.lattice().safe().get(x, y))
+        self.padded(cell).is_some_and(|(x, y)| self.node_grid().safe().get(x, y))
     }
 
     /// The distance in metres from the centre of `cell` to the nearest obstacle. It is exact up
@@ -158,7 +158,7 @@ impl Costmap {
         let metres = f64::from(squared).sqrt() / 2.0 * self.geometry().resolution();
         match squared {
             0 => 254,
-            _ if u32::from(squared) < self.lattice().threshold => 253,
+            _ if u32::from(squared) < self.node_grid().threshold => 253,
             _ if metres > options.reach_on(self.geometry().resolution()) => 0,
             _ => {
                 (252.0 * libm::exp(-options.cost_scaling * (metres - options.disc_radius()))) as u8

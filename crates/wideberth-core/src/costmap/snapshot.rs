@@ -4,11 +4,11 @@ use super::bans::Bans;
 use super::components::Components;
 use super::field::DistanceField;
 use super::inflation::{self, Inflation};
-use super::lattice::Lattice;
+use super::node_grid::NodeGrid;
 use super::options::CostmapOptions;
 use super::world::World;
 use crate::tolerance::{NO_CHANGE, SAFETY_MARGIN};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 use crate::{Error, Geometry, OccupancyGrid, ZoneKind, Zones};
 
 /// A map made ready for one robot: an immutable snapshot that is cheap to clone and to share.
@@ -30,8 +30,9 @@ impl Costmap {
         options: &CostmapOptions,
         zones: &Zones,
     ) -> Result<Self, Error> {
-        let site = Site::new(zones, grid.geometry());
-        let costmap = Self { world: Arc::new(World::new(grid, &[*options], site)?), profile: 0 };
+        let zone_map = ZoneMap::new(zones, grid.geometry());
+        let costmap =
+            Self { world: Arc::new(World::new(grid, &[*options], zone_map)?), profile: 0 };
         costmap.components();
         Ok(costmap)
     }
@@ -53,7 +54,7 @@ impl Costmap {
 
     /// The zones that it was made with.
     pub fn zones(&self) -> &Zones {
-        &self.site().zones
+        &self.zone_map().zones
     }
 
     /// Whether both are the very same snapshot, for the same options.
@@ -71,8 +72,8 @@ impl Costmap {
         Self::with_zones(grid, options, &Zones::new(one_way.cloned().collect())?)
     }
 
-    pub(crate) fn site(&self) -> &Site {
-        &self.world.site
+    pub(crate) fn zone_map(&self) -> &ZoneMap {
+        &self.world.zone_map
     }
 
     pub(crate) fn bans(&self) -> &Bans {
@@ -81,7 +82,7 @@ impl Costmap {
 
     /// Whether every step costs the same, and can be taken both ways.
     pub(crate) fn is_even(&self) -> bool {
-        self.inflation().weights.is_uniform() && !self.site().is_directed()
+        self.inflation().weights.is_uniform() && !self.zone_map().is_directed()
     }
 
     /// What a search's cost of a cell comes to in cells of open floor. See [`Weights::unit`](super::weights::Weights::unit).
@@ -98,12 +99,13 @@ impl Costmap {
         field.as_ref().expect("a world keeps a field for each of its inflations")
     }
 
-    pub(crate) fn lattice(&self) -> &Lattice {
-        &self.inflation().lattice
+    pub(crate) fn node_grid(&self) -> &NodeGrid {
+        &self.inflation().node_grid
     }
 
     pub(crate) fn components(&self) -> &Components {
-        let label = || Arc::new(Components::new(self.lattice(), &self.geometry().padded_bounds()));
+        let label =
+            || Arc::new(Components::new(self.node_grid(), &self.geometry().padded_bounds()));
         self.inflation().components.get_or_init(label)
     }
 
@@ -112,12 +114,12 @@ impl Costmap {
         inflation::required(self.options().disc_radius(), self.geometry().resolution())
     }
 
-    /// The clearance, in cells, that new segments are held to: the radius, or the lattice's
+    /// The clearance, in cells, that new segments are held to: the radius, or the node grid's
     /// own clearance where rounding put that a trace lower.
     pub(crate) fn radius(&self) -> f64 {
         let asked = self.options().disc_radius() / self.geometry().resolution();
-        let lattice = f64::from(self.lattice().threshold).sqrt() / 2.0;
-        (asked.min(lattice) - NO_CHANGE).max(self.required() + SAFETY_MARGIN)
+        let node_grid = f64::from(self.node_grid().threshold).sqrt() / 2.0;
+        (asked.min(node_grid) - NO_CHANGE).max(self.required() + SAFETY_MARGIN)
     }
 }
 

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::bits::words_of;
 use super::field::DistanceField;
-use super::lattice::Lattice;
+use super::node_grid::NodeGrid;
 use super::options::{CostmapOptions, Objective, Unknown};
 use crate::map::{CellRect, OccupancyGrid, code};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// The weight of open floor: half the cost of a straight step, which is 70.
 pub(crate) const FLAT: u16 = 35;
@@ -29,7 +29,7 @@ pub(crate) struct Weights {
     /// The largest factor in each padded row, and in all.
     row_factors: Vec<u32>,
     dearest_factor: u32,
-    site: Arc<Site>,
+    zone_map: Arc<ZoneMap>,
     /// The robot's radius in cells, and its speed, for the slow zones.
     radius: f64,
     speed: f64,
@@ -44,8 +44,8 @@ impl Weights {
     pub(crate) fn new(
         grid: &OccupancyGrid,
         field: &DistanceField,
-        lattice: &Lattice,
-        site: &Arc<Site>,
+        node_grid: &NodeGrid,
+        zone_map: &Arc<ZoneMap>,
         options: &CostmapOptions,
     ) -> Self {
         let resolution = grid.geometry().resolution();
@@ -59,7 +59,8 @@ impl Weights {
                 Objective::Safe => decay(f64::from(squared).sqrt() / 2.0 * resolution) - floor,
             };
             let weight = f64::from(FLAT) * (1.0 + options.cost_weight * nearness.max(0.0));
-            weight.round() as u16 | if u32::from(squared) < lattice.threshold { UNSAFE } else { 0 }
+            weight.round() as u16
+                | if u32::from(squared) < node_grid.threshold { UNSAFE } else { 0 }
         });
         let by_code = std::array::from_fn(|stored| {
             let factor = match stored as u8 {
@@ -69,7 +70,7 @@ impl Weights {
             };
             in_256ths(factor)
         });
-        let [unit, dearest_zone] = site.factor_range(options.speed);
+        let [unit, dearest_zone] = zone_map.factor_range(options.speed);
         let mut weights = Self {
             // The search reads rows four cells at a time, which can be one past the last.
             cells: crate::pages::zeroed(field.squared.len() + 1),
@@ -77,13 +78,13 @@ impl Weights {
             by_code,
             row_factors: vec![256; field.height],
             dearest_factor: 256,
-            site: Arc::clone(site),
+            zone_map: Arc::clone(zone_map),
             radius: options.disc_radius() / resolution,
             speed: options.speed,
             unit,
             dearest_zone: in_256ths(dearest_zone / unit),
         };
-        weights.update(grid, field, lattice, &grid.geometry().padded_bounds());
+        weights.update(grid, field, node_grid, &grid.geometry().padded_bounds());
         weights
     }
 
@@ -123,7 +124,7 @@ impl Weights {
         &mut self,
         grid: &OccupancyGrid,
         field: &DistanceField,
-        lattice: &Lattice,
+        node_grid: &NodeGrid,
         window: &CellRect,
     ) {
         let (width, xs) = (field.width, &window.xs);
@@ -142,8 +143,8 @@ impl Weights {
             }
             row[0] |= UNSAFE;
             row[width - 1] |= UNSAFE;
-            if words_of(xs).any(|word| lattice.portals.row(y)[word] != 0) {
-                lattice.portals.runs(y, xs.clone()).flatten().for_each(|x| row[x] |= PORTAL);
+            if words_of(xs).any(|word| node_grid.portals.row(y)[word] != 0) {
+                node_grid.portals.runs(y, xs.clone()).flatten().for_each(|x| row[x] |= PORTAL);
             }
             let codes = grid.row(y - 1);
             *factor = fearless_simd::dispatch!(level, _ => largest_factor(by_code, codes));
@@ -162,7 +163,7 @@ impl Weights {
     fn charge_for_zones(&mut self, width: usize, window: &CellRect) {
         let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
         rows.zip(window.ys.clone()).with_min_len(128).for_each(|(row, y)| {
-            for (xs, factor) in self.site.factors(y, &window.xs, self.radius, self.speed) {
+            for (xs, factor) in self.zone_map.factors(y, &window.xs, self.radius, self.speed) {
                 let factor = in_256ths(factor / self.unit);
                 row[xs].iter_mut().for_each(|cell| *cell = scale(*cell, factor));
             }

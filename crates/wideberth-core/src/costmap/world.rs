@@ -6,7 +6,7 @@ use super::inflation::Inflation;
 use super::options::CostmapOptions;
 use crate::Error;
 use crate::map::{Cell, CellRect, OccupancyGrid};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// One map with all that is derived from it: a distance field for each meaning of unknown
 /// space in use, and an inflation for each set of options.
@@ -14,7 +14,7 @@ use crate::zones::Site;
 pub(crate) struct World {
     /// With the keep-out zones of `site` on it.
     pub(crate) grid: OccupancyGrid,
-    pub(crate) site: Arc<Site>,
+    pub(crate) zone_map: Arc<ZoneMap>,
     pub(crate) bans: Arc<Bans>,
     /// Indexed by whether unknown space blocks.
     pub(crate) fields: [Option<DistanceField>; 2],
@@ -25,12 +25,17 @@ impl World {
     pub(crate) fn new(
         mut grid: OccupancyGrid,
         profiles: &[CostmapOptions],
-        site: Site,
+        zone_map: ZoneMap,
     ) -> Result<Self, Error> {
-        site.paint_keep_out(&mut grid, Cell::new(0, 0));
-        let bans = Arc::new(Bans::new(&site, grid.geometry()));
-        let mut world =
-            Self { grid, site: Arc::new(site), bans, fields: [None, None], inflations: Vec::new() };
+        zone_map.paint_keep_out(&mut grid, Cell::new(0, 0));
+        let bans = Arc::new(Bans::new(&zone_map, grid.geometry()));
+        let mut world = Self {
+            grid,
+            zone_map: Arc::new(zone_map),
+            bans,
+            fields: [None, None],
+            inflations: Vec::new(),
+        };
         world.set_profiles(profiles)?;
         Ok(world)
     }
@@ -59,7 +64,12 @@ impl World {
             let field = slot.get_or_insert_with(|| DistanceField::new(&self.grid, blocks, cap));
             for options in users() {
                 if !self.inflations.iter().any(|inflation| inflation.options == *options) {
-                    self.inflations.push(Inflation::new(&self.grid, field, &self.site, options));
+                    self.inflations.push(Inflation::new(
+                        &self.grid,
+                        field,
+                        &self.zone_map,
+                        options,
+                    ));
                 }
             }
         }
@@ -70,7 +80,7 @@ impl World {
     pub(crate) fn adopt_new_landmarks(&self) {
         for inflation in &self.inflations {
             if let Some(field) = &self.fields[usize::from(inflation.options.unknown_blocks())] {
-                inflation.adopt(field, inflation.shelf.get_new());
+                inflation.adopt(field, inflation.shared.get_new());
             }
         }
     }

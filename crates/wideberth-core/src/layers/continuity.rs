@@ -12,18 +12,18 @@ const SAMPLES: usize = 250_000;
 const ENOUGH_OBSTACLES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Likeness {
+pub(super) enum MapSimilarity {
     Same,
     /// Many walls have moved, as after a loop closure. Only the newest readings still hold.
     Corrected,
     Elsewhere,
 }
 
-pub(super) fn likeness(
+pub(super) fn similarity(
     old: &OccupancyGrid,
     new: &OccupancyGrid,
     options: &StaticOptions,
-) -> Likeness {
+) -> MapSimilarity {
     let (obstacles, vanished) = count_missing(old, new, options);
     let shared = overlap(old.geometry(), &old.geometry().bounds(), new.geometry());
     let is_same = if old.geometry() == new.geometry() {
@@ -34,11 +34,11 @@ pub(super) fn likeness(
         4 * vanished <= obstacles
     };
     if shared.xs.is_empty() || shared.ys.is_empty() || !is_same && 4 * vanished > 3 * obstacles {
-        Likeness::Elsewhere
+        MapSimilarity::Elsewhere
     } else if is_same {
-        Likeness::Same
+        MapSimilarity::Same
     } else {
-        Likeness::Corrected
+        MapSimilarity::Corrected
     }
 }
 

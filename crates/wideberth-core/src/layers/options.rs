@@ -183,8 +183,8 @@ impl Window {
     pub fn new(origin: Point2<f64>, size: [f64; 2], resolution: f64) -> Result<Self, Error> {
         Error::check_range("resolution", resolution, RESOLUTIONS[0], RESOLUTIONS[1])?;
         // 0.3 / 0.1 is a trace under 3 in floats.
-        const ROUNDING: f64 = 1e-9;
-        let [width, height] = size.map(|metres| (metres / resolution + ROUNDING) as usize);
+        const DIVISION_ROUNDING: f64 = 1e-9;
+        let [width, height] = size.map(|metres| (metres / resolution + DIVISION_ROUNDING) as usize);
         let corner = Pose::new(origin.x, origin.y, 0.0);
         Ok(Self { geometry: Geometry::new(width, height, resolution, corner)?, rolling: false })
     }

@@ -13,7 +13,7 @@ const VOXEL_RAY_MARGIN: f64 = 2.0;
 /// A ray that leaves through the columns' top ends this many metres under it.
 const TOP_MARGIN: f64 = 0.01;
 /// A length in cells that is over a whole number by no more than this is that number.
-const ROUNDING: f64 = 1e-6;
+const LENGTH_ROUNDING: f64 = 1e-6;
 
 /// A line of cells as Bresenham draws it, cut off after `steps` steps. The third axis is the voxel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +71,7 @@ impl Caster {
     ) -> Option<Self> {
         let size = Vector2::new(geometry.width() as f64, geometry.height() as f64);
         let resolution = geometry.resolution();
-        let cells = |metres: &f64| (metres / resolution - ROUNDING).ceil().max(0.0);
+        let cells = |metres: &f64| (metres / resolution - LENGTH_ROUNDING).ceil().max(0.0);
         let is_inside = (0..2).all(|axis| (0.0..size[axis]).contains(&origin[axis]));
         let near = cells(range.start());
         let far = cells(range.end());

@@ -1,6 +1,6 @@
 //! The layers in their order, and the costmaps that follow them.
 
-use super::continuity::{Likeness, likeness};
+use super::continuity::{MapSimilarity, similarity};
 use super::footprint::Footprint;
 use super::grid_layer::{Canvas, GridLayer, overlap};
 use super::observation::{Blindness, Observation};
@@ -123,24 +123,24 @@ impl Layers {
         let Some(Layer { options, grid: own, .. }) = self.layers.get_mut(layer) else {
             return false;
         };
-        let likeness = match (&options.kind, &own.grid) {
+        let similarity = match (&options.kind, &own.grid) {
             (LayerKind::Static(options), Some(old)) if was_sensed && is_main => {
-                likeness(old, &grid, options)
+                similarity(old, &grid, options)
             }
-            _ => Likeness::Same,
+            _ => MapSimilarity::Same,
         };
         own.grid = Some(grid);
-        match likeness {
-            Likeness::Same => {}
-            Likeness::Corrected => {
+        match similarity {
+            MapSimilarity::Same => {}
+            MapSimilarity::Corrected => {
                 self.clear(Area::Everywhere);
                 self.layers.iter_mut().for_each(|layer| layer.sensed.resume());
             }
-            Likeness::Elsewhere => self.forget_sensed(),
+            MapSimilarity::Elsewhere => self.forget_sensed(),
         }
         self.follow();
         self.touch_all();
-        likeness != Likeness::Same
+        similarity != MapSimilarity::Same
     }
 
     /// Says where the frame of a layer's grid lies in the costmap's frame; at first they are the

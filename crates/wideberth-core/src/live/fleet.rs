@@ -3,7 +3,7 @@ use rayon::prelude::*;
 use super::review::eased_windows;
 use super::{Change, LiveMap};
 use crate::costmap::bans::Flow;
-use crate::plan::attach::Access;
+use crate::plan::attach::GraphAccess;
 use crate::search::Interrupt;
 use crate::search::costs::COST_LIMIT;
 use crate::{
@@ -155,8 +155,8 @@ impl Fleet {
     fn narrow_down(&self, costmap: &Costmap, change: &Change, suspects: &mut Vec<(usize, &Plan)>) {
         let sources = eased_windows(costmap, change)
             .into_iter()
-            .flat_map(|window| costmap.lattice().nodes(window, 0..4));
-        let access = Access::new(costmap);
+            .flat_map(|window| costmap.node_grid().nodes(window, 0..4));
+        let access = GraphAccess::new(costmap);
         self.planners.with(|planner| {
             let search = &mut planner.searcher.astar;
             if search.flood(costmap, sources, Flow::Either, Interrupt::default(), |_| false).is_ok()

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::change::{Change, Differences};
 use crate::costmap::world::World;
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 use crate::{Cell, Costmap, CostmapOptions, Error, OccupancyGrid, Zones};
 
 /// A map that changes, with a costmap for each robot. One distance field serves all radii.
@@ -37,14 +37,14 @@ impl LiveMap {
         profiles: &[CostmapOptions],
         zones: &Zones,
     ) -> Result<Self, Error> {
-        let site = Site::new(zones, grid.geometry());
-        let bare = site.has_keep_out().then(|| grid.clone());
-        Ok(Self { current: Arc::new(World::new(grid, profiles, site)?), retired: None, bare })
+        let zone_map = ZoneMap::new(zones, grid.geometry());
+        let bare = zone_map.has_keep_out().then(|| grid.clone());
+        Ok(Self { current: Arc::new(World::new(grid, profiles, zone_map)?), retired: None, bare })
     }
 
     /// Takes other zones. The costmaps are made anew, but the change holds only the zones that differ.
     pub fn set_zones(&mut self, zones: &Zones) -> Result<Change, Error> {
-        let old = self.current.site.zones.clone();
+        let old = self.current.zone_map.zones.clone();
         if old != *zones {
             let grid = self.bare.as_ref().unwrap_or(self.grid()).clone();
             *self = Self::with_zones(grid, &self.profiles(), zones)?;
@@ -84,7 +84,7 @@ impl LiveMap {
         if grid.geometry() == self.grid().geometry() {
             return self.patch(Cell::new(0, 0), &grid);
         }
-        *self = Self::with_zones(grid, &self.profiles(), &self.current.site.zones)?;
+        *self = Self::with_zones(grid, &self.profiles(), &self.current.zone_map.zones)?;
         Ok(Change::everything())
     }
 
@@ -94,7 +94,7 @@ impl LiveMap {
         let mut patch = Cow::Borrowed(patch);
         if let Some(bare) = &mut self.bare {
             bare.paste(corner, &patch)?;
-            self.current.site.paint_keep_out(patch.to_mut(), corner);
+            self.current.zone_map.paint_keep_out(patch.to_mut(), corner);
         }
         let mut differences = Differences::default();
         for y in rect.ys {

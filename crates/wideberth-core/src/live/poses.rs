@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use crate::steer::{self, Stance, Sweep};
+use crate::steer::{self, State, Sweep};
 use crate::{Clearance, Costmap, Occupancy, Pose};
 
 /// A way out is judged with this many times the swing of the tail that it was planned with,
@@ -20,14 +20,14 @@ impl Costmap {
         if !self.options().steers() {
             return self.clearance(positions(path));
         }
-        Sweep::new(self).nearest(&self.stances(path)).map(|contact| contact.describe(self))
+        Sweep::new(self).nearest(&self.states(path)).map(|contact| contact.describe(self))
     }
 
     /// Whether the guarantee holds along all of `path`.
     pub fn is_swept_safe(&self, path: &[Pose]) -> bool {
         match self.options().steers() {
             true => {
-                Sweep::new(self).first_touch(&self.stances(path)).is_none()
+                Sweep::new(self).first_touch(&self.states(path)).is_none()
                     && self.wrong_way(positions(path)).is_none()
             }
             false => self.is_safe(positions(path)),
@@ -46,23 +46,23 @@ impl Costmap {
 
     fn first_touching_pose(&self, path: &[Pose], leave_keep_out: bool) -> Option<usize> {
         let sweep = Sweep::new(self);
-        let stances = self.stances(path);
-        let is_safe = |stance: &Stance| sweep.first_touch(&[*stance]).is_none();
-        let Some(first_safe) = stances.iter().position(is_safe) else { return Some(0) };
+        let states = self.states(path);
+        let is_safe = |state: &State| sweep.first_touch(&[*state]).is_none();
+        let Some(first_safe) = states.iter().position(is_safe) else { return Some(0) };
         if first_safe == 0 {
-            return sweep.first_touch(&stances).map(|contact| contact.step);
+            return sweep.first_touch(&states).map(|contact| contact.step);
         }
         // On its way out the body may brush the obstacle again, until it has room.
-        let out = stances
+        let out = states
             .iter()
-            .position(|stance| steer::is_out(&sweep, stance))
-            .unwrap_or(stances.len() - 1);
-        let mut fault = self.fault_in_way_out(&sweep, &stances[..=out]);
-        let kind = sweep.misfit(&stances[0]).and_then(|contact| contact.describe(self).kind);
+            .position(|state| steer::is_out(&sweep, state))
+            .unwrap_or(states.len() - 1);
+        let mut fault = self.fault_in_way_out(&sweep, &states[..=out]);
+        let kind = sweep.misfit(&states[0]).and_then(|contact| contact.describe(self).kind);
         if fault.is_some() && leave_keep_out && kind == Some(Occupancy::KeepOut) {
             fault = self.fault_in_leaving_zone(&path[..=out]);
         }
-        fault.or_else(|| sweep.first_touch(&stances[out..]).map(|contact| out + contact.step))
+        fault.or_else(|| sweep.first_touch(&states[out..]).map(|contact| out + contact.step))
     }
 
     /// The index of the pose of `path` that a robot has got to. Its yaw counts if it steers. Where
@@ -73,11 +73,11 @@ impl Costmap {
         let resolution = self.geometry().resolution();
         let options = self.options();
         let reach = if options.steers() { options.enclosing_radius() / resolution } else { 0.0 };
-        let robot = Stance::of(robot, self.geometry());
-        steer::progress(&self.stances(path), &robot, reach, TRACKING_ERROR / resolution)
+        let robot = State::of(robot, self.geometry());
+        steer::progress(&self.states(path), &robot, reach, TRACKING_ERROR / resolution)
     }
 
-    fn fault_in_way_out(&self, sweep: &Sweep<'_>, way: &[Stance]) -> Option<usize> {
+    fn fault_in_way_out(&self, sweep: &Sweep<'_>, way: &[State]) -> Option<usize> {
         let Some(lenient) = steer::shrunk_to_fit(self, &way[0], LENIENCE) else { return Some(0) };
         let mut budget = 1.01 * steer::longest_way_out(&sweep.body);
         let too_long = way.windows(2).position(|step| {
@@ -90,8 +90,8 @@ impl Costmap {
         steer::first_new_obstacle(sweep, &way[..fault.map_or(way.len(), |step| step + 1)]).or(fault)
     }
 
-    fn stances(&self, path: &[Pose]) -> Vec<Stance> {
-        Stance::all(path, self.geometry())
+    fn states(&self, path: &[Pose]) -> Vec<State> {
+        State::all(path, self.geometry())
     }
 }
 

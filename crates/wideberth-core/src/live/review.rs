@@ -1,12 +1,12 @@
 //! What a change means for a path that was planned before it.
 
 use super::Change;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
 use crate::plan::unknown::crosses_unknown;
 use crate::search::graph::{STRAIGHT, octile};
-use crate::shape::Pricer;
-use crate::steer::{Space, Stance, price_of};
+use crate::smoothing::Pricer;
+use crate::steer::{State, StateSpace, price_of};
 use crate::{CellRect, Costmap, Plan};
 
 /// The share by which two sums of the same prices may differ.
@@ -63,13 +63,13 @@ impl Plan {
             return false;
         }
         let geometry = costmap.geometry();
-        let space = Space::new(costmap);
+        let space = StateSpace::new(costmap);
         let legs = self.route.legs.iter().filter_map(|leg| leg.steered.as_ref());
         self.min_clearance = least;
         self.cost =
-            legs.map(|leg| price_of(&space, &leg.links)).sum::<f64>() * geometry.resolution();
+            legs.map(|leg| price_of(&space, &leg.segments)).sum::<f64>() * geometry.resolution();
         self.crosses_unknown =
-            space.sweep.crosses_unknown(costmap, &Stance::all(&self.poses, geometry));
+            space.sweep.crosses_unknown(costmap, &State::all(&self.poses, geometry));
         true
     }
 

@@ -29,8 +29,8 @@ pub struct Passage {
 impl Costmap {
     /// Where a polyline first runs against a one-way zone, if it does.
     pub fn wrong_way(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Option<WrongWay> {
-        let path = path.into_iter().take_while(|_| self.site().is_directed());
-        let breach = self.site().first_breach(&self.on_grid(path))?;
+        let path = path.into_iter().take_while(|_| self.zone_map().is_directed());
+        let breach = self.zone_map().first_breach(&self.on_grid(path))?;
         let at = self.geometry().world(breach.at);
         Some(WrongWay { index: breach.step, at, zone: breach.zone.name().into() })
     }

@@ -8,8 +8,8 @@ use crate::map::{Occupancy, Pose};
 use crate::plan::escape;
 use crate::plan::steered::way_out;
 use crate::search::{Interrupt, Searcher};
-use crate::shape::length;
-use crate::steer::{Space, Stance};
+use crate::smoothing::length;
+use crate::steer::{State, StateSpace};
 
 /// Metres by which rounding may make a way out seem longer, or its clearance fall.
 const ROUNDING: f64 = 1e-7;
@@ -92,13 +92,13 @@ impl Costmap {
 
     /// The cells of the planner's own way out of a keep-out zone, if it has one.
     fn shortest_way_out(&self, start: &Pose) -> Option<f64> {
-        let stance = Stance::of(start, self.geometry());
+        let state = State::of(start, self.geometry());
         let never = Interrupt::default();
         if self.options().steers() {
-            let way = way_out::way_out(&Space::new(self), stance, None, never).ok()??;
+            let way = way_out::way_out(&StateSpace::new(self), state, None, never).ok()??;
             return Some(way_out::length(&way));
         }
-        let way = escape::from_keep_out(self, &mut Searcher::default(), stance.at, None, never);
+        let way = escape::from_keep_out(self, &mut Searcher::default(), state.at, None, never);
         Some(length(&way.ok()??))
     }
 }

@@ -6,14 +6,14 @@ use super::result::{Leg, Route};
 use super::unknown::crosses_unknown;
 use super::{Cause, Failure, Plan, Request, Status};
 use crate::map::GridPoint;
-use crate::search::Choice;
-use crate::shape::{Pricer, Spacing, append_poses, length};
-use crate::{Costmap, Pose, Shape};
+use crate::search::SearchChoice;
+use crate::smoothing::{Pricer, Spacing, append_poses, length};
+use crate::{Costmap, PathShape, Pose};
 
 pub(crate) fn assemble(
     costmap: &Costmap,
     request: &Request,
-    choice: &Choice,
+    choice: &SearchChoice,
     escape: &[GridPoint],
     legs: Vec<Leg>,
 ) -> Result<Plan, Failure> {
@@ -23,7 +23,7 @@ pub(crate) fn assemble(
     let mut outline = legs[0].outline.clone();
     legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
     let whole = [escape, &outline].concat();
-    let is_lawful = costmap.site().first_breach(&whole).is_none();
+    let is_lawful = costmap.zone_map().first_breach(&whole).is_none();
     let min_clearance = match costmap.verify(&outline) {
         Ok(least) if is_lawful => least,
         Err(_) if is_lawful && choice.options.corner_cutting => Some(0.0),
@@ -31,8 +31,8 @@ pub(crate) fn assemble(
     };
 
     let spacing = match options.shape {
-        Shape::Grid => Spacing::Centres,
-        Shape::AnyAngle if !options.dense => Spacing::Vertices,
+        PathShape::Grid => Spacing::Centres,
+        PathShape::AnyAngle if !options.dense => Spacing::Vertices,
         _ => Spacing::Even,
     };
     let cells = length(escape) + length(&outline);
@@ -101,8 +101,9 @@ impl Plan {
         let price = Pricer::new(costmap).price_of(&outline);
         let leg = Leg { outline, price, grid_cost: price, ..self.route.legs.first()?.clone() };
         let mut request = request.clone();
-        request.options.shape = Shape::Smooth;
-        let plan = assemble(costmap, &request, &Choice::exact(costmap), &escape, vec![leg]).ok()?;
+        request.options.shape = PathShape::Smooth;
+        let plan =
+            assemble(costmap, &request, &SearchChoice::exact(costmap), &escape, vec![leg]).ok()?;
         Some(Self {
             optimal: false,
             expanded: self.expanded,

@@ -4,10 +4,10 @@ use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::components::Components;
 use crate::costmap::field::DistanceField;
-use crate::costmap::lattice::{Lattice, Node};
+use crate::costmap::node_grid::{Node, NodeGrid};
 use crate::map::{CellRect, GridPoint};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// A safe way from a position to a node.
 #[derive(Clone, Copy, Debug)]
@@ -20,21 +20,21 @@ pub(crate) struct Attachment {
 
 /// A graph, and the clearance that the ways to it must keep.
 #[derive(Clone, Copy)]
-pub(crate) struct Access<'a> {
+pub(crate) struct GraphAccess<'a> {
     pub(crate) field: &'a DistanceField,
-    pub(crate) lattice: &'a Lattice,
+    pub(crate) node_grid: &'a NodeGrid,
     pub(crate) components: &'a Components,
-    pub(crate) site: &'a Site,
+    pub(crate) zone_map: &'a ZoneMap,
     pub(crate) radius: f64,
 }
 
-impl<'a> Access<'a> {
+impl<'a> GraphAccess<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
         Self {
             field: costmap.field(),
-            lattice: costmap.lattice(),
+            node_grid: costmap.node_grid(),
             components: costmap.components(),
-            site: costmap.site(),
+            zone_map: costmap.zone_map(),
             radius: costmap.required() + SAFETY_MARGIN,
         }
     }
@@ -82,7 +82,7 @@ impl<'a> Access<'a> {
         {
             return vec![only];
         }
-        let mut nodes: Vec<Node> = self.lattice.nodes(self.window(position, 2.0), 0..4).collect();
+        let mut nodes: Vec<Node> = self.node_grid.nodes(self.window(position, 2.0), 0..4).collect();
         let distance = |node: &Node| (node.grid_point() - position).norm_squared();
         nodes.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let mut found: Vec<Attachment> = Vec::new();
@@ -140,7 +140,7 @@ impl<'a> Access<'a> {
     /// Leaves out the node before the end, where the end lies on it or just behind it.
     fn ease_last_step(&self, path: &mut Vec<GridPoint>, flow: Flow) {
         let [.., before, node, end] = path[..] else { return };
-        let leads_to_end = |from| self.sees(from, end) && flow.allows(self.site, from, end);
+        let leads_to_end = |from| self.sees(from, end) && flow.allows(self.zone_map, from, end);
         let leg = node - before;
         let stub = end - node;
         let index = path.len() - 2;

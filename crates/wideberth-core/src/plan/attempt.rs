@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 use nalgebra::Point2;
 
 use super::assemble::assemble;
-use super::attach::Access;
+use super::attach::GraphAccess;
 use super::explain::Explainer;
 use super::one_way::{self, Reach};
 use super::rejoin::rejoin;
 use super::result::{Leg, Route};
 use super::{Cause, Failure, Plan, Request, Status, escape, relocate};
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
 use crate::search::graph::STRAIGHT;
-use crate::search::{Choice, Interrupt, Searcher, Watcher, pick};
-use crate::shape::{Pricer, shape};
+use crate::search::{Interrupt, SearchChoice, Searcher, Watcher, pick};
+use crate::smoothing::{Pricer, reshape};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
-use crate::{Costmap, Occupancy, Pose, Shape};
+use crate::{Costmap, Occupancy, PathShape, Pose};
 
 /// A path is changed only for a gain of this many cells, in its price or in where it ends.
 const NOTICEABLE: f64 = 0.5;
@@ -29,7 +29,7 @@ pub(super) struct Attempt<'a> {
     costmap: &'a Costmap,
     request: &'a Request,
     previous: Option<&'a Route>,
-    choice: Choice,
+    choice: SearchChoice,
     watcher: Watcher<'a>,
     began: Instant,
     interrupt: Interrupt<'a>,
@@ -55,7 +55,7 @@ impl<'a> Attempt<'a> {
             costmap,
             options.algorithm,
             options.search,
-            options.shape == Shape::Grid,
+            options.shape == PathShape::Grid,
             watcher.is_some(),
         );
         Self {
@@ -200,7 +200,7 @@ impl<'a> Attempt<'a> {
 
     /// Takes out the bends round obstacles that have gone, which the margin alone would keep.
     fn straighten(&self, leg: Leg) -> Leg {
-        let outline = shape(&self.pricer, leg.outline.clone(), self.request.options.shape);
+        let outline = reshape(&self.pricer, leg.outline.clone(), self.request.options.shape);
         let price = self.pricer.price_of(&outline);
         if price < leg.price - NOTICEABLE { Leg { outline, price, ..leg } } else { leg }
     }
@@ -236,7 +236,7 @@ impl<'a> Attempt<'a> {
         goal: GridPoint,
     ) -> Result<Leg, Failure> {
         self.interrupt.check()?;
-        let access = Access::new(self.costmap);
+        let access = GraphAccess::new(self.costmap);
         let options = &self.request.options;
         let fits = access.fits(goal);
         if fits && let Some(leg) = self.search_leg(from, asked, goal)? {
@@ -282,7 +282,7 @@ impl<'a> Attempt<'a> {
         asked: Point2<f64>,
         goal: GridPoint,
     ) -> Result<Option<Leg>, Failure> {
-        let access = Access::new(self.costmap);
+        let access = GraphAccess::new(self.costmap);
         let options = &self.request.options;
         let leg = |pricer: &Pricer<'_>, outline: Vec<GridPoint>, grid_cost: Option<f64>| {
             let price = pricer.price_of(&outline);
@@ -311,17 +311,17 @@ impl<'a> Attempt<'a> {
         // Nothing beats a straight line across open floor.
         let unbeatable = || {
             let free_to_skip =
-                ends.is_some() && self.choice.may_skip && options.shape != Shape::Grid;
+                ends.is_some() && self.choice.may_skip && options.shape != PathShape::Grid;
             free_to_skip
                 && self.pricer.is_clear(from, goal)
                 && self.pricer.price(from, goal) <= distance * self.pricer.unit
         };
-        let is_open = || access.sees(from, goal) && access.site.allows(from, goal);
+        let is_open = || access.sees(from, goal) && access.zone_map.allows(from, goal);
         if distance < 1.0 && is_open() || unbeatable() {
             return Ok(leg(&self.pricer, vec![from, goal], None));
         }
         // Across a one-way zone, a straight line may be lawful where the grid's steps are not.
-        let line = (access.site.is_directed() && is_open())
+        let line = (access.zone_map.is_directed() && is_open())
             .then(|| leg(&self.pricer, vec![from, goal], None))
             .flatten();
         let Some(ends) = ends else { return Ok(line) };
@@ -342,11 +342,12 @@ impl<'a> Attempt<'a> {
         if self.choice.options.corner_cutting {
             outline.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
         } else {
-            outline = shape(&self.pricer, outline, options.shape);
+            outline = reshape(&self.pricer, outline, options.shape);
         }
         let grid_cost = f64::from(found.cost) / f64::from(STRAIGHT) * self.pricer.unit;
         let is_beaten = |line: &Leg| {
-            options.shape != Shape::Grid && line.price < self.pricer.price_of(&outline) - NOTICEABLE
+            options.shape != PathShape::Grid
+                && line.price < self.pricer.price_of(&outline) - NOTICEABLE
         };
         let outline = line.filter(is_beaten).map_or(outline, |line| line.outline);
         Ok(leg(&self.pricer, outline, Some(grid_cost)))

@@ -5,17 +5,17 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::attach::Access;
+use super::attach::GraphAccess;
 use super::one_way;
 use crate::costmap::bans::Flow;
 use crate::costmap::clearance::Block;
 use crate::map::GridPoint;
 use crate::search::graph::WeightedGrid;
 use crate::search::{Interrupt, Searcher, Stop};
-use crate::shape::{Pricer, length, shape};
+use crate::smoothing::{Pricer, length, reshape};
 use crate::tolerance::{ROUNDING, SAME_PLACE, TINY};
-use crate::zones::Site;
-use crate::{Costmap, CostmapOptions, Objective, Shape};
+use crate::zones::ZoneMap;
+use crate::{Costmap, CostmapOptions, Objective, PathShape};
 
 /// Sixteen headings, as whole numbers so that steps along a wall are exactly parallel to it.
 const HEADINGS: [(f64, f64); 4] = [(1.0, 0.0), (2.0, 1.0), (1.0, 1.0), (1.0, 2.0)];
@@ -34,7 +34,7 @@ pub(crate) fn towards(
     goal: GridPoint,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Vec<GridPoint>>, Stop> {
-    let access = Access::new(costmap);
+    let access = GraphAccess::new(costmap);
     let leads_on = |exit: GridPoint| access.connect(exit, goal).is_some();
     let nearest = from_obstacle(costmap, start, |_| true, interrupt)?;
     if nearest.as_ref().is_none_or(|way| leads_on(way[way.len() - 1]) || !access.fits(goal)) {
@@ -51,7 +51,7 @@ fn from_obstacle(
     is_wanted: impl Fn(GridPoint) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Vec<GridPoint>>, Stop> {
-    let access = Access::new(costmap);
+    let access = GraphAccess::new(costmap);
     let radius = costmap.radius();
     let stride = (radius / 12.0).max(0.25).min(radius / 2.0);
     let mut steps = vec![Visit { at: start, length: 0.0, parent: 0 }];
@@ -70,7 +70,7 @@ fn from_obstacle(
                 continue;
             }
             return Ok(Some(trace(
-                costmap.site(),
+                costmap.zone_map(),
                 &steps,
                 index,
                 &blocks_for(&access, start, radius),
@@ -88,7 +88,7 @@ fn from_obstacle(
         for (rank, shift) in direct.into_iter().rev().chain(headings).enumerate() {
             let next = at + shift;
             let length = length + shift.norm();
-            if !costmap.geometry().contains(next) || !costmap.site().allows(at, next) {
+            if !costmap.geometry().contains(next) || !costmap.zone_map().allows(at, next) {
                 continue;
             }
             let Some(reached) = rising(&blocks, at, next) else { continue };
@@ -112,7 +112,7 @@ fn from_obstacle(
 }
 
 /// Every obstacle that an escape from `start` could be nearest to.
-fn blocks_for(access: &Access<'_>, start: GridPoint, radius: f64) -> Vec<Block> {
+fn blocks_for(access: &GraphAccess<'_>, start: GridPoint, radius: f64) -> Vec<Block> {
     access.field.blocks_around(start, 4.0 * radius + 2.0)
 }
 
@@ -138,12 +138,17 @@ fn rising(blocks: &[Block], from: GridPoint, to: GridPoint) -> Option<f64> {
 }
 
 /// The way to step `index`, with as few vertices as keep it rising.
-fn trace(site: &Site, steps: &[Visit], mut index: usize, blocks: &[Block]) -> Vec<GridPoint> {
+fn trace(
+    zone_map: &ZoneMap,
+    steps: &[Visit],
+    mut index: usize,
+    blocks: &[Block],
+) -> Vec<GridPoint> {
     let mut path = vec![steps[index].at];
     while index != 0 {
         let end = steps[index].at;
         index = steps[index].parent;
-        let leads_to_end = |from| rising(blocks, from, end).is_some() && site.allows(from, end);
+        let leads_to_end = |from| rising(blocks, from, end).is_some() && zone_map.allows(from, end);
         while index != 0 && leads_to_end(steps[steps[index].parent].at) {
             index = steps[index].parent;
         }
@@ -177,8 +182,8 @@ pub(crate) fn from_keep_out(
     let Ok(open) = costmap.remade(costmap.grid().without_keep_out(), &options) else {
         return Ok(None);
     };
-    let strict = Access::new(costmap);
-    let access = Access::new(&open);
+    let strict = GraphAccess::new(costmap);
+    let access = GraphAccess::new(&open);
     let lead = if access.fits(start) {
         Some(vec![start])
     } else {
@@ -205,10 +210,10 @@ pub(crate) fn from_keep_out(
             WeightedGrid::new(&open, Flow::Forward).descend(&searcher.astar.costs, exit).corners;
         corners.reverse();
         let ends = [entry, super::attach::Attachment { by: None, node: exit, component: 0 }];
-        shape(
+        reshape(
             &Pricer::new(&open),
             access.thread(from, ends, &corners, exit.grid_point()),
-            Shape::AnyAngle,
+            PathShape::AnyAngle,
         )
     };
     let Some(shortest) = first_exit.map(way_to) else { return Ok(None) };
@@ -223,7 +228,7 @@ pub(crate) fn from_keep_out(
 }
 
 /// Whether a way stays out of keep-out zones once it has left them.
-fn leaves_once(strict: &Access<'_>, way: &[GridPoint]) -> bool {
+fn leaves_once(strict: &GraphAccess<'_>, way: &[GridPoint]) -> bool {
     let samples = way.windows(2).flat_map(|leg| {
         let count = (4.0 * (leg[1] - leg[0]).norm()) as u32 + 1;
         (0..count).map(move |i| leg[0].lerp(&leg[1], f64::from(i) / f64::from(count)))

@@ -1,12 +1,12 @@
 //! Works out why two safe positions are not connected. All of it follows the verdict.
 
-use super::attach::Access;
+use super::attach::GraphAccess;
 use super::{Bottleneck, Cause, Failure, escape, one_way};
 use crate::costmap::components::Components;
 use crate::costmap::inflation::{required, threshold};
-use crate::costmap::lattice::Lattice;
+use crate::costmap::node_grid::NodeGrid;
 use crate::map::{GridPoint, code};
-use crate::search::{Choice, Interrupt, Searcher, Stop, fewest_breaches};
+use crate::search::{Interrupt, SearchChoice, Searcher, Stop, fewest_breaches};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, CostmapOptions, Objective, Occupancy, Unknown};
 
@@ -26,7 +26,7 @@ pub(crate) struct Explainer<'a> {
 impl Explainer<'_> {
     /// Fills in the cause. If it is interrupted, what it had found stays.
     pub(crate) fn explain(&mut self, failure: &mut Failure) -> Result<(), Stop> {
-        if self.costmap.site().is_directed() && self.blame_one_way(failure)? {
+        if self.costmap.zone_map().is_directed() && self.blame_one_way(failure)? {
             return Ok(());
         }
         if let Some(bottleneck) = self.bottleneck()? {
@@ -77,7 +77,7 @@ impl Explainer<'_> {
         costmap: &Costmap,
         start: GridPoint,
     ) -> Result<Option<Vec<GridPoint>>, Stop> {
-        let access = Access::new(costmap);
+        let access = GraphAccess::new(costmap);
         let ends = one_way::connect(costmap, start, self.goal).or(access.connect(start, self.goal));
         let Some(ends) = ends else { return Ok(None) };
         let corners = fewest_breaches(costmap, ends.map(|end| end.node), self.interrupt)?;
@@ -86,7 +86,7 @@ impl Explainer<'_> {
 
     /// Names a one-way zone that would stop the smaller robot that is offered.
     fn check_offer(&mut self, radius: f64, failure: &mut Failure) -> Result<(), Stop> {
-        if self.costmap.site().is_directed()
+        if self.costmap.zone_map().is_directed()
             && let Some((small, start)) = self.smaller(radius)?
             && let Ok(small) = self.costmap.remade(small.grid().clone(), small.options())
             && let Some(path) = self.least_unlawful_way(&small, start)?
@@ -97,20 +97,21 @@ impl Explainer<'_> {
     }
 
     /// The graph of a smaller robot, on the same distance field.
-    fn graph_for(&self, radius: f64) -> (Lattice, Components) {
+    fn graph_for(&self, radius: f64) -> (NodeGrid, Components) {
         let geometry = self.costmap.geometry();
-        let lattice = Lattice::new(self.costmap.field(), threshold(radius, geometry.resolution()));
-        let components = Components::new(&lattice, &geometry.padded_bounds());
-        (lattice, components)
+        let node_grid =
+            NodeGrid::new(self.costmap.field(), threshold(radius, geometry.resolution()));
+        let components = Components::new(&node_grid, &geometry.padded_bounds());
+        (node_grid, components)
     }
 
-    fn access<'a>(&'a self, graph: &'a (Lattice, Components), radius: f64) -> Access<'a> {
+    fn access<'a>(&'a self, graph: &'a (NodeGrid, Components), radius: f64) -> GraphAccess<'a> {
         let radius = required(radius, self.costmap.geometry().resolution()) + SAFETY_MARGIN;
-        Access {
+        GraphAccess {
             field: self.costmap.field(),
-            lattice: &graph.0,
+            node_grid: &graph.0,
             components: &graph.1,
-            site: self.costmap.site(),
+            zone_map: self.costmap.zone_map(),
             radius,
         }
     }
@@ -133,7 +134,7 @@ impl Explainer<'_> {
             })
         };
         let mut fits = 1;
-        let mut fails = self.costmap.lattice().threshold;
+        let mut fails = self.costmap.node_grid().threshold;
         if fails == 1 || !passes(fits)? {
             return Ok(None);
         }
@@ -152,7 +153,7 @@ impl Explainer<'_> {
         let Ok(small) = Costmap::new(self.costmap.grid().clone(), &options) else {
             return Ok(None);
         };
-        let access = Access::new(&small);
+        let access = GraphAccess::new(&small);
         let asked = self.led_from.unwrap_or(self.start);
         let start = match access.fits(asked) {
             true => asked,
@@ -177,7 +178,7 @@ impl Explainer<'_> {
         let radius_in_cells = tried / resolution;
         let pinch = self.pinch(&path, too_large);
         let gaps = pinch.iter().filter_map(|&position| self.gap_at(position, radius_in_cells));
-        // The lattice loses under a cell of width. A wider gap is not the pinch.
+        // The node grid loses under a cell of width. A wider gap is not the pinch.
         let narrowest = gaps
             .filter(|gap| gap.0 < 2.0 * radius_in_cells + 0.99)
             .min_by(|a, b| a.0.total_cmp(&b.0));
@@ -271,12 +272,12 @@ impl Explainer<'_> {
         costmap: &Costmap,
         start: GridPoint,
     ) -> Result<Option<Vec<GridPoint>>, Stop> {
-        let access = Access::new(costmap);
+        let access = GraphAccess::new(costmap);
         let Some(ends) = access.connect(start, self.goal) else { return Ok(None) };
         let nodes = ends.map(|end| end.node);
         let found = self.searcher.find(
             costmap,
-            &Choice::exact(costmap),
+            &SearchChoice::exact(costmap),
             nodes,
             false,
             self.interrupt,
@@ -306,7 +307,7 @@ fn printable(radius: f64) -> f64 {
     (radius * 1e3 + SAME_PLACE).floor() / 1e3
 }
 
-/// Points along a path on the grid, which include every lattice point that it passes.
+/// Points along a path on the grid, which include every grid point that it passes.
 fn half_cell_points(path: &[GridPoint]) -> impl Iterator<Item = GridPoint> {
     path.windows(2).flat_map(|leg| {
         let count = ((2.0 * (leg[1] - leg[0]).amax()).round() as u32).max(1);

@@ -164,7 +164,7 @@ impl Failure {
         costmap: &Costmap,
         path: &[GridPoint],
     ) -> Option<Point2<f64>> {
-        let breach = costmap.site().first_breach(path)?;
+        let breach = costmap.zone_map().first_breach(path)?;
         self.zone = Some(breach.zone.name().into());
         Some(costmap.geometry().world(breach.at))
     }
@@ -181,8 +181,8 @@ impl Failure {
         };
         let reach = reach / geometry.resolution() + OVERLAP;
         let is_keep_out = |kind| kind == ZoneKind::KeepOut;
-        let zone =
-            at.and_then(|at| costmap.site().nearest(geometry.grid_point(at), reach, is_keep_out));
+        let zone = at
+            .and_then(|at| costmap.zone_map().nearest(geometry.grid_point(at), reach, is_keep_out));
         self.zone = zone.map(|zone| zone.name().into());
     }
 

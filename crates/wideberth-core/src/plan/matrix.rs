@@ -1,7 +1,7 @@
 use rayon::prelude::*;
 
 use super::{Failure, Plan, PlannerPool, Request};
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::search::runs_to_goal;
 use crate::{Costmap, Pose};
 

@@ -3,9 +3,9 @@
 use nalgebra::Point2;
 use rustc_hash::FxHashSet;
 
-use super::attach::{Access, Attachment};
+use super::attach::{Attachment, GraphAccess};
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
 use crate::search::costs::{COST_LIMIT, Costs};
 use crate::search::{Interrupt, Searcher, Stop};
@@ -22,13 +22,15 @@ pub(super) fn attachments(costmap: &Costmap, position: GridPoint, flow: Flow) ->
         return ways;
     }
     // At the very end of a lane all nodes lie behind, but the robot may still drive across it.
-    let (access, site) = (Access::new(costmap), costmap.site());
+    let (access, zone_map) = (GraphAccess::new(costmap), costmap.zone_map());
     let across = |way: GridPoint| {
         let points = std::iter::successors(Some([position, position + way]), |&[_, at]| {
             Some([at, at + way])
         });
         let is_open = |&[from, to]: &[GridPoint; 2]| {
-            costmap.geometry().contains(to) && access.sees(from, to) && flow.allows(site, from, to)
+            costmap.geometry().contains(to)
+                && access.sees(from, to)
+                && flow.allows(zone_map, from, to)
         };
         points.take_while(is_open).find_map(|[_, by]| {
             let onward =
@@ -36,23 +38,23 @@ pub(super) fn attachments(costmap: &Costmap, position: GridPoint, flow: Flow) ->
             Some(Attachment { by: Some(by), ..onward })
         })
     };
-    site.crossings(position, 0.0).filter_map(across).collect()
+    zone_map.crossings(position, 0.0).filter_map(across).collect()
 }
 
 fn straight_attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> Vec<Attachment> {
-    let (access, site) = (Access::new(costmap), costmap.site());
+    let (access, zone_map) = (GraphAccess::new(costmap), costmap.zone_map());
     let around = [-REACH - 1.0, REACH + 1.0].map(|shift| position.add_scalar(shift));
     let mut ways = access.attachments(position);
-    if !site.is_directed_within(around[0], around[1]) {
+    if !zone_map.is_directed_within(around[0], around[1]) {
         return ways;
     }
-    let nodes = access.lattice.nodes(access.window(position, REACH), 0..4);
+    let nodes = access.node_grid.nodes(access.window(position, REACH), 0..4);
     ways.extend(nodes.filter(|node| access.sees(position, node.grid_point())).filter_map(|node| {
         Some(Attachment { by: None, node, component: access.components.label(node)? })
     }));
     let is_lawful = |way: &Attachment, flow: Flow| {
         let (node, by) = (way.node.grid_point(), way.by.unwrap_or(position));
-        flow.allows(site, position, by) && flow.allows(site, by, node)
+        flow.allows(zone_map, position, by) && flow.allows(zone_map, by, node)
     };
     ways.retain(|way| is_lawful(way, flow));
     let rank = |way: &Attachment| {
@@ -63,14 +65,14 @@ fn straight_attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> V
     ways
 }
 
-/// As [`Access::connect`], by ways that no one-way zone bars.
+/// As [`GraphAccess::connect`], by ways that no one-way zone bars.
 pub(crate) fn connect(
     costmap: &Costmap,
     start: GridPoint,
     goal: GridPoint,
 ) -> Option<[Attachment; 2]> {
-    if !costmap.site().is_directed() {
-        return Access::new(costmap).connect(start, goal);
+    if !costmap.zone_map().is_directed() {
+        return GraphAccess::new(costmap).connect(start, goal);
     }
     let goals = attachments(costmap, goal, Flow::Backward);
     let partner = |a: Attachment| Some([a, *goals.iter().find(|b| b.component == a.component)?]);
@@ -94,7 +96,7 @@ impl<'a> Reach<'a> {
         flow: Flow,
         interrupt: Interrupt<'_>,
     ) -> Result<Self, Stop> {
-        if !costmap.site().is_directed() || !Access::new(costmap).fits(origin) {
+        if !costmap.zone_map().is_directed() || !GraphAccess::new(costmap).fits(origin) {
             return Ok(Self { costmap, costs: None, origin, flow });
         }
         let mut components = FxHashSet::default();
@@ -139,7 +141,7 @@ impl Costmap {
     /// those of the largest disc inside it.
     pub fn traps(&self, home: Point2<f64>) -> Vec<Trap> {
         let home = self.geometry().grid_point(home);
-        if !self.site().is_directed() || !self.geometry().contains(home) {
+        if !self.zone_map().is_directed() || !self.geometry().contains(home) {
             return Vec::new();
         }
         let mut searchers = [Searcher::default(), Searcher::default()];
@@ -152,7 +154,7 @@ impl Costmap {
         let ways_of = |node: Node| [&there, &back].map(|reach| reach.has_node(node));
         let mut seen = FxHashSet::default();
         let mut traps = Vec::new();
-        for node in self.lattice().nodes(self.geometry().padded_bounds(), 0..1) {
+        for node in self.node_grid().nodes(self.geometry().padded_bounds(), 0..1) {
             let [can_be_entered, can_be_left] = ways_of(node);
             if can_be_entered != can_be_left && seen.insert(node) {
                 traps.extend(self.trap_around(node, &ways_of, &mut seen));
@@ -174,7 +176,8 @@ impl Costmap {
         while let Some(node) = open.pop() {
             count += 1.0;
             roomiest = std::cmp::max_by_key(node, roomiest, |&node| room(node));
-            for next in (0..4).map(|way| node.step(way)).filter(|&next| self.lattice().has(next)) {
+            for next in (0..4).map(|way| node.step(way)).filter(|&next| self.node_grid().has(next))
+            {
                 match ways_of(next) {
                     [true, true] => mouth = node,
                     ways if ways == ways_of(first) && seen.insert(next) => open.push(next),
@@ -187,7 +190,11 @@ impl Costmap {
             can_be_entered: ways_of(first)[0],
             area: count * self.geometry().resolution().powi(2),
             at: self.geometry().world(roomiest.grid_point()),
-            zone: self.site().nearest(mouth.grid_point(), f64::INFINITY, is_one_way)?.name().into(),
+            zone: self
+                .zone_map()
+                .nearest(mouth.grid_point(), f64::INFINITY, is_one_way)?
+                .name()
+                .into(),
         })
     }
 }

@@ -1,16 +1,16 @@
 use super::attempt::Attempt;
 use super::result::Route;
 use super::{Cause, Failure, Plan, Request, Status, steered};
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::search::{Searcher, Watcher};
-use crate::steer::Memory;
+use crate::steer::SearchMemory;
 use crate::{Costmap, Step};
 
 /// Plans paths. It owns the searches' memory, so keep one for each thread and reuse it.
 #[derive(Default)]
 pub struct Planner {
     pub(crate) searcher: Searcher,
-    trees: Memory,
+    trees: SearchMemory,
 }
 
 impl std::fmt::Debug for Planner {
@@ -99,7 +99,7 @@ impl Planner {
     ) -> Failure {
         if failure.status == Status::StartBlocked
             && request.options.explain
-            && costmap.site().is_directed()
+            && costmap.zone_map().is_directed()
             && let Ok(open) = Costmap::new(costmap.grid().clone(), costmap.options())
             && let Ok(plan) = self.plan(&open, request)
             && let escape = costmap.on_grid(plan.positions().take(plan.escape_poses + 1))

@@ -3,7 +3,7 @@
 use super::result::Leg;
 use crate::map::GridPoint;
 use crate::robot::polygon::project;
-use crate::shape::Pricer;
+use crate::smoothing::Pricer;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
 /// The rest of `leg` from a new start beside it, if that start can join it safely.

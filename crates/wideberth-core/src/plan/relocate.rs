@@ -4,12 +4,12 @@ use nalgebra::Point2;
 
 use rustc_hash::FxHashMap;
 
-use super::attach::Access;
+use super::attach::GraphAccess;
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::clearance::HAIR;
+use crate::costmap::clearance::TOUCH_DISTANCE;
 use crate::costmap::components::Components;
-use crate::costmap::lattice::{DIRECTIONS, Node};
+use crate::costmap::node_grid::{DIRECTIONS, Node};
 use crate::map::GridPoint;
 use crate::search::{Interrupt, Searcher, Stop};
 use crate::tolerance::NO_CHANGE;
@@ -38,7 +38,7 @@ impl<'a> Side<'a> {
         /// In metres: a face that is farther from the goal is not what anyone meant.
         const THICKEST_WALL: f64 = 1.0;
         let any = Self { costmap, nearby: None };
-        let access = Access::new(costmap);
+        let access = GraphAccess::new(costmap);
         if access.field.squared_at(goal) > 0 {
             return Ok(any);
         }
@@ -52,8 +52,8 @@ impl<'a> Side<'a> {
                 && ways.iter().any(|way| Some(way.component) == label)
                 && sees_from_face(&access, goal, node.grid_point(), reach)
         };
-        let nearby = Components::new(access.lattice, &access.window(goal, 2.0 * reach));
-        let nodes = access.lattice.nodes(access.window(goal, reach), 0..4).filter(is_at_a_face);
+        let nearby = Components::new(access.node_grid, &access.window(goal, 2.0 * reach));
+        let nodes = access.node_grid.nodes(access.window(goal, reach), 0..4).filter(is_at_a_face);
         let faces: FxHashMap<Node, u32> =
             nodes.filter_map(|node| Some((node, nearby.label(node)?))).collect();
         if faces.values().min() == faces.values().max() {
@@ -67,20 +67,21 @@ impl<'a> Side<'a> {
 
     pub(crate) fn holds(&self, position: GridPoint) -> bool {
         self.nearby.as_ref().is_none_or(|(components, side)| {
-            let access = Access { components, ..Access::new(self.costmap) };
+            let access = GraphAccess { components, ..GraphAccess::new(self.costmap) };
             access.attachments(position).iter().any(|way| way.component == *side)
         })
     }
 }
 
 /// Whether the line from inside an obstacle to `to` leaves it within `depth`, and meets no other.
-fn sees_from_face(access: &Access<'_>, inside: GridPoint, to: GridPoint, depth: f64) -> bool {
-    exit_along(access, inside, to, depth).is_some_and(|exit| access.field.is_clear(exit, to, HAIR))
+fn sees_from_face(access: &GraphAccess<'_>, inside: GridPoint, to: GridPoint, depth: f64) -> bool {
+    exit_along(access, inside, to, depth)
+        .is_some_and(|exit| access.field.is_clear(exit, to, TOUCH_DISTANCE))
 }
 
-fn is_on_rim(access: &Access<'_>, node: Node) -> bool {
+fn is_on_rim(access: &GraphAccess<'_>, node: Node) -> bool {
     !node.is_centre()
-        || DIRECTIONS.iter().any(|&(dx, dy)| !access.lattice.has(node.offset(2 * dx, 2 * dy)))
+        || DIRECTIONS.iter().any(|&(dx, dy)| !access.node_grid.has(node.offset(2 * dx, 2 * dy)))
 }
 
 /// The position nearest to `goal`, within `tolerance` cells, that lies in one of `components` and
@@ -89,7 +90,7 @@ fn is_on_rim(access: &Access<'_>, node: Node) -> bool {
 /// One on the goal's own side of every wall comes first. Any other is taken only with
 /// `through_walls`, or for a goal inside an obstacle, whose side is no more than a guess.
 pub(crate) fn within_tolerance(
-    access: &Access<'_>,
+    access: &GraphAccess<'_>,
     goal: GridPoint,
     tolerance: f64,
     through_walls: bool,
@@ -109,7 +110,7 @@ pub(crate) fn within_tolerance(
 }
 
 fn nearest_allowed(
-    access: &Access<'_>,
+    access: &GraphAccess<'_>,
     goal: GridPoint,
     tolerance: f64,
     components: &[u32],
@@ -144,7 +145,7 @@ pub(crate) fn nearest_usable(
     is_reached: impl Fn(GridPoint) -> bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Option<Point2<f64>>, Stop> {
-    let access = Access::new(costmap);
+    let access = GraphAccess::new(costmap);
     let geometry = costmap.geometry();
     let ways = if access.fits(other_end) { access.attachments(other_end) } else { Vec::new() };
     let leads_on =
@@ -171,7 +172,7 @@ pub(crate) fn nearest_usable(
 
 /// The `wanted` node nearest to `position`, looked for in ever wider rings.
 fn nearest_node(
-    access: &Access<'_>,
+    access: &GraphAccess<'_>,
     position: GridPoint,
     reach: f64,
     interrupt: Interrupt<'_>,
@@ -181,7 +182,7 @@ fn nearest_node(
     let mut inner = -1.0f64;
     while inner < reach {
         let outer = (1.5 * inner).max(8.0).min(reach);
-        let nodes = access.lattice.nodes(access.window(position, outer + 1.0), 0..4);
+        let nodes = access.node_grid.nodes(access.window(position, outer + 1.0), 0..4);
         let measured = nodes.map(|node| ((node.grid_point() - position).norm(), node));
         let in_ring = |(distance, node): &(f64, Node)| {
             inner < *distance && *distance <= outer && is_on_rim(access, *node)
@@ -201,7 +202,7 @@ fn nearest_node(
 }
 
 /// Moves from a node towards `goal` as far as it stays in plain, safe view of the node.
-fn approach(access: &Access<'_>, node: GridPoint, goal: GridPoint) -> GridPoint {
+fn approach(access: &GraphAccess<'_>, node: GridPoint, goal: GridPoint) -> GridPoint {
     // A margin keeps the result safe after it is rounded for a message or a file.
     let clear = |to: GridPoint| {
         access.field.is_clear(to, to, access.radius + PRECISION) && access.sees(node, to)
@@ -230,7 +231,7 @@ fn approach(access: &Access<'_>, node: GridPoint, goal: GridPoint) -> GridPoint 
 }
 
 /// How far `position` is from the nearest cell that is no obstacle, up to about `reach`.
-fn depth_inside(access: &Access<'_>, position: GridPoint, reach: f64) -> f64 {
+fn depth_inside(access: &GraphAccess<'_>, position: GridPoint, reach: f64) -> f64 {
     let obstacles = &access.field.obstacles;
     let mut depth = reach + 1.0;
     let x = position.x as usize;
@@ -254,7 +255,7 @@ fn depth_inside(access: &Access<'_>, position: GridPoint, reach: f64) -> f64 {
 
 /// The first point from `from` towards `to` that is outside obstacles, if within `depth`.
 fn exit_along(
-    access: &Access<'_>,
+    access: &GraphAccess<'_>,
     from: GridPoint,
     to: GridPoint,
     depth: f64,
@@ -263,6 +264,7 @@ fn exit_along(
     let along = (0..).map(|i| f64::from(i) * 0.1).take_while(|&along| along <= depth);
     let mut points = along.map(|along| from.lerp(&to, (along / length).min(1.0)));
     points.find(|&point| {
-        access.field.squared_at(point) > 0 && access.field.is_clear(point, point, 2.0 * HAIR)
+        access.field.squared_at(point) > 0
+            && access.field.is_clear(point, point, 2.0 * TOUCH_DISTANCE)
     })
 }

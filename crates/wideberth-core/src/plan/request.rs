@@ -1,14 +1,14 @@
 use std::time::{Duration, Instant};
 
 use crate::search::Interrupt;
-use crate::{Algorithm, Cancel, Error, Pose, SearchOptions, Shape};
+use crate::{Algorithm, Cancel, Error, PathShape, Pose, SearchOptions};
 
 /// How to plan, apart from what the costmap fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlanOptions {
-    /// Default [`Shape::Smooth`].
-    pub shape: Shape,
+    /// Default [`PathShape::Smooth`].
+    pub shape: PathShape,
     /// Default [`Algorithm::Auto`].
     pub algorithm: Algorithm,
     /// The textbook's choices for that search.
@@ -39,7 +39,7 @@ pub struct PlanOptions {
 impl Default for PlanOptions {
     fn default() -> Self {
         Self {
-            shape: Shape::Smooth,
+            shape: PathShape::Smooth,
             algorithm: Algorithm::Auto,
             search: SearchOptions::default(),
             tolerance: 0.0,

@@ -5,7 +5,7 @@ use nalgebra::Point2;
 
 use super::PlanOptions;
 use crate::map::GridPoint;
-use crate::steer::Link;
+use crate::steer::Segment;
 use crate::{Algorithm, CostmapOptions, Geometry, Outline, Pose};
 
 /// A path that keeps the robot's radius from every obstacle.
@@ -150,7 +150,7 @@ pub(crate) struct Steered {
     pub(crate) asked: Pose,
     pub(crate) any_yaw: bool,
     pub(crate) robot: CostmapOptions,
-    pub(crate) links: Vec<Link>,
+    pub(crate) segments: Vec<Segment>,
 }
 
 impl Steered {

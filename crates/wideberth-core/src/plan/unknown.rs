@@ -1,14 +1,14 @@
 //! Whether a disc passes over unknown cells.
 
 use crate::Costmap;
-use crate::costmap::clearance::{Capsule, HAIR};
+use crate::costmap::clearance::{Capsule, TOUCH_DISTANCE};
 use crate::map::{GridPoint, code};
 use crate::tolerance::SAME_PLACE;
 
 /// Whether some part of the disc lies on an unknown cell along a path. Touching one does not count.
 pub(crate) fn crosses_unknown(costmap: &Costmap, path: &[GridPoint]) -> bool {
     let geometry = costmap.geometry();
-    let radius = (costmap.options().disc_radius() / geometry.resolution()).max(HAIR);
+    let radius = (costmap.options().disc_radius() / geometry.resolution()).max(TOUCH_DISTANCE);
     // The cells of the map that a span of the padded grid has some length in, or else lies in.
     let cells = |low: f64, high: f64, size: usize| {
         let index = |value: f64| ((value - 1.0) as usize).min(size - 1);

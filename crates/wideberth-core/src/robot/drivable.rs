@@ -9,7 +9,7 @@ const ON_THE_SPOT: f64 = 1e-4;
 const SLIP: f64 = 0.05;
 /// The share by which a turn may be too tight, and the radians by which a yaw may be rounded.
 const TIGHTER: f64 = 0.02;
-const ROUNDING: f64 = 1e-5;
+const YAW_ROUNDING: f64 = 1e-5;
 
 /// Why a robot that steers cannot drive a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(crate) fn fault(
     let turn = libm::remainder(to.yaw - from.yaw, TAU);
     let bearing = libm::remainder(libm::atan2(step.y, step.x) - from.yaw - turn / 2.0, TAU).abs();
     let moves = step.norm() >= ON_THE_SPOT;
-    let least_chord = turning_radius * (2.0 * libm::sin(turn.abs() / 2.0) - ROUNDING);
+    let least_chord = turning_radius * (2.0 * libm::sin(turn.abs() / 2.0) - YAW_ROUNDING);
     if moves && bearing.min(PI - bearing) > SLIP {
         Some(Undrivable::Sideways)
     } else if moves && bearing > PI / 2.0 && !may_reverse {

@@ -50,7 +50,7 @@ impl Outline {
     /// The corners of a polygon that holds two others: the first if it does, else their convex hull.
     pub fn covering(first: &[[f64; 2]], second: &[[f64; 2]]) -> Vec<[f64; 2]> {
         /// A footprint that came by a topic has passed through 32-bit numbers.
-        const ROUNDING: f64 = 1e-6;
+        const F32_ROUNDING: f64 = 1e-6;
         let [own, other] =
             [first, second].map(|all| Vec::from_iter(all.iter().copied().map(Corner::from)));
         // Their edges may cross though all corners are inside, so points along them are tried too.
@@ -59,7 +59,7 @@ impl Outline {
         };
         if polygon::edges(&other)
             .flat_map(along)
-            .all(|point| polygon::depth(&own, point) > -ROUNDING)
+            .all(|point| polygon::depth(&own, point) > -F32_ROUNDING)
         {
             return first.into();
         }

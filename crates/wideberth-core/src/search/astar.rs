@@ -4,12 +4,12 @@ use wideberth_search::{Limit, Observer, Queue, Search};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{WeightedGrid, octile};
-use super::guide::Guide;
+use super::heuristic::LandmarkHeuristic;
 use super::relax::Relaxer;
 use super::{Found, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// A* on the weighted grid. A first search runs whichever way is the quicker. A replan's runs from
 /// the goal, unless landmarks say otherwise, so that what it settles stays true for the next start.
@@ -37,7 +37,7 @@ struct Held {
 impl Held {
     fn new(costmap: &Costmap, source: Node, flow: Flow) -> Self {
         // Without one-way zones, a search from either end is one from a goal.
-        let flow = if costmap.site().is_directed() { flow } else { Flow::Either };
+        let flow = if costmap.zone_map().is_directed() { flow } else { Flow::Either };
         Self { costmap: costmap.inflation().id, source, flow }
     }
 }
@@ -52,7 +52,7 @@ impl AStar {
         interrupt: Interrupt<'_>,
     ) -> Result<Option<Found>, Stop> {
         let can_resume = resume && self.held == Some(Held::new(costmap, goal, Flow::Backward));
-        let guide = Guide::new(costmap, [start, goal], can_resume);
+        let guide = LandmarkHeuristic::new(costmap, [start, goal], can_resume);
         let cheaper_end =
             if !resume && runs_to_goal(costmap, [start, goal]) { goal } else { start };
         let target = guide.as_ref().map_or(cheaper_end, |guide| guide.target);

@@ -9,7 +9,7 @@ use super::interrupt::{Interrupt, Stop};
 use super::links::Links;
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// A costmap's graph on which only steps against a one-way zone cost anything.
 struct Breaches<'a> {

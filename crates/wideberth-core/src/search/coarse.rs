@@ -12,7 +12,7 @@ use super::interrupt::{Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::blocks::{Block, Blocks, Kind};
-use crate::costmap::lattice::{DIRECTIONS, Lattice, Node, direction};
+use crate::costmap::node_grid::{DIRECTIONS, Node, NodeGrid, direction};
 
 /// The queue has at most this many buckets, each for a range of keys.
 const MOST_BUCKETS: u32 = 512;
@@ -34,7 +34,7 @@ pub(super) struct CoarseGraph<'a> {
     grid: WeightedGrid<'a>,
     /// The same under the one-way zones, if it heeds any.
     directed: Option<WeightedGrid<'a>>,
-    lattice: &'a Lattice,
+    node_grid: &'a NodeGrid,
     /// How far the block in each of `DIRECTIONS` is in the array.
     offsets: [isize; 8],
     /// The search's ends stand for their own blocks, which have these indices.
@@ -102,7 +102,7 @@ impl<'a> CoarseGraph<'a> {
             let index = blocks.index_of(node);
             (index, Block { node, weight: grid.weight(node) as u16, ..blocks.all[index] })
         });
-        Self { blocks, grid, directed, lattice: costmap.lattice(), offsets, ends }
+        Self { blocks, grid, directed, node_grid: costmap.node_grid(), offsets, ends }
     }
 
     /// Whether a step may leave the cell of `from` and enter that of `to`, going the way that
@@ -146,7 +146,7 @@ impl<'a> CoarseGraph<'a> {
         self.ends.iter().find(|end| end.0 == index).map_or(&self.blocks.all[index], |end| &end.1)
     }
 
-    /// The coarse graph's node for one of the lattice's.
+    /// The coarse graph's node for one of the node grid's.
     pub(super) fn standing_for(&self, node: Node) -> Node {
         let block = self.block(self.blocks.index_of(node));
         if block.kind == Kind::Whole { block.node } else { node }
@@ -192,7 +192,7 @@ impl<'a> CoarseGraph<'a> {
         if is_split(node) {
             let around = (0..4).filter(|_| node.is_centre()).map(|direction| node.step(direction));
             around
-                .filter(|&next| self.lattice.has(next) && !is_split(next))
+                .filter(|&next| self.node_grid.has(next) && !is_split(next))
                 .for_each(|next| leap(self.standing_for(next)));
             return self.grid.edges(node, false, |next, cost| {
                 if is_split(next) {
@@ -207,8 +207,8 @@ impl<'a> CoarseGraph<'a> {
                 let (x, y) =
                     [(xs.end - 1, y), (x, ys.end - 1), (xs.start, y), (x, ys.start)][direction];
                 let inside = Node::centre(x, y);
-                if self.lattice.has(inside)
-                    && self.lattice.has(inside.step(direction))
+                if self.node_grid.has(inside)
+                    && self.node_grid.has(inside.step(direction))
                     && is_split(inside.step(direction))
                 {
                     leap(inside.step(direction));

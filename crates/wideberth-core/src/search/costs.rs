@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use wideberth_search::Visited;
 
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// No search may reach this cost: 30 million steps of open floor.
 pub(crate) const COST_LIMIT: u32 = (1 << 31) - (1 << 16);

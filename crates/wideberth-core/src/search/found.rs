@@ -1,4 +1,4 @@
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// A path on the graph.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@ use super::Found;
 use super::costs::Costs;
 use crate::Costmap;
 use crate::costmap::bans::{Bans, Flow};
-use crate::costmap::lattice::{DIRECTIONS, Lattice, Node};
+use crate::costmap::node_grid::{DIRECTIONS, Node, NodeGrid};
 use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 
 /// The cost of a straight step across open floor. A diagonal one costs 99.
 pub(crate) const STRAIGHT: u32 = 70;
@@ -35,12 +35,12 @@ pub(crate) fn octile(a: Node, b: Node) -> u32 {
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedGrid<'a> {
     pub(super) weights: &'a [u16],
-    lattice: &'a Lattice,
+    node_grid: &'a NodeGrid,
     pub(super) width: usize,
     /// No step costs more.
     pub(crate) dearest_step: u32,
     pub(super) flow: Flow,
-    site: &'a Site,
+    zone_map: &'a ZoneMap,
     bans: &'a Bans,
     /// Those of `flow`.
     barred: &'a [u8],
@@ -51,11 +51,11 @@ impl<'a> WeightedGrid<'a> {
         let (weights, width) = (&costmap.inflation().weights, costmap.field().width);
         Self {
             weights: &weights.cells,
-            lattice: costmap.lattice(),
+            node_grid: costmap.node_grid(),
             width,
             dearest_step: diagonal(2 * u32::from(weights.dearest())),
             flow,
-            site: costmap.site(),
+            zone_map: costmap.zone_map(),
             bans: costmap.bans(),
             barred: costmap.bans().of(flow),
         }
@@ -124,12 +124,12 @@ impl<'a> WeightedGrid<'a> {
     /// The steps of half a cell from a half-cell node or a portal.
     #[cold]
     pub(crate) fn half_steps(&self, node: Node, edge: &mut dyn FnMut(Node, u32)) {
-        let has = |dx, dy| self.lattice.has(node.offset(dx, dy));
+        let has = |dx, dy| self.node_grid.has(node.offset(dx, dy));
         for (dx, dy) in DIRECTIONS {
             let next = node.offset(dx, dy);
             let is_lawful = || {
                 self.has_tolls()
-                    || self.flow.allows(self.site, node.grid_point(), next.grid_point())
+                    || self.flow.allows(self.zone_map, node.grid_point(), next.grid_point())
             };
             if has(dx, dy) && has(dx, 0) && has(0, dy) && is_lawful() {
                 let whole = self.weight(node) + self.weight(next);
@@ -146,7 +146,9 @@ impl<'a> WeightedGrid<'a> {
             let (costs, safe) = self.safe_steps(index);
             let is_safe = |i: usize| safe >> i & 1 == 1;
             let cuts = |i: usize| {
-                i >= 4 && (is_safe(i - 4) || is_safe((i + 1) % 4)) && self.lattice.has(node.step(i))
+                i >= 4
+                    && (is_safe(i - 4) || is_safe((i + 1) % 4))
+                    && self.node_grid.has(node.step(i))
             };
             let lawful = (0..8).filter(|i| self.barred(index) >> i & 1 == 0);
             for i in lawful.filter(|&i| is_safe(i) || cut_corners && cuts(i)) {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wideberth_search::{Expand, Limit, Observer, Progress, Queue, Search, Visited};
 
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// A search looks at the clock and the flag after every so many nodes.
 pub(crate) const NODES_BETWEEN_LOOKS: usize = 2048;
@@ -52,7 +52,7 @@ impl std::fmt::Debug for Cancel {
 pub(crate) enum Stop {
     Cancelled,
     Deadline,
-    /// A search with headings holds as many stances as it may.
+    /// A search with headings holds as many states as it may.
     Effort,
     Limit(Limit),
 }

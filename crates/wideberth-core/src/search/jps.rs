@@ -14,7 +14,7 @@ use super::{Found, Interrupt, Stop};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::bits::BitGrid;
-use crate::costmap::lattice::{DIRECTIONS, Node, direction};
+use crate::costmap::node_grid::{DIRECTIONS, Node, direction};
 
 #[derive(Default)]
 pub(crate) struct Jps {
@@ -153,11 +153,11 @@ pub(crate) struct Jumps<'a> {
 
 impl<'a> Jumps<'a> {
     pub(crate) fn new(costmap: &'a Costmap, target: Node) -> Self {
-        let lattice = costmap.lattice();
+        let node_grid = costmap.node_grid();
         let [safe, portals] = &costmap.inflation().columns;
         let (x, y) = if target.is_centre() { target.cell() } else { (0, 0) };
         Self {
-            rows: Lines { safe: lattice.safe(), portals: &lattice.portals, target: (x, y) },
+            rows: Lines { safe: node_grid.safe(), portals: &node_grid.portals, target: (x, y) },
             columns: Lines { safe, portals, target: (y, x) },
             grid: WeightedGrid::new(costmap, Flow::Either),
         }

@@ -3,7 +3,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use wideberth_search::Visited;
 
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// Costs and parents for a search that touches few nodes, so that they stay in the cache.
 #[derive(Default)]

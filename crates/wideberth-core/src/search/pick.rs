@@ -2,7 +2,7 @@
 
 use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
 use crate::Costmap;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// The code that does a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(crate) enum Engine {
 
 /// What the user's options come to on one costmap, with nothing left on `Auto`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice {
+pub(crate) struct SearchChoice {
     pub(crate) engine: Engine,
     pub(crate) algorithm: Algorithm,
     pub(crate) options: SearchOptions,
@@ -40,7 +40,7 @@ pub(crate) fn pick(
     mut options: SearchOptions,
     keeps_to_grid: bool,
     is_watched: bool,
-) -> Choice {
+) -> SearchChoice {
     let has_diagonals = options.neighbours == Neighbours::Eight;
     let is_even = costmap.is_even();
     options.corner_cutting &= has_diagonals && costmap.options().disc_radius() == 0.0;
@@ -72,8 +72,8 @@ pub(crate) fn pick(
     // Above a threshold of 1 there may be steps of half a cell.
     let steps_are_even = !has_diagonals
         && costmap.inflation().weights.is_uniform()
-        && costmap.lattice().threshold == 1;
-    Choice {
+        && costmap.node_grid().threshold == 1;
+    SearchChoice {
         engine,
         algorithm,
         options,
@@ -84,7 +84,7 @@ pub(crate) fn pick(
     }
 }
 
-impl Choice {
+impl SearchChoice {
     /// The fastest exact search for a costmap.
     pub(crate) fn exact(costmap: &Costmap) -> Self {
         pick(costmap, Algorithm::Auto, SearchOptions::default(), false, false)

@@ -8,7 +8,7 @@ use crate::Costmap;
 use crate::costmap::field::DistanceField;
 use crate::costmap::inflation::Inflation;
 use crate::costmap::landmarks::{Landmarks, MOST_TABLES, floor_threshold, flow_of};
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::costmap::world::World;
 use crate::map::{CellRect, OccupancyGrid, code};
 use crate::pages::zeroed;
@@ -28,18 +28,18 @@ impl Costmap {
     /// added and while sensed ones come and go. They lose them when the map itself opens up.
     pub fn prepare(&self, budget: usize, cancel: &Cancel) {
         let inflation = self.inflation();
-        inflation.adopt(self.field(), inflation.shelf.get());
+        inflation.adopt(self.field(), inflation.shared.get());
         // The floor's weights take two bytes a cell.
         let count = ((budget / self.field().squared.len()).saturating_sub(2) / 4).min(MOST_TABLES);
         if count == 0 || self.is_prepared() || cancel.is_cancelled() {
             return;
         }
-        inflation.shelf.put(None);
+        inflation.shared.put(None);
         let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
         if let Ok(landmarks) = build(&self.floor(), count, interrupt) {
             let landmarks = Some(Arc::new(landmarks));
             inflation.adopt(self.field(), landmarks.clone());
-            inflation.shelf.put(landmarks);
+            inflation.shared.put(landmarks);
         }
     }
 
@@ -48,14 +48,14 @@ impl Costmap {
         let grid = without_sensed(self.grid());
         let blocks = self.options().unknown_blocks();
         let field = DistanceField::new(&grid, blocks, self.field().cap);
-        let threshold = floor_threshold(self.lattice().threshold);
-        let site = Arc::clone(&self.world.site);
+        let threshold = floor_threshold(self.node_grid().threshold);
+        let zone_map = Arc::clone(&self.world.zone_map);
         let bans = Arc::new(self.bans().as_tolls(&self.geometry().padded_bounds()));
         let inflations =
-            vec![Inflation::with_threshold(&grid, &field, &site, self.options(), threshold)];
+            vec![Inflation::with_threshold(&grid, &field, &zone_map, self.options(), threshold)];
         let mut fields = [None, None];
         fields[usize::from(blocks)] = Some(field);
-        Self { world: Arc::new(World { grid, site, bans, fields, inflations }), profile: 0 }
+        Self { world: Arc::new(World { grid, zone_map, bans, fields, inflations }), profile: 0 }
     }
 
     /// Whether [`Costmap::prepare`] has nothing left to do.
@@ -109,7 +109,7 @@ fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<La
             }
         }
         let sources = farthest.into_iter().flatten().map(|(_, node)| node);
-        let flow = flow_of(index, costmap.site().is_directed());
+        let flow = flow_of(index, costmap.zone_map().is_directed());
         search.flood(costmap, sources, flow, interrupt, |_| false)?;
         interrupt.check()?;
         for (y, xs, _) in components.runs() {
@@ -117,6 +117,6 @@ fn build(costmap: &Costmap, count: usize, interrupt: Interrupt<'_>) -> Result<La
         }
     }
     let floor = costmap.inflation().weights.cells.clone();
-    let floor_threshold = costmap.lattice().threshold;
+    let floor_threshold = costmap.node_grid().threshold;
     Ok(Landmarks { cells, count, floor, floor_threshold, width, height })
 }

@@ -9,7 +9,7 @@ use wideberth_search::{Expand, Limit, Visited};
 
 use super::costs::{COST_LIMIT, Costs};
 use super::graph::{ROOT_TWO, WeightedGrid};
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
 
 const VERTICAL: u64 = 0x202;

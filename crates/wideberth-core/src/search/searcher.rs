@@ -4,10 +4,10 @@ use super::found::Found;
 use super::graph::{STRAIGHT, octile};
 use super::interrupt::{Interrupt, Stop};
 use super::jps::Jps;
-use super::pick::{Choice, Engine};
+use super::pick::{Engine, SearchChoice};
 use super::textbook::{Textbook, Watcher};
 use crate::Costmap;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 
 /// A trip that costs less than this many blocks of open floor is searched cell by cell. There the
 /// blocks' error would be a large share of its cost.
@@ -32,7 +32,7 @@ impl Searcher {
     pub(crate) fn find(
         &mut self,
         costmap: &Costmap,
-        choice: &Choice,
+        choice: &SearchChoice,
         [start, goal]: [Node; 2],
         resume: bool,
         interrupt: Interrupt<'_>,
@@ -89,7 +89,7 @@ impl Searcher {
         let mut skipped = 0;
         for to in stops.chain([goal]) {
             let [a, b] = [from, to].map(Node::grid_point);
-            let is_lawful = costmap.site().allows(a, b);
+            let is_lawful = costmap.zone_map().allows(a, b);
             if !is_lawful && to != goal && skipped < MOST_SKIPPED {
                 skipped += 1;
                 continue;
@@ -104,7 +104,7 @@ impl Searcher {
                     let corners = fine.corners.windows(2);
                     let length: u32 = corners.map(|pair| octile(pair[0], pair[1])).sum();
                     is_short
-                        || !costmap.site().is_directed()
+                        || !costmap.zone_map().is_directed()
                         || length <= 2 * octile(from, to) + block
                 };
                 let Some(fine) = fine.filter(is_direct) else {

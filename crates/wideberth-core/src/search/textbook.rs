@@ -8,10 +8,10 @@ use super::graph::{STRAIGHT, WeightedGrid};
 use super::interrupt::{Interrupt, NODES_BETWEEN_LOOKS, Stop};
 use super::jps::{Jumps, bend};
 use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
-use super::pick::Choice;
+use super::pick::SearchChoice;
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::{DIRECTIONS, Node, direction};
+use crate::costmap::node_grid::{DIRECTIONS, Node, direction};
 
 /// Something that a search did to a cell. Costs are as [`Plan::grid_cost`](crate::Plan::grid_cost).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,8 @@ pub(super) struct Textbook<'a> {
 }
 
 impl<'a> Textbook<'a> {
-    pub(super) fn new(costmap: &'a Costmap, choice: &Choice) -> Self {
-        let Choice { algorithm, options, .. } = *choice;
+    pub(super) fn new(costmap: &'a Costmap, choice: &SearchChoice) -> Self {
+        let SearchChoice { algorithm, options, .. } = *choice;
         Self {
             costmap,
             grid: WeightedGrid::new(costmap, Flow::Forward),
@@ -142,8 +142,8 @@ impl Guide<Node, u32> for Estimator<'_> {
     }
 
     fn touches_obstacle(&self, node: Node) -> bool {
-        let lattice = self.textbook.costmap.lattice();
-        !node.is_centre() || (0..DIRECTIONS.len()).any(|way| !lattice.has(node.step(way)))
+        let node_grid = self.textbook.costmap.node_grid();
+        !node.is_centre() || (0..DIRECTIONS.len()).any(|way| !node_grid.has(node.step(way)))
     }
 }
 

@@ -1,10 +1,10 @@
-//! The ways from one stance to another across open floor: an arc, a line and an arc, or three
+//! The ways from one state to another across open floor: an arc, a line and an arc, or three
 //! arcs. Driven forwards these hold Dubins's shortest path. With reverse they hold those of Reeds
 //! and Shepp that have three parts. A turn on the spot is an arc of radius 0.
 
 use std::f64::consts::TAU;
 
-use super::motion::{Motion, Stance, wrapped};
+use super::motion::{Motion, State, wrapped};
 use crate::map::GridPoint;
 use crate::robot::polygon::left_of;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
@@ -15,14 +15,14 @@ pub(crate) type Curve = [Motion; 3];
 /// An end of a curve.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Target {
-    pub(crate) stance: Stance,
+    pub(crate) state: State,
     /// Whether the robot may face any way there.
     pub(crate) any_yaw: bool,
 }
 
-impl From<Stance> for Target {
-    fn from(stance: Stance) -> Self {
-        Self { stance, any_yaw: false }
+impl From<State> for Target {
+    fn from(state: State) -> Self {
+        Self { state, any_yaw: false }
     }
 }
 
@@ -33,7 +33,7 @@ impl Target {
     }
 
     fn centre(&self, radius: f64) -> GridPoint {
-        self.stance.at + left_of(self.stance.facing) * radius
+        self.state.at + left_of(self.state.facing) * radius
     }
 }
 
@@ -59,8 +59,8 @@ pub(super) fn each(
             let squared = between.norm_squared();
             if squared < SAME_PLACE * SAME_PLACE {
                 let is_free = from.any_yaw || to.any_yaw;
-                let turn = if is_free { 0.0 } else { to.stance.yaw - from.stance.yaw };
-                let yaw = if from.any_yaw { to.stance.yaw } else { from.stance.yaw };
+                let turn = if is_free { 0.0 } else { to.state.yaw - from.state.yaw };
+                let yaw = if from.any_yaw { to.state.yaw } else { from.state.yaw };
                 if first == last {
                     offer(yaw, [arc(first, turn), Motion::default(), Motion::default()]);
                 }
@@ -73,7 +73,7 @@ pub(super) fn each(
             for distance in lengths.filter(|length| !length.is_nan()) {
                 let yaw = yaw_of(between * distance - left_of(between) * sideways);
                 let [leaving, arriving] =
-                    [from, to].map(|end| if end.any_yaw { yaw } else { end.stance.yaw });
+                    [from, to].map(|end| if end.any_yaw { yaw } else { end.state.yaw });
                 let line = Motion { distance, turn: 0.0 };
                 offer(leaving, [arc(first, yaw - leaving), line, arc(last, arriving - yaw)]);
             }
@@ -83,9 +83,9 @@ pub(super) fn each(
                     let to_middle = between / 2.0 + left_of(between) * side;
                     let [enter, leave] =
                         [to_middle, to_middle - between].map(|arm| yaw_of(left_of(arm) / first));
-                    let turns = [enter - from.stance.yaw, leave - enter, to.stance.yaw - leave];
+                    let turns = [enter - from.state.yaw, leave - enter, to.state.yaw - leave];
                     let curve = [arc(first, turns[0]), arc(-first, turns[1]), arc(first, turns[2])];
-                    offer(from.stance.yaw, curve);
+                    offer(from.state.yaw, curve);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The outline as a checker on a grid draws it: each corner rounded to a cell, and a line of cells
 //! between every two. That can be half a cell outside the true one.
 
-use super::motion::Stance;
+use super::motion::State;
 use crate::map::GridPoint;
 use crate::{Cell, Costmap, Occupancy, OccupancyGrid};
 
@@ -28,9 +28,8 @@ impl<'a> DrawnOutline<'a> {
 
     /// Whether none of its cells is an obstacle. Each line is drawn from both ends, since the order
     /// of the corners decides which way a tie is rounded.
-    pub(crate) fn is_clear(&self, stance: &Stance) -> bool {
-        let cell =
-            |corner: &GridPoint| stance.place(*corner).map(|at| at.floor() as i64 - 1).into();
+    pub(crate) fn is_clear(&self, state: &State) -> bool {
+        let cell = |corner: &GridPoint| state.place(*corner).map(|at| at.floor() as i64 - 1).into();
         let nexts = self.corners.iter().cycle().skip(1);
         self.corners.iter().map(cell).zip(nexts.map(cell)).all(|(from, to)| {
             line(from, to).chain(line(to, from)).all(|[x, y]| !self.is_obstacle(x, y))

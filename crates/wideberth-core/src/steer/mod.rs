@@ -1,10 +1,10 @@
 //! Paths for a robot that has a shape and cannot move sideways. Lengths are in cells.
 
 mod body;
-mod brushing;
 mod curves;
 mod drawn;
 mod motion;
+mod overlap;
 mod peel;
 mod rejoin;
 mod search;
@@ -14,13 +14,13 @@ mod sweep;
 mod tree;
 mod way_out;
 
-pub(crate) use brushing::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use curves::Target;
 pub(crate) use drawn::DrawnOutline;
-pub(crate) use motion::{Link, Stance, stances_along};
+pub(crate) use motion::{Segment, State, states_along};
+pub(crate) use overlap::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use rejoin::{manoeuvre, progress, rejoin};
-pub(crate) use search::{End, Memory, Outcome, search};
+pub(crate) use search::{End, Outcome, SearchMemory, search};
 pub(crate) use shorten::{price_of, shorten};
-pub(crate) use space::Space;
+pub(crate) use space::StateSpace;
 pub(crate) use sweep::Sweep;
 pub(crate) use way_out::{is_out, longest_way_out, way_out};

@@ -12,7 +12,7 @@ const SHARPEST_CHORD: f64 = 0.1;
 
 /// A pose on the padded grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stance {
+pub(crate) struct State {
     pub(crate) at: GridPoint,
     /// From the grid's x axis, and not wrapped.
     pub(crate) yaw: f64,
@@ -20,7 +20,7 @@ pub(crate) struct Stance {
     pub(crate) facing: GridPoint,
 }
 
-impl Stance {
+impl State {
     pub(crate) fn new(at: GridPoint, yaw: f64) -> Self {
         let (sine, cosine) = libm::sincos(yaw);
         Self { at, yaw, facing: GridPoint::new(cosine, sine) }
@@ -113,13 +113,13 @@ impl Motion {
 
 /// A motion, and where it begins.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    pub(crate) from: Stance,
+pub(crate) struct Segment {
+    pub(crate) from: State,
     pub(crate) motion: Motion,
 }
 
-impl Link {
-    pub(crate) fn end(&self) -> Stance {
+impl Segment {
+    pub(crate) fn end(&self) -> State {
         self.from.after(self.motion)
     }
 
@@ -139,7 +139,7 @@ impl Link {
     }
 }
 
-/// The stances that are sent for a path, all but the last.
-pub(crate) fn stances_along(links: &[Link]) -> impl Iterator<Item = Stance> + '_ {
-    links.iter().flat_map(|link| link.parts(|_| false)).map(|chord| chord.from)
+/// The states that are sent for a path, all but the last.
+pub(crate) fn states_along(segments: &[Segment]) -> impl Iterator<Item = State> + '_ {
+    segments.iter().flat_map(|segment| segment.parts(|_| false)).map(|chord| chord.from)
 }

@@ -1,8 +1,8 @@
 //! Leaves a wall that runs close beside the body. Any of the search's own arcs would swing the
 //! tail into it, but a very gentle one gains a little room, in which a sharper one fits.
 
-use super::motion::{Link, Motion, Stance};
-use super::space::Space;
+use super::motion::{Motion, Segment, State};
+use super::space::StateSpace;
 
 /// A body with less room than this share of its core's radius may need peeling off.
 const CLOSE: f64 = 0.15;
@@ -12,7 +12,7 @@ const MOST_STEPS: usize = 64;
 
 /// Chains of motions from `root`, each of which ends with room to spare. With `time` at -1 they
 /// run against time, as a tree from the goal does.
-pub(super) fn chains(space: &Space<'_>, root: Stance, time: f64) -> Vec<Vec<Motion>> {
+pub(super) fn chains(space: &StateSpace<'_>, root: State, time: f64) -> Vec<Vec<Motion>> {
     let room = CLOSE * space.sweep.body.core_radius;
     if space.sweep.fits_with(&root, room) {
         return Vec::new();
@@ -27,8 +27,8 @@ pub(super) fn chains(space: &Space<'_>, root: Stance, time: f64) -> Vec<Vec<Moti
             let mut arcs = sharpest_first.map(|turn| Motion { distance, turn });
             let motion = arcs.find(|&motion| {
                 space.sweep.keeps(kept, &from, motion, &from.after(motion))
-                    && space.sweep.is_clear(&Link { from, motion })
-                    && space.allows(&Link { from, motion }, time)
+                    && space.sweep.is_clear(&Segment { from, motion })
+                    && space.allows(&Segment { from, motion }, time)
             })?;
             from = from.after(motion);
             motions.push(motion);

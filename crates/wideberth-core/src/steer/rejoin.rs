@@ -1,25 +1,24 @@
 //! Puts a robot back on the path that it was following, in the manoeuvre that it had begun.
 
-use super::motion::{Link, Stance, stances_along, wrapped};
+use super::motion::{Segment, State, states_along, wrapped};
 use super::shorten::price_of;
-use super::space::Space;
+use super::space::StateSpace;
 
-/// The index of the stance of `path` that a robot has got to. Where the path passes its place
+/// The index of the state of `path` that a robot has got to. Where the path passes its place
 /// twice, as it does beside a cusp, it is the earlier one unless the later is over `as_near` cells nearer.
-pub(crate) fn progress(path: &[Stance], robot: &Stance, reach: f64, as_near: f64) -> Option<usize> {
-    let offset = |stance: &Stance| {
-        (stance.at - robot.at).norm() + reach * wrapped(stance.yaw - robot.yaw).abs()
-    };
+pub(crate) fn progress(path: &[State], robot: &State, reach: f64, as_near: f64) -> Option<usize> {
+    let offset =
+        |state: &State| (state.at - robot.at).norm() + reach * wrapped(state.yaw - robot.yaw).abs();
     let least = path.iter().map(offset).fold(f64::INFINITY, f64::min);
-    let first = path.iter().position(|stance| offset(stance) <= least + as_near)?;
+    let first = path.iter().position(|state| offset(state) <= least + as_near)?;
     let nearer = path[first..].windows(2).take_while(|pair| offset(&pair[1]) < offset(&pair[0]));
     Some(first + nearer.count())
 }
 
-/// How many of the first links belong to a manoeuvre, which ends with its last change of gear.
-pub(crate) fn manoeuvre(space: &Space<'_>, links: &[Link]) -> usize {
+/// How many of the first segments belong to a manoeuvre, which ends with its last change of gear.
+pub(crate) fn manoeuvre(space: &StateSpace<'_>, segments: &[Segment]) -> usize {
     let (mut count, mut since) = (0, 0.0);
-    for (index, pair) in links.windows(2).enumerate() {
+    for (index, pair) in segments.windows(2).enumerate() {
         since += pair[0].motion.distance.abs();
         if since > horizon(space) {
             break;
@@ -32,31 +31,35 @@ pub(crate) fn manoeuvre(space: &Space<'_>, links: &[Link]) -> usize {
 }
 
 /// In cells: how far ahead the path is joined, and how long one run of a manoeuvre may be.
-fn horizon(space: &Space<'_>) -> f64 {
+fn horizon(space: &StateSpace<'_>) -> f64 {
     4.0 * (space.radius + space.stride)
 }
 
 /// The rest of `old` for a robot at `start`. It repeats the old motions from where it is, up to
 /// some change of gear, and then joins the old path by a curve. Only those parts are swept.
-pub(crate) fn rejoin(space: &Space<'_>, old: &[Link], start: Stance) -> Option<Vec<Link>> {
+pub(crate) fn rejoin(
+    space: &StateSpace<'_>,
+    old: &[Segment],
+    start: State,
+) -> Option<Vec<Segment>> {
     let rest = ahead_of(space, old, &start)?;
-    let mut best: Option<(f64, Vec<Link>)> = None;
-    let mut repeated: Vec<Link> = Vec::new();
+    let mut best: Option<(f64, Vec<Segment>)> = None;
+    let mut repeated: Vec<Segment> = Vec::new();
     let mut from = start;
-    // It may repeat one link more than the manoeuvre, which is often all that is left.
-    for (index, link) in rest.iter().enumerate().take(manoeuvre(space, &rest) + 2) {
-        let before = repeated.last().map(|link| link.motion.gear());
-        if index <= 1 || before != Some(link.motion.gear()) {
+    // It may repeat one segment more than the manoeuvre, which is often all that is left.
+    for (index, segment) in rest.iter().enumerate().take(manoeuvre(space, &rest) + 2) {
+        let before = repeated.last().map(|segment| segment.motion.gear());
+        if index <= 1 || before != Some(segment.motion.gear()) {
             let mut length = 0.0;
             for (last, skipped) in rest.iter().enumerate().skip(index) {
                 let after = &rest[last + 1..];
-                let gears = [before, after.first().map(|link| link.motion.gear())];
+                let gears = [before, after.first().map(|segment| segment.motion.gear())];
                 let ends = [from, skipped.end()].map(Into::into);
                 if let Some(join) = space.join([&ends[0], &ends[1]], gears, f64::INFINITY, true) {
-                    let links = [&repeated, &join.links, after].concat();
-                    let price = price_of(space, &links);
+                    let segments = [&repeated, &join.segments, after].concat();
+                    let price = price_of(space, &segments);
                     if best.as_ref().is_none_or(|best| price < best.0) {
-                        best = Some((price, links));
+                        best = Some((price, segments));
                     }
                 }
                 length += skipped.motion.distance.abs();
@@ -65,33 +68,33 @@ pub(crate) fn rejoin(space: &Space<'_>, old: &[Link], start: Stance) -> Option<V
                 }
             }
         }
-        let again = Link { from, ..*link };
+        let again = Segment { from, ..*segment };
         if !space.is_open(&again) {
             break;
         }
         from = again.end();
         repeated.push(again);
     }
-    best.map(|(_, links)| links)
+    best.map(|(_, segments)| segments)
 }
 
-/// The links that a robot has still to drive, the first of them cut where it stands.
-fn ahead_of(space: &Space<'_>, old: &[Link], robot: &Stance) -> Option<Vec<Link>> {
+/// The segments that a robot has still to drive, the first of them cut where it stands.
+fn ahead_of(space: &StateSpace<'_>, old: &[Segment], robot: &State) -> Option<Vec<Segment>> {
     /// In cells.
     const AS_NEAR: f64 = 0.5;
-    let stances: Vec<Stance> = stances_along(old).collect();
-    let mut reached = progress(&stances, robot, space.sweep.body.reach(), AS_NEAR)?;
-    for (index, link) in old.iter().enumerate() {
-        let chords = link.parts(|_| false).count();
+    let states: Vec<State> = states_along(old).collect();
+    let mut reached = progress(&states, robot, space.sweep.body.reach(), AS_NEAR)?;
+    for (index, segment) in old.iter().enumerate() {
+        let chords = segment.parts(|_| false).count();
         if reached < chords {
-            let here = &stances[stances.len() - stances_along(&old[index..]).count() + reached];
-            let beyond = match link.motion.gear() {
-                0 => wrapped(robot.yaw - here.yaw) / link.motion.turn,
-                _ => here.see(robot.at).x / link.motion.distance,
+            let here = &states[states.len() - states_along(&old[index..]).count() + reached];
+            let beyond = match segment.motion.gear() {
+                0 => wrapped(robot.yaw - here.yaw) / segment.motion.turn,
+                _ => here.see(robot.at).x / segment.motion.distance,
             };
             let done = (reached as f64 / chords as f64 + beyond).min(1.0);
-            let from = link.from.after(link.motion.scaled(done));
-            let first = Link { from, motion: link.motion.scaled(1.0 - done) };
+            let from = segment.from.after(segment.motion.scaled(done));
+            let first = Segment { from, motion: segment.motion.scaled(1.0 - done) };
             let rest = old[index + 1..].iter().copied();
             return Some((done < 1.0).then_some(first).into_iter().chain(rest).collect());
         }

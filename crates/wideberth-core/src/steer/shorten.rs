@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::curves::Target;
-use super::motion::{Link, Stance};
-use super::space::Space;
+use super::motion::{Segment, State};
+use super::space::StateSpace;
 use crate::map::GridPoint;
 use crate::search::{Interrupt, Stop};
 
@@ -20,25 +20,25 @@ const NUDGES: [(f64, usize); 3] = [(0.14, 5), (0.07, 3), (0.04, 5)];
 const BLOCKED: f64 = 10.0;
 
 struct Piece {
-    link: Link,
+    segment: Segment,
     price: f64,
     is_close_call: bool,
 }
 
-fn pieces(space: &Space<'_>, links: &[Link]) -> Vec<Piece> {
-    let priced = |link: Link| {
+fn pieces(space: &StateSpace<'_>, segments: &[Segment]) -> Vec<Piece> {
+    let priced = |segment: Segment| {
         let (price, is_close_call) =
-            space.price(&link).unwrap_or((BLOCKED * space.effort(link.motion), true));
-        Piece { link, price, is_close_call }
+            space.price(&segment).unwrap_or((BLOCKED * space.effort(segment.motion), true));
+        Piece { segment, price, is_close_call }
     };
-    links.iter().flat_map(|&link| space.pieces(link)).map(priced).collect()
+    segments.iter().flat_map(|&segment| space.pieces(segment)).map(priced).collect()
 }
 
 /// The price of some pieces, with the changes from and to `gears`.
-fn total(space: &Space<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2]) -> f64 {
+fn total(space: &StateSpace<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2]) -> f64 {
     let mut price = 0.0;
     for piece in pieces {
-        let next = Some(piece.link.motion.gear());
+        let next = Some(piece.segment.motion.gear());
         price += piece.price + space.shift(gear, next);
         gear = next;
     }
@@ -46,18 +46,18 @@ fn total(space: &Space<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2])
 }
 
 /// In cells of open floor.
-pub(crate) fn price_of(space: &Space<'_>, links: &[Link]) -> f64 {
-    space.costmap.unit() * total(space, &pieces(space, links), [None; 2])
+pub(crate) fn price_of(space: &StateSpace<'_>, segments: &[Segment]) -> f64 {
+    space.costmap.unit() * total(space, &pieces(space, segments), [None; 2])
 }
 
 /// `any_yaw` says for each end whether the robot may face another way there.
 pub(crate) fn shorten(
-    space: &Space<'_>,
-    links: &[Link],
+    space: &StateSpace<'_>,
+    segments: &[Segment],
     any_yaw: [bool; 2],
     interrupt: Interrupt<'_>,
-) -> Result<Vec<Link>, Stop> {
-    let mut path = Path { space, pieces: pieces(space, links), any_yaw };
+) -> Result<Vec<Segment>, Stop> {
+    let mut path = Path { space, pieces: pieces(space, segments), any_yaw };
     for stretch in STRETCHES {
         interrupt.check()?;
         path.cut_short(stretch);
@@ -66,11 +66,11 @@ pub(crate) fn shorten(
         interrupt.check()?;
         path.nudge(share * space.sweep.body.core_radius, span);
     }
-    Ok(path.pieces.into_iter().map(|piece| piece.link).collect())
+    Ok(path.pieces.into_iter().map(|piece| piece.segment).collect())
 }
 
 struct Path<'a> {
-    space: &'a Space<'a>,
+    space: &'a StateSpace<'a>,
     pieces: Vec<Piece>,
     any_yaw: [bool; 2],
 }
@@ -86,11 +86,11 @@ struct Stretch {
 impl Path<'_> {
     fn stretch(&self, Range { start, end }: Range<usize>) -> Stretch {
         let Self { space, pieces, any_yaw } = self;
-        let gear = |index: Option<usize>| Some(pieces.get(index?)?.link.motion.gear());
+        let gear = |index: Option<usize>| Some(pieces.get(index?)?.segment.motion.gear());
         let gears = [gear(start.checked_sub(1)), gear(Some(end))];
-        let from = Target { stance: pieces[start].link.from, any_yaw: any_yaw[0] && start == 0 };
+        let from = Target { state: pieces[start].segment.from, any_yaw: any_yaw[0] && start == 0 };
         let to = Target {
-            stance: pieces[end - 1].link.end(),
+            state: pieces[end - 1].segment.end(),
             any_yaw: any_yaw[1] && end == pieces.len(),
         };
         let price = total(space, &pieces[start..end], gears);
@@ -106,12 +106,12 @@ impl Path<'_> {
             let Stretch { ends, gears, limit } = self.stretch(first..end);
             let mut count = end - first;
             let join = self.space.join(ends.each_ref(), gears, limit, true);
-            // A trip of no length has no link to hold its yaw.
+            // A trip of no length has no segment to hold its yaw.
             if let Some(join) =
-                join.filter(|join| !join.links.is_empty() || count < self.pieces.len())
+                join.filter(|join| !join.segments.is_empty() || count < self.pieces.len())
             {
-                count = join.links.len();
-                self.pieces.splice(first..end, pieces(self.space, &join.links));
+                count = join.segments.len();
+                self.pieces.splice(first..end, pieces(self.space, &join.segments));
             }
             if is_last {
                 break;
@@ -121,7 +121,7 @@ impl Path<'_> {
     }
 
     /// A single curve keeps its ends, so it cannot move a path off an obstacle that a bend wraps
-    /// round. This tries two, by way of a stance `by` cells from each close call.
+    /// round. This tries two, by way of a state `by` cells from each close call.
     fn nudge(&mut self, by: f64, span: usize) {
         let space = self.space;
         let turn = by / space.sweep.body.reach();
@@ -133,15 +133,15 @@ impl Path<'_> {
             }
             let range = middle.saturating_sub(span)..(middle + span).min(self.pieces.len());
             let Stretch { ends: [from, to], gears, mut limit } = self.stretch(range.clone());
-            let Link { from: here, motion } = self.pieces[middle].link;
-            let is_cusp = self.pieces[middle - 1].link.motion.gear() != motion.gear();
+            let Segment { from: here, motion } = self.pieces[middle].segment;
+            let is_cusp = self.pieces[middle - 1].segment.motion.gear() != motion.gear();
             let along = [[by, 0.0, 0.0], [-by, 0.0, 0.0]].into_iter().filter(|_| is_cusp);
             let mut best = None;
             for [x, y, turn] in
                 along.chain([[0.0, by, 0.0], [0.0, -by, 0.0], [0.0, 0.0, turn], [0.0, 0.0, -turn]])
             {
                 let via =
-                    Target::from(Stance::new(here.place(GridPoint::new(x, y)), here.yaw + turn));
+                    Target::from(State::new(here.place(GridPoint::new(x, y)), here.yaw + turn));
                 if let Some(before) =
                     space.join([&from, &via], [gears[0], Some(motion.gear())], limit, true)
                     && let Some(after) = space.join(
@@ -152,11 +152,11 @@ impl Path<'_> {
                     )
                 {
                     limit = before.price + after.price;
-                    best = Some([before.links, after.links].concat());
+                    best = Some([before.segments, after.segments].concat());
                 }
             }
-            if let Some(links) = best {
-                self.pieces.splice(range, pieces(space, &links));
+            if let Some(segments) = best {
+                self.pieces.splice(range, pieces(space, &segments));
             }
             middle += 2;
         }

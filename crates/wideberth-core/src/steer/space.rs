@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::curves::{self, Curve, Target};
-use super::motion::{Link, Motion, Stance};
+use super::motion::{Motion, Segment, State};
 use super::sweep::Sweep;
 use crate::costmap::bans::Flow;
 use crate::costmap::weights::{FLAT, WEIGHT};
@@ -14,9 +14,9 @@ use crate::{Costmap, Drive};
 
 const MOST_NODES: usize = 250_000;
 /// How many times as much a cell costs backwards.
-const BACKWARDS: f64 = 2.0;
+const REVERSE_COST: f64 = 2.0;
 /// What a tightest arc costs beyond its length, as a share of that. Wider arcs cost less.
-const BENDING: f64 = 0.3;
+const TURN_COST: f64 = 0.3;
 /// The share of the cost of nearness that is charged for the body's ends, beyond its core's.
 const ENDS_SHARE: f64 = 0.5;
 /// A gap under this share of the core's radius pays up to the dearest nearness once more.
@@ -25,10 +25,10 @@ const GRAZING: f64 = 0.3;
 const CLOSE_CALLS: [f64; 3] = [0.16, 0.08, 0.03];
 /// The most corners whose nearness is priced.
 const MOST_PROBES: usize = 6;
-/// How many of the curves between two stances are tried, the cheapest on open floor first.
+/// How many of the curves between two states are tried, the cheapest on open floor first.
 const CURVES_TRIED: usize = 3;
 
-pub(crate) struct Space<'a> {
+pub(crate) struct StateSpace<'a> {
     pub(crate) costmap: &'a Costmap,
     pub(crate) sweep: Sweep<'a>,
     /// The radius of the tightest arc.
@@ -37,7 +37,7 @@ pub(crate) struct Space<'a> {
     pub(crate) may_reverse: bool,
     /// Whether it heeds one-way zones, which only an explanation may switch off.
     pub(crate) is_lawful: bool,
-    /// The most stances that one search may hold.
+    /// The most states that one search may hold.
     pub(crate) most_nodes: usize,
     /// The length of a search's straight move.
     pub(crate) stride: f64,
@@ -53,15 +53,15 @@ pub(crate) struct Space<'a> {
     roomy: f64,
 }
 
-/// A way between two stances.
+/// A way between two states.
 #[derive(Clone, Debug)]
 pub(crate) struct Join {
-    pub(crate) links: Vec<Link>,
+    pub(crate) segments: Vec<Segment>,
     /// With the changes of gear at both ends.
     pub(crate) price: f64,
 }
 
-impl<'a> Space<'a> {
+impl<'a> StateSpace<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
         let options = costmap.options();
         let resolution = costmap.geometry().resolution();
@@ -82,7 +82,7 @@ impl<'a> Space<'a> {
             radius: if given > 0.0 { given } else { 0.55 * length },
             may_spin: options.motion() == Drive::Differential,
             may_reverse: options.reverse,
-            is_lawful: costmap.site().is_directed(),
+            is_lawful: costmap.zone_map().is_directed(),
             most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
             cusp: 1.5 * length,
@@ -98,25 +98,29 @@ impl<'a> Space<'a> {
         }
     }
 
-    pub(crate) fn core_of(&self, stance: &Stance) -> GridPoint {
-        stance.place(self.sweep.body.core)
+    pub(crate) fn core_of(&self, state: &State) -> GridPoint {
+        state.place(self.sweep.body.core)
     }
 
-    /// Whether the robot may drive a link, given that it fits at one end.
-    pub(crate) fn is_open(&self, link: &Link) -> bool {
-        self.allows(link, 1.0) && self.sweep.is_clear(link)
+    /// Whether the robot may drive a segment, given that it fits at one end.
+    pub(crate) fn is_open(&self, segment: &Segment) -> bool {
+        self.allows(segment, 1.0) && self.sweep.is_clear(segment)
     }
 
-    /// Whether no chord of a link runs against a one-way zone. With `time` at -1, the robot drives
+    /// Whether no chord of a segment runs against a one-way zone. With `time` at -1, the robot drives
     /// it from its end to its beginning.
-    pub(super) fn allows(&self, link: &Link, time: f64) -> bool {
-        let site = self.costmap.site();
-        let reach = link.motion.distance.abs();
+    pub(super) fn allows(&self, segment: &Segment, time: f64) -> bool {
+        let zone_map = self.costmap.zone_map();
+        let reach = segment.motion.distance.abs();
         let flow = if time > 0.0 { Flow::Forward } else { Flow::Backward };
         !self.is_lawful
-            || !site
-                .is_directed_within(link.from.at.add_scalar(-reach), link.from.at.add_scalar(reach))
-            || link.parts(|_| false).all(|chord| flow.allows(site, chord.from.at, chord.end().at))
+            || !zone_map.is_directed_within(
+                segment.from.at.add_scalar(-reach),
+                segment.from.at.add_scalar(reach),
+            )
+            || segment
+                .parts(|_| false)
+                .all(|chord| flow.allows(zone_map, chord.from.at, chord.end().at))
     }
 
     /// What a motion costs across open floor.
@@ -126,8 +130,8 @@ impl<'a> Space<'a> {
         if length == 0.0 {
             return self.spin * motion.turn.abs();
         }
-        let bending = BENDING * (motion.turn * self.radius).powi(2) / length;
-        bending + if motion.distance < 0.0 { BACKWARDS * length } else { length }
+        let bending = TURN_COST * (motion.turn * self.radius).powi(2) / length;
+        bending + if motion.distance < 0.0 { REVERSE_COST * length } else { length }
     }
 
     /// What it costs to change gear. A path may begin and end in any.
@@ -141,16 +145,16 @@ impl<'a> Space<'a> {
         if self.may_spin {
             PI * self.spin + self.cusp / 2.0
         } else {
-            PI * self.radius * (1.0 + BENDING)
+            PI * self.radius * (1.0 + TURN_COST)
         }
     }
 
     /// How many times as much a motion costs here as on open floor; `None` where the body
     /// plainly does not fit.
     #[inline]
-    pub(super) fn weight(&self, stance: &Stance) -> Option<f64> {
+    pub(super) fn weight(&self, state: &State) -> Option<f64> {
         let body = &self.sweep.body;
-        let core = self.core_of(stance);
+        let core = self.core_of(state);
         let room = self.room(core)?;
         // The distance between centres is a guess, good to under a cell.
         if room < body.core_radius - 1.0 {
@@ -168,7 +172,7 @@ impl<'a> Space<'a> {
         };
         let mut gap = room - body.core_radius;
         for &(probe, depth) in self.probes.iter().filter(|_| room < self.roomy) {
-            match self.room(stance.place(probe)) {
+            match self.room(state.place(probe)) {
                 Some(room) if room <= 0.0 || room < depth - 1.0 => return None,
                 Some(room) => gap = gap.min(room - depth),
                 None => {}
@@ -187,15 +191,16 @@ impl<'a> Space<'a> {
         self.costmap.geometry().contains(position).then(|| self.sweep.field.roughly(position))
     }
 
-    /// A link in parts that are short enough to be priced where they end.
-    pub(super) fn pieces(&self, link: Link) -> impl Iterator<Item = Link> + use<> {
+    /// A segment in parts that are short enough to be priced where they end.
+    pub(super) fn pieces(&self, segment: Segment) -> impl Iterator<Item = Segment> + use<> {
         let (longest, swing) = (0.6 * self.stride, self.sweep.body.swing);
-        link.parts(move |motion| motion.distance.abs() + swing * motion.turn.abs() / 2.0 <= longest)
+        segment
+            .parts(move |motion| motion.distance.abs() + swing * motion.turn.abs() / 2.0 <= longest)
     }
 
     /// The price of one of those parts, and whether it is a close call. The weight misses an obstacle's corner that slips between
     /// the probes, so the whole outline is tried at a few small margins too.
-    pub(super) fn price(&self, piece: &Link) -> Option<(f64, bool)> {
+    pub(super) fn price(&self, piece: &Segment) -> Option<(f64, bool)> {
         let end = piece.end();
         let weight = self.weight(&end)?;
         let margins = CLOSE_CALLS.iter().map(|share| share * self.sweep.body.core_radius);
@@ -230,12 +235,12 @@ impl<'a> Space<'a> {
         });
         let mut best = None;
         for (least, yaw, curve) in cheapest {
-            let first = if from.any_yaw { Stance::new(from.stance.at, yaw) } else { from.stance };
+            let first = if from.any_yaw { State::new(from.state.at, yaw) } else { from.state };
             let found = self.lay(first, &curve, least, limit).filter(|join| {
                 (!from.any_yaw || self.sweep.fits(&first))
-                    && links_of(first, &curve).all(|link| self.is_open(&link))
+                    && links_of(first, &curve).all(|segment| self.is_open(&segment))
                     && (!to.any_yaw
-                        || join.links.last().is_none_or(|last| self.sweep.fits(&last.end())))
+                        || join.segments.last().is_none_or(|last| self.sweep.fits(&last.end())))
             });
             if let Some(join) = found {
                 limit = join.price;
@@ -255,14 +260,14 @@ impl<'a> Space<'a> {
     }
 
     /// Lays a curve on the map in pieces, unless it costs `limit`. On open floor it costs `least`.
-    fn lay(&self, first: Stance, curve: &Curve, least: f64, limit: f64) -> Option<Join> {
-        let mut join = Join { links: Vec::new(), price: least };
-        for piece in links_of(first, curve).flat_map(|link| self.pieces(link)) {
+    fn lay(&self, first: State, curve: &Curve, least: f64, limit: f64) -> Option<Join> {
+        let mut join = Join { segments: Vec::new(), price: least };
+        for piece in links_of(first, curve).flat_map(|segment| self.pieces(segment)) {
             join.price += self.price(&piece)?.0 - self.effort(piece.motion);
             if join.price >= limit {
                 return None;
             }
-            join.links.push(piece);
+            join.segments.push(piece);
         }
         Some(join)
     }
@@ -276,10 +281,10 @@ fn moving(curve: &Curve) -> impl Iterator<Item = Motion> + '_ {
         .filter(|motion| motion.distance.abs() > 100.0 * NO_CHANGE || motion.turn != 0.0)
 }
 
-fn links_of(mut from: Stance, curve: &Curve) -> impl Iterator<Item = Link> + '_ {
+fn links_of(mut from: State, curve: &Curve) -> impl Iterator<Item = Segment> + '_ {
     moving(curve).map(move |motion| {
-        let link = Link { from, motion };
-        from = link.end();
-        link
+        let segment = Segment { from, motion };
+        from = segment.end();
+        segment
     })
 }

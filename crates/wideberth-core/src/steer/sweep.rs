@@ -1,6 +1,6 @@
 //! The distance from a moving body to the obstacles' squares. Nothing here samples.
 //!
-//! From one stance to the next the robot moves linearly in position and yaw. Two polygons that
+//! From one state to the next the robot moves linearly in position and yaw. Two polygons that
 //! are apart are nearest, and first touch, at a corner of one of them. So a step is measured by
 //! the tracks of the body's corners past the obstacles, and of the obstacles' corners past the
 //! body. A track is taken as straight, and the most that it can bend is taken off the distance.
@@ -11,7 +11,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::body::Body;
 use super::drawn::DrawnOutline;
-use super::motion::{Link, Motion, Stance, wrapped};
+use super::motion::{Motion, Segment, State, wrapped};
 use crate::costmap::clearance::Block;
 use crate::costmap::field::DistanceField;
 use crate::map::{GridPoint, code};
@@ -30,9 +30,9 @@ const COARSEST_BEND: f64 = 0.5;
 pub(crate) struct Contact {
     /// In cells; 0 if they touch.
     pub(crate) distance: f64,
-    /// The index of the stance from which the robot gets there.
+    /// The index of the state from which the robot gets there.
     pub(crate) step: usize,
-    pub(crate) stance: Stance,
+    pub(crate) state: State,
     /// `None` if the robot has left the map.
     pub(crate) block: Option<Block>,
     /// The obstacle's point.
@@ -44,8 +44,8 @@ impl Contact {
         let geometry = costmap.geometry();
         Clearance {
             distance: self.distance * geometry.resolution(),
-            at: geometry.world(self.stance.at),
-            yaw: Some(self.stance.pose(geometry).yaw),
+            at: geometry.world(self.state.at),
+            yaw: Some(self.state.pose(geometry).yaw),
             obstacle: geometry.world(self.obstacle),
             kind: self.block.as_ref().and_then(|block| costmap.kind_of(block, self.obstacle)),
         }
@@ -53,10 +53,10 @@ impl Contact {
 }
 
 /// Looks for a contact nearer than `limit`, which falls as they are found.
-struct Look {
+struct ContactSearch {
     limit: f64,
     /// Whether any contact will do.
-    is_hasty: bool,
+    stops_at_first: bool,
     step: usize,
     found: Option<Contact>,
 }
@@ -65,7 +65,7 @@ pub(crate) struct Sweep<'a> {
     pub(super) field: &'a DistanceField,
     geometry: &'a Geometry,
     pub(crate) body: Body,
-    /// With this, planned stances keep the drawn outline clear too.
+    /// With this, planned states keep the drawn outline clear too.
     pub(crate) drawn: Option<DrawnOutline<'a>>,
     /// The corners at both ends of a step, and their hull.
     scratch: RefCell<[Vec<Corner>; 2]>,
@@ -83,18 +83,18 @@ impl<'a> Sweep<'a> {
 
     /// Decides the guarantee for a robot with a shape. Gives the first place where the body
     /// touches an obstacle, else where it is nearest to one; `None` on a map without any.
-    pub(crate) fn nearest(&self, path: &[Stance]) -> Option<Contact> {
+    pub(crate) fn nearest(&self, path: &[State]) -> Option<Contact> {
         if let Some(contact) = self.first_touch(path) {
             return Some(contact);
         }
         // With the tightest steps first, the others need no more than a glance.
         let mut steps: Vec<(f64, usize)> =
-            path.iter().map(|stance| self.gap_at_least(stance)).zip(0..).collect();
+            path.iter().map(|state| self.gap_at_least(state)).zip(0..).collect();
         steps.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         // The body holds its core, so it is at least as near to an obstacle.
         let core = path[steps.first()?.1].place(self.body.core);
         let limit = self.field.nearest(&[core])?.distance - self.body.core_radius + MARGIN;
-        let mut look = Look { limit, is_hasty: false, step: 0, found: None };
+        let mut look = ContactSearch { limit, stops_at_first: false, step: 0, found: None };
         for (_, step) in steps {
             look.step = step;
             let _ = self.measure(&path[step], path.get(step + 1).unwrap_or(&path[step]), &mut look);
@@ -103,7 +103,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The first place on a path where the body touches an obstacle, or the robot is off the map.
-    pub(crate) fn first_touch(&self, path: &[Stance]) -> Option<Contact> {
+    pub(crate) fn first_touch(&self, path: &[State]) -> Option<Contact> {
         if let Some(contact) = self.overlap(path.first()?, PRECISION) {
             return Some(contact);
         }
@@ -117,26 +117,26 @@ impl<'a> Sweep<'a> {
     }
 
     /// Whether a path may begin or end here.
-    pub(crate) fn fits(&self, stance: &Stance) -> bool {
-        self.misfit(stance).is_none() && self.is_drawn_clear(stance)
+    pub(crate) fn fits(&self, state: &State) -> bool {
+        self.misfit(state).is_none() && self.is_drawn_clear(state)
     }
 
     /// Whether the drawn outline is clear, if there is one.
-    pub(crate) fn is_drawn_clear(&self, stance: &Stance) -> bool {
+    pub(crate) fn is_drawn_clear(&self, state: &State) -> bool {
         self.drawn.as_ref().is_none_or(|drawn| {
-            self.gap_at_least(stance) > DrawnOutline::REACH || drawn.is_clear(stance)
+            self.gap_at_least(state) > DrawnOutline::REACH || drawn.is_clear(state)
         })
     }
 
     /// Whether the body passes over an unknown cell on a path.
-    pub(crate) fn crosses_unknown(&self, costmap: &Costmap, path: &[Stance]) -> bool {
+    pub(crate) fn crosses_unknown(&self, costmap: &Costmap, path: &[State]) -> bool {
         let unknown_among = |y: usize, xs: Range<usize>| {
             let is_on_the_map = (1..=self.geometry.height()).contains(&y);
             let row = if is_on_the_map { costmap.grid().row(y - 1) } else { &[] };
             let cells = row.iter().zip(1..xs.end).skip(xs.start.saturating_sub(1));
             cells.filter(|(stored, _)| **stored == code::UNKNOWN).map(|(_, x)| x)
         };
-        let crosses = |(from, to): (&Stance, &Stance)| {
+        let crosses = |(from, to): (&State, &State)| {
             let is_under = |cell: Block| {
                 let middle = from.see(cell.corners()[0].add_scalar(0.5));
                 self.gap_to(&cell, from, to, PRECISION).is_some()
@@ -156,66 +156,67 @@ impl<'a> Sweep<'a> {
     }
 
     /// What keeps a path from beginning or ending here.
-    pub(crate) fn misfit(&self, stance: &Stance) -> Option<Contact> {
-        self.overlap(stance, 2.0 * MARGIN).map(|contact| Contact { distance: 0.0, ..contact })
+    pub(crate) fn misfit(&self, state: &State) -> Option<Contact> {
+        self.overlap(state, 2.0 * MARGIN).map(|contact| Contact { distance: 0.0, ..contact })
     }
 
     /// Whether the body fits with `room` cells to spare.
-    pub(crate) fn fits_with(&self, stance: &Stance, room: f64) -> bool {
-        self.overlap(stance, room + 2.0 * MARGIN).is_none()
+    pub(crate) fn fits_with(&self, state: &State, room: f64) -> bool {
+        self.overlap(state, room + 2.0 * MARGIN).is_none()
     }
 
     /// An obstacle within `margin` of the body, or inside it.
-    fn overlap(&self, stance: &Stance, margin: f64) -> Option<Contact> {
+    fn overlap(&self, state: &State, margin: f64) -> Option<Contact> {
         let held = || {
-            let inside = self.blocks_under(stance, stance, 0.0, |block| {
+            let inside = self.blocks_under(state, state, 0.0, |block| {
                 let middle = block.corners().iter().sum::<GridPoint>() / 4.0;
-                let holds = |ring: &Vec<Corner>| polygon::contains(ring, stance.see(middle));
+                let holds = |ring: &Vec<Corner>| polygon::contains(ring, state.see(middle));
                 match self.body.rings.iter().any(holds) {
                     true => ControlFlow::Break((middle, block)),
                     false => ControlFlow::Continue(()),
                 }
             });
             let (obstacle, block) = inside.break_value()?;
-            Some(Contact { distance: 0.0, step: 0, stance: *stance, block: Some(block), obstacle })
+            Some(Contact { distance: 0.0, step: 0, state: *state, block: Some(block), obstacle })
         };
-        if let Some(contact) = self.off_the_map(stance) {
+        if let Some(contact) = self.off_the_map(state) {
             return Some(contact);
         }
-        if self.gap_at_least(stance) > margin {
+        if self.gap_at_least(state) > margin {
             return None;
         }
-        held().or_else(|| self.crossed(stance)).or_else(|| self.touch(stance, stance, margin))
+        held().or_else(|| self.crossed(state)).or_else(|| self.touch(state, state, margin))
     }
 
     /// An obstacle that an edge of the body runs through.
-    fn crossed(&self, stance: &Stance) -> Option<Contact> {
-        let crossing = self.blocks_under(stance, stance, 0.0, |block| {
+    fn crossed(&self, state: &State) -> Option<Contact> {
+        let crossing = self.blocks_under(state, state, 0.0, |block| {
             let edges = self.body.rings.iter().flat_map(|ring| polygon::edges(ring));
-            let mut gaps = edges.map(|(a, b)| block.distance_to(stance.place(a), stance.place(b)));
+            let mut gaps = edges.map(|(a, b)| block.distance_to(state.place(a), state.place(b)));
             match gaps.find(|gap| gap.0 == 0.0) {
                 Some((_, obstacle)) => ControlFlow::Break((obstacle, block)),
                 None => ControlFlow::Continue(()),
             }
         });
         let (obstacle, block) = crossing.break_value()?;
-        Some(Contact { distance: 0.0, step: 0, stance: *stance, block: Some(block), obstacle })
+        Some(Contact { distance: 0.0, step: 0, state: *state, block: Some(block), obstacle })
     }
 
-    /// Whether the chords that are sent for a link are clear, given that the body fits at one end.
-    pub(crate) fn is_clear(&self, link: &Link) -> bool {
-        self.is_clear_between(&link.from, link.motion, &link.end())
+    /// Whether the chords that are sent for a segment are clear, given that the body fits at one end.
+    pub(crate) fn is_clear(&self, segment: &Segment) -> bool {
+        self.is_clear_between(&segment.from, segment.motion, &segment.end())
     }
 
-    pub(super) fn is_clear_between(&self, from: &Stance, motion: Motion, to: &Stance) -> bool {
-        let sent =
-            || Link { from: *from, motion }.parts(|_| false).map(|chord| chord.from).chain([*to]);
+    pub(super) fn is_clear_between(&self, from: &State, motion: Motion, to: &State) -> bool {
+        let sent = || {
+            Segment { from: *from, motion }.parts(|_| false).map(|chord| chord.from).chain([*to])
+        };
         self.keeps(MARGIN, from, motion, to)
-            && (self.drawn.is_none() || sent().all(|stance| self.is_drawn_clear(&stance)))
+            && (self.drawn.is_none() || sent().all(|state| self.is_drawn_clear(&state)))
     }
 
     /// Whether the body stays `gap` cells from obstacles, from one end of a motion to the other.
-    pub(super) fn keeps(&self, gap: f64, from: &Stance, motion: Motion, to: &Stance) -> bool {
+    pub(super) fn keeps(&self, gap: f64, from: &State, motion: Motion, to: &State) -> bool {
         if !self.is_on_the_map(to) || !self.is_on_the_map(from) {
             return false;
         }
@@ -247,10 +248,10 @@ impl<'a> Sweep<'a> {
     }
 
     /// The obstacle cells that the body overlaps, and some that it all but touches.
-    pub(super) fn cells_under(&self, stance: &Stance) -> Vec<[usize; 2]> {
+    pub(super) fn cells_under(&self, state: &State) -> Vec<[usize; 2]> {
         let reach = SQRT_2 / 2.0 + 2.0 * MARGIN;
-        self.cells_near(stance, stance, 2.0 * MARGIN, |cell| {
-            let centre = stance.see(cell.corners()[0].add_scalar(0.5));
+        self.cells_near(state, state, 2.0 * MARGIN, |cell| {
+            let centre = state.see(cell.corners()[0].add_scalar(0.5));
             self.body
                 .rings
                 .iter()
@@ -259,7 +260,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The obstacle cells that the outline may touch on a step, among them all that it first meets.
-    pub(super) fn cells_met(&self, from: &Stance, to: &Stance) -> Vec<[usize; 2]> {
+    pub(super) fn cells_met(&self, from: &State, to: &State) -> Vec<[usize; 2]> {
         let turn = wrapped(to.yaw - from.yaw).abs();
         let length = (to.at - from.at).norm();
         let error = ((self.body.reach() + length) * turn + 2.0 * length) * turn / 8.0 + PRECISION;
@@ -268,8 +269,8 @@ impl<'a> Sweep<'a> {
 
     fn cells_near(
         &self,
-        from: &Stance,
-        to: &Stance,
+        from: &State,
+        to: &State,
         margin: f64,
         is_wanted: impl Fn(&Block) -> bool,
     ) -> Vec<[usize; 2]> {
@@ -281,31 +282,31 @@ impl<'a> Sweep<'a> {
         cells
     }
 
-    fn is_on_the_map(&self, stance: &Stance) -> bool {
-        self.is_inside_by(stance, 0.0)
+    fn is_on_the_map(&self, state: &State) -> bool {
+        self.is_inside_by(state, 0.0)
     }
 
-    fn is_inside_by(&self, stance: &Stance, margin: f64) -> bool {
+    fn is_inside_by(&self, state: &State, margin: f64) -> bool {
         let is_inside = |point: GridPoint| {
             self.geometry.contains(point.add_scalar(margin))
                 && self.geometry.contains(point.add_scalar(-margin))
         };
-        is_inside(stance.at) && is_inside(stance.place(self.body.core))
+        is_inside(state.at) && is_inside(state.place(self.body.core))
     }
 
-    fn off_the_map(&self, stance: &Stance) -> Option<Contact> {
-        let obstacle = stance.at;
-        let contact = Contact { distance: 0.0, step: 0, stance: *stance, block: None, obstacle };
-        (!self.is_on_the_map(stance)).then_some(contact)
+    fn off_the_map(&self, state: &State) -> Option<Contact> {
+        let obstacle = state.at;
+        let contact = Contact { distance: 0.0, step: 0, state: *state, block: None, obstacle };
+        (!self.is_on_the_map(state)).then_some(contact)
     }
 
-    fn touch(&self, from: &Stance, to: &Stance, margin: f64) -> Option<Contact> {
-        let mut look = Look { limit: margin, is_hasty: true, step: 0, found: None };
+    fn touch(&self, from: &State, to: &State, margin: f64) -> Option<Contact> {
+        let mut look = ContactSearch { limit: margin, stops_at_first: true, step: 0, found: None };
         let _ = self.measure(from, to, &mut look);
         look.found
     }
 
-    fn measure(&self, from: &Stance, to: &Stance, look: &mut Look) -> ControlFlow<()> {
+    fn measure(&self, from: &State, to: &State, look: &mut ContactSearch) -> ControlFlow<()> {
         let turn = wrapped(to.yaw - from.yaw);
         let bend = self.body.swing * turn * turn / 8.0;
         if self.cover_is_clear(from, to, look.limit + bend) {
@@ -323,16 +324,16 @@ impl<'a> Sweep<'a> {
                     return ControlFlow::Continue(());
                 };
                 // Only a step that is known to touch needs no halving to be told from a near miss.
-                is_exact =
-                    error <= PRECISION / 4.0 || look.is_hasty && distance + error < look.limit;
+                is_exact = error <= PRECISION / 4.0
+                    || look.stops_at_first && distance + error < look.limit;
                 if is_exact {
                     // Steps that are all but as near are not measured, so they are allowed for.
                     let distance = (distance - error - PRECISION / 4.0).max(0.0);
-                    let (step, stance, block) = (look.step, *from, Some(block));
-                    look.found = Some(Contact { distance, step, stance, block, obstacle });
+                    let (step, state, block) = (look.step, *from, Some(block));
+                    look.found = Some(Contact { distance, step, state, block, obstacle });
                     look.limit = distance;
                 }
-                if is_exact && !look.is_hasty {
+                if is_exact && !look.stops_at_first {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())
@@ -342,7 +343,7 @@ impl<'a> Sweep<'a> {
                 return stopped;
             }
         }
-        let middle = Stance::new((from.at + to.at) / 2.0, from.yaw + turn / 2.0);
+        let middle = State::new((from.at + to.at) / 2.0, from.yaw + turn / 2.0);
         self.measure(from, &middle, look)?;
         self.measure(&middle, to, look)
     }
@@ -351,8 +352,8 @@ impl<'a> Sweep<'a> {
     fn gap_to(
         &self,
         block: &Block,
-        from: &Stance,
-        to: &Stance,
+        from: &State,
+        to: &State,
         limit: f64,
     ) -> Option<(f64, GridPoint)> {
         let body = &self.body;
@@ -393,8 +394,8 @@ impl<'a> Sweep<'a> {
     }
 
     /// The body is at least this far from every obstacle. It may be negative.
-    fn gap_at_least(&self, stance: &Stance) -> f64 {
-        let rooms = self.body.cover.iter().map(|&centre| self.room_at(stance.place(centre)));
+    fn gap_at_least(&self, state: &State) -> f64 {
+        let rooms = self.body.cover.iter().map(|&centre| self.room_at(state.place(centre)));
         rooms.fold(f64::INFINITY, f64::min) - self.body.cover_radius
     }
 
@@ -406,29 +407,29 @@ impl<'a> Sweep<'a> {
     /// Whether the field proves the covering discs `margin` clear along their straight tracks.
     /// An obstacle outside the free circles at both ends cannot be near the line between them.
     #[inline]
-    fn cover_is_clear(&self, from: &Stance, to: &Stance, margin: f64) -> bool {
+    fn cover_is_clear(&self, from: &State, to: &State, margin: f64) -> bool {
         let needed = (self.body.cover_radius + margin).powi(2);
         self.body.cover.iter().all(|&centre| {
-            let [a, b] = [from, to].map(|stance| stance.place(centre));
+            let [a, b] = [from, to].map(|state| state.place(centre));
             self.room_at(a).min(self.room_at(b)).powi(2) > needed + (b - a).norm_squared() / 4.0
         })
     }
 
     /// Calls `hit` with every run of obstacles within `margin` of the convex hull of the body at
-    /// two stances, and with some that are a little farther.
+    /// two states, and with some that are a little farther.
     fn blocks_under<B>(
         &self,
-        from: &Stance,
-        to: &Stance,
+        from: &State,
+        to: &State,
         margin: f64,
         hit: impl FnMut(Block) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         self.field.blocks_in(&self.hull_of(from, to), margin + self.body.rounding, hit)
     }
 
-    /// The convex hull of the body's corners at two stances.
+    /// The convex hull of the body's corners at two states.
     #[inline]
-    fn hull_of(&self, from: &Stance, to: &Stance) -> RefMut<'_, Vec<Corner>> {
+    fn hull_of(&self, from: &State, to: &State) -> RefMut<'_, Vec<Corner>> {
         RefMut::map(self.scratch.borrow_mut(), |[corners, hull]| {
             corners.clear();
             corners.extend(

@@ -1,4 +1,4 @@
-//! Hybrid A* from one end of a trip: exact stances, of which each bin of place and heading keeps one.
+//! Hybrid A* from one end of a trip: exact states, of which each bin of place and heading keeps one.
 //!
 //! Long moves and large bins cross open floor quickly, but miss tight doors. So there are several
 //! levels, each with moves and bins half the size of the one before and a queue of its own. The
@@ -9,25 +9,25 @@ use std::f64::consts::TAU;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::motion::{Link, Motion, Stance};
+use super::motion::{Motion, Segment, State};
 use super::peel;
-use super::space::Space;
+use super::space::StateSpace;
 use crate::map::GridPoint;
-use crate::search::{Signpost, ToGo, ToGoMemory};
+use crate::search::{CostToGo, CostToGoMemory, Lookahead};
 
 const LEVELS: usize = 5;
 /// A level gets turns once this many nodes have brought the search no nearer.
 const PATIENCE: [usize; LEVELS] = [0, 30, 200, 1500, 5000];
 /// The coarsest level gets one more turn in each round after every so many such nodes.
-const WANING: usize = 3000;
+const NODES_PER_EXTRA_TURN: usize = 3000;
 /// With the coarsest level spent, this many nodes that reach no new place end the search.
-const LAST_EFFORT: usize = 20_000;
+const NODES_WITHOUT_PROGRESS: usize = 20_000;
 /// On a wide open floor, a search that has long been stuck takes moves and bins this much larger.
-const FLOOD: f64 = 3.0;
+const COARSENING: f64 = 3.0;
 /// The weight of the estimate.
-const HASTE: f64 = 1.6;
+const HEURISTIC_WEIGHT: f64 = 1.6;
 /// Puts a finer look at a place that the search has got past behind all others.
-const LATER: f32 = 1e6;
+const DEFERRAL_COST: f32 = 1e6;
 /// The least and the most radians that a move of the coarsest level turns.
 const TURNS: [f64; 2] = [TAU / 36.0, TAU / 12.0];
 /// The headings that two trees tell apart when they look for each other.
@@ -36,7 +36,7 @@ const SECTORS: f64 = 8.0;
 const SQUARE: f64 = 1e-10;
 
 pub(super) struct Node {
-    pub(super) stance: Stance,
+    pub(super) state: State,
     /// From the parent, as the tree grows.
     motion: Motion,
     /// A root is its own parent.
@@ -77,7 +77,7 @@ impl Ord for Open {
 
 #[derive(Default)]
 pub(super) struct TreeMemory {
-    pub(super) to_go: ToGoMemory,
+    pub(super) to_go: CostToGoMemory,
     pub(super) growth: Growth,
 }
 
@@ -93,8 +93,8 @@ pub(super) struct Growth {
 }
 
 pub(super) struct Tree<'a> {
-    space: &'a Space<'a>,
-    to_go: ToGo<'a>,
+    space: &'a StateSpace<'a>,
+    to_go: CostToGo<'a>,
     growth: &'a mut Growth,
     /// 1 if it grows from the start, and -1 if from the goal, against time.
     time: f64,
@@ -115,10 +115,10 @@ pub(super) struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// `roots` each have the cost of beginning there.
     pub(super) fn new(
-        space: &'a Space<'a>,
-        to_go: ToGo<'a>,
+        space: &'a StateSpace<'a>,
+        to_go: CostToGo<'a>,
         growth: &'a mut Growth,
-        roots: &[(Stance, f64)],
+        roots: &[(State, f64)],
         time: f64,
     ) -> Self {
         growth.clear();
@@ -138,16 +138,15 @@ impl<'a> Tree<'a> {
             fruitless: 0,
             turns_taken: 0,
         };
-        for (index, &(stance, cost)) in roots.iter().enumerate() {
-            tree.plant(Node { stance, motion: Motion::default(), parent: index as u32, cost });
+        for (index, &(state, cost)) in roots.iter().enumerate() {
+            tree.plant(Node { state, motion: Motion::default(), parent: index as u32, cost });
         }
         for chain in peel::chains(space, roots[0].0, time) {
             chain.into_iter().fold(0, |parent, motion| {
-                let stance = tree.node(parent).stance.after(motion);
-                let price =
-                    space.effort(motion.scaled(time)) * space.weight(&stance).unwrap_or(1.0);
+                let state = tree.node(parent).state.after(motion);
+                let price = space.effort(motion.scaled(time)) * space.weight(&state).unwrap_or(1.0);
                 tree.plant(Node {
-                    stance,
+                    state,
                     motion,
                     parent: parent as u32,
                     cost: tree.node(parent).cost + price,
@@ -161,8 +160,8 @@ impl<'a> Tree<'a> {
     fn plant(&mut self, node: Node) -> usize {
         let index = self.len();
         let parent = index as u32;
-        self.growth.firsts.entry(self.meeting_place(&node.stance)).or_insert(parent);
-        let key = (node.cost + HASTE * self.estimate(&node.stance).unwrap_or(0.0)) as f32;
+        self.growth.firsts.entry(self.meeting_place(&node.state)).or_insert(parent);
+        let key = (node.cost + HEURISTIC_WEIGHT * self.estimate(&node.state).unwrap_or(0.0)) as f32;
         self.growth.queues[0].push(Open {
             key,
             cost: 0.0,
@@ -188,8 +187,8 @@ impl<'a> Tree<'a> {
     }
 
     /// Where the robot got nearest to the other end.
-    pub(super) fn nearest(&self) -> Stance {
-        self.node(self.nearest.1).stance
+    pub(super) fn nearest(&self) -> State {
+        self.node(self.nearest.1).state
     }
 
     /// The gear in which the robot drives between a node and its parent.
@@ -205,23 +204,23 @@ impl<'a> Tree<'a> {
         std::iter::successors(Some(index), parent)
     }
 
-    /// The links between a node and its root, as they are driven.
-    pub(super) fn branch(&self, index: usize) -> Vec<Link> {
-        let link = |index: usize| {
-            let Node { stance, motion, parent, .. } = *self.node(index);
-            let from = if self.time > 0.0 { self.node(parent as usize).stance } else { stance };
-            self.gear(index).map(|_| Link { from, motion: motion.scaled(self.time) })
+    /// The segments between a node and its root, as they are driven.
+    pub(super) fn branch(&self, index: usize) -> Vec<Segment> {
+        let segment = |index: usize| {
+            let Node { state, motion, parent, .. } = *self.node(index);
+            let from = if self.time > 0.0 { self.node(parent as usize).state } else { state };
+            self.gear(index).map(|_| Segment { from, motion: motion.scaled(self.time) })
         };
-        let mut links: Vec<Link> = self.lineage(index).filter_map(link).collect();
+        let mut segments: Vec<Segment> = self.lineage(index).filter_map(segment).collect();
         if self.time > 0.0 {
-            links.reverse();
+            segments.reverse();
         }
-        links
+        segments
     }
 
-    /// A node that stands about as `stance` does.
-    pub(super) fn node_like(&self, stance: &Stance) -> Option<usize> {
-        self.growth.firsts.get(&self.meeting_place(stance)).map(|&index| index as usize)
+    /// A node that stands about as `state` does.
+    pub(super) fn node_like(&self, state: &State) -> Option<usize> {
+        self.growth.firsts.get(&self.meeting_place(state)).map(|&index| index as usize)
     }
 
     /// Expands one more node, and gives it; `None` when there is no point in going on.
@@ -229,19 +228,19 @@ impl<'a> Tree<'a> {
         loop {
             let level = self.next_level()?;
             let open = self.growth.queues[level].pop()?;
-            if level > 0 && open.key < LATER && self.has_got_past(open.parent as usize) {
-                self.growth.queues[level].push(Open { key: open.key + LATER, ..open });
+            if level > 0 && open.key < DEFERRAL_COST && self.has_got_past(open.parent as usize) {
+                self.growth.queues[level].push(Open { key: open.key + DEFERRAL_COST, ..open });
                 continue;
             }
             let Some(index) = self.settle(&open, level) else { continue };
             self.turns_taken += 1;
             self.stuck_for += 1;
             self.fruitless += usize::from(self.fruitless > 0 || self.growth.queues[0].is_empty());
-            let stance = self.node(index).stance;
-            let signpost = self.to_go.signpost(self.space.core_of(&stance));
-            signpost.inspect(|signpost| self.note(index, signpost));
+            let state = self.node(index).state;
+            let lookahead = self.to_go.lookahead(self.space.core_of(&state));
+            lookahead.inspect(|lookahead| self.note(index, lookahead));
             let levels = if open.is_refinement { level } else { level.saturating_sub(1) }..=level;
-            levels.for_each(|level| self.expand(index, level, signpost));
+            levels.for_each(|level| self.expand(index, level, lookahead));
             if let Some(finer) = self.growth.queues.get_mut(level + 1) {
                 finer.push(Open { parent: index as u32, is_refinement: true, ..open });
             }
@@ -255,18 +254,18 @@ impl<'a> Tree<'a> {
         let has_work = |&level: &usize| {
             queues[level].peek().is_some_and(|first| {
                 is_last_effort
-                    || self.stuck_for >= PATIENCE[level] && first.key < LATER
+                    || self.stuck_for >= PATIENCE[level] && first.key < DEFERRAL_COST
                     || level == 0
             })
         };
         // The longer the finer levels have been in vain, the more likely the way is another one.
-        let round = LEVELS + self.stuck_for / WANING;
+        let round = LEVELS + self.stuck_for / NODES_PER_EXTRA_TURN;
         let first = match is_last_effort {
             true => self.turns_taken % LEVELS,
             false => Some(self.turns_taken % round).filter(|&level| level < LEVELS).unwrap_or(0),
         };
         let mut in_turn = (0..LEVELS).map(|offset| (first + offset) % LEVELS);
-        in_turn.find(has_work).filter(|_| self.fruitless < LAST_EFFORT)
+        in_turn.find(has_work).filter(|_| self.fruitless < NODES_WITHOUT_PROGRESS)
     }
 
     /// The node that an entry stands for, unless its bin is taken or its move is blocked.
@@ -274,28 +273,28 @@ impl<'a> Tree<'a> {
         if open.is_refinement {
             return Some(open.parent as usize);
         }
-        let from = self.node(open.parent as usize).stance;
-        let stance = from.after(open.motion);
-        let bin = self.bin(&stance, level);
+        let from = self.node(open.parent as usize).state;
+        let state = from.after(open.motion);
+        let bin = self.bin(&state, level);
         if self.growth.closed.contains(&bin)
-            || !self.space.allows(&Link { from, motion: open.motion }, self.time)
-            || !self.space.sweep.is_clear_between(&from, open.motion, &stance)
+            || !self.space.allows(&Segment { from, motion: open.motion }, self.time)
+            || !self.space.sweep.is_clear_between(&from, open.motion, &state)
         {
             return None;
         }
         self.growth.closed.insert(bin);
         let Open { motion, parent, cost, .. } = *open;
         let index = self.len();
-        self.growth.nodes.push(Node { stance, motion, parent, cost: cost.into() });
-        self.growth.firsts.entry(self.meeting_place(&stance)).or_insert(index as u32);
+        self.growth.nodes.push(Node { state, motion, parent, cost: cost.into() });
+        self.growth.firsts.entry(self.meeting_place(&state)).or_insert(index as u32);
         Some(index)
     }
 
     /// Records how far a node has got.
-    fn note(&mut self, index: usize, signpost: &Signpost) {
-        let stance = self.node(index).stance;
-        let core = self.space.core_of(&stance);
-        let estimate = self.estimate_by(&stance, signpost);
+    fn note(&mut self, index: usize, lookahead: &Lookahead) {
+        let state = self.node(index).state;
+        let core = self.space.core_of(&state);
+        let estimate = self.estimate_by(&state, lookahead);
         if estimate < self.nearest.0 {
             self.nearest = (estimate, index);
         }
@@ -303,7 +302,7 @@ impl<'a> Tree<'a> {
             self.progress = estimate;
             self.stuck_for = 0;
         }
-        let along = self.alignment(&stance, signpost);
+        let along = self.alignment(&state, lookahead);
         let is_along = along > 0.5 || self.space.may_reverse && along < -0.5;
         if is_along && self.growth.passed.insert(self.tile(core)) {
             self.fruitless = 0;
@@ -312,26 +311,27 @@ impl<'a> Tree<'a> {
 
     /// Whether the tree has reached the way's next stretch beyond a node.
     fn has_got_past(&mut self, index: usize) -> bool {
-        let core = self.space.core_of(&self.node(index).stance);
-        let ahead = self.to_go.signpost(core).and_then(|next| self.to_go.signpost(next.ahead));
+        let core = self.space.core_of(&self.node(index).state);
+        let ahead = self.to_go.lookahead(core).and_then(|next| self.to_go.lookahead(next.ahead));
         ahead.is_some_and(|far| self.growth.passed.contains(&self.tile(far.ahead)))
     }
 
-    fn expand(&mut self, index: usize, level: usize, signpost: Option<Signpost>) {
+    fn expand(&mut self, index: usize, level: usize, lookahead: Option<Lookahead>) {
         let scale = 0.5f64.powi(level as i32);
-        let Node { stance, cost, motion: last, .. } = *self.node(index);
+        let Node { state, cost, motion: last, .. } = *self.node(index);
         let Self { space, time, .. } = *self;
         let gear = self.gear(index);
         let (turn, arc) = (self.turn * scale, self.arc * scale);
-        let line = self.line * if level == 0 && self.is_flooding(&stance) { FLOOD } else { scale };
+        let line =
+            self.line * if level == 0 && self.is_flooding(&state) { COARSENING } else { scale };
         let forwards = [(line, 0.0), (arc, turn), (arc, -turn)];
         let backwards = forwards.map(|(distance, turn)| (-distance, turn));
         let backwards = backwards.into_iter().filter(|_| space.may_reverse);
         let spins = [(0.0, turn), (0.0, -turn)].into_iter().filter(|_| space.may_spin);
         let fixed = forwards.into_iter().chain(backwards).chain(spins);
-        let along = signpost.and_then(|signpost| self.pursuit(&stance, &signpost, line));
+        let along = lookahead.and_then(|lookahead| self.pursuit(&state, &lookahead, line));
         let moves = fixed.map(|(distance, turn)| Motion { distance: distance * time, turn });
-        let square = self.squaring(&stance, turn).into_iter().flat_map(|turn| {
+        let square = self.squaring(&state, turn).into_iter().flat_map(|turn| {
             let arc = turn.abs() * space.radius * time;
             let distances =
                 [Some(arc), space.may_reverse.then_some(-arc), space.may_spin.then_some(0.0)];
@@ -343,7 +343,7 @@ impl<'a> Tree<'a> {
             .chain(moves)
             .filter(|&motion| motion != last.scaled(-1.0))
         {
-            let next = stance.after(motion);
+            let next = state.after(motion);
             if self.growth.closed.contains(&self.bin(&next, level)) {
                 continue;
             }
@@ -352,7 +352,7 @@ impl<'a> Tree<'a> {
             let price = weight * space.effort(driven);
             let Some(estimate) = self.estimate(&next) else { continue };
             let cost = cost + price + self.space.shift(gear, Some(driven.gear()));
-            let (key, cost) = ((cost + HASTE * estimate) as f32, cost as f32);
+            let (key, cost) = ((cost + HEURISTIC_WEIGHT * estimate) as f32, cost as f32);
             let open = Open { key, cost, parent: index as u32, is_refinement: false, motion };
             self.growth.queues[level].push(open);
         }
@@ -360,16 +360,16 @@ impl<'a> Tree<'a> {
 
     /// The turn of at most `most` radians that sets the robot square to a one-way zone nearby. Only so
     /// can it pass from one lane into the opposite one.
-    fn squaring(&self, stance: &Stance, most: f64) -> Option<f64> {
-        let ways = self.space.costmap.site().crossings(stance.at, self.line);
+    fn squaring(&self, state: &State, most: f64) -> Option<f64> {
+        let ways = self.space.costmap.zone_map().crossings(state.at, self.line);
         let mut turns =
-            ways.map(|way| libm::atan2(stance.facing.perp(&way), stance.facing.dot(&way)));
+            ways.map(|way| libm::atan2(state.facing.perp(&way), state.facing.dot(&way)));
         turns.find(|turn| (SQUARE..=most).contains(&turn.abs()))
     }
 
     /// The gentle arc that heads for the place ahead, which lines the robot up with any aisle.
-    fn pursuit(&self, stance: &Stance, signpost: &Signpost, length: f64) -> Option<Motion> {
-        let ahead = stance.see(signpost.ahead) - self.space.sweep.body.core;
+    fn pursuit(&self, state: &State, lookahead: &Lookahead, length: f64) -> Option<Motion> {
+        let ahead = state.see(lookahead.ahead) - self.space.sweep.body.core;
         let curvature = 2.0 * ahead.y / ahead.norm_squared();
         let distance = length * self.time;
         let is_gentle = curvature.abs() * self.space.radius < 1.0 && ahead.x * self.time > 0.0;
@@ -377,54 +377,56 @@ impl<'a> Tree<'a> {
     }
 
     #[inline]
-    fn estimate(&mut self, stance: &Stance) -> Option<f64> {
-        let signpost = self.to_go.signpost(self.space.core_of(stance))?;
-        Some(self.estimate_by(stance, &signpost))
+    fn estimate(&mut self, state: &State) -> Option<f64> {
+        let lookahead = self.to_go.lookahead(self.space.core_of(state))?;
+        Some(self.estimate_by(state, &lookahead))
     }
 
     /// What the rest costs the core, and what it costs to face that way.
     #[inline]
-    fn estimate_by(&self, stance: &Stance, signpost: &Signpost) -> f64 {
-        let rest = signpost.cost_from(self.space.core_of(stance));
-        let turning = self.space.about_turn() * (1.0 - self.alignment(stance, signpost)) / 2.0;
+    fn estimate_by(&self, state: &State, lookahead: &Lookahead) -> f64 {
+        let rest = lookahead.cost_from(self.space.core_of(state));
+        let turning = self.space.about_turn() * (1.0 - self.alignment(state, lookahead)) / 2.0;
         rest + turning.min(rest)
     }
 
     /// The cosine between the way ahead and the way that the tree grows when the robot drives forwards.
     #[inline]
-    fn alignment(&self, stance: &Stance, signpost: &Signpost) -> f64 {
-        let ahead = signpost.ahead - self.space.core_of(stance);
-        self.time * stance.facing.dot(&ahead) / ahead.norm().max(1e-9)
+    fn alignment(&self, state: &State, lookahead: &Lookahead) -> f64 {
+        let ahead = lookahead.ahead - self.space.core_of(state);
+        self.time * state.facing.dot(&ahead) / ahead.norm().max(1e-9)
     }
 
     #[inline]
-    fn bin(&self, stance: &Stance, level: usize) -> u64 {
+    fn bin(&self, state: &State, level: usize) -> u64 {
         let fineness = f64::from(1 << level);
-        let is_flooding = level == 0 && self.is_flooding(stance);
-        let (level, size) = if is_flooding { (LEVELS, FLOOD) } else { (level, 1.0 / fineness) };
-        let place = pack(stance.at / (0.7 * self.line * size));
-        // A stance that is all but square to a one-way zone cannot stand in for one that is.
-        let mut crossings = self.space.costmap.site().crossings(stance.at, self.line);
-        let is_square = crossings.any(|way| stance.facing.perp(&way).abs() < SQUARE);
+        let is_flooding = level == 0 && self.is_flooding(state);
+        let (level, size) =
+            if is_flooding { (LEVELS, COARSENING) } else { (level, 1.0 / fineness) };
+        let place = pack(state.at / (0.7 * self.line * size));
+        // A state that is all but square to a one-way zone cannot stand in for one that is.
+        let mut crossings = self.space.costmap.zone_map().crossings(state.at, self.line);
+        let is_square = crossings.any(|way| state.facing.perp(&way).abs() < SQUARE);
         u64::from(is_square) << 63
             | place << 19
-            | sector(stance.yaw, (TAU / self.turn).ceil() * fineness) << 3
+            | sector(state.yaw, (TAU / self.turn).ceil() * fineness) << 3
             | level as u64
     }
 
     /// Whether a search that has long been stuck is crossing a wide open floor here.
     #[inline]
-    fn is_flooding(&self, stance: &Stance) -> bool {
-        let room = FLOOD * self.line + self.space.sweep.body.reach();
-        self.stuck_for > WANING && self.space.sweep.field.is_open_around(stance.at, room)
+    fn is_flooding(&self, state: &State) -> bool {
+        let room = COARSENING * self.line + self.space.sweep.body.reach();
+        self.stuck_for > NODES_PER_EXTRA_TURN
+            && self.space.sweep.field.is_open_around(state.at, room)
     }
 
     fn tile(&self, position: GridPoint) -> u64 {
         pack(position / self.space.stride)
     }
 
-    fn meeting_place(&self, stance: &Stance) -> u64 {
-        self.tile(stance.at) << 18 | sector(stance.yaw, SECTORS)
+    fn meeting_place(&self, state: &State) -> u64 {
+        self.tile(state.at) << 18 | sector(state.yaw, SECTORS)
     }
 }
 

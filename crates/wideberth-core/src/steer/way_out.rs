@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::body::Body;
-use super::motion::{Link, Motion, Stance};
-use super::space::Space;
+use super::motion::{Motion, Segment, State};
+use super::space::StateSpace;
 use super::sweep::Sweep;
 use crate::search::{Interrupt, Stop};
 
@@ -14,51 +14,51 @@ pub(crate) fn longest_way_out(body: &Body) -> f64 {
 }
 
 /// Whether a way out may end here: the body has a little room.
-pub(crate) fn is_out(sweep: &Sweep<'_>, stance: &Stance) -> bool {
-    sweep.fits_with(stance, 0.02 * sweep.body.core_radius)
+pub(crate) fn is_out(sweep: &Sweep<'_>, state: &State) -> bool {
+    sweep.fits_with(state, 0.02 * sweep.body.core_radius)
 }
 
 /// The cheapest way, a turn and then a line, that is clear for `lenient` and ends where the true
 /// body has room. It is at most `longest` cells long, and `is_wanted` has the last word on it.
 pub(crate) fn way_out(
-    space: &Space<'_>,
+    space: &StateSpace<'_>,
     lenient: &Sweep<'_>,
-    start: Stance,
+    start: State,
     longest: f64,
-    is_wanted: impl Fn(&[Link]) -> bool,
+    is_wanted: impl Fn(&[Segment]) -> bool,
     interrupt: Interrupt<'_>,
-) -> Result<Option<Vec<Link>>, Stop> {
+) -> Result<Option<Vec<Segment>>, Stop> {
     let step = space.stride / 8.0;
-    let mut best: Option<(f64, Vec<Link>)> = None;
+    let mut best: Option<(f64, Vec<Segment>)> = None;
     for (turning, count, line) in openings(space, step) {
         interrupt.check()?;
-        let mut links: Vec<Link> = Vec::new();
+        let mut segments: Vec<Segment> = Vec::new();
         let (mut from, mut price, mut length) = (start, 0.0, 0.0);
         for motion in std::iter::repeat_n(turning, count).chain(std::iter::repeat(line)) {
-            let link = Link { from, motion };
+            let segment = Segment { from, motion };
             price += space.effort(motion);
             length += motion.distance.abs();
             let is_dearer = best.as_ref().is_some_and(|best| price >= best.0);
             if length > longest
                 || is_dearer
-                || !lenient.is_clear(&link)
-                || !space.allows(&link, 1.0)
+                || !lenient.is_clear(&segment)
+                || !space.allows(&segment, 1.0)
             {
                 break;
             }
-            links.push(link);
-            from = link.end();
+            segments.push(segment);
+            from = segment.end();
             if is_out(&space.sweep, &from) {
-                best = if is_wanted(&links) { Some((price, links)) } else { best };
+                best = if is_wanted(&segments) { Some((price, segments)) } else { best };
                 break;
             }
         }
     }
-    Ok(best.map(|(_, links)| links))
+    Ok(best.map(|(_, segments)| segments))
 }
 
 /// Each way to begin: a step of a turn, how many of those, and the step of the line after them.
-fn openings(space: &Space<'_>, step: f64) -> Vec<(Motion, usize, Motion)> {
+fn openings(space: &StateSpace<'_>, step: f64) -> Vec<(Motion, usize, Motion)> {
     const ANGLES: u32 = 8;
     let mut openings = Vec::new();
     for distance in [step, -step].into_iter().take(1 + usize::from(space.may_reverse)) {

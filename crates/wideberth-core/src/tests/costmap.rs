@@ -3,10 +3,10 @@ use fearless_simd::Level;
 
 use super::random::{random_grid, random_options, scribble};
 use crate::costmap::field::DistanceField;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::*;
 
-/// The squared distance in half cells from a lattice point to the nearest obstacle.
+/// The squared distance in half cells from a grid point to the nearest obstacle.
 fn brute_force(
     grid: &OccupancyGrid,
     unknown_blocks: bool,
@@ -73,7 +73,7 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
         let safe: Vec<Node> =
             points.cells().filter(is_safe).map(|point| Node::new(point.x, point.y)).collect();
         for node in points.cells().map(|point| Node::new(point.x, point.y)) {
-            let has = costmap.lattice().has(node);
+            let has = costmap.node_grid().has(node);
             let is_safe = safe.binary_search(&node).is_ok();
             assert!(
                 has == is_safe || is_safe && !node.is_centre(),
@@ -89,7 +89,7 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
         let mut groups = pathfinding::prelude::connected_components(&safe, neighbours);
         // A lone half-cell point connects nothing, and need not be a node.
         groups.retain(|group| {
-            group.len() > 1 || group.iter().all(|&node| costmap.lattice().has(node))
+            group.len() > 1 || group.iter().all(|&node| costmap.node_grid().has(node))
         });
         assert_eq!(groups.len(), costmap.components().count, "seed {seed}");
         for group in groups {
@@ -136,7 +136,7 @@ fn updates_equal_a_rebuild_and_leave_snapshots_alone() {
                 let b = theirs.inflation();
                 assert!(ours.grid() == &grid && ours.field() == theirs.field(), "seed {seed}");
                 assert!(
-                    a.lattice == b.lattice
+                    a.node_grid == b.node_grid
                         && a.columns == b.columns
                         && a.weights.cells == b.weights.cells
                         && a.weights.dearest() == b.weights.dearest(),

@@ -4,10 +4,10 @@ use fastrand::Rng;
 
 use super::random::{random_grid, random_options, scribble};
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::{Node, direction};
+use crate::costmap::node_grid::{Node, direction};
 use crate::search::coarse::Coarse;
 use crate::search::graph::WeightedGrid;
-use crate::search::guide::Guide;
+use crate::search::heuristic::LandmarkHeuristic;
 use crate::search::{Found, Interrupt, Searcher, pick};
 use crate::*;
 
@@ -46,7 +46,7 @@ fn agree_with_dijkstra(
     seed: u64,
 ) -> usize {
     let nodes: Vec<Node> =
-        costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
+        costmap.node_grid().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
     let Some(&goal) = rng.choice(&nodes) else { return 0 };
     let exact = dijkstra(costmap, goal);
     let mut connected = 0;
@@ -150,9 +150,11 @@ fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
             let costmap = live.costmap(&options).unwrap();
             assert!(costmap.is_prepared() || !has_changed, "seed {seed}");
             agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
-            let nodes = || costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4);
+            let nodes = || costmap.node_grid().nodes(costmap.geometry().padded_bounds(), 0..4);
             let ends = nodes().next().zip(nodes().last());
-            let Some(guide) = ends.and_then(|(a, b)| Guide::new(&costmap, [a, b], false)) else {
+            let Some(guide) =
+                ends.and_then(|(a, b)| LandmarkHeuristic::new(&costmap, [a, b], false))
+            else {
                 continue;
             };
             half_nodes += nodes().filter(|node| !node.is_centre()).count();
@@ -174,7 +176,7 @@ fn blocks_connect_what_the_lattice_connects() {
         let rng = &mut Rng::with_seed(seed);
         let costmap = Costmap::new(random_grid(rng, true), &random_options(rng, true)).unwrap();
         let nodes: Vec<Node> =
-            costmap.lattice().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
+            costmap.node_grid().nodes(costmap.geometry().padded_bounds(), 0..4).collect();
         for _ in 0..nodes.len().min(10) {
             let ends = [(); 2].map(|()| nodes[rng.usize(..nodes.len())]);
             let [from, to] = ends.map(|end| costmap.components().label(end));

@@ -7,27 +7,27 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::board::{Board, Claim};
-use super::mover::Mover;
+use super::agent::PlannedAgent;
+use super::reservations::{Reservation, ReservationTable};
 use super::track::{LEAD, PIECE, Span};
 use crate::costmap::bans::Flow;
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
 use crate::robot::polygon::Corner;
 use crate::search::graph::STRAIGHT;
-use crate::search::{ToGo, ToGoMemory};
+use crate::search::{CostToGo, CostToGoMemory};
 
 /// The weight of the estimate.
-const HASTE: f64 = 1.25;
+const HEURISTIC_WEIGHT: f64 = 1.25;
 /// The most stays that one search expands.
-const MOST_STAYS: usize = 200_000;
+const MOST_INTERVALS: usize = 200_000;
 /// Metres that nodes keep from others beyond the radii, since the steps between them are not tested.
 pub(super) const MARGIN: f64 = 0.06;
 
 /// What is asked of one search.
 pub(super) struct Trip<'a> {
     pub(super) robot: usize,
-    pub(super) mover: &'a Mover,
+    pub(super) planned: &'a PlannedAgent,
     /// Safe positions, and the nodes that they are joined to.
     pub(super) ends: [GridPoint; 2],
     pub(super) nodes: [Node; 2],
@@ -41,23 +41,23 @@ pub(super) struct Trip<'a> {
 impl Trip<'_> {
     /// The room that the robot needs at a position. Its margin shrinks towards its ends, where
     /// others may stand close by.
-    pub(super) fn claim(&self, position: GridPoint) -> Claim {
-        let Mover { traveller, radius, stub, .. } = self.mover;
-        let geometry = traveller.costmap.geometry();
+    pub(super) fn reservation(&self, position: GridPoint) -> Reservation {
+        let PlannedAgent { agent, radius, committed, .. } = self.planned;
+        let geometry = agent.costmap.geometry();
         let [behind, ahead] = self.ends.map(|end| (end - position).norm() * geometry.resolution());
-        let waiver = stub.end().waiver.filter(|_| behind < LEAD / 2.0);
+        let shortfall = committed.end().shortfall.filter(|_| behind < LEAD / 2.0);
         let at: Corner = geometry.world(position).coords;
-        Claim::of_point(
+        Reservation::of_point(
             self.robot,
             at,
             radius + self.margin * (behind.min(ahead) / LEAD).min(1.0),
-            waiver,
+            shortfall,
         )
     }
 
     /// Seconds that are kept free before and after the robot, since its track has only so many joints.
     pub(super) fn pad(&self) -> f64 {
-        PIECE / self.mover.traveller.speed
+        PIECE / self.planned.agent.speed
     }
 }
 
@@ -73,12 +73,12 @@ struct Place {
     at: GridPoint,
     /// The seconds that the rest of the way costs on an empty map.
     to_go: f64,
-    stays: Range<usize>,
+    intervals: Range<usize>,
 }
 
 /// The best way to a node during one of its free spans.
 #[derive(Clone, Copy)]
-struct Stay {
+struct SafeInterval {
     node: Node,
     at: GridPoint,
     /// In seconds: the waits, and the steps by their weights.
@@ -92,33 +92,37 @@ struct Stay {
 /// The memory of the searches.
 #[derive(Default)]
 pub(super) struct Detours {
-    to_go: ToGoMemory,
+    to_go: CostToGoMemory,
     places: FxHashMap<Node, Place>,
     /// These two run in parallel.
     free: Vec<Span>,
-    stays: Vec<Stay>,
+    intervals: Vec<SafeInterval>,
     /// The stays expanded so far, as a measure of work that is the same on every machine.
     pub(super) work: usize,
 }
 
 impl Detours {
-    pub(super) fn find(&mut self, board: &Board, trip: &Trip<'_>) -> Option<Vec<Stop>> {
-        let Self { to_go, places, free, stays, work } = self;
-        let (costmap, speed) = (&trip.mover.traveller.costmap, trip.mover.traveller.speed);
+    pub(super) fn find(
+        &mut self,
+        reservations: &ReservationTable,
+        trip: &Trip<'_>,
+    ) -> Option<Vec<Stop>> {
+        let Self { to_go, places, free, intervals, work } = self;
+        let (costmap, speed) = (&trip.planned.agent.costmap, trip.planned.agent.speed);
         let per_cell = costmap.geometry().resolution() / speed;
         let per_cost = per_cell * costmap.unit() / f64::from(STRAIGHT);
-        let mut guide = ToGo::new(costmap, to_go, trip.nodes, Flow::Backward, 0.0);
+        let mut guide = CostToGo::new(costmap, to_go, trip.nodes, Flow::Backward, 0.0);
         let [first, last] = trip.nodes.map(|node| guide.standing_for(node));
         let limit = f64::from(guide.cost(first)?) * per_cost + trip.most_lost;
 
         free.clear();
-        board.free_spans(trip.claim(trip.ends[1]), 0.0, free);
+        reservations.free_spans(trip.reservation(trip.ends[1]), 0.0, free);
         let goal_is_free_from = free.last().filter(|span| span[1] == f64::INFINITY)?[0];
         free.clear();
-        board.free_spans(trip.claim(trip.ends[0]), 0.0, free);
+        reservations.free_spans(trip.reservation(trip.ends[0]), 0.0, free);
         free.truncate(1);
         free.first().filter(|span| span[0] == f64::NEG_INFINITY)?;
-        let unreached = |node, at| Stay {
+        let unreached = |node, at| SafeInterval {
             node,
             at,
             cost: f64::INFINITY,
@@ -127,8 +131,8 @@ impl Detours {
             is_closed: false,
         };
         places.clear();
-        stays.clear();
-        stays.push(Stay {
+        intervals.clear();
+        intervals.push(SafeInterval {
             cost: 0.0,
             span: [trip.departs; 2],
             ..unreached(trip.nodes[0], trip.ends[0])
@@ -136,20 +140,20 @@ impl Detours {
 
         let mut queue = BinaryHeap::from([Reverse((0u64, 0))]);
         let mut steps = Vec::new();
-        let give_up_at = *work + MOST_STAYS;
+        let give_up_at = *work + MOST_INTERVALS;
         while let Some(Reverse((_, index))) = queue.pop().filter(|_| *work < give_up_at) {
-            let stay = stays[index];
-            if std::mem::replace(&mut stays[index].is_closed, true) {
+            let interval = intervals[index];
+            if std::mem::replace(&mut intervals[index].is_closed, true) {
                 continue;
             }
             *work += 1;
-            if index > 0 && stay.node == last && free[index][1] == f64::INFINITY {
-                return Some(trace(stays, index));
+            if index > 0 && interval.node == last && free[index][1] == f64::INFINITY {
+                return Some(trace(intervals, index));
             }
             // The start is a place of its own, beside its node.
             steps.clear();
             steps.extend((index == 0).then_some((first, 0)));
-            guide.steps(if index == 0 { first } else { stay.node }, |next, cost| {
+            guide.steps(if index == 0 { first } else { interval.node }, |next, cost| {
                 steps.push((next, cost))
             });
             for &(next, cost) in &steps {
@@ -157,33 +161,41 @@ impl Detours {
                     let at = if next == last { trip.ends[1] } else { next.grid_point() };
                     let (known, to_go) = (free.len(), guide.cost(next));
                     if to_go.is_some() {
-                        board.free_spans(trip.claim(at), trip.pad(), free);
+                        reservations.free_spans(trip.reservation(at), trip.pad(), free);
                     }
-                    stays.resize(free.len(), unreached(next, at));
+                    intervals.resize(free.len(), unreached(next, at));
                     Place {
                         at,
                         to_go: f64::from(to_go.unwrap_or(0)) * per_cost,
-                        stays: known..free.len(),
+                        intervals: known..free.len(),
                     }
                 });
                 let seconds = match costmap.zones().is_empty() {
-                    true => (place.at - stay.at).norm() * per_cell,
-                    false => costmap.time_and_zones(&[stay.at, place.at], speed).0,
+                    true => (place.at - interval.at).norm() * per_cell,
+                    false => costmap.time_and_zones(&[interval.at, place.at], speed).0,
                 };
-                for other in place.stays.clone() {
+                for other in place.intervals.clone() {
                     // Both ends of a step are taken for all of it.
-                    let departs = stay.span[1].max(free[other][0]);
+                    let departs = interval.span[1].max(free[other][0]);
                     let arrives = departs + seconds;
-                    let cost = stay.cost + departs - stay.span[1] + f64::from(cost) * per_cost;
+                    let cost =
+                        interval.cost + departs - interval.span[1] + f64::from(cost) * per_cost;
                     let early = (goal_is_free_from - arrives - place.to_go).max(0.0);
                     let least = cost + place.to_go + early;
                     let fits = arrives <= free[index][1].min(free[other][1]);
-                    if fits && least < limit && cost < stays[other].cost && !stays[other].is_closed
+                    if fits
+                        && least < limit
+                        && cost < intervals[other].cost
+                        && !intervals[other].is_closed
                     {
-                        stays[other] =
-                            Stay { cost, span: [departs, arrives], before: index, ..stays[other] };
+                        intervals[other] = SafeInterval {
+                            cost,
+                            span: [departs, arrives],
+                            before: index,
+                            ..intervals[other]
+                        };
                         queue.push(Reverse((
-                            (least + (HASTE - 1.0) * place.to_go).to_bits(),
+                            (least + (HEURISTIC_WEIGHT - 1.0) * place.to_go).to_bits(),
                             other,
                         )));
                     }
@@ -194,11 +206,11 @@ impl Detours {
     }
 }
 
-fn trace(stays: &[Stay], mut index: usize) -> Vec<Stop> {
+fn trace(intervals: &[SafeInterval], mut index: usize) -> Vec<Stop> {
     let mut stops = Vec::new();
-    let mut leaves = stays[index].span[1];
+    let mut leaves = intervals[index].span[1];
     loop {
-        let Stay { node, at, span, before, .. } = stays[index];
+        let SafeInterval { node, at, span, before, .. } = intervals[index];
         stops.push(Stop { at, node, span: [span[1], leaves] });
         if index == 0 {
             stops.reverse();

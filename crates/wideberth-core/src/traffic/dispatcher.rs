@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use super::board::Claim;
-use super::member::Member;
+use super::agent::{Agent, PlannedAgent, Stage};
+use super::live_agent::LiveAgent;
 use super::mission::unverified;
-use super::mover::{Mover, State, Traveller};
+use super::reservations::Reservation;
 use super::round::{Round, Route, Routes};
 use super::track::Track;
 use crate::{Costmap, Failure, Plan, PlanOptions, Pose, Request};
@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A robot without a way is tried again this often, if anything has changed.
 const RETRY: Duration = Duration::from_secs(1);
 /// Nothing is released during a round, so such a try also waits for this many times the last round's length.
-const RESPITE: u32 = 4;
+const RETRY_ROUND_LENGTHS: u32 = 4;
 
 /// What the guarantee assumes of live robots.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +60,7 @@ impl Notice {
 #[derive(Debug, Default)]
 pub struct Dispatcher {
     options: DispatchOptions,
-    members: Vec<Member>,
+    agents: Vec<LiveAgent>,
     radii: Vec<f64>,
     notices: Vec<Notice>,
     /// The round that is out. Nothing is released until it is back.
@@ -87,11 +87,11 @@ impl Dispatcher {
             let index = robots.iter().position(|&(_, earlier)| earlier == Some(*robot));
             index.map(|index| *robot = index).is_some()
         });
-        let mut old = std::mem::take(&mut self.members);
+        let mut old = std::mem::take(&mut self.agents);
         for (index, &(radius, earlier)) in robots.iter().enumerate() {
             let kept = earlier.and_then(|earlier| old.get_mut(earlier));
-            self.members.push(kept.map(std::mem::take).unwrap_or_default());
-            self.members[index].cut_short();
+            self.agents.push(kept.map(std::mem::take).unwrap_or_default());
+            self.agents[index].cut_short();
             if earlier.and_then(|earlier| self.radii.get(earlier)).is_some_and(|old| *old != radius)
             {
                 self.halt(index, "its size changed");
@@ -103,44 +103,44 @@ impl Dispatcher {
 
     /// Gives a robot a goal. It first drives what is released to it.
     pub fn set_goal(&mut self, robot: usize, goal: Pose) {
-        let member = &mut self.members[robot];
-        if member.goal.replace(goal) != Some(goal) {
-            (member.is_routed, self.is_due) = (false, true);
+        let agent = &mut self.agents[robot];
+        if agent.goal.replace(goal) != Some(goal) {
+            (agent.is_routed, self.is_due) = (false, true);
         }
     }
 
     /// The goal that a robot has not yet reached.
     pub fn goal(&self, robot: usize) -> Option<Pose> {
-        self.members[robot].goal
+        self.agents[robot].goal
     }
 
     /// Withdraws a robot's goal, and stops it.
     pub fn cancel(&mut self, robot: usize) {
-        (self.members[robot].goal, self.members[robot].is_routed) = (None, false);
+        (self.agents[robot].goal, self.agents[robot].is_routed) = (None, false);
         self.is_due = true;
-        if self.members[robot].may_drive() {
+        if self.agents[robot].may_drive() {
             self.halt(robot, "its goal was withdrawn");
         }
     }
 
     /// Says where a robot was at some time of its own clock; `None` if it has fallen silent.
     pub fn observe(&mut self, robot: usize, seen: Option<(Pose, Duration)>, now: Duration) {
-        let member = &mut self.members[robot];
+        let agent = &mut self.agents[robot];
         let Some((pose, stamp)) = seen.filter(|seen| seen.0.is_finite()) else {
             return self.halt(robot, "it has fallen silent");
         };
-        self.is_due |= member.pose.is_none();
-        if member.see(pose, stamp, self.options.margin) || !member.may_drive() {
-            member.idle_since = now;
+        self.is_due |= agent.pose.is_none();
+        if agent.see(pose, stamp, self.options.margin) || !agent.may_drive() {
+            agent.idle_since = now;
         }
-        if member.is_lost() {
-            self.is_due |= member.has_stopped();
-        } else if !member.follow(self.options.margin) {
+        if agent.is_lost() {
+            self.is_due |= agent.has_stopped();
+        } else if !agent.follow(self.options.margin) {
             self.halt(robot, "it has left its path");
-        } else if now > member.idle_since + PATIENCE {
+        } else if now > agent.idle_since + PATIENCE {
             self.halt(robot, "it does not move");
-        } else if member.is_routed && member.ahead().is_none() {
-            (member.goal, member.is_routed) = (None, false);
+        } else if agent.is_routed && agent.ahead().is_none() {
+            (agent.goal, agent.is_routed) = (None, false);
             self.may_help = true;
         }
     }
@@ -152,33 +152,38 @@ impl Dispatcher {
 
     /// Checks a robot's way against a changed costmap.
     pub fn review(&mut self, robot: usize, costmap: &Costmap, leave_keep_out: bool) {
-        let Some((ahead, released)) = self.members[robot].ahead() else { return };
+        let Some((ahead, released)) = self.agents[robot].ahead() else { return };
         match costmap.first_unsafe_pose(ahead, leave_keep_out) {
             Some(step) if step < released => self.halt(robot, "its released path is blocked"),
-            Some(_) => (self.members[robot].is_routed, self.is_due) = (false, true),
+            Some(_) => (self.agents[robot].is_routed, self.is_due) = (false, true),
             None => {}
         }
     }
 
     fn halt(&mut self, robot: usize, reason: &'static str) {
-        let member = &mut self.members[robot];
-        if member.track.is_some() && !member.is_lost() {
+        let agent = &mut self.agents[robot];
+        if agent.track.is_some() && !agent.is_lost() {
             self.notices
                 .extend([Notice::Released(robot, Vec::new()), Notice::Halted(robot, reason)]);
             self.is_due = true;
         }
-        member.halt();
+        agent.halt();
     }
 
     /// The discs of the robots that stand where no track has them.
-    fn strays(&self) -> Vec<Claim> {
+    fn strays(&self) -> Vec<Reservation> {
         let off = self
-            .members
+            .agents
             .iter()
             .enumerate()
-            .filter(|(_, member)| member.is_lost() || member.track.is_none());
-        off.filter_map(|(robot, member)| {
-            Some(Claim::of_point(robot, member.pose?.position.coords, self.radii[robot], Some(0.0)))
+            .filter(|(_, agent)| agent.is_lost() || agent.track.is_none());
+        off.filter_map(|(robot, agent)| {
+            Some(Reservation::of_point(
+                robot,
+                agent.pose?.position.coords,
+                self.radii[robot],
+                Some(0.0),
+            ))
         })
         .collect()
     }
@@ -186,8 +191,8 @@ impl Dispatcher {
     /// Stops the robots that a stray one stands in the way of. Call it after each set of observations.
     pub fn guard(&mut self) {
         while let strays = self.strays()
-            && let Some(robot) = self.members.iter().position(|member| {
-                member.may_drive() && strays.iter().any(|stray| member.is_met_by(stray))
+            && let Some(robot) = self.agents.iter().position(|agent| {
+                agent.may_drive() && strays.iter().any(|stray| agent.is_met_by(stray))
             })
         {
             self.halt(robot, "another robot has strayed onto its path");
@@ -198,16 +203,16 @@ impl Dispatcher {
     pub fn release(&mut self) {
         self.guard();
         let strays = self.strays();
-        for robot in (0..self.members.len()).filter(|_| self.goals_planned.is_none()) {
-            while self.members[robot]
+        for robot in (0..self.agents.len()).filter(|_| self.goals_planned.is_none()) {
+            while self.agents[robot]
                 .waits
                 .last()
-                .is_some_and(|wait| self.members[wait.robot].done >= wait.joint)
+                .is_some_and(|wait| self.agents[wait.robot].done >= wait.joint)
             {
-                self.members[robot].waits.pop();
+                self.agents[robot].waits.pop();
             }
-            let Member { track: Some(track), is_routed: true, done, waits, .. } =
-                &mut self.members[robot]
+            let LiveAgent { track: Some(track), is_routed: true, done, waits, .. } =
+                &mut self.agents[robot]
             else {
                 continue;
             };
@@ -221,13 +226,13 @@ impl Dispatcher {
                 ahead(piece) < self.options.horizon
                     && !strays
                         .iter()
-                        .any(|stray| stray.meets(&Claim::of_piece(robot, track, piece)))
+                        .any(|stray| stray.meets(&Reservation::of_piece(robot, track, piece)))
             };
             let count = (track.released..held).take_while(is_open).count();
             if count > 0 {
                 track.released += count;
                 self.may_help = true;
-                self.notices.push(Notice::Released(robot, self.members[robot].released().to_vec()));
+                self.notices.push(Notice::Released(robot, self.agents[robot].released().to_vec()));
             }
         }
     }
@@ -235,18 +240,18 @@ impl Dispatcher {
     /// The robot that holds this one up, if it has all but used up what is released to it.
     pub fn waits_for(&self, robot: usize) -> Option<usize> {
         const NEAR: usize = 2;
-        let member = self.members.get(robot).filter(|member| member.is_routed)?;
-        member.waits.last().filter(|wait| wait.piece <= member.done + NEAR).map(|wait| wait.robot)
+        let agent = self.agents.get(robot).filter(|agent| agent.is_routed)?;
+        agent.waits.last().filter(|wait| wait.piece <= agent.done + NEAR).map(|wait| wait.robot)
     }
 
     /// Whether a robot was stopped, and is not yet known to stand still.
     pub fn is_lost(&self, robot: usize) -> bool {
-        self.members[robot].is_lost()
+        self.agents[robot].is_lost()
     }
 
     /// Where a robot was last seen.
     pub fn pose(&self, robot: usize) -> Option<Pose> {
-        self.members[robot].pose
+        self.agents[robot].pose
     }
 
     /// What there is to tell, in its order.
@@ -257,9 +262,9 @@ impl Dispatcher {
     /// Whether [`Dispatcher::begin_round`] should be called.
     pub fn needs_round(&self, now: Duration) -> bool {
         let lacks_a_way =
-            |member: &Member| member.goal.is_some() && !member.is_routed && !member.is_lost();
+            |agent: &LiveAgent| agent.goal.is_some() && !agent.is_routed && !agent.is_lost();
         let is_worth_a_try =
-            self.may_help && now >= self.retry_at && self.members.iter().any(lacks_a_way);
+            self.may_help && now >= self.retry_at && self.agents.iter().any(lacks_a_way);
         self.goals_planned.is_none() && (self.is_due || is_worth_a_try)
     }
 
@@ -273,41 +278,46 @@ impl Dispatcher {
         self.guard();
         (self.is_due, self.may_help, self.began_at) = (false, false, now);
         self.serial += 1;
-        self.goals_planned = Some(self.members.iter().map(|member| member.goal).collect());
-        for member in &mut self.members {
-            if !member.is_routed {
-                member.cut_short();
+        self.goals_planned = Some(self.agents.iter().map(|agent| agent.goal).collect());
+        for agent in &mut self.agents {
+            if !agent.is_routed {
+                agent.cut_short();
             }
-            member.drop_the_past();
+            agent.drop_the_past();
         }
-        (0..self.members.len()).for_each(|robot| self.settle(robot));
+        (0..self.agents.len()).for_each(|robot| self.settle(robot));
 
         let mut round = Round {
             serial: self.serial,
             robots: Vec::new(),
-            movers: Vec::new(),
+            planned_agents: Vec::new(),
             tracks: Vec::new(),
             names: Vec::new(),
         };
-        for (robot, (member, &(name, costmap, options))) in
-            self.members.iter().zip(robots).enumerate()
+        for (robot, (agent, &(name, costmap, options))) in
+            self.agents.iter().zip(robots).enumerate()
         {
-            let Some(track) = &member.track else { continue };
+            let Some(track) = &agent.track else { continue };
             let start = track.poses[track.joints[track.released].pose];
-            let request = Request::new(start, member.goal.unwrap_or(start)).with_options(options);
-            let state = match member.goal.filter(|_| !track.is_lost) {
-                None => State::Idle,
-                Some(_) if member.is_routed => State::Kept,
-                Some(_) => State::Waiting,
+            let request = Request::new(start, agent.goal.unwrap_or(start)).with_options(options);
+            let stage = match agent.goal.filter(|_| !track.is_lost) {
+                None => Stage::Idle,
+                Some(_) if agent.is_routed => Stage::Kept,
+                Some(_) => Stage::Waiting,
             };
-            let traveller = Traveller::new(name, costmap.clone(), request);
-            round.movers.push(Mover::new(traveller, self.options.margin, track.stub(), state));
+            let agent = Agent::new(name, costmap.clone(), request);
+            round.planned_agents.push(PlannedAgent::new(
+                agent,
+                self.options.margin,
+                track.committed(),
+                stage,
+            ));
             round.robots.push(robot);
             round.tracks.push(track.clone());
             round.names.push(name.into());
         }
-        for Claim { robot, line: (at, _), reach, waiver } in self.strays() {
-            round.tracks.push(Track::at_rest(Pose::new(at.x, at.y, 0.0), reach, waiver));
+        for Reservation { robot, line: (at, _), reach, shortfall } in self.strays() {
+            round.tracks.push(Track::at_rest(Pose::new(at.x, at.y, 0.0), reach, shortfall));
             round.names.push(robots[robot].0.into());
         }
         round
@@ -316,58 +326,58 @@ impl Dispatcher {
     /// Puts a robot that is new, that has stopped, or that is about to set off, where it stands. Where
     /// its margin overlaps another's, both waive what there is no room for.
     fn settle(&mut self, robot: usize) {
-        let member = &self.members[robot];
+        let agent = &self.agents[robot];
         let sets_off =
-            |track: &Track| track.pieces.is_empty() && member.goal.is_some() && !member.is_routed;
-        let is_settling = member
+            |track: &Track| track.pieces.is_empty() && agent.goal.is_some() && !agent.is_routed;
+        let is_settling = agent
             .track
             .as_ref()
-            .is_none_or(|track| if track.is_lost { member.has_stopped() } else { sets_off(track) });
-        let Some(pose) = member.pose.filter(|_| is_settling) else { return };
+            .is_none_or(|track| if track.is_lost { agent.has_stopped() } else { sets_off(track) });
+        let Some(pose) = agent.pose.filter(|_| is_settling) else { return };
         let margin = self.options.margin;
         let mut own = Track::at_rest(pose, self.radii[robot] + margin, None);
-        let claim = Claim::of_joint(robot, own.end());
+        let reservation = Reservation::of_joint(robot, own.end());
         for stray in self.strays().iter().filter(|stray| stray.robot != robot) {
-            if let overlap @ 0.0.. = claim.overlap(stray) {
-                own.waive(overlap.min(margin));
+            if let overlap @ 0.0.. = reservation.overlap(stray) {
+                own.reduce_margin(overlap.min(margin));
             }
         }
-        for (other, member) in self.members.iter_mut().enumerate() {
-            let Some(track) = member.track.as_mut().filter(|_| other != robot) else { continue };
-            let standing = claim.overlap(&Claim::of_joint(other, track.joints[0]));
+        for (other, agent) in self.agents.iter_mut().enumerate() {
+            let Some(track) = agent.track.as_mut().filter(|_| other != robot) else { continue };
+            let standing = reservation.overlap(&Reservation::of_joint(other, track.joints[0]));
             let driving = (0..track.released)
-                .map(|piece| claim.overlap(&Claim::of_piece(other, track, piece)));
+                .map(|piece| reservation.overlap(&Reservation::of_piece(other, track, piece)));
             if let overlap @ 0.0.. = driving.fold(standing, f64::max) {
                 let share = margin.min(overlap / 2.0);
-                own.waive(share);
-                track.waive(share);
+                own.reduce_margin(share);
+                track.reduce_margin(share);
             }
         }
-        self.members[robot].rest(own);
+        self.agents[robot].rest(own);
     }
 
     /// Takes what a round came to. The new ways are released only by [`Dispatcher::release`], so
     /// [review](Dispatcher::review) them first if the map has changed meanwhile.
     pub fn end_round(&mut self, Routes { serial, routes }: Routes, now: Duration) {
         let Some(goals) = self.goals_planned.take_if(|_| serial == self.serial) else { return };
-        self.retry_at = now + RETRY.max(RESPITE * now.saturating_sub(self.began_at));
+        self.retry_at = now + RETRY.max(RETRY_ROUND_LENGTHS * now.saturating_sub(self.began_at));
         if routes.is_empty() {
-            for (robot, member) in self.members.iter_mut().enumerate() {
-                member.cut_short();
-                let goal = member.goal.filter(|_| member.track.is_some());
+            for (robot, agent) in self.agents.iter_mut().enumerate() {
+                agent.cut_short();
+                let goal = agent.goal.filter(|_| agent.track.is_some());
                 self.notices.extend(
                     goal.map(|goal| Notice::Routed(robot, goal, Box::new(Err(unverified())))),
                 );
             }
         }
         for Route { robot, mut track, waits, result } in routes {
-            let member = &mut self.members[robot];
-            track.is_lost = member.is_lost();
-            (member.track, member.waits) = (Some(track), waits);
+            let agent = &mut self.agents[robot];
+            track.is_lost = agent.is_lost();
+            (agent.track, agent.waits) = (Some(track), waits);
             let Some(result) = result else { continue };
             // A goal that changed meanwhile has made another round due.
-            let goal = member.goal.filter(|_| member.goal == goals[robot] && !member.is_lost());
-            member.is_routed = goal.is_some() && result.is_ok();
+            let goal = agent.goal.filter(|_| agent.goal == goals[robot] && !agent.is_lost());
+            agent.is_routed = goal.is_some() && result.is_ok();
             self.is_due |= goal.is_none();
             self.notices.extend(goal.map(|goal| Notice::Routed(robot, goal, Box::new(result))));
         }

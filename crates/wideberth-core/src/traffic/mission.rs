@@ -5,8 +5,8 @@ use std::time::Instant;
 use nalgebra::Point2;
 use rayon::prelude::*;
 
-use super::mover::{Mover, State, Traveller};
-use super::order::{hasten, holds};
+use super::agent::{Agent, PlannedAgent, Stage};
+use super::order::{holds, schedule_earliest};
 use super::router::Router;
 use super::solver::Solver;
 use super::track::Track;
@@ -48,34 +48,34 @@ impl Journey {
 ///
 /// The journeys are in the order of the robots, and the same at any number of threads. It refuses
 /// a repeated name, a bad speed, and starts or goals that overlap.
-pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
+pub fn plan_traffic(robots: &[Agent]) -> Result<Vec<Journey>, Error> {
     validate(robots)?;
     let planners = PlannerPool::default();
-    let alone = |robot: &Traveller| {
-        let stub = Track::at_rest(robot.request.start, robot.radius(), None);
-        let mut mover = Mover::new(robot.clone(), 0.0, stub, State::Waiting);
-        planners.with(|planner| mover.plan_alone(planner).is_ok());
-        mover
+    let alone = |robot: &Agent| {
+        let committed = Track::at_rest(robot.request.start, robot.radius(), None);
+        let mut planned = PlannedAgent::new(robot.clone(), 0.0, committed, Stage::Waiting);
+        planners.with(|planner| planned.plan_alone(planner).is_ok());
+        planned
     };
-    let movers: Vec<Mover> = robots.par_iter().with_max_len(1).map(alone).collect();
-    let tracks = movers.iter().map(|mover| mover.stub.clone()).collect();
-    let ways = movers.iter().flat_map(|mover| mover.alone.iter().flatten());
+    let planned_agents: Vec<PlannedAgent> = robots.par_iter().with_max_len(1).map(alone).collect();
+    let tracks = planned_agents.iter().map(|planned| planned.committed.clone()).collect();
+    let ways = planned_agents.iter().flat_map(|planned| planned.alone.iter().flatten());
     let pieces: usize = ways.map(|way| way.track.pieces.len()).sum();
 
     let began = Instant::now();
     let mut router = Router::default();
     router.planner = planners.with(std::mem::take);
-    let mut solver = Solver::new(movers, tracks, &mut router);
+    let mut solver = Solver::new(planned_agents, tracks, &mut router);
     solver.solve(|robot| robots[robot].name.clone());
     solver.improve(ROUNDS, WORK_FOR_A_PIECE * pieces);
-    let waits = hasten(&mut solver.board);
+    let waits = schedule_earliest(&mut solver.reservations);
 
     let share = began.elapsed() / robots.len().max(1) as u32;
-    let tracks = solver.board.tracks();
-    let journey = |(robot, mover): (usize, Mover)| Journey {
-        result: match mover.state {
-            State::Routed(plan) => Ok(Plan { planning_time: plan.planning_time + share, ..*plan }),
-            State::Failed(failure) => {
+    let tracks = solver.reservations.tracks();
+    let journey = |(robot, planned): (usize, PlannedAgent)| Journey {
+        result: match planned.stage {
+            Stage::Routed(plan) => Ok(Plan { planning_time: plan.planning_time + share, ..*plan }),
+            Stage::Failed(failure) => {
                 Err(Failure { planning_time: failure.planning_time + share, ..*failure })
             }
             _ => Err(unverified()),
@@ -83,8 +83,9 @@ pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
         holds: holds(tracks, robot, &waits[robot]),
         track: tracks[robot].clone(),
     };
-    let journeys: Vec<Journey> = solver.movers.into_iter().enumerate().map(journey).collect();
-    let course = |(robot, journey): (&Traveller, &Journey)| match &journey.result {
+    let journeys: Vec<Journey> =
+        solver.planned_agents.into_iter().enumerate().map(journey).collect();
+    let course = |(robot, journey): (&Agent, &Journey)| match &journey.result {
         Ok(plan) => Course::new(plan.positions(), robot.radius(), &journey.holds),
         Err(_) => Course::new([robot.request.start.position], robot.radius(), &[]),
     };
@@ -94,7 +95,7 @@ pub fn plan_traffic(robots: &[Traveller]) -> Result<Vec<Journey>, Error> {
     let withheld = |journey: Journey| Journey {
         result: Err(unverified()),
         holds: Vec::new(),
-        track: journey.track.stub(),
+        track: journey.track.committed(),
     };
     Ok(journeys.into_iter().map(withheld).collect())
 }
@@ -103,7 +104,7 @@ pub(super) fn unverified() -> Failure {
     Failure::new(Status::NoPath, Cause::Unverified, None)
 }
 
-fn validate(robots: &[Traveller]) -> Result<(), Error> {
+fn validate(robots: &[Agent]) -> Result<(), Error> {
     const TOUCHING: f64 = 1e-9;
     Error::check_range("the number of robots", robots.len() as f64, 0.0, MAX_ROBOTS as f64)?;
     for (index, robot) in robots.iter().enumerate() {
@@ -119,8 +120,7 @@ fn validate(robots: &[Traveller]) -> Result<(), Error> {
                 return Err(refuse("another robot has that name".into()));
             }
             let needed = robot.radius() + other.radius();
-            let ends =
-                |robot: &Traveller| [robot.request.start.position, robot.request.goal.position];
+            let ends = |robot: &Agent| [robot.request.start.position, robot.request.goal.position];
             for ((end, own), theirs) in
                 ["start", "goal"].into_iter().zip(ends(robot)).zip(ends(other))
             {

@@ -4,13 +4,13 @@
 //! after every step. The timetable then decides who passes each shared place first, and only that
 //! order is kept, as holds.
 
-mod board;
+mod agent;
 mod detour;
 mod dispatcher;
-mod member;
+mod live_agent;
 mod mission;
-mod mover;
 mod order;
+mod reservations;
 mod round;
 mod router;
 mod solver;
@@ -18,8 +18,8 @@ mod timing;
 mod track;
 mod verify;
 
+pub use agent::Agent;
 pub use dispatcher::{DispatchOptions, Dispatcher, Notice};
 pub use mission::{Journey, MAX_ROBOTS, plan_traffic};
-pub use mover::Traveller;
 pub use round::{Round, Routes};
 pub use verify::{Course, Hold, TrafficFault, verify_holds};

@@ -1,6 +1,6 @@
 //! From a timetable to the order in which robots pass each shared place, and back.
 
-use super::board::{ALWAYS, Board, Claim};
+use super::reservations::{ALWAYS, Reservation, ReservationTable};
 use super::track::Track;
 use super::verify::Hold;
 
@@ -14,26 +14,31 @@ pub(super) struct Wait {
 
 /// Each robot's waits, in the order of its pieces. They cannot form a circle, since each waits for
 /// something that the timetable has earlier.
-pub(super) fn waits(board: &Board) -> Vec<Vec<Wait>> {
-    let tracks = board.tracks();
+pub(super) fn waits(reservations: &ReservationTable) -> Vec<Vec<Wait>> {
+    let tracks = reservations.tracks();
     let of_robot = |(robot, track): (usize, &Track)| {
         let mut awaited = vec![0; tracks.len()];
         let mut waits: Vec<Wait> = Vec::new();
         for piece in track.released..track.pieces.len() {
             let first = waits.len();
-            board.conflicts(Claim::of_piece(robot, track, piece), ALWAYS, |conflict| {
-                let other = conflict.robot;
-                let is_earlier =
-                    |&index: &usize| tracks[other].on_piece(index)[0] < track.pieces[piece].enters;
-                let Some(index) = conflict.piece.filter(is_earlier) else { return };
-                if index >= awaited[other] {
-                    awaited[other] = index + 1;
-                    match waits[first..].iter_mut().find(|wait| wait.robot == other) {
-                        Some(wait) => wait.joint = index + 1,
-                        None => waits.push(Wait { piece, robot: other, joint: index + 1 }),
+            reservations.conflicts(
+                Reservation::of_piece(robot, track, piece),
+                ALWAYS,
+                |conflict| {
+                    let other = conflict.robot;
+                    let is_earlier = |&index: &usize| {
+                        tracks[other].on_piece(index)[0] < track.pieces[piece].enters
+                    };
+                    let Some(index) = conflict.piece.filter(is_earlier) else { return };
+                    if index >= awaited[other] {
+                        awaited[other] = index + 1;
+                        match waits[first..].iter_mut().find(|wait| wait.robot == other) {
+                            Some(wait) => wait.joint = index + 1,
+                            None => waits.push(Wait { piece, robot: other, joint: index + 1 }),
+                        }
                     }
-                }
-            });
+                },
+            );
             waits[first..].sort_unstable_by_key(|wait| wait.robot);
         }
         waits
@@ -42,21 +47,21 @@ pub(super) fn waits(board: &Board) -> Vec<Vec<Wait>> {
 }
 
 /// Gives every piece the earliest time from now that keeps the order. Says what the waits are.
-pub(super) fn hasten(board: &mut Board) -> Vec<Vec<Wait>> {
-    let waits = waits(board);
+pub(super) fn schedule_earliest(reservations: &mut ReservationTable) -> Vec<Vec<Wait>> {
+    let waits = waits(reservations);
     let mut pieces: Vec<(f64, usize, usize)> = Vec::new();
-    for (robot, track) in board.tracks().iter().enumerate() {
+    for (robot, track) in reservations.tracks().iter().enumerate() {
         pieces
             .extend((0..track.pieces.len()).map(|piece| (track.on_piece(piece)[0], robot, piece)));
     }
     pieces.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut unmet: Vec<&[Wait]> = waits.iter().map(Vec::as_slice).collect();
     for (_, robot, piece) in pieces {
-        let tracks = board.tracks();
+        let tracks = reservations.tracks();
         let count = unmet[robot].iter().take_while(|wait| wait.piece == piece).count();
         let due = unmet[robot].split_off(..count).unwrap_or_default();
         let freed = due.iter().map(|wait| tracks[wait.robot].reaches(wait.joint));
-        board.set_time(robot, piece, freed.fold(tracks[robot].reaches(piece), f64::max));
+        reservations.set_time(robot, piece, freed.fold(tracks[robot].reaches(piece), f64::max));
     }
     waits
 }

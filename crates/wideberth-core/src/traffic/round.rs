@@ -1,9 +1,9 @@
 //! One turn of planning for a live fleet, which can run on another thread.
 
-use super::board::Claim;
+use super::agent::{PlannedAgent, Stage};
 use super::mission::unverified;
-use super::mover::{Mover, State};
-use super::order::{Wait, hasten, holds};
+use super::order::{Wait, holds, schedule_earliest};
+use super::reservations::Reservation;
 use super::router::Router;
 use super::solver::Solver;
 use super::track::Track;
@@ -15,7 +15,7 @@ pub struct Round {
     pub(super) serial: u64,
     /// For each mover, the index of its robot. Robots that were never seen take no part.
     pub(super) robots: Vec<usize>,
-    pub(super) movers: Vec<Mover>,
+    pub(super) planned_agents: Vec<PlannedAgent>,
     /// The movers' tracks, and then the places where lost robots were last seen.
     pub(super) tracks: Vec<Track>,
     pub(super) names: Vec<String>,
@@ -47,34 +47,36 @@ impl Round {
         let abandoned = self.abandoned();
         let mut router = Router::default();
         std::mem::swap(&mut router.planner, planner);
-        let mut solver = Solver::new(self.movers, self.tracks, &mut router);
-        hasten(&mut solver.board);
-        for robot in 0..solver.movers.len() {
-            solver.movers[robot].stub = solver.board.tracks()[robot].stub();
+        let mut solver = Solver::new(self.planned_agents, self.tracks, &mut router);
+        schedule_earliest(&mut solver.reservations);
+        for robot in 0..solver.planned_agents.len() {
+            solver.planned_agents[robot].committed =
+                solver.reservations.tracks()[robot].committed();
         }
         // One that turns off may be in the way of those behind it, unless it goes on at once.
-        for robot in 0..solver.movers.len() {
-            if matches!(solver.movers[robot].state, State::Waiting)
-                && solver.movers[robot].stub.released > 0
+        for robot in 0..solver.planned_agents.len() {
+            if matches!(solver.planned_agents[robot].stage, Stage::Waiting)
+                && solver.planned_agents[robot].committed.released > 0
             {
                 solver.route(robot, 0.0);
             }
         }
         while let Some(robot) =
-            (0..solver.movers.len()).find(|&robot| is_obstructed(&solver, robot))
+            (0..solver.planned_agents.len()).find(|&robot| is_obstructed(&solver, robot))
         {
-            solver.board.replace(robot, solver.movers[robot].stub.clone());
-            solver.movers[robot].state = State::Waiting;
+            solver.reservations.replace(robot, solver.planned_agents[robot].committed.clone());
+            solver.planned_agents[robot].stage = Stage::Waiting;
         }
         solver.solve(|track| self.names[track].clone());
-        let waits = hasten(&mut solver.board);
-        let Solver { movers, board, .. } = solver;
+        let waits = schedule_earliest(&mut solver.reservations);
+        let Solver { planned_agents, reservations, .. } = solver;
         *planner = router.planner;
 
-        let tracks = board.into_tracks();
+        let tracks = reservations.into_tracks();
         let course = |(index, track): (usize, &Track)| {
-            let radius =
-                movers.get(index).map_or(track.end().radius, |mover| mover.traveller.radius());
+            let radius = planned_agents
+                .get(index)
+                .map_or(track.end().radius, |planned| planned.agent.radius());
             let path = track.poses.iter().map(|pose| pose.position);
             Course::new(path, radius, &holds(&tracks, index, &waits[index]))
         };
@@ -85,33 +87,37 @@ impl Round {
             return abandoned;
         }
         let route =
-            |(((mover, track), waits), &robot): (((Mover, Track), Vec<Wait>), &usize)| Route {
-                robot,
-                result: match mover.state {
-                    State::Routed(plan) => Some(Ok(with_stub(*plan, &mover.stub, &track))),
-                    State::Failed(failure) => Some(Err(*failure)),
-                    State::Waiting => Some(Err(unverified())),
-                    State::Idle | State::Kept => None,
-                },
-                track,
-                waits: waits
-                    .into_iter()
-                    .rev()
-                    .map(|wait| Wait { robot: self.robots[wait.robot], ..wait })
-                    .collect(),
+            |(((planned, track), waits), &robot): (((PlannedAgent, Track), Vec<Wait>), &usize)| {
+                Route {
+                    robot,
+                    result: match planned.stage {
+                        Stage::Routed(plan) => {
+                            Some(Ok(with_stub(*plan, &planned.committed, &track)))
+                        }
+                        Stage::Failed(failure) => Some(Err(*failure)),
+                        Stage::Waiting => Some(Err(unverified())),
+                        Stage::Idle | Stage::Kept => None,
+                    },
+                    track,
+                    waits: waits
+                        .into_iter()
+                        .rev()
+                        .map(|wait| Wait { robot: self.robots[wait.robot], ..wait })
+                        .collect(),
+                }
             };
-        let routes = movers.into_iter().zip(tracks).zip(waits).zip(&self.robots).map(route);
+        let routes = planned_agents.into_iter().zip(tracks).zip(waits).zip(&self.robots).map(route);
         Routes { serial: self.serial, routes: routes.collect() }
     }
 }
 
 /// Whether another robot now stays for good where this one would come later.
 fn is_obstructed(solver: &Solver<'_>, robot: usize) -> bool {
-    let track = &solver.board.tracks()[robot];
+    let track = &solver.reservations.tracks()[robot];
     (track.released..track.pieces.len()).any(|piece| {
         let mut is_obstructed = false;
-        solver.board.conflicts(
-            Claim::of_piece(robot, track, piece),
+        solver.reservations.conflicts(
+            Reservation::of_piece(robot, track, piece),
             [track.pieces[piece].enters, f64::INFINITY],
             |conflict| {
                 let goes_first = conflict.span[0] <= track.pieces[piece].enters;
@@ -123,11 +129,11 @@ fn is_obstructed(solver: &Solver<'_>, robot: usize) -> bool {
 }
 
 /// A plan from the end of the released part, with that part in front.
-fn with_stub(mut plan: Plan, stub: &Track, track: &Track) -> Plan {
-    let added = stub.end().pose;
+fn with_stub(mut plan: Plan, committed: &Track, track: &Track) -> Plan {
+    let added = committed.end().pose;
     plan.poses.clone_from(&track.poses);
     plan.length = track.end().metres;
-    plan.duration += stub.seconds();
+    plan.duration += committed.seconds();
     plan.cusps.iter_mut().for_each(|cusp| *cusp += added);
     plan
 }

@@ -1,11 +1,11 @@
 //! The earliest times at which a robot can drive a given track among the others.
 
-use super::board::{Board, Claim};
+use super::reservations::{Reservation, ReservationTable};
 use super::track::{Span, Track};
 
 /// The robot at a joint, during one of the spans in which that is free.
 #[derive(Clone, Copy)]
-struct Stay {
+struct SafeInterval {
     arrives: f64,
     must_leave: f64,
     /// The index of its stay at the joint before.
@@ -15,7 +15,7 @@ struct Stay {
 /// `track` with waits that keep it off all other tracks, if there are such. Past its released part,
 /// it sets off no earlier than `not_before`.
 pub(super) fn with_waits(
-    board: &Board,
+    reservations: &ReservationTable,
     robot: usize,
     mut track: Track,
     not_before: f64,
@@ -23,17 +23,17 @@ pub(super) fn with_waits(
     let (mut on_piece, mut on_joint) = (Vec::new(), Vec::new());
     let free_at = |joint: usize, spans: &mut Vec<Span>| {
         spans.clear();
-        let claim = Claim::of_joint(robot, track.joints[joint]);
-        board.free_spans(claim, 0.0, spans);
+        let reservation = Reservation::of_joint(robot, track.joints[joint]);
+        reservations.free_spans(reservation, 0.0, spans);
     };
     let is_first = |span: &Span| span[0] == f64::NEG_INFINITY;
     free_at(0, &mut on_joint);
     let must_leave = on_joint.first().copied().filter(is_first)?[1];
-    let mut stays = vec![Stay { arrives: 0.0, must_leave, before: 0 }];
+    let mut intervals = vec![SafeInterval { arrives: 0.0, must_leave, before: 0 }];
     let mut here = 0..1;
     for (index, piece) in track.pieces.iter().enumerate() {
         on_piece.clear();
-        board.free_spans(Claim::of_piece(robot, &track, index), 0.0, &mut on_piece);
+        reservations.free_spans(Reservation::of_piece(robot, &track, index), 0.0, &mut on_piece);
         match on_piece[..] {
             // What keeps off the piece keeps off its joint.
             [[f64::NEG_INFINITY, f64::INFINITY]] => on_joint.clone_from(&on_piece),
@@ -45,9 +45,9 @@ pub(super) fn with_waits(
         let earliest = if index == track.released { not_before } else { 0.0 };
         for &[from, until] in &on_piece {
             let way = here.clone().find_map(|before| {
-                let enters = stays[before].arrives.max(from).max(earliest);
+                let enters = intervals[before].arrives.max(from).max(earliest);
                 let arrives = enters + piece.seconds;
-                (enters <= stays[before].must_leave && arrives <= until)
+                (enters <= intervals[before].must_leave && arrives <= until)
                     .then_some((before, arrives))
             });
             let Some((before, arrives)) = way else { continue };
@@ -55,16 +55,16 @@ pub(super) fn with_waits(
             else {
                 continue;
             };
-            if stays[here.end..].last().is_none_or(|earlier| earlier.must_leave != free[1]) {
-                stays.push(Stay { arrives, must_leave: free[1], before });
+            if intervals[here.end..].last().is_none_or(|earlier| earlier.must_leave != free[1]) {
+                intervals.push(SafeInterval { arrives, must_leave: free[1], before });
             }
         }
-        here = Some(here.end..stays.len()).filter(|next| !next.is_empty())?;
+        here = Some(here.end..intervals.len()).filter(|next| !next.is_empty())?;
     }
-    let mut stay = *stays.last().filter(|last| last.must_leave == f64::INFINITY)?;
+    let mut interval = *intervals.last().filter(|last| last.must_leave == f64::INFINITY)?;
     for piece in track.pieces.iter_mut().rev() {
-        piece.enters = stay.arrives - piece.seconds;
-        stay = stays[stay.before];
+        piece.enters = interval.arrives - piece.seconds;
+        interval = intervals[interval.before];
     }
     Some(track)
 }

@@ -7,7 +7,7 @@ use crate::{Costmap, Pose};
 pub(super) const PIECE: f64 = 0.2;
 /// It also ends where the path turns by more than this cosine, so that a robot can wait there.
 const SHARP: f64 = 0.85;
-/// A robot that stands tightly among others keeps its [`Waiver`] for this far.
+/// A robot that stands tightly among others keeps its [`MarginShortfall`] for this far.
 pub(super) const LEAD: f64 = 1.0;
 /// What pieces keep between them beyond the radii, so that rounding cannot matter.
 const SPARE: f64 = 1e-4;
@@ -16,7 +16,7 @@ const LEAST_TIME: f64 = 1e-3;
 
 /// The metres of margin that a robot gives up, since it stands closer than that to another. That
 /// counts only between two that both have one: all others keep the whole margins from them.
-pub(super) type Waiver = Option<f64>;
+pub(super) type MarginShortfall = Option<f64>;
 
 /// Where two pieces meet, or the track ends. A robot waits only at joints.
 #[derive(Clone, Copy, Debug)]
@@ -28,14 +28,14 @@ pub(super) struct Joint {
     /// Never more than the reach of the pieces beside it.
     pub(super) radius: f64,
     /// Never less than that of the pieces beside it.
-    pub(super) waiver: Waiver,
+    pub(super) shortfall: MarginShortfall,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
     /// The robot stays within this distance of the line between the piece's joints.
     pub(super) reach: f64,
-    pub(super) waiver: Waiver,
+    pub(super) shortfall: MarginShortfall,
     pub(super) seconds: f64,
     pub(super) enters: f64,
 }
@@ -58,10 +58,16 @@ pub(super) struct Track {
 pub(super) type Span = [f64; 2];
 
 impl Track {
-    pub(super) fn at_rest(pose: Pose, radius: f64, waiver: Waiver) -> Self {
+    pub(super) fn at_rest(pose: Pose, radius: f64, shortfall: MarginShortfall) -> Self {
         Self {
             poses: vec![pose],
-            joints: vec![Joint { at: pose.position.coords, pose: 0, metres: 0.0, radius, waiver }],
+            joints: vec![Joint {
+                at: pose.position.coords,
+                pose: 0,
+                metres: 0.0,
+                radius,
+                shortfall,
+            }],
             pieces: Vec::new(),
             released: 0,
             leaves: f64::INFINITY,
@@ -129,16 +135,16 @@ impl Track {
     }
 
     /// The part that has been released.
-    pub(super) fn stub(&self) -> Self {
+    pub(super) fn committed(&self) -> Self {
         self.between(0, self.released)
     }
 
     /// Gives up at least so many metres of margin on the part that has been released.
-    pub(super) fn waive(&mut self, metres: f64) {
-        let joints = self.joints[..=self.released].iter_mut().map(|joint| &mut joint.waiver);
-        let pieces = self.pieces[..self.released].iter_mut().map(|piece| &mut piece.waiver);
-        for waiver in joints.chain(pieces) {
-            *waiver = Some(metres.max(waiver.unwrap_or(0.0)));
+    pub(super) fn reduce_margin(&mut self, metres: f64) {
+        let joints = self.joints[..=self.released].iter_mut().map(|joint| &mut joint.shortfall);
+        let pieces = self.pieces[..self.released].iter_mut().map(|piece| &mut piece.shortfall);
+        for shortfall in joints.chain(pieces) {
+            *shortfall = Some(metres.max(shortfall.unwrap_or(0.0)));
         }
     }
 
@@ -167,7 +173,7 @@ impl Track {
                 continue;
             }
             let from = track.end();
-            let waiver = start.waiver.filter(|_| from.metres < start.metres + LEAD);
+            let shortfall = start.shortfall.filter(|_| from.metres < start.metres + LEAD);
             let at = path[last].position.coords;
             let along = path[first..=last].iter().map(|pose| pose.position);
             let bulge = along.map(|on| (project(on.coords, from.at, at) - on.coords).norm());
@@ -178,7 +184,7 @@ impl Track {
             };
             track.pieces.push(Piece {
                 reach: radius + bulge.fold(0.0, f64::max) + spare,
-                waiver,
+                shortfall,
                 seconds: seconds.max(LEAST_TIME),
                 enters: track.arrival(),
             });
@@ -187,7 +193,7 @@ impl Track {
                 pose: start.pose + last,
                 metres: from.metres + length,
                 radius,
-                waiver,
+                shortfall,
             });
             (first, length) = (last, 0.0);
         }

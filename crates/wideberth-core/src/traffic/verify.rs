@@ -10,7 +10,7 @@ use crate::robot::polygon::{Corner, squared_gap};
 /// The guarantee holds to this many metres.
 const TOLERANCE: f64 = 1e-6;
 /// Two sums of the same lengths may differ by this.
-const ROUNDING: f64 = 1e-8;
+const SUM_ROUNDING: f64 = 1e-8;
 
 /// Do not go beyond `at` metres of your own path until `robot` has covered `passed` metres of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,8 +61,8 @@ impl Course {
         for next in path.into_iter().map(|point| point.coords) {
             let (from, last) = points.last().copied().unwrap_or((0.0, next));
             let to = from + (next - last).norm();
-            while let Some(cut) = cuts.next_if(|&cut| cut < to - ROUNDING) {
-                if points.last().is_some_and(|point| cut > point.0 + ROUNDING) {
+            while let Some(cut) = cuts.next_if(|&cut| cut < to - SUM_ROUNDING) {
+                if points.last().is_some_and(|point| cut > point.0 + SUM_ROUNDING) {
                     points.push((cut, last.lerp(&next, (cut - from) / (to - from))));
                 }
             }
@@ -124,7 +124,7 @@ fn jam(courses: &[Course]) -> Option<TrafficFault> {
         for robot in 0..courses.len() {
             while let [hold, rest @ ..] = unmet[robot]
                 && limit(hold.robot, &unmet)
-                    .is_some_and(|covered| covered >= hold.passed - ROUNDING)
+                    .is_some_and(|covered| covered >= hold.passed - SUM_ROUNDING)
             {
                 unmet[robot] = rest;
                 is_moving = true;
@@ -133,7 +133,8 @@ fn jam(courses: &[Course]) -> Option<TrafficFault> {
     }
     (0..courses.len()).find_map(|robot| {
         let covered = limit(robot, &unmet)?;
-        (covered < courses[robot].length() - ROUNDING).then_some(TrafficFault::Jam(robot, covered))
+        (covered < courses[robot].length() - SUM_ROUNDING)
+            .then_some(TrafficFault::Jam(robot, covered))
     })
 }
 
@@ -151,7 +152,8 @@ impl Side<'_> {
         let Some(before) = steps.start.checked_sub(1) else { return 0.0 };
         let [from, to] = [before, steps.start].map(|index| self.course.points[index].0);
         // A turn on the spot has not gone beyond a hold at its place.
-        let beyond = if to > from + ROUNDING { from + ROUNDING } else { from - ROUNDING };
+        let beyond =
+            if to > from + SUM_ROUNDING { from + SUM_ROUNDING } else { from - SUM_ROUNDING };
         let count = self.demands.partition_point(|demand| demand[0] <= beyond);
         count.checked_sub(1).map_or(0.0, |last| self.demands[last][1])
     }
@@ -169,7 +171,7 @@ fn contact(sides: [Side<'_>; 2], steps: [Range<usize>; 2]) -> Option<Corner> {
     }
     let ends = [0, 1].map(|own| sides[own].ends(&steps[own]));
     let least = [1, 0].map(|other| sides[other].demand(&steps[other]));
-    if (0..2).any(|own| ends[own][1].0 < least[own] - ROUNDING) {
+    if (0..2).any(|own| ends[own][1].0 < least[own] - SUM_ROUNDING) {
         return None;
     }
     let apart = sides[0].course.radius + sides[1].course.radius - TOLERANCE;

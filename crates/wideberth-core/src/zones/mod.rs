@@ -2,8 +2,8 @@
 
 mod area;
 mod masks;
-mod site;
 mod zone;
+mod zone_map;
 
-pub(crate) use site::{Extent, Site};
 pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
+pub(crate) use zone_map::{Extent, ZoneMap};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::map::GridPoint;
 use crate::plan::result::{Leg, Route, Steered};
 use crate::plan::{Cause, Failure, Plan, Request, Status};
-use crate::steer::{self, Link, Space, Stance, Target, stances_along};
+use crate::steer::{self, Segment, State, StateSpace, Target, states_along};
 use crate::{Algorithm, Pose};
 
 /// An end that is this many cells from where it was asked to be has not moved.
@@ -13,9 +13,9 @@ const DRIFT: f64 = 1e-4;
 
 /// The way to one waypoint, or to the goal.
 pub(super) struct Run {
-    pub(super) first: Stance,
-    pub(super) links: Vec<Link>,
-    pub(super) last: Stance,
+    pub(super) first: State,
+    pub(super) segments: Vec<Segment>,
+    pub(super) last: State,
     pub(super) asked: Target,
     /// Whether it is an earlier plan's, which the robot has not strayed from.
     pub(super) is_near_its_old_path: bool,
@@ -24,16 +24,16 @@ pub(super) struct Run {
 impl Run {
     /// Cells by which its end was moved.
     pub(super) fn moved(&self) -> f64 {
-        Some((self.last.at - self.asked.stance.at).norm())
+        Some((self.last.at - self.asked.state.at).norm())
             .filter(|&cells| cells > DRIFT)
             .unwrap_or(0.0)
     }
 }
 
 pub(super) fn assemble(
-    space: &Space<'_>,
+    space: &StateSpace<'_>,
     request: &Request,
-    escape: &[Link],
+    escape: &[Segment],
     runs: Vec<Run>,
 ) -> Result<Plan, Failure> {
     let costmap = space.costmap;
@@ -42,10 +42,10 @@ pub(super) fn assemble(
     let mut poses: Vec<Pose> = Vec::new();
     let mut cusps = Vec::new();
     let mut gear = 0;
-    for link in escape.iter().chain(runs.iter().flat_map(|run| &run.links)) {
-        cusps.extend((gear * link.motion.gear() < 0).then_some(poses.len()));
-        gear = if link.motion.gear() == 0 { gear } else { link.motion.gear() };
-        poses.extend(stances_along(&[*link]).map(|stance| stance.pose(geometry)));
+    for segment in escape.iter().chain(runs.iter().flat_map(|run| &run.segments)) {
+        cusps.extend((gear * segment.motion.gear() < 0).then_some(poses.len()));
+        gear = if segment.motion.gear() == 0 { gear } else { segment.motion.gear() };
+        poses.extend(states_along(&[*segment]).map(|state| state.pose(geometry)));
     }
     poses.push(final_run.last.pose(geometry));
     let last = poses.len() - 1;
@@ -53,13 +53,13 @@ pub(super) fn assemble(
     poses[0] = as_asked(poses[0], &request.start, true, !request.has_any_yaw(0));
     poses[last] = as_asked(poses[last], &request.goal, moved == 0.0, !final_run.asked.any_yaw);
 
-    let escape_poses = stances_along(escape).count();
-    let sent = Stance::all(&poses, geometry);
+    let escape_poses = states_along(escape).count();
+    let sent = State::all(&poses, geometry);
     let nearest = space.sweep.nearest(&sent[escape_poses..]).map(|contact| contact.distance);
-    let positions: Vec<GridPoint> = sent.iter().map(|stance| stance.at).collect();
+    let positions: Vec<GridPoint> = sent.iter().map(|state| state.at).collect();
     let way_out = &poses[..=escape_poses];
     if nearest == Some(0.0)
-        || costmap.site().first_breach(&positions).is_some()
+        || costmap.zone_map().first_breach(&positions).is_some()
         || costmap.options().first_undrivable(&poses).is_some()
         || escape_poses > 0
             && costmap.first_unsafe_pose(way_out, request.options.leave_keep_out).is_some()
@@ -73,7 +73,7 @@ pub(super) fn assemble(
         poses,
         duration,
         zones,
-        length: crate::shape::length(&positions) * geometry.resolution(),
+        length: crate::smoothing::length(&positions) * geometry.resolution(),
         cost: price * geometry.resolution(),
         grid_cost: price,
         algorithm: Algorithm::HybridAStar,
@@ -104,13 +104,13 @@ fn as_asked(planned: Pose, asked: &Pose, has_its_place: bool, has_its_yaw: bool)
     }
 }
 
-fn leg(space: &Space<'_>, run: Run) -> Leg {
-    let price = steer::price_of(space, &run.links);
-    let stances = run.links.iter().map(|link| &link.from).chain([&run.last]);
-    let asked = run.asked.stance.pose(space.costmap.geometry());
+fn leg(space: &StateSpace<'_>, run: Run) -> Leg {
+    let price = steer::price_of(space, &run.segments);
+    let states = run.segments.iter().map(|segment| &segment.from).chain([&run.last]);
+    let asked = run.asked.state.pose(space.costmap.geometry());
     Leg {
         asked: asked.position,
-        outline: stances.map(|stance| space.core_of(stance)).collect(),
+        outline: states.map(|state| space.core_of(state)).collect(),
         moved: run.moved(),
         price,
         excess: 0.0,
@@ -119,7 +119,7 @@ fn leg(space: &Space<'_>, run: Run) -> Leg {
             asked,
             any_yaw: run.asked.any_yaw,
             robot: *space.costmap.options(),
-            links: run.links,
+            segments: run.segments,
         })),
     }
 }

@@ -10,14 +10,14 @@ use crate::plan::result::Route;
 use crate::plan::{Cause, Failure, Misfit, Plan, Request, Status};
 use crate::search::{Interrupt, Searcher};
 use crate::steer::{
-    self, DrawnOutline, Link, Memory, Outcome, Space, Stance, Target, stances_along,
+    self, DrawnOutline, Outcome, SearchMemory, Segment, State, StateSpace, Target, states_along,
 };
 use crate::{Costmap, Occupancy, Pose};
 
 pub(crate) struct Attempt<'a> {
     searcher: &'a mut Searcher,
-    memory: &'a mut Memory,
-    space: Space<'a>,
+    memory: &'a mut SearchMemory,
+    space: StateSpace<'a>,
     request: &'a Request,
     previous: Option<&'a Route>,
     began: Instant,
@@ -32,7 +32,7 @@ pub(crate) struct Attempt<'a> {
 impl<'a> Attempt<'a> {
     pub(crate) fn new(
         searcher: &'a mut Searcher,
-        memory: &'a mut Memory,
+        memory: &'a mut SearchMemory,
         costmap: &'a Costmap,
         request: &'a Request,
         previous: Option<&'a Route>,
@@ -41,7 +41,7 @@ impl<'a> Attempt<'a> {
         Self {
             searcher,
             memory,
-            space: Space::new(costmap),
+            space: StateSpace::new(costmap),
             request,
             previous,
             began,
@@ -92,8 +92,8 @@ impl<'a> Attempt<'a> {
         }
         let costmap = self.space.costmap;
         self.space.sweep.drawn = DrawnOutline::new(costmap);
-        let stances = Stance::all(&plan.poses, costmap.geometry());
-        match stances.iter().position(|stance| !self.space.sweep.is_drawn_clear(stance)) {
+        let states = State::all(&plan.poses, costmap.geometry());
+        match states.iter().position(|state| !self.space.sweep.is_drawn_clear(state)) {
             None | Some(0) => plan,
             Some(_) => {
                 let slack = costmap.geometry().resolution();
@@ -128,7 +128,7 @@ impl<'a> Attempt<'a> {
                 {
                     let earlier = if index == 1 { start } else { runs[index - 2].last.into() };
                     let (before, after) =
-                        self.by_another_stance(&earlier, &runs[index - 1], goal)?.ok_or(failure)?;
+                        self.by_another_state(&earlier, &runs[index - 1], goal)?.ok_or(failure)?;
                     runs[index - 1] = before;
                     after
                 }
@@ -144,42 +144,42 @@ impl<'a> Attempt<'a> {
         let geometry = self.space.costmap.geometry();
         let outside = if number == 0 { Status::StartOutsideMap } else { Status::GoalOutsideMap };
         Failure::unless_on_map(pose, geometry, outside)?;
-        Ok(Target { stance: Stance::of(pose, geometry), any_yaw: self.request.has_any_yaw(number) })
+        Ok(Target { state: State::of(pose, geometry), any_yaw: self.request.has_any_yaw(number) })
     }
 
-    fn blocked(&self, status: Status, stance: &Stance) -> Failure {
+    fn blocked(&self, status: Status, state: &State) -> Failure {
         let costmap = self.space.costmap;
-        let pose = stance.pose(costmap.geometry());
+        let pose = state.pose(costmap.geometry());
         let mut failure = Failure::new(status, Cause::Obstacle, Some(pose.position));
-        let contact = self.space.sweep.misfit(stance);
+        let contact = self.space.sweep.misfit(state);
         failure.obstacle = contact.map(|contact| Box::new(contact.describe(costmap)));
         failure.misfit = Some(Box::new(Misfit { pose: Some(pose), ..Misfit::default() }));
         failure
     }
 
     /// The way out for a start that does not fit; empty for one that does.
-    fn escape(&self, start: &Target, goal: &Target) -> Result<Vec<Link>, Failure> {
+    fn escape(&self, start: &Target, goal: &Target) -> Result<Vec<Segment>, Failure> {
         let Self { space, interrupt, .. } = self;
         if !ends::fitting(space, start).is_empty() {
             return Ok(Vec::new());
         }
         let longest = steer::longest_way_out(&space.sweep.body);
-        let meets_nothing_new = |way: &[Link]| {
-            let stances: Vec<_> = stances_along(way).chain(way.last().map(Link::end)).collect();
-            steer::first_new_obstacle(&space.sweep, &stances).is_none()
+        let meets_nothing_new = |way: &[Segment]| {
+            let states: Vec<_> = states_along(way).chain(way.last().map(Segment::end)).collect();
+            steer::first_new_obstacle(&space.sweep, &states).is_none()
         };
-        for stance in ends::turned(start.stance, if start.any_yaw { 16 } else { 1 }) {
-            if let Some(lenient) = steer::shrunk_to_fit(space.costmap, &stance, 1.0)
+        for state in ends::turned(start.state, if start.any_yaw { 16 } else { 1 }) {
+            if let Some(lenient) = steer::shrunk_to_fit(space.costmap, &state, 1.0)
                 && let Some(way) =
-                    steer::way_out(space, &lenient, stance, longest, meets_nothing_new, *interrupt)?
+                    steer::way_out(space, &lenient, state, longest, meets_nothing_new, *interrupt)?
             {
                 return Ok(way);
             }
         }
-        let failure = self.blocked(Status::StartBlocked, &start.stance);
+        let failure = self.blocked(Status::StartBlocked, &start.state);
         let kind = failure.obstacle.as_ref().and_then(|obstacle| obstacle.kind);
         if kind == Some(Occupancy::KeepOut) && self.request.options.leave_keep_out {
-            return way_out::way_out(space, start.stance, Some(goal), *interrupt)?.ok_or(failure);
+            return way_out::way_out(space, start.state, Some(goal), *interrupt)?.ok_or(failure);
         }
         Err(failure)
     }
@@ -193,19 +193,19 @@ impl<'a> Attempt<'a> {
         let space = &self.space;
         let unchanged =
             self.previous.is_some_and(|route| route.costmap == space.costmap.inflation().id);
-        let clear = kept.links.iter().take_while(|link| space.is_open(link)).count();
-        let is_safe = clear == kept.links.len() && space.sweep.fits(&kept.last);
-        let begun = steer::manoeuvre(space, &kept.links);
-        let is_backing = kept.links.first().is_some_and(|link| link.motion.gear() < 0);
+        let clear = kept.segments.iter().take_while(|segment| space.is_open(segment)).count();
+        let is_safe = clear == kept.segments.len() && space.sweep.fits(&kept.last);
+        let begun = steer::manoeuvre(space, &kept.segments);
+        let is_backing = kept.segments.first().is_some_and(|segment| segment.motion.gear() < 0);
         if is_safe && (begun > 0 || is_backing || unchanged && kept.is_near_its_old_path) {
             return Ok(kept);
         }
         // Whatever blocks the way beyond a manoeuvre, that is finished first.
         if (1..clear).contains(&begun)
-            && let Ok(after) = self.fresh_leg(&kept.links[begun].from.into(), goal)
+            && let Ok(after) = self.fresh_leg(&kept.segments[begun].from.into(), goal)
         {
-            let links = [&kept.links[..begun], &after.links].concat();
-            return Ok(Run { first: kept.first, links, ..after });
+            let segments = [&kept.segments[..begun], &after.segments].concat();
+            return Ok(Run { first: kept.first, segments, ..after });
         }
         let fresh = match self.fresh_leg(from, goal) {
             Err(failure) if is_safe && (failure.status == Status::NoPath || failure.ran_out()) => {
@@ -213,7 +213,7 @@ impl<'a> Attempt<'a> {
             }
             other => other?,
         };
-        let [old, new] = [&kept, &fresh].map(|run| steer::price_of(&self.space, &run.links));
+        let [old, new] = [&kept, &fresh].map(|run| steer::price_of(&self.space, &run.segments));
         let ends_as_near = kept.moved() <= fresh.moved() + 0.5;
         Ok(if is_safe && ends_as_near && old <= (1.0 + margin) * new { kept } else { fresh })
     }
@@ -224,26 +224,28 @@ impl<'a> Attempt<'a> {
             .filter(|route| route.options.tolerance == self.request.options.tolerance)?;
         let costmap = self.space.costmap;
         let geometry = costmap.geometry();
-        let asked = goal.stance.pose(geometry);
+        let asked = goal.state.pose(geometry);
         let leg = route.legs.iter().find(|leg| {
             leg.steered
                 .as_ref()
                 .is_some_and(|steered| steered.is_for(&asked, goal.any_yaw, costmap.options()))
         })?;
         let scale = route.geometry.resolution() / geometry.resolution();
-        let here = |link: &Link| {
-            let mut link =
-                Link { from: Stance::of(&link.from.pose(&route.geometry), geometry), ..*link };
-            link.motion.distance *= scale;
-            link
+        let here = |segment: &Segment| {
+            let mut segment = Segment {
+                from: State::of(&segment.from.pose(&route.geometry), geometry),
+                ..*segment
+            };
+            segment.motion.distance *= scale;
+            segment
         };
-        let old: Vec<Link> = leg.steered.as_ref()?.links.iter().map(here).collect();
-        let links = steer::rejoin(&self.space, &old, from.stance)
-            .filter(|_| self.space.sweep.fits(&from.stance))?;
-        let last = if leg.moved > 0.0 || goal.any_yaw { old.last()?.end() } else { goal.stance };
-        let distance = |link: &Link| (link.from.at - from.stance.at).norm();
-        let is_near_its_old_path = old.iter().any(|link| distance(link) < self.space.stride);
-        Some(Run { first: from.stance, links, last, asked: *goal, is_near_its_old_path })
+        let old: Vec<Segment> = leg.steered.as_ref()?.segments.iter().map(here).collect();
+        let segments = steer::rejoin(&self.space, &old, from.state)
+            .filter(|_| self.space.sweep.fits(&from.state))?;
+        let last = if leg.moved > 0.0 || goal.any_yaw { old.last()?.end() } else { goal.state };
+        let distance = |segment: &Segment| (segment.from.at - from.state.at).norm();
+        let is_near_its_old_path = old.iter().any(|segment| distance(segment) < self.space.stride);
+        Some(Run { first: from.state, segments, last, asked: *goal, is_near_its_old_path })
     }
 
     fn fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Run, Failure> {
@@ -252,7 +254,7 @@ impl<'a> Attempt<'a> {
         let starts: Vec<_> = at_no_cost(ends::fitting(&self.space, from));
         let goals: Vec<_> = at_no_cost(ends::fitting(&self.space, goal));
         let failure = match goals.is_empty() {
-            true => self.blocked(Status::GoalBlocked, &goal.stance),
+            true => self.blocked(Status::GoalBlocked, &goal.state),
             false => match self.search([starts.clone(), goals], from, goal) {
                 Err(failure) if failure.status == Status::NoPath => failure,
                 found => return found,
@@ -270,17 +272,17 @@ impl<'a> Attempt<'a> {
 
     fn search(
         &mut self,
-        stances: [Vec<(Stance, f64)>; 2],
+        states: [Vec<(State, f64)>; 2],
         from: &Target,
         goal: &Target,
     ) -> Result<Run, Failure> {
         let geometry = self.space.costmap.geometry();
         let any_yaw = [from.any_yaw, goal.any_yaw];
-        let Some([first, last]) = ends::connected(&self.space, stances, any_yaw) else {
+        let Some([first, last]) = ends::connected(&self.space, states, any_yaw) else {
             return Err(Failure::new(
                 Status::NoPath,
                 Cause::Unexplained,
-                Some(geometry.world(goal.stance.at)),
+                Some(geometry.world(goal.state.at)),
             ));
         };
         let searching = Instant::now();
@@ -293,14 +295,14 @@ impl<'a> Attempt<'a> {
         )?;
         self.search_time += searching.elapsed();
         match outcome {
-            Outcome::Found(first, links) => {
-                let links = steer::shorten(&self.space, &links, any_yaw, self.interrupt)?;
-                let first = links.first().map_or(first, |link| link.from);
-                let last = links.last().map_or(first, Link::end);
-                Ok(Run { first, links, last, asked: *goal, is_near_its_old_path: false })
+            Outcome::Found(first, segments) => {
+                let segments = steer::shorten(&self.space, &segments, any_yaw, self.interrupt)?;
+                let first = segments.first().map_or(first, |segment| segment.from);
+                let last = segments.last().map_or(first, Segment::end);
+                Ok(Run { first, segments, last, asked: *goal, is_near_its_old_path: false })
             }
-            Outcome::Stuck(stance) => {
-                let pose = stance.pose(geometry);
+            Outcome::Stuck(state) => {
+                let pose = state.pose(geometry);
                 let mut failure =
                     Failure::new(Status::NoPath, Cause::CannotTurn, Some(pose.position));
                 failure.misfit = Some(Box::new(Misfit { pose: Some(pose), ..Misfit::default() }));
@@ -309,10 +311,10 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// Plans the legs to and from a waypoint again, where the stance of arrival was a dead end and
-    /// there is a choice. It tries the stance that is best to leave from, and for a waypoint without
+    /// Plans the legs to and from a waypoint again, where the state of arrival was a dead end and
+    /// there is a choice. It tries the state that is best to leave from, and for a waypoint without
     /// a yaw also those halfway between the two.
-    fn by_another_stance(
+    fn by_another_state(
         &mut self,
         earlier: &Target,
         arrival: &Run,
@@ -334,7 +336,7 @@ impl<'a> Attempt<'a> {
         let halfway = f64::midpoint(free.first.yaw, arrival.last.yaw);
         let yaws = [free.first.yaw, halfway, halfway + std::f64::consts::PI];
         for yaw in yaws.into_iter().take(if asked.any_yaw { 3 } else { 1 }) {
-            let waypoint = Stance::new(free.first.at, yaw).into();
+            let waypoint = State::new(free.first.at, yaw).into();
             if let Some(before) = unless_stopped(self.fresh_leg(earlier, &waypoint))?
                 .filter(|before| before.moved() == 0.0)
                 && let Some(after) = unless_stopped(self.fresh_leg(&waypoint, goal))?
@@ -347,13 +349,13 @@ impl<'a> Attempt<'a> {
 
     fn within_tolerance(
         &mut self,
-        from: &Stance,
+        from: &State,
         goal: &Target,
-    ) -> Result<Vec<(Stance, f64)>, Failure> {
+    ) -> Result<Vec<(State, f64)>, Failure> {
         let Self { space, searcher, interrupt, .. } = self;
         let options = &self.request.options;
         let tolerance = options.tolerance / space.costmap.geometry().resolution();
-        let ends = [space.core_of(from), goal.stance.at];
+        let ends = [space.core_of(from), goal.state.at];
         let side = Side::of_robot(space.costmap, searcher, ends, tolerance, *interrupt)?;
         Ok(ends::within_tolerance(
             space,

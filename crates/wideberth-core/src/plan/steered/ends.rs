@@ -1,40 +1,40 @@
-//! The stances in which a leg may begin and end.
+//! The states in which a leg may begin and end.
 
 use std::f64::consts::TAU;
 
-use crate::costmap::clearance::HAIR;
+use crate::costmap::clearance::TOUCH_DISTANCE;
 use crate::map::GridPoint;
-use crate::plan::attach::Access;
+use crate::plan::attach::GraphAccess;
 use crate::plan::relocate::Side;
 use crate::search::{Interrupt, Stop};
-use crate::steer::{End, Space, Stance, Target};
+use crate::steer::{End, State, StateSpace, Target};
 
 /// What a cell by which the goal is moved costs, in cells of open floor.
-const MOVING: f64 = 20.0;
+const GOAL_SHIFT_COST: f64 = 20.0;
 /// Places within the tolerance are tried on rings, each this much wider than the one before.
 const WIDENING: f64 = 1.06;
 
-/// The stances at a target that the body fits in, those nearest to its yaw first.
-pub(super) fn fitting(space: &Space<'_>, target: &Target) -> Vec<Stance> {
+/// The states at a target that the body fits in, those nearest to its yaw first.
+pub(super) fn fitting(space: &StateSpace<'_>, target: &Target) -> Vec<State> {
     if !target.any_yaw {
-        return Vec::from_iter(space.sweep.fits(&target.stance).then_some(target.stance));
+        return Vec::from_iter(space.sweep.fits(&target.state).then_some(target.state));
     }
     let among =
-        |count| turned(target.stance, count).filter(|stance| space.sweep.fits(stance)).collect();
+        |count| turned(target.state, count).filter(|state| space.sweep.fits(state)).collect();
     Some(among(72)).filter(|coarse: &Vec<_>| !coarse.is_empty()).unwrap_or_else(|| among(720))
 }
 
-pub(super) fn at_no_cost(stances: Vec<Stance>) -> Vec<(Stance, f64)> {
-    stances.into_iter().map(|stance| (stance, 0.0)).collect()
+pub(super) fn at_no_cost(states: Vec<State>) -> Vec<(State, f64)> {
+    states.into_iter().map(|state| (state, 0.0)).collect()
 }
 
-/// A stance turned to `count` yaws, by ever larger angles to either side.
-pub(super) fn turned(stance: Stance, count: u32) -> impl Iterator<Item = Stance> {
+/// A state turned to `count` yaws, by ever larger angles to either side.
+pub(super) fn turned(state: State, count: u32) -> impl Iterator<Item = State> {
     (0..count).map(move |index| {
         let side = if index % 2 == 0 { -1.0 } else { 1.0 };
-        Stance::new(
-            stance.at,
-            stance.yaw + side * f64::from(index.div_ceil(2)) * TAU / f64::from(count),
+        State::new(
+            state.at,
+            state.yaw + side * f64::from(index.div_ceil(2)) * TAU / f64::from(count),
         )
     })
 }
@@ -47,66 +47,69 @@ pub(super) fn around(middle: GridPoint, reach: f64) -> impl Iterator<Item = (f64
     std::iter::successors(Some(0.0), wider).skip(1).flat_map(move |radius: f64| {
         // A multiple of four, so that the nearest way off a wall along the grid is among them.
         let count = ((TAU * radius) as u32).clamp(8, 64).next_multiple_of(4);
-        turned(Stance::new(middle, 0.0), count)
+        turned(State::new(middle, 0.0), count)
             .map(move |ray| (radius, middle + ray.facing * radius))
     })
 }
 
-/// The two ends of a search, with only the stances between which the core has a way.
+/// The two ends of a search, with only the states between which the core has a way.
 pub(super) fn connected(
-    space: &Space<'_>,
-    [starts, goals]: [Vec<(Stance, f64)>; 2],
+    space: &StateSpace<'_>,
+    [starts, goals]: [Vec<(State, f64)>; 2],
     any_yaw: [bool; 2],
 ) -> Option<[End; 2]> {
-    let access = Access::new(space.costmap);
-    let connect = |a: &Stance, b: &Stance| access.connect(space.core_of(a), space.core_of(b));
+    let access = GraphAccess::new(space.costmap);
+    let connect = |a: &State, b: &State| access.connect(space.core_of(a), space.core_of(b));
     let ([first, last], ways) = starts.iter().find_map(|(start, _)| {
         goals.iter().find_map(|(goal, _)| Some(([*start, *goal], connect(start, goal)?)))
     })?;
-    let end = |mut stances: Vec<(Stance, f64)>, index: usize, other: Stance| {
-        stances.retain(|(stance, _)| connect(stance, &other).is_some());
-        End { stances, any_yaw: any_yaw[index], node: ways[index].node }
+    let end = |mut states: Vec<(State, f64)>, index: usize, other: State| {
+        states.retain(|(state, _)| connect(state, &other).is_some());
+        End { states, any_yaw: any_yaw[index], node: ways[index].node }
     };
     Some([end(starts, 0, last), end(goals, 1, first)])
 }
 
-/// The stances within `tolerance` cells of a goal whose core can be reached from `start`, each
+/// The states within `tolerance` cells of a goal whose core can be reached from `start`, each
 /// with the price of moving there. As for a disc, the goal's own side of a wall comes first.
 pub(super) fn within_tolerance(
-    space: &Space<'_>,
+    space: &StateSpace<'_>,
     [start, goal]: [&Target; 2],
     tolerance: f64,
     through_walls: bool,
     side: &Side<'_>,
     interrupt: Interrupt<'_>,
-) -> Result<Vec<(Stance, f64)>, Stop> {
-    let access = Access::new(space.costmap);
+) -> Result<Vec<(State, f64)>, Stop> {
+    let access = GraphAccess::new(space.costmap);
     let field = access.field;
-    let from = space.core_of(&start.stance);
+    let from = space.core_of(&start.state);
     let (mut own_side, mut others) = (Vec::new(), Vec::new());
     // The very nearest may be too tight to reach, so those a little farther are offered too.
     let spare = 2.0 * (space.stride + space.radius);
     let mut enough = f64::INFINITY;
-    for (distance, at) in around(goal.stance.at, tolerance.min((field.width + field.height) as f64))
+    for (distance, at) in around(goal.state.at, tolerance.min((field.width + field.height) as f64))
     {
         if distance > enough {
             break;
         }
         interrupt.check()?;
-        let stances = turned(Stance { at, ..goal.stance }, if goal.any_yaw { 16 } else { 1 });
-        for stance in stances.filter(|stance| space.sweep.fits(stance)) {
-            let core = space.core_of(&stance);
+        let states = turned(State { at, ..goal.state }, if goal.any_yaw { 16 } else { 1 });
+        for state in states.filter(|state| space.sweep.fits(state)) {
+            let core = space.core_of(&state);
             if access.connect(from, core).is_none() || !side.holds(core) {
                 continue;
             }
-            if field.is_clear(goal.stance.at, at, HAIR) {
+            if field.is_clear(goal.state.at, at, TOUCH_DISTANCE) {
                 enough = enough.min(distance + spare);
-                own_side.push((stance, MOVING * distance));
-            } else if others.first().is_none_or(|&(_, price)| distance < price / MOVING + spare) {
-                others.push((stance, MOVING * distance));
+                own_side.push((state, GOAL_SHIFT_COST * distance));
+            } else if others
+                .first()
+                .is_none_or(|&(_, price)| distance < price / GOAL_SHIFT_COST + spare)
+            {
+                others.push((state, GOAL_SHIFT_COST * distance));
             }
         }
     }
-    let may_cross = through_walls || field.squared_at(goal.stance.at) == 0;
+    let may_cross = through_walls || field.squared_at(goal.state.at) == 0;
     Ok(if own_side.is_empty() && may_cross { others } else { own_side })
 }

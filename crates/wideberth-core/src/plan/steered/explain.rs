@@ -2,27 +2,27 @@
 
 use super::ends;
 use super::offers::Offers;
-use crate::plan::attach::Access;
+use crate::plan::attach::GraphAccess;
 use crate::plan::explain::Explainer;
 use crate::plan::{Cause, Failure, Status};
 use crate::search::{Interrupt, Searcher, Stop};
-use crate::steer::{self, Link, Memory, Outcome, Space, Target, stances_along};
+use crate::steer::{self, Outcome, SearchMemory, Segment, StateSpace, Target, states_along};
 use crate::{Costmap, CostmapOptions};
 
-/// The stances that a search may hold to try a remedy. One that needs more is not offered.
+/// The states that a search may hold to try a remedy. One that needs more is not offered.
 const REMEDY_NODES: usize = 30_000;
 
 pub(super) fn explain(
     failure: &mut Failure,
-    mut space: Space<'_>,
+    mut space: StateSpace<'_>,
     ends: [Target; 2],
     searcher: &mut Searcher,
-    memory: &mut Memory,
+    memory: &mut SearchMemory,
     interrupt: Interrupt<'_>,
 ) -> Result<(), Stop> {
-    let stances = ends.map(|end| ends::fitting(&space, &end));
+    let states = ends.map(|end| ends::fitting(&space, &end));
     let [start, goal] =
-        [0, 1].map(|end| space.core_of(stances[end].first().unwrap_or(&ends[end].stance)));
+        [0, 1].map(|end| space.core_of(states[end].first().unwrap_or(&ends[end].state)));
     let costmap = space.costmap;
     space.most_nodes = REMEDY_NODES;
     match (failure.status, failure.cause) {
@@ -37,7 +37,7 @@ pub(super) fn explain(
         }
         (Status::NoPath, Cause::CannotTurn) => {
             if let Some(wide) = as_wide_as_the_body(costmap)
-                && let access = Access::new(&wide)
+                && let access = GraphAccess::new(&wide)
                 && access.fits(start)
                 && access.fits(goal)
                 && access.connect(start, goal).is_none()
@@ -52,19 +52,19 @@ pub(super) fn explain(
                 }
                 .explain(failure);
             }
-            let stances = stances.map(|all| all.into_iter().map(|stance| (stance, 0.0)).collect());
-            let Some([first, last]) = ends::connected(&space, stances, ends.map(|end| end.any_yaw))
+            let states = states.map(|all| all.into_iter().map(|state| (state, 0.0)).collect());
+            let Some([first, last]) = ends::connected(&space, states, ends.map(|end| end.any_yaw))
             else {
                 return Ok(());
             };
-            let mut search = |space: &Space<'_>| match steer::search(
+            let mut search = |space: &StateSpace<'_>| match steer::search(
                 space,
                 memory,
                 [&first, &last],
                 interrupt,
                 &mut 0,
             ) {
-                Ok(Outcome::Found(_, links)) => Ok(Some(links)),
+                Ok(Outcome::Found(_, segments)) => Ok(Some(segments)),
                 Ok(Outcome::Stuck(_)) | Err(Stop::Effort) => Ok(None),
                 Err(stop) => Err(stop),
             };
@@ -74,12 +74,12 @@ pub(super) fn explain(
             }
             space.may_reverse = may_reverse;
             if std::mem::take(&mut space.is_lawful)
-                && let Some(links) = search(&space)?
+                && let Some(segments) = search(&space)?
             {
                 let mut explainer =
                     Explainer { costmap, searcher, interrupt, start, goal, led_from: None };
-                let stances = stances_along(&links).chain(links.last().map(Link::end));
-                let path: Vec<_> = stances.map(|stance| stance.at).collect();
+                let states = states_along(&segments).chain(segments.last().map(Segment::end));
+                let path: Vec<_> = states.map(|state| state.at).collect();
                 // What bars even the core is to blame before what this one path happens to cross.
                 explainer.blame_one_way(failure)?;
                 if failure.cause != Cause::OneWay

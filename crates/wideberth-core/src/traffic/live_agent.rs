@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::board::Claim;
 use super::order::Wait;
+use super::reservations::Reservation;
 use super::track::Track;
 use crate::Pose;
 use crate::robot::polygon::project;
@@ -16,7 +16,7 @@ const STILL_RADIANS: f64 = 0.2;
 const STOPPED: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Member {
+pub(super) struct LiveAgent {
     /// Until it is reached or withdrawn.
     pub(super) goal: Option<Pose>,
     /// Whether its track leads there.
@@ -36,7 +36,7 @@ pub(super) struct Member {
     pub(super) idle_since: Duration,
 }
 
-impl Member {
+impl LiveAgent {
     /// Whether it may be anywhere on its released part, or off it.
     pub(super) fn is_lost(&self) -> bool {
         self.track.as_ref().is_some_and(|track| track.is_lost)
@@ -68,11 +68,12 @@ impl Member {
         Some((&track.poses[self.passed..], track.joints[track.released].pose - self.passed))
     }
 
-    /// Whether a claim overlaps what is released to it and not yet passed.
-    pub(super) fn is_met_by(&self, claim: &Claim) -> bool {
+    /// Whether a reservation overlaps what is released to it and not yet passed.
+    pub(super) fn is_met_by(&self, reservation: &Reservation) -> bool {
         self.track.as_ref().is_some_and(|track| {
-            (self.done..track.released)
-                .any(|piece| claim.meets(&Claim::of_piece(claim.robot, track, piece)))
+            (self.done..track.released).any(|piece| {
+                reservation.meets(&Reservation::of_piece(reservation.robot, track, piece))
+            })
         })
     }
 
@@ -87,7 +88,7 @@ impl Member {
 
     /// It takes no way that is not released any more.
     pub(super) fn cut_short(&mut self) {
-        self.track = self.track.as_ref().map(Track::stub);
+        self.track = self.track.as_ref().map(Track::committed);
         self.waits.clear();
         self.is_routed = false;
     }

@@ -6,7 +6,7 @@ use crate::map::GridPoint;
 
 choice! {
     /// What a path is made of.
-    Shape {
+    PathShape {
         /// The search's own path, optimal on the grid.
         Grid = "grid",
         /// Straight legs at any heading, costing no more than the grid path.
@@ -17,11 +17,15 @@ choice! {
 }
 
 /// Gives a safe polyline the shape asked for. Its ends stay where they are.
-pub(crate) fn shape(pricer: &Pricer<'_>, path: Vec<GridPoint>, shape: Shape) -> Vec<GridPoint> {
+pub(crate) fn reshape(
+    pricer: &Pricer<'_>,
+    path: Vec<GridPoint>,
+    shape: PathShape,
+) -> Vec<GridPoint> {
     match shape {
-        Shape::Grid => path,
-        Shape::AnyAngle => taut::pull(&pricer.around(&path), path),
-        Shape::Smooth => {
+        PathShape::Grid => path,
+        PathShape::AnyAngle => taut::pull(&pricer.around(&path), path),
+        PathShape::Smooth => {
             let pricer = pricer.around(&path).with_toll();
             smooth::round(&pricer, &spread::spread(&pricer, taut::pull(&pricer, path)))
         }

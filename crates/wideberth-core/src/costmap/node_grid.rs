@@ -10,7 +10,7 @@ use super::bits::{BitGrid, mask_of, words_of};
 use super::field::DistanceField;
 use crate::map::{CellRect, GridPoint};
 
-/// A point of the half-cell lattice. Even coordinates are the centres of padded cells.
+/// A point of the half-cell node grid. Even coordinates are the centres of padded cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Node(pub(crate) u32);
 
@@ -75,7 +75,7 @@ pub(crate) const DIRECTIONS: [(i32, i32); 8] =
 
 /// The graph's nodes for one radius, as bits on the padded grid.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Lattice {
+pub(crate) struct NodeGrid {
     /// A point is safe when its squared distance in half cells is at least this.
     pub(crate) threshold: u32,
     /// The centres, then the points half a cell to their right, above, and both.
@@ -87,13 +87,13 @@ pub(crate) struct Lattice {
 /// Rows that one task handles.
 const BAND: usize = 128;
 
-impl Lattice {
+impl NodeGrid {
     pub(crate) fn new(field: &DistanceField, threshold: u32) -> Self {
         let empty = || BitGrid::new(field.width, field.height);
-        let mut lattice =
+        let mut node_grid =
             Self { threshold, planes: std::array::from_fn(|_| empty()), portals: empty() };
-        lattice.update(field, &CellRect { xs: 0..field.width, ys: 0..field.height });
-        lattice
+        node_grid.update(field, &CellRect { xs: 0..field.width, ys: 0..field.height });
+        node_grid
     }
 
     #[inline]

@@ -6,14 +6,14 @@ use super::graph::WeightedGrid;
 use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::landmarks::{MOST_TABLES, flow_of};
-use crate::costmap::lattice::Node;
+use crate::costmap::node_grid::Node;
 use crate::pages::prefetch_rows;
 
 /// The tables that one query reads.
 const ACTIVE: usize = 3;
 
 /// Lower bounds on the cost to `target`.
-pub(crate) struct Guide<'a> {
+pub(crate) struct LandmarkHeuristic<'a> {
     pub(crate) target: Node,
     tables: [&'a [u32]; ACTIVE],
     at_target: [u32; ACTIVE],
@@ -22,7 +22,7 @@ pub(crate) struct Guide<'a> {
     grid: WeightedGrid<'a>,
 }
 
-impl<'a> Guide<'a> {
+impl<'a> LandmarkHeuristic<'a> {
     /// The bounds for a search between two nodes, and the end that it should run to.
     ///
     /// A landmark behind a search's target keeps it in a narrow corridor, while one behind its
@@ -38,7 +38,7 @@ impl<'a> Guide<'a> {
     ) -> Option<Self> {
         let all = costmap.inflation().landmarks.get()?;
         let grid = WeightedGrid::new(costmap, Flow::Either);
-        let flow = |index| flow_of(index, costmap.site().is_directed());
+        let flow = |index| flow_of(index, costmap.zone_map().is_directed());
         let read = |index, node| read(all.table(index), node, &grid, flow(index));
         // How much farther each landmark is from the target than from the source.
         let mut leads = [0; MOST_TABLES];
@@ -114,7 +114,7 @@ fn read(table: &[u32], node: Node, grid: &WeightedGrid<'_>, flow: Flow) -> u32 {
 }
 
 /// Half of a search's time would go to waiting for rows of the tables, so they are asked for early.
-impl Observer<Node, u32> for &Guide<'_> {
+impl Observer<Node, u32> for &LandmarkHeuristic<'_> {
     #[inline(always)]
     fn expanded(&mut self, node: Node, _cost: u32) {
         let (x, y) = node.cell();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::track::{Joint, Span, Track, Waiver};
+use super::track::{Joint, MarginShortfall, Span, Track};
 use crate::robot::polygon::{Corner, project, squared_gap};
 
 /// So many pieces are filed, and passed over, together.
@@ -31,27 +31,32 @@ pub(super) struct Conflict {
 
 /// A robot, and the room that it needs around a line.
 #[derive(Clone, Copy)]
-pub(super) struct Claim {
+pub(super) struct Reservation {
     pub(super) robot: usize,
     pub(super) line: (Corner, Corner),
     pub(super) reach: f64,
-    pub(super) waiver: Waiver,
+    pub(super) shortfall: MarginShortfall,
 }
 
-impl Claim {
+impl Reservation {
     #[inline]
     pub(super) fn of_piece(robot: usize, track: &Track, index: usize) -> Self {
         let piece = &track.pieces[index];
-        Self { robot, line: track.line(index), reach: piece.reach, waiver: piece.waiver }
+        Self { robot, line: track.line(index), reach: piece.reach, shortfall: piece.shortfall }
     }
 
     #[inline]
     pub(super) fn of_joint(robot: usize, joint: Joint) -> Self {
-        Self::of_point(robot, joint.at, joint.radius, joint.waiver)
+        Self::of_point(robot, joint.at, joint.radius, joint.shortfall)
     }
 
-    pub(super) fn of_point(robot: usize, at: Corner, reach: f64, waiver: Waiver) -> Self {
-        Self { robot, line: (at, at), reach, waiver }
+    pub(super) fn of_point(
+        robot: usize,
+        at: Corner,
+        reach: f64,
+        shortfall: MarginShortfall,
+    ) -> Self {
+        Self { robot, line: (at, at), reach, shortfall }
     }
 
     #[inline]
@@ -64,19 +69,19 @@ impl Claim {
         }
     }
 
-    /// The metres by which two claims overlap, with their whole margins.
+    /// The metres by which two reservations overlap, with their whole margins.
     pub(super) fn overlap(&self, other: &Self) -> f64 {
         self.reach + other.reach - self.squared_distance(other).sqrt()
     }
 
     #[inline]
     pub(super) fn meets(&self, other: &Self) -> bool {
-        let waived = self.waiver.zip(other.waiver).map_or(0.0, |(own, theirs)| own + theirs);
+        let waived = self.shortfall.zip(other.shortfall).map_or(0.0, |(own, theirs)| own + theirs);
         self.squared_distance(other) < (self.reach + other.reach - waived - TOUCHING).powi(2)
     }
 }
 
-pub(super) struct Board {
+pub(super) struct ReservationTable {
     tracks: Vec<Track>,
     squares: FxHashMap<[i32; 2], Vec<Bundle>>,
     side: f64,
@@ -95,13 +100,13 @@ fn bundles(robot: usize, track: &Track) -> impl Iterator<Item = Bundle> {
     })
 }
 
-impl Board {
+impl ReservationTable {
     /// `scale` is about the size of the largest robot, or of a cell.
     pub(super) fn new(tracks: Vec<Track>, scale: f64) -> Self {
         let side = (3.0 * scale).max(0.8);
-        let mut board = Self { tracks, squares: FxHashMap::default(), side, widest: 0.0 };
-        (0..board.tracks.len()).for_each(|robot| board.file(robot));
-        board
+        let mut reservations = Self { tracks, squares: FxHashMap::default(), side, widest: 0.0 };
+        (0..reservations.tracks.len()).for_each(|robot| reservations.file(robot));
+        reservations
     }
 
     pub(super) fn tracks(&self) -> &[Track] {
@@ -149,12 +154,17 @@ impl Board {
         [at.x, at.y].map(|value| (value / self.side).floor() as i32)
     }
 
-    /// Calls `visit` with every part of the other robots' tracks that a claim overlaps at some time
+    /// Calls `visit` with every part of the other robots' tracks that a reservation overlaps at some time
     /// of `during`.
     #[inline]
-    pub(super) fn conflicts(&self, claim: Claim, during: Span, mut visit: impl FnMut(Conflict)) {
-        let centre = (claim.line.0 + claim.line.1) / 2.0;
-        let radius = claim.reach + (claim.line.0 - centre).norm();
+    pub(super) fn conflicts(
+        &self,
+        reservation: Reservation,
+        during: Span,
+        mut visit: impl FnMut(Conflict),
+    ) {
+        let centre = (reservation.line.0 + reservation.line.1) / 2.0;
+        let radius = reservation.reach + (reservation.line.0 - centre).norm();
         let [low, high] =
             [-1.0, 1.0].map(|sign| self.square(centre.add_scalar(sign * (radius + self.widest))));
         let squares = (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y]));
@@ -162,21 +172,21 @@ impl Board {
         for bundle in squares.filter_map(|square| self.squares.get(&square)).flatten() {
             let is_apart =
                 (bundle.centre - centre).norm_squared() >= (bundle.radius + radius).powi(2);
-            if is_apart || bundle.robot == claim.robot {
+            if is_apart || bundle.robot == reservation.robot {
                 continue;
             }
             let (robot, track) = (bundle.robot, &self.tracks[bundle.robot]);
             let Range { start, end } = bundle.pieces;
             for index in start..end + usize::from(end == track.pieces.len()) {
                 if let Some(span) = track.on_joint(index).filter(is_during)
-                    && claim.meets(&Claim::of_joint(robot, track.joints[index]))
+                    && reservation.meets(&Reservation::of_joint(robot, track.joints[index]))
                 {
                     visit(Conflict { robot, piece: None, span });
                 }
                 if index < end
                     && let span = track.on_piece(index)
                     && is_during(&span)
-                    && claim.meets(&Claim::of_piece(robot, track, index))
+                    && reservation.meets(&Reservation::of_piece(robot, track, index))
                 {
                     visit(Conflict { robot, piece: Some(index), span });
                 }
@@ -184,16 +194,16 @@ impl Board {
         }
     }
 
-    pub(super) fn is_free(&self, claim: Claim, during: Span) -> bool {
+    pub(super) fn is_free(&self, reservation: Reservation, during: Span) -> bool {
         let mut is_free = true;
-        self.conflicts(claim, during, |_| is_free = false);
+        self.conflicts(reservation, during, |_| is_free = false);
         is_free
     }
 
-    /// Appends the times at which a claim is free, in their order and `pad` seconds short at each end.
-    pub(super) fn free_spans(&self, claim: Claim, pad: f64, out: &mut Vec<Span>) {
+    /// Appends the times at which a reservation is free, in their order and `pad` seconds short at each end.
+    pub(super) fn free_spans(&self, reservation: Reservation, pad: f64, out: &mut Vec<Span>) {
         let first = out.len();
-        self.conflicts(claim, ALWAYS, |conflict| {
+        self.conflicts(reservation, ALWAYS, |conflict| {
             let span = [conflict.span[0] - pad, conflict.span[1] + pad];
             match out[first..].last_mut().filter(|last| last[0] <= span[0] && span[0] <= last[1]) {
                 Some(last) => last[1] = last[1].max(span[1]),
@@ -215,9 +225,9 @@ impl Board {
         out.extend((free_from < f64::INFINITY).then_some([free_from, f64::INFINITY]));
     }
 
-    /// The robots that a claim overlaps for good, at the end of their tracks.
-    pub(super) fn resting_on(&self, claim: Claim, found: &mut Vec<usize>) {
-        self.conflicts(claim, [f64::MAX, f64::INFINITY], |conflict| {
+    /// The robots that a reservation overlaps for good, at the end of their tracks.
+    pub(super) fn resting_on(&self, reservation: Reservation, found: &mut Vec<usize>) {
+        self.conflicts(reservation, [f64::MAX, f64::INFINITY], |conflict| {
             if !found.contains(&conflict.robot) {
                 found.push(conflict.robot);
             }

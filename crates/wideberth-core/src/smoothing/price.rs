@@ -1,7 +1,7 @@
 use crate::costmap::field::DistanceField;
 use crate::costmap::weights::{FLAT, WEIGHT};
 use crate::map::GridPoint;
-use crate::zones::Site;
+use crate::zones::ZoneMap;
 use crate::{Costmap, Geometry};
 
 /// The toll on length inside the inflated band, as a share of the weight of open floor.
@@ -19,7 +19,7 @@ pub(crate) struct Pricer<'a> {
     field: &'a DistanceField,
     geometry: &'a Geometry,
     weights: &'a [u16],
-    site: &'a Site,
+    zone_map: &'a ZoneMap,
     /// The price of a cell that weighs `FLAT`. None has a lower one.
     pub(crate) unit: f64,
     /// The weight of open floor above `FLAT`, times 65,536.
@@ -61,7 +61,7 @@ impl<'a> Pricer<'a> {
             field: costmap.field(),
             geometry: costmap.geometry(),
             weights: &weights.cells,
-            site: costmap.site(),
+            zone_map: costmap.zone_map(),
             unit: weights.unit,
             open_floor: ((f64::from(FLAT) / weights.unit).round() as u32 - u32::from(FLAT)) << 16,
             uniform: weights.is_uniform(),
@@ -95,7 +95,7 @@ impl<'a> Pricer<'a> {
     /// Whether the robot may drive from `a` to `b`.
     #[inline]
     pub(crate) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.site.allows(a, b) && self.field.is_clear(a, b, self.radius)
+        self.zone_map.allows(a, b) && self.field.is_clear(a, b, self.radius)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use crate::{Costmap, Failure, Plan, Planner, Request};
 /// A robot among others. Towards them it counts as the disc that encloses it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Traveller {
+pub struct Agent {
     /// What messages call it.
     pub name: String,
     /// Its own costmap, of the map that all share.
@@ -17,7 +17,7 @@ pub struct Traveller {
     pub speed: f64,
 }
 
-impl Traveller {
+impl Agent {
     /// A robot at the speed of its costmap's options.
     pub fn new(name: impl Into<String>, costmap: Costmap, request: Request) -> Self {
         Self { name: name.into(), speed: costmap.options().speed, costmap, request }
@@ -30,12 +30,12 @@ impl Traveller {
 
 /// A path, and the whole track that ends with it.
 #[derive(Clone)]
-pub(super) struct Way {
+pub(super) struct TimedPlan {
     pub(super) plan: Plan,
     pub(super) track: Track,
 }
 
-pub(super) enum State {
+pub(super) enum Stage {
     /// It has no goal, or cannot be given a way now.
     Idle,
     /// It stays at the end of its released part until it has a way.
@@ -46,44 +46,45 @@ pub(super) enum State {
     Failed(Box<Failure>),
 }
 
-pub(super) struct Mover {
+pub(super) struct PlannedAgent {
     /// Its request begins at the end of `stub`.
-    pub(super) traveller: Traveller,
+    pub(super) agent: Agent,
     /// With its margin.
     pub(super) radius: f64,
     /// The part of its track that cannot be changed.
-    pub(super) stub: Track,
-    pub(super) state: State,
+    pub(super) committed: Track,
+    pub(super) stage: Stage,
     /// Its way if there were no others, once that is known.
-    pub(super) alone: Option<Result<Way, Failure>>,
+    pub(super) alone: Option<Result<TimedPlan, Failure>>,
 }
 
-impl Mover {
-    pub(super) fn new(mut traveller: Traveller, margin: f64, stub: Track, state: State) -> Self {
+impl PlannedAgent {
+    pub(super) fn new(mut agent: Agent, margin: f64, committed: Track, stage: Stage) -> Self {
         // Holds fall on poses, so those must be close together.
-        traveller.request.options.dense = true;
-        Self { radius: traveller.radius() + margin, traveller, stub, state, alone: None }
+        agent.request.options.dense = true;
+        Self { radius: agent.radius() + margin, agent, committed, stage, alone: None }
     }
 
-    pub(super) fn way(&self, mut plan: Plan) -> Way {
-        let Traveller { costmap, speed, .. } = &self.traveller;
+    pub(super) fn way(&self, mut plan: Plan) -> TimedPlan {
+        let Agent { costmap, speed, .. } = &self.agent;
         if *speed != costmap.options().speed {
             plan.duration = costmap.swept_time_and_zones(&plan.poses, *speed).0;
         }
-        Way { track: self.stub.extended(&plan.poses, self.radius, *speed, costmap), plan }
+        TimedPlan {
+            track: self.committed.extended(&plan.poses, self.radius, *speed, costmap),
+            plan,
+        }
     }
 
-    pub(super) fn plan_alone(&mut self, planner: &mut Planner) -> &Result<Way, Failure> {
+    pub(super) fn plan_alone(&mut self, planner: &mut Planner) -> &Result<TimedPlan, Failure> {
         let alone = self.alone.take().unwrap_or_else(|| {
-            planner
-                .plan(&self.traveller.costmap, &self.traveller.request)
-                .map(|plan| self.way(plan))
+            planner.plan(&self.agent.costmap, &self.agent.request).map(|plan| self.way(plan))
         });
         self.alone.insert(alone)
     }
 
     /// Whether its track may be changed.
     pub(super) fn can_yield(&self) -> bool {
-        matches!(self.state, State::Waiting | State::Kept | State::Routed(_))
+        matches!(self.stage, Stage::Waiting | Stage::Kept | Stage::Routed(_))
     }
 }

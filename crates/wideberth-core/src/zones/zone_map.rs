@@ -32,7 +32,7 @@ pub(crate) struct OneWay {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Site {
+pub(crate) struct ZoneMap {
     pub(crate) zones: Zones,
     placed: Vec<Placed>,
     pub(crate) one_ways: Vec<OneWay>,
@@ -69,9 +69,9 @@ pub(crate) struct Breach<'a> {
     pub(crate) zone: &'a Zone,
 }
 
-impl Site {
+impl ZoneMap {
     pub(crate) fn new(zones: &Zones, geometry: &Geometry) -> Self {
-        let mut site = Self { zones: zones.clone(), ..Self::default() };
+        let mut zone_map = Self { zones: zones.clone(), ..Self::default() };
         let far_corner =
             GridPoint::new(geometry.width() as f64, geometry.height() as f64).add_scalar(1.0);
         for (index, zone) in zones.iter().enumerate() {
@@ -84,11 +84,11 @@ impl Site {
                 let even = (turn / FRAC_PI_4).round() * FRAC_PI_4;
                 let (y, x) = libm::sincos(if (turn - even).abs() <= SNAP { even } else { turn });
                 let heading = GridPoint::new(x, y);
-                site.one_ways.push(OneWay { index, area: area.clone(), heading });
+                zone_map.one_ways.push(OneWay { index, area: area.clone(), heading });
             }
-            site.placed.push(Placed { index, kind: zone.kind(), area });
+            zone_map.placed.push(Placed { index, kind: zone.kind(), area });
         }
-        site
+        zone_map
     }
 
     /// Whether some step can be taken one way only.
@@ -96,7 +96,7 @@ impl Site {
         !self.one_ways.is_empty()
     }
 
-    /// Whether the planner may make the step `a`-`b`. It is stricter than [`Site::first_breach`],
+    /// Whether the planner may make the step `a`-`b`. It is stricter than [`ZoneMap::first_breach`],
     /// so that rounding cannot fail its paths.
     #[inline]
     pub(crate) fn allows(&self, a: GridPoint, b: GridPoint) -> bool {

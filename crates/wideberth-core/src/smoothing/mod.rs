@@ -13,5 +13,5 @@ mod taut;
 
 pub(crate) use poses::{Spacing, append_poses, length};
 pub(crate) use price::Pricer;
-pub use stages::Shape;
-pub(crate) use stages::{rounded, shape};
+pub use stages::PathShape;
+pub(crate) use stages::{reshape, rounded};

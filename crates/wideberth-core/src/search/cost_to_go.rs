@@ -10,12 +10,12 @@ use super::graph::{STRAIGHT, octile};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::blocks::Kind;
-use crate::costmap::lattice::{DIRECTIONS, Node};
+use crate::costmap::node_grid::{DIRECTIONS, Node};
 use crate::map::GridPoint;
 
 /// The way on from one node of the coarse graph. Lengths are in cells.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Signpost {
+pub(crate) struct Lookahead {
     /// A place a little farther along the way, and what the rest costs from there.
     pub(crate) ahead: GridPoint,
     cost_ahead: f64,
@@ -23,7 +23,7 @@ pub(crate) struct Signpost {
     rate: f64,
 }
 
-impl Signpost {
+impl Lookahead {
     /// The cost of the rest from a position near its node.
     #[inline]
     pub(crate) fn cost_from(&self, position: GridPoint) -> f64 {
@@ -32,18 +32,18 @@ impl Signpost {
 }
 
 #[derive(Default)]
-pub(crate) struct ToGoMemory {
+pub(crate) struct CostToGoMemory {
     costs: Costs,
     queue: Buckets<Node>,
-    signposts: FxHashMap<Node, Option<Signpost>>,
+    lookaheads: FxHashMap<Node, Option<Lookahead>>,
 }
 
 /// A search of the coarse graph from the goal, which goes on whenever it is asked about a node
 /// that it has not settled.
-pub(crate) struct ToGo<'a> {
+pub(crate) struct CostToGo<'a> {
     costmap: &'a Costmap,
     graph: CoarseGraph<'a>,
-    memory: &'a mut ToGoMemory,
+    memory: &'a mut CostToGoMemory,
     /// The search heads for this node, near which most questions will be.
     toward: Node,
     scale: u32,
@@ -52,10 +52,10 @@ pub(crate) struct ToGo<'a> {
     lookahead: f64,
 }
 
-impl<'a> ToGo<'a> {
+impl<'a> CostToGo<'a> {
     pub(crate) fn new(
         costmap: &'a Costmap,
-        memory: &'a mut ToGoMemory,
+        memory: &'a mut CostToGoMemory,
         [toward, goal]: [Node; 2],
         flow: Flow,
         lookahead: f64,
@@ -63,13 +63,13 @@ impl<'a> ToGo<'a> {
         let graph = CoarseGraph::new(costmap, [goal, goal], flow);
         let goal = graph.standing_for(goal);
         let scale = graph.reset(&mut memory.costs, &mut memory.queue, octile(goal, toward));
-        memory.signposts.clear();
+        memory.lookaheads.clear();
         let mut to_go = Self { costmap, graph, memory, toward, scale, frontier: 0, lookahead };
         to_go.search_past(goal, Some(goal));
         to_go
     }
 
-    /// The coarse graph's node for one of the lattice's.
+    /// The coarse graph's node for one of the node grid's.
     pub(crate) fn standing_for(&self, node: Node) -> Node {
         self.graph.standing_for(node)
     }
@@ -88,14 +88,14 @@ impl<'a> ToGo<'a> {
 
     /// The way on from a position; `None` where the disc has none.
     #[inline]
-    pub(crate) fn signpost(&mut self, position: GridPoint) -> Option<Signpost> {
+    pub(crate) fn lookahead(&mut self, position: GridPoint) -> Option<Lookahead> {
         let node = self.node_near(position)?;
-        if let Some(&known) = self.memory.signposts.get(&node) {
+        if let Some(&known) = self.memory.lookaheads.get(&node) {
             return known;
         }
-        let signpost = self.erect(node);
-        self.memory.signposts.insert(node, signpost);
-        signpost
+        let lookahead = self.look_ahead_from(node);
+        self.memory.lookaheads.insert(node, lookahead);
+        lookahead
     }
 
     #[inline]
@@ -107,8 +107,8 @@ impl<'a> ToGo<'a> {
         let x = (position.x as usize).min(geometry.width());
         let centre = Node::centre(x, (position.y as usize).min(geometry.height()));
         let blocks = &self.costmap.inflation().blocks;
-        let lattice = self.costmap.lattice();
-        if lattice.has(centre) || blocks.all[blocks.index_of(centre)].kind == Kind::Whole {
+        let node_grid = self.costmap.node_grid();
+        if node_grid.has(centre) || blocks.all[blocks.index_of(centre)].kind == Kind::Whole {
             return Some(self.graph.standing_for(centre));
         }
         let around = [1, 2]
@@ -116,12 +116,12 @@ impl<'a> ToGo<'a> {
             .flat_map(|by| DIRECTIONS.map(|(x, y)| centre.offset(by * x, by * y)));
         let distance = |node: &Node| (node.grid_point() - position).norm_squared();
         let nearest = around
-            .filter(|&node| lattice.has(node))
+            .filter(|&node| node_grid.has(node))
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
         Some(self.graph.standing_for(nearest?))
     }
 
-    fn erect(&mut self, node: Node) -> Option<Signpost> {
+    fn look_ahead_from(&mut self, node: Node) -> Option<Lookahead> {
         let cost = self.cost(node)?;
         let reached = Reached::unlimited(self.costmap, &mut self.memory.costs);
         let distance = |other: Node| (other.grid_point() - node.grid_point()).norm();
@@ -136,7 +136,7 @@ impl<'a> ToGo<'a> {
         let [cost, cost_ahead] =
             [cost, reached.get(ahead)].map(|cost| f64::from(cost) / f64::from(STRAIGHT));
         let rate = if ahead == node { 1.0 } else { (cost - cost_ahead) / distance(ahead) };
-        Some(Signpost { ahead: ahead.grid_point(), cost_ahead, rate })
+        Some(Lookahead { ahead: ahead.grid_point(), cost_ahead, rate })
     }
 
     /// Searches on until `node` is settled, or nothing is left.
@@ -144,7 +144,7 @@ impl<'a> ToGo<'a> {
         const NODES_AT_A_TIME: usize = 16;
         let Self { toward, scale, .. } = *self;
         let key = move |node, cost: u32| cost.saturating_add(octile(node, toward)) >> scale;
-        let ToGoMemory { costs, queue, .. } = &mut *self.memory;
+        let CostToGoMemory { costs, queue, .. } = &mut *self.memory;
         let mut reached = Reached::unlimited(self.costmap, costs);
         let mut last = LastKey { key, last: self.frontier };
         let mut seed = seed;
