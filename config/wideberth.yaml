@@ -4,7 +4,7 @@
 /**:
   ros__parameters:
     # --- The robot and the costs
-    # The distance to keep from every obstacle. Beside a footprint, the robot is planned to hold both.
+    # The distance to keep from every obstacle. Where a parameter file also has a footprint, the robot is planned to hold both.
     radius: 0.22
     # The robot's outline, as "[[x, y], ...]" in metres, with x forward.
     footprint: ""
@@ -80,11 +80,11 @@
     planner_plugins: [GridBased]
     # The names of a fleet's robots.
     robots: ""
-    # Keep those robots off each other, and release their paths piece by piece. Read only at the start.
+    # Keep the `robots` off each other, and release their paths piece by piece. Read only at the start.
     coordinate: false
-    # With that, how far a robot may be from its path, and stop short of its end. Read only at the start.
+    # With `coordinate`, how far a robot may be from its path, and stop short of its end. Read only at the start.
     traffic_margin: 0.1
-    # With that, the most of its path that is released ahead of a robot. Read only at the start.
+    # With `coordinate`, the most of its path that is released ahead of a robot. Read only at the start.
     release_distance: 3.0
 
     # --- The map
@@ -110,9 +110,9 @@
     footprint_clearing: true
     # A map file whose occupied cells are keep-out zones. Read only at the start.
     keep_out: ""
-    # An OccupancyGrid topic with such a mask. Read only at the start.
+    # An OccupancyGrid topic whose occupied cells are keep-out zones. Read only at the start.
     keep_out_topic: ""
-    # Topics on which Nav2 announces such a topic. Read only at the start.
+    # Topics on which Nav2 announces the topic of a keep-out mask. Read only at the start.
     filter_info_topics: ""
     # A map file whose values are terrain costs. Read only at the start.
     cost_mask: ""
@@ -126,13 +126,13 @@
     rolling_window: false
     # The window's extent along x. With 0 the costmap covers the map.
     width: 0.0
-    # Its extent along y.
+    # The window's extent along y.
     height: 0.0
-    # The side of its cells.
+    # The side of the window's cells.
     resolution: 0.05
-    # The x of its lower left corner, unless it rolls.
+    # The x of the window's lower left corner, unless it rolls.
     origin_x: 0.0
-    # The y of that corner.
+    # The y of the window's lower left corner, unless it rolls.
     origin_y: 0.0
 
     # --- Time and memory

@@ -44,13 +44,13 @@ need_venv() {
   step "installing the Python packages for $1"
   python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
   python3 -m venv --clear "$venv"
-  PYTHONPATH='' "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$wanted"
+  PYTHONPATH='' "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$wanted"
   cp "$wanted" "$venv/installed.txt"
 }
 
 # Narrows r2r's code generation to the sourced types that the node needs.
 select_messages() {
-  CMAKE_IDL_PACKAGES=$(python3 "$root/crates/wideberth-ros/select_messages.py" "$cache/messages")
+  CMAKE_IDL_PACKAGES=$(python3 "$root/crates/wideberth-ros/select_messages.py" "$target/messages")
   export CMAKE_IDL_PACKAGES
 }
 
@@ -81,6 +81,9 @@ need_ros() {
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST PYTHONDONTWRITEBYTECODE=1
   [ "$ROS_DISTRO" != humble ] || export ROS_LOCALHOST_ONLY=1
 }
+
+# With every interface package that the node can use.
+need_all_of_ros() { need_ros tf2_msgs map_msgs bond geographic_msgs nav2_msgs; }
 
 # Rust ships no `core` for AVR, so Cargo builds it from the source of this very compiler.
 need_rust_source() {

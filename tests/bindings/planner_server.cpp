@@ -169,8 +169,12 @@ void goals_wait_for_a_sensor() {
   Server server({}, {{"obstacle_layer.observation_sources", text("scan")}, {"obstacle_layer.scan.max_obstacle_height", ParameterValue(2.0)}});
   CHECK(server.fails<PlannerTimedOut>(west, east, "the sensor on scan, which has not been heard"));
   graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
-  CHECK(server.fails<PlannerTimedOut>(west, east, "which TF cannot place"));
+  rclcpp::Clock::seconds += 3;
+  CHECK(server.fails<PlannerTimedOut>(west, east, "TF cannot place"));
   server.costmap->tf->frames["laser"] = {};
+  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}, {}});
+  graph.publish("scan", sensor_msgs::msg::LaserScan{{2000, "laser"}});
+  CHECK(server.fails<PlannerTimedOut>(west, east, "TF cannot place"));
   graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
   CHECK(server.crosses());
   rclcpp::Clock::seconds += 12;
@@ -183,7 +187,7 @@ void a_maps_update_holds_and_one_that_does_not_fit_is_waited_for() {
   graph.publish("/map_updates", Update{{0, "site"}, 30, 25, 1, 2, {85, 85}});
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
   graph.publish("/map_updates", Update{{0, "site"}, -1, 25, 1, 2, {0, 0}});
-  CHECK(server.fails<PlannerTimedOut>(west, east, "the map on /map to come again"));
+  CHECK(server.fails<PlannerTimedOut>(west, east, "the map on /map to come again, since an update"));
   graph.publish("/map", grid_of(server.map->costs));
   CHECK(server.crosses());
 }
@@ -199,6 +203,8 @@ void a_filters_mask_is_waited_for_and_placed_by_tf() {
   CHECK(server.fails<PlannerTimedOut>(west, east, "the transform of"));
   server.costmap->tf->frames["shifted"] = {{{0.0, 0.4, 0.0}, {}}};
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "keep-out"));
+  graph.publish("costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/other", 1.0F});
+  CHECK(server.fails<PlannerTimedOut>(west, east, "another topic was announced"));
   filter->enabled = false;
   CHECK(server.crosses());
 }

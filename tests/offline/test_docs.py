@@ -7,19 +7,39 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def without_times(text):
     return re.sub(r"[\d.]+ ms|\"planning_ms\":[\d.e-]+| +\d+\.\d\d(?=  (yes|no))", "", text)
 
 
+def is_shown(shown, output):
+    """Whether `shown` is the whole of `output`. A "…" stands for the rest of its line, or alone for some lines."""
+    pattern = ""
+    for line in without_times(shown).rstrip().splitlines():
+        pattern += r"(?:.*\n)+" if line == "…" else re.escape(line.rstrip()).replace("…", ".+") + r" *\n"
+    return re.fullmatch(pattern, without_times(output).rstrip() + "\n") is not None
+
+
+def test_an_ellipsis_stands_only_for_what_was_left_out():
+    assert is_shown("one\n…\nfo…\n", "one\ntwo\nthree\nfour\n")
+    for output in ("one\nfour\n", "four\ntwo\none\n", "one\ntwo\nfour\nfive\n"):
+        assert not is_shown("one\n…\nfo…\n", output)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page(cli, page):
-    """In a `console` block, what follows a command must be part of its output."""
+    """In a `console` block, what follows a command must be its output."""
     text = page.read_text()
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        linked = page.parent / (target or page.name)
+        assert linked.exists() and (not anchor or anchor in anchors(linked)), (target, anchor)
     for name, contents in re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", text, re.S):
         cli.write(name, contents)
     for block in re.findall(r"```console\n(.*?)```", text, re.S):
@@ -28,8 +48,7 @@ def test_a_page(cli, page):
             output = cli(*shlex.split(command, comments=True), code=int("# exits with 1" in command)).stdout
             if saved:
                 cli.write(saved, output)
-            for line in shown.splitlines():
-                assert without_times(line.removesuffix("…")) in without_times(output), output
+            assert not shown.strip() or is_shown(shown, output), output
 
 
 def test_every_command_has_an_example_and_every_flag_is_in_the_manual(cli):

@@ -2,12 +2,13 @@
 
 import graphlib
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
 CRATES = Path(__file__).resolve().parents[2] / "crates"
-ORDER = ["search", "core", "map", "settings", "offline", "service", "ros"]
+ORDER = ["search", "core", "nav2", "layers", "map", "settings", "site", "service", "ros"]
 ITEM = r"^pub(?:\(\w+\))? (?:struct|enum|trait|type|const fn|const|static|async fn|fn) (\w+)"
 CHOICE = r"^choice! \{\n(?: *///.*\n)* *(\w+) \{"
 
@@ -38,7 +39,7 @@ def imports(folder):
 def test_no_two_modules_import_each_other(crate):
     source = crate / ("src/node" if crate.name == "wideberth-ros" else "src")
     files, modules = imports(source), {}
-    assert any(files.values())
+    assert any(files.values()) or crate.name == "wideberth-nav2"
     graphlib.TopologicalSorter(files).prepare()
     for file, used in files.items():
         own, *others = (each.relative_to(source).parts[0].removesuffix(".rs") for each in (file, *used))
@@ -52,3 +53,17 @@ def test_a_crate_uses_only_those_above_it_and_none_uses_the_node(crate):
     dependencies = (crate / "Cargo.toml").read_text().split("[dev-dependencies]")[0]
     used = set(re.findall(r"^wideberth-(\w+)", dependencies, re.MULTILINE))
     assert used <= set(ORDER[: ORDER.index(name) if name in ORDER else -1])
+
+
+def test_the_c_library_needs_neither_the_service_nor_the_pictures():
+    command = ["cargo", "tree", "--locked", "--package=wideberth-c", "--edges=normal", "--prefix=none"]
+    used = {line.split()[0] for line in subprocess.check_output(command, cwd=CRATES, text=True).splitlines()}
+    assert "wideberth-core" in used and not used & {"wideberth-service", "resvg", "svg", "r2r"}
+
+
+def test_the_architecture_names_only_what_exists():
+    files = [file for pattern in ("*.rs", "*.py", "*.toml") for file in CRATES.rglob(pattern)]
+    words = {word for file in files for word in re.findall(r"[\w-]+", file.read_text())}
+    paths = [str(file) for file in (*files, *CRATES.parent.glob("tests/*/*"))]
+    for name in re.findall(r"(?<!`)`([^`\n]+)`", (CRATES.parent / "docs/architecture.md").read_text()):
+        assert any("/" + name in path for path in paths) or set(re.split("::| ", name)) <= words, name

@@ -55,7 +55,7 @@ def test_a_thousand_goals_and_a_thousand_requests_arrive_at_once(graph):
     for step in range(1001):
         graph.publish("goal_pose", pose(9, 1 + step / 250))
     graph.latest(paths, lambda path: ends_at(path, 9, 5))
-    assert all(floor.is_safe(path) for path in paths[-5:] if path.poses)
+    assert all(floor.is_safe(path) for path in paths if path.poses)
     client = graph.client("get_plan", GetPlan)
     futures = [
         client.call_async(GetPlan.Request(start=pose(1, 1), goal=pose(1.5, 1 + step / 1000))) for step in range(1000)

@@ -8,8 +8,17 @@ use wideberth_settings::Settings;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&kind, body)) = data.split_first() else { return };
-    let topics =
-        [Map, MapUpdate, KeepOut(0), Scan(0), Cloud(0), Tf, Goal(0), InitialPose(0), Footprint];
+    let topics = [
+        Map(0),
+        MapUpdate(0),
+        KeepOut(0),
+        Scan(0),
+        Cloud(0),
+        Tf,
+        Goal(0),
+        InitialPose(0),
+        Footprint,
+    ];
     let message = [&[0, 1, 0, 0], body].concat();
     let _ = (wire::path(&message), wire::mask_topic(&message));
     let event = wire::decode(topics[usize::from(kind) % topics.len()], &message);
@@ -27,7 +36,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         Event::Goal { robot: 0, pose: at(1.0) },
         Event::InitialPose { robot: 0, pose: at(-0.5) },
     ];
-    events.push(Event::Map { frame: String::new(), grid });
+    events.push(Event::grid(wideberth_service::wire::Topic::Map(0), "map", grid));
     while let Some(event) = events.pop() {
         for effect in service.handle(Now::default(), event) {
             match effect {

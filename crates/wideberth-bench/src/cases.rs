@@ -36,7 +36,7 @@ pub(crate) fn from_folder(folder: &Path, filter: &str) -> Result<Vec<Case>> {
                 name,
                 grid: map.grid,
                 radius: if map.kind == MapKind::MapServer {
-                    CostmapOptions::default().radius
+                    CostmapOptions::default().robot.radius
                 } else {
                     0.0
                 },
@@ -64,7 +64,7 @@ pub(crate) fn generated(filter: &str) -> Result<Vec<Case>> {
         Ok(Case {
             name: name.into(),
             grid,
-            radius: costmap.options().radius,
+            radius: costmap.robot().radius,
             lengths: vec![None; requests.len()],
             requests,
         })

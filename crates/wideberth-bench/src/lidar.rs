@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use wideberth_core::layers::*;
 use wideberth_core::*;
+use wideberth_layers::*;
 
 use crate::cases::Case;
 use crate::timing::ROUNDS;
@@ -31,11 +31,15 @@ pub(crate) fn slowdown(
     let kinds = [LayerKind::Static(StaticOptions::default()), LayerKind::Obstacle(lidar)];
     let mut layers = Layers::new(&kinds.map(LayerOptions::new), None)?;
     layers.set_grid(0, case.grid.clone());
-    let options = *still.options();
+    let options = still.options().clone();
     let rng = &mut Rng::with_seed(1);
     layers.observe(1, 0, &scan(rng, &case.grid, requests[0].start.position));
-    layers.refresh(&[options])?;
-    layers.costmap(&options).context("there is no costmap")?.prepare(budget, &Cancel::default());
+    layers.refresh(std::slice::from_ref(&options))?;
+    wideberth_core::prepare(
+        &layers.costmap(&options).context("there is no costmap")?,
+        budget,
+        &Cancel::default(),
+    );
 
     let mut planner = Planner::new();
     let mut best = vec![Duration::MAX; requests.len()];
@@ -43,7 +47,7 @@ pub(crate) fn slowdown(
         for (request, best) in requests.iter().zip(&mut best) {
             for _ in 0..SCANS {
                 layers.observe(1, 0, &scan(rng, &case.grid, request.start.position));
-                layers.refresh(&[options])?;
+                layers.refresh(std::slice::from_ref(&options))?;
             }
             let costmap = layers.costmap(&options).context("there is no costmap")?;
             ensure!(costmap.is_prepared(), "the scans cost the costmap its tables");

@@ -48,7 +48,7 @@ impl Run {
             let ahead = poses[2].position - poses[1].position;
             (back.norm() + ahead.norm()) / 2.0 < KINK * back.angle(&ahead)
         };
-        self.plans.iter().filter(|plan| plan.poses.windows(3).any(is_kink)).count()
+        self.plans.iter().filter(|plan| plan.path.poses.windows(3).any(is_kink)).count()
     }
 }
 
@@ -96,7 +96,8 @@ impl Report {
         let fast = Run::new(&costmap, &requests, Algorithm::Fast)?;
         let first = Run::new(&costmap, &requests, Algorithm::Auto)?;
         let replans = replans(&costmap, &requests, &first.plans)?;
-        let preparing = timed(|| costmap.prepare(LANDMARK_BUDGET, &Cancel::default()));
+        let preparing =
+            timed(|| wideberth_core::prepare(&costmap, LANDMARK_BUDGET, &Cancel::default()));
         let prepared = Run::new(&costmap, &requests, Algorithm::Auto)?;
         ensure!((prepared.cost() / first.cost() - 1.0).abs() < 5e-3, "landmarks changed the costs");
 
@@ -145,8 +146,8 @@ impl Report {
 fn replans(costmap: &Costmap, requests: &[Request], plans: &[Plan]) -> Result<f64> {
     let mut planner = Planner::new();
     let mut replan = |(first, last): (&Request, &Plan)| {
-        let on_path = last.poses
-            [((0.5 / costmap.geometry().resolution()) as usize).min(last.poses.len() / 2)];
+        let on_path = last.path.poses
+            [((0.5 / costmap.geometry().resolution()) as usize).min(last.path.poses.len() / 2)];
         let mut request = first.clone();
         request.start = Pose::new(
             on_path.position.x - 0.02 * on_path.yaw.sin(),
@@ -165,7 +166,7 @@ fn unreachable_verdict(costmap: &Costmap, queries: &[Solvable<'_>]) -> Result<f6
     let query = queries.iter().max_by_key(|query| query.cost).context("there is no query")?;
     let mut grid = costmap.grid().clone();
     let goal = query.cells[1];
-    let reach = (costmap.options().radius / costmap.geometry().resolution()) as usize + 4;
+    let reach = (costmap.robot().radius / costmap.geometry().resolution()) as usize + 4;
     let ring = |cell: &Cell| cell.x.abs_diff(goal.x).max(cell.y.abs_diff(goal.y)) == reach;
     costmap
         .geometry()

@@ -50,7 +50,7 @@ pub(crate) fn costmaps(python: Option<&Path>) -> Result<()> {
         );
     }
 
-    let mut live = LiveMap::new(grid.clone(), &[options])?;
+    let mut live = LiveMap::new(grid.clone(), std::slice::from_ref(&options))?;
     let mut pallets = [Occupancy::Occupied, Occupancy::Free].into_iter().cycle();
     // A reader holds the snapshot throughout, as the node does.
     let mut held = live.costmap(&options);
@@ -136,14 +136,17 @@ pub(crate) fn fleet(case: &Case) -> Result<()> {
 
     let mut fleet = Fleet::new(
         case.grid.clone(),
-        requests.iter().map(|request| (options, request.clone())).collect(),
+        requests.iter().map(|request| (options.clone(), request.clone())).collect(),
         || (),
     )?;
-    let before: Vec<Plan> = fleet.results().cloned().collect::<Result<_, _>>()?;
+    let before: Vec<Plan> = fleet
+        .results()
+        .map(|result| result.cloned().map_err(Clone::clone))
+        .collect::<Result<_, _>>()?;
     // A pallet of 1.2 m × 0.8 m, in the middle of the first route.
     let geometry = costmap.geometry();
     let middle = geometry
-        .cell_at(before[0].poses[before[0].poses.len() / 2].position)
+        .cell_at(before[0].path.poses[before[0].path.poses.len() / 2].position)
         .context("a path left the map")?;
     let [width, height] =
         [1.2, 0.8].map(|metres: f64| (metres / geometry.resolution()).ceil() as usize);
@@ -158,11 +161,12 @@ pub(crate) fn fleet(case: &Case) -> Result<()> {
     let mut blocked = Vec::new();
     let mut searched = 0;
     for _ in 0..3 {
-        let plans: Vec<Option<Plan>> = fleet.results().map(|result| result.clone().ok()).collect();
+        let plans: Vec<Option<Plan>> = fleet.results().map(|result| result.ok().cloned()).collect();
         dropping = dropping.min(timed(|| fleet.patch(corner, &pallet)).as_secs_f64());
         let changed = fleet.map().costmap(&options).context("the fleet lost its costmap")?;
         let is_blocked = |(plan, _): &(&Option<Plan>, &Request)| {
-            plan.as_ref().is_none_or(|plan| !plan.is_safe_on(&changed))
+            plan.as_ref()
+                .is_none_or(|plan| !wideberth_core::check(&changed, &plan.path, false).is_safe())
         };
         let hit: Vec<Request> = plans
             .iter()
@@ -180,13 +184,16 @@ pub(crate) fn fleet(case: &Case) -> Result<()> {
         blocked = hit;
         fleet = Fleet::new(
             case.grid.clone(),
-            requests.iter().map(|request| (options, request.clone())).collect(),
+            requests.iter().map(|request| (options.clone(), request.clone())).collect(),
             || (),
         )?;
     }
     fleet.patch(corner, &pallet)?;
     fleet.patch(corner, &floor)?;
-    let after: Vec<Plan> = fleet.results().cloned().collect::<Result<_, _>>()?;
+    let after: Vec<Plan> = fleet
+        .results()
+        .map(|result| result.cloned().map_err(Clone::clone))
+        .collect::<Result<_, _>>()?;
     let worst = after
         .iter()
         .zip(&before)

@@ -133,6 +133,7 @@ fn check_length(costmap: &Costmap, query: &Solvable<'_>, plan: &Plan) -> Result<
     let ours = plan.length / geometry.resolution();
     let theirs = f64::from(query.cost) / 70.0;
     let off_centre = plan
+        .path
         .positions()
         .any(|point| geometry.to_grid(point).iter().any(|value| (value.fract() - 0.5).abs() > 0.1));
     let cuts_in = |leg: &[Pose]| {
@@ -141,7 +142,7 @@ fn check_length(costmap: &Costmap, query: &Solvable<'_>, plan: &Plan) -> Result<
             .cells()
             .any(|cell| !costmap.fits(cell))
     };
-    let is_tight = off_centre || plan.poses.windows(2).any(cuts_in);
+    let is_tight = off_centre || plan.path.poses.windows(2).any(cuts_in);
     let same = |other: f64| (ours - other).abs() <= 1e-4 * other;
     ensure!(
         same(theirs) || is_tight && ours < theirs,

@@ -24,7 +24,11 @@ impl Rig {
             .get("rolling_window")
             .is_some_and(|flag| *flag == Value::Bool(true))
         {
-            rig.send(Event::Map { frame: "map".into(), grid: generate::empty(1000, 1000) });
+            rig.send(Event::grid(
+                wideberth_service::wire::Topic::Map(0),
+                "map",
+                generate::empty(1000, 1000),
+            ));
         }
         Ok(rig)
     }

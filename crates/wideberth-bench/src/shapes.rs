@@ -23,11 +23,11 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
     let mut table = Table::default();
     for (name, [front, back, side], turning_radius, reverse) in ROBOTS {
         let corners = [[front, side], [-back, side], [-back, -side], [front, -side]];
-        let mut robot = CostmapOptions::for_footprint(Outline::new(&corners)?);
-        robot.turning_radius = turning_radius;
-        robot.reverse = reverse;
+        let mut options = CostmapOptions::for_footprint(Outline::new(&corners)?);
+        options.robot.turning_radius = turning_radius;
+        options.robot.reverse = reverse;
         for case in cases.iter().filter(|case| case.radius > 0.0) {
-            let costmap = Costmap::new(case.grid.clone(), &robot)?;
+            let costmap = Costmap::new(case.grid.clone(), &options)?;
             let disc = Costmap::new(case.grid.clone(), &CostmapOptions::default())?;
             let requests = trips(&costmap, &disc);
             let mut planner = Planner::new();
@@ -38,7 +38,7 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
                     .max(timed(|| outcome = Some(planner.plan(&costmap, request))).as_secs_f64());
                 if let Some(Ok(plan)) = outcome {
                     ensure!(
-                        robot.first_undrivable(&plan.poses).is_none(),
+                        check(&costmap, &plan.path, false).violations.is_empty(),
                         "{name} cannot drive {request:?}"
                     );
                     lengths[0] += plan.length;
@@ -72,7 +72,7 @@ fn trips(costmap: &Costmap, disc: &Costmap) -> Vec<Request> {
     requests.retain_mut(|request| {
         [&mut request.start, &mut request.goal].into_iter().all(|end| {
             end.yaw = TAU * rng.f64();
-            costmap.is_swept_safe(&[*end]) && disc.is_swept_safe(&[*end])
+            [costmap, disc].iter().all(|each| check(each, &Path::new(vec![*end]), false).is_safe())
         })
     });
     requests.truncate(TRIPS);

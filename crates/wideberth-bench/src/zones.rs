@@ -66,7 +66,7 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
         let fast = both(Algorithm::Fast);
         [&plain, &zoned]
             .iter()
-            .for_each(|costmap| costmap.prepare(TABLES_BYTES, &Cancel::default()));
+            .for_each(|costmap| wideberth_core::prepare(costmap, TABLES_BYTES, &Cancel::default()));
         let prepared = both(Algorithm::Auto);
         let row = named([
             ("ms with 50 zones", first[1]),

@@ -146,6 +146,8 @@ typedef struct WideberthInput {
   bool is_latched;
   // Whether Nav2 also subscribes to the map's updates.
   bool has_updates;
+  // A further frame that TF must know for a sensor's message; empty if there is none.
+  const char *sensor_frame;
 } WideberthInput;
 
 // The zones of one kind, as a mask for a filter of Nav2's.
@@ -251,7 +253,7 @@ enum WideberthStatus wideberth_set_layered_costmap(struct WideberthPlanner *plan
                                                    size_t layer_count);
 
 // Describes the topics that the costmap's parameters name, counted from 0. False past the last one.
-// Report what comes on them with the next three functions, before you give the costmap.
+// Report what comes on them with the next four functions, before you give the costmap.
 bool wideberth_describe_input(struct WideberthPlanner *planner,
                               size_t index,
                               struct WideberthInput *input);
@@ -263,17 +265,23 @@ enum WideberthStatus wideberth_hear_grid(struct WideberthPlanner *planner,
                                          const int8_t *values,
                                          size_t count);
 
+// Says that the last grid is out of date, and why, so that it is waited for again.
+enum WideberthStatus wideberth_lose_grid(struct WideberthPlanner *planner,
+                                         const char *topic,
+                                         const char *cause);
+
 // Says where the frame of that grid lies in the costmap's frame. NULL says that TF does not know.
 enum WideberthStatus wideberth_place_grid(struct WideberthPlanner *planner,
                                           const char *topic,
                                           const struct WideberthPose *frame);
 
-// Notes a sensor's message that came at `seconds`, and the sensor's height in the costmap's frame.
-// That is NaN if TF does not know it.
+// Notes a sensor's message that came at `seconds`, with the sensor's height in the costmap's frame and
+// the radians by which it is tilted. The height is NaN if TF could not place the message.
 enum WideberthStatus wideberth_hear_sensor(struct WideberthPlanner *planner,
                                            const char *topic,
                                            double seconds,
-                                           double height);
+                                           double height,
+                                           double tilt);
 
 // Gives `WIDEBERTH_STATUS_TIMEOUT`, and names them, if inputs are missing at `seconds`. Plans fail
 // in the same way until a later call finds them all.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <limits>
 #include <map>
@@ -20,6 +21,7 @@
 #include "poses.hpp"
 #include "sensor_msgs/msg/laser_scan.hpp"
 #include "sensor_msgs/msg/point_cloud2.hpp"
+#include "tf2_ros/buffer.h"
 #include "wideberth.h"
 
 namespace wideberth {
@@ -32,15 +34,17 @@ public:
 
   // The costmap's own node subscribes, so that names are resolved and remapped as they are for its layers.
   void listen(const WideberthInput & input) {
+    const std::lock_guard lock(mutex_);
+    sensor_frame_ = input.sensor_frame;
     const auto qos = input.is_latched ? latched() : rclcpp::QoS(10);
     switch (input.kind) {
       case WIDEBERTH_INPUT_KIND_MAP: subscription_ = subscribe(topic_, qos, &Input::on_grid); break;
       case WIDEBERTH_INPUT_KIND_FILTER_INFO: subscription_ = subscribe(topic_, qos, &Input::on_filter_info); break;
       case WIDEBERTH_INPUT_KIND_SCAN:
-        subscription_ = subscribe(topic_, rclcpp::SensorDataQoS(), &Input::on_reading<sensor_msgs::msg::LaserScan>);
+        subscription_ = subscribe(topic_, rclcpp::SensorDataQoS(), &Input::on_scan);
         break;
       case WIDEBERTH_INPUT_KIND_CLOUD:
-        subscription_ = subscribe(topic_, rclcpp::SensorDataQoS(), &Input::on_reading<sensor_msgs::msg::PointCloud2>);
+        subscription_ = subscribe(topic_, rclcpp::SensorDataQoS(), &Input::on_cloud);
         break;
     }
     if (input.has_updates) {
@@ -50,8 +54,12 @@ public:
 
   void hand_over(WideberthPlanner * planner) {
     const std::lock_guard lock(mutex_);
-    for (const auto & [seconds, height] : std::exchange(readings_, {})) {
-      wideberth_hear_sensor(planner, topic_.c_str(), seconds, height);
+    place_readings();
+    for (const auto & [seconds, height, tilt] : std::exchange(placed_, {})) {
+      wideberth_hear_sensor(planner, topic_.c_str(), seconds, height, tilt);
+    }
+    if (const char * cause = std::exchange(lost_since_, nullptr)) {
+      wideberth_lose_grid(planner, topic_.c_str(), cause);
     }
     if (!grid_) {
       return;
@@ -68,8 +76,20 @@ public:
   }
 
 private:
+  // A sensor's message that waits for its transform, and one that has been dealt with. Times are those of arrival.
+  struct Waiting {
+    double seconds;
+    std_msgs::msg::Header header;
+  };
+  struct Placed {
+    double seconds, height, tilt;
+  };
+
   // Enough to tell a sensor's rate.
-  static constexpr size_t readings_kept = 16;
+  static constexpr size_t most_placed = 16;
+  static constexpr size_t most_waiting = 128;
+  // In seconds. On a busy computer TF can lag behind every scan.
+  static constexpr double longest_wait = 2.0;
 
   static rclcpp::QoS latched() { return rclcpp::QoS(1).transient_local().reliable(); }
 
@@ -88,14 +108,14 @@ private:
     return node ? node->template create_subscription<Message>(topic, qos, callback) : nullptr;
   }
 
-  std::optional<geometry_msgs::msg::Transform> locate(const std::string & frame) const {
+  std::optional<geometry_msgs::msg::Transform> locate(const std::string & frame, tf2::TimePoint time = tf2::TimePointZero) const {
     // Nav2's layers take a sensor's frame without its first slash.
     const std::string name = frame.substr(frame.rfind('/', 0) == 0 ? 1 : 0);
     if (name == frame_) {
       return geometry_msgs::msg::Transform();
     }
     try {
-      return tf_->lookupTransform(frame_, name, tf2::TimePointZero).transform;
+      return tf_->lookupTransform(frame_, name, time).transform;
     } catch (const tf2::TransformException &) {
       return std::nullopt;
     }
@@ -106,7 +126,17 @@ private:
     is_grid_new_ = true;
   }
 
+  void lose_grid(const char * cause) {
+    if (grid_) {
+      grid_.reset();
+      lost_since_ = cause;
+    }
+  }
+
   void on_filter_info(const nav2_msgs::msg::CostmapFilterInfo & info) {
+    if (std::exchange(mask_topic_, info.filter_mask_topic) != mask_topic_) {
+      lose_grid("another topic was announced");
+    }
     try {
       follower_ = subscribe(info.filter_mask_topic, latched(), &Input::on_grid);
     } catch (const rclcpp::exceptions::NameValidationError &) {
@@ -114,7 +144,6 @@ private:
     }
   }
 
-  // An update that does not fit spoils the map, which is then waited for again.
   void on_update(const map_msgs::msg::OccupancyGridUpdate & update) {
     if (!grid_) {
       return;
@@ -124,20 +153,47 @@ private:
     const size_t width = update.width, height = update.height, map_width = grid_->info.width;
     if (x + width > map_width || y + height > grid_->info.height || update.data.size() != width * height ||
         grid_->data.size() != map_width * grid_->info.height || update.header.frame_id != grid_->header.frame_id) {
-      grid_->data.clear();
-      return;
+      return lose_grid("an update did not fit it");
     }
     for (size_t row = 0; row < height; ++row) {
       std::copy_n(update.data.data() + row * width, width, grid_->data.data() + (y + row) * map_width + x);
     }
   }
 
-  template <typename Message>
-  void on_reading(const Message & reading) {
-    const auto sensor = locate(reading.header.frame_id);
-    readings_.emplace_back(clock_->now().seconds(), sensor ? sensor->translation.z : std::numeric_limits<double>::quiet_NaN());
-    if (readings_.size() > readings_kept) {
-      readings_.pop_front();
+  void on_scan(const sensor_msgs::msg::LaserScan & scan) {
+    if (!scan.ranges.empty()) {
+      on_reading(scan.header);
+    }
+  }
+
+  void on_cloud(const sensor_msgs::msg::PointCloud2 & cloud) { on_reading(cloud.header); }
+
+  void on_reading(const std_msgs::msg::Header & header) {
+    waiting_.push_back({clock_->now().seconds(), header});
+    place_readings();
+  }
+
+  // Nav2 drops a message unless TF can place it at its stamp.
+  void place_readings() {
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      const auto & [seconds, header] = waiting_.front();
+      const auto stamp = tf2_ros::fromMsg(header.stamp);
+      const auto sensor = locate(header.frame_id, stamp);
+      // Nothing holds up a message that came after one that will never be placed, such as the first before TF.
+      const auto is_overtaken = [&] {
+        const auto & newest = waiting_.back().header;
+        return waiting_.size() > 1 && locate(newest.frame_id, tf2_ros::fromMsg(newest.stamp));
+      };
+      if (sensor && (sensor_frame_.empty() || locate(sensor_frame_, stamp))) {
+        placed_.push_back({seconds, sensor->translation.z, tilt_of(sensor->rotation)});
+      } else if (std::abs(clock_->now().seconds() - seconds) > longest_wait || waiting_.size() > most_waiting || is_overtaken()) {
+        placed_.push_back({seconds, std::numeric_limits<double>::quiet_NaN(), 0.0});
+      } else {
+        return;
+      }
+      if (placed_.size() > most_placed) {
+        placed_.pop_front();
+      }
     }
   }
 
@@ -152,8 +208,12 @@ private:
   std::mutex mutex_;
   std::optional<nav_msgs::msg::OccupancyGrid> grid_;
   bool is_grid_new_ = false;
-  // When each came, and the sensor's height then.
-  std::deque<std::pair<double, double>> readings_;
+  // Why the grid that the planner has is out of date, until it has been told.
+  const char * lost_since_ = nullptr;
+  std::string mask_topic_;
+  std::string sensor_frame_;
+  std::deque<Waiting> waiting_;
+  std::deque<Placed> placed_;
 };
 
 class Inputs {

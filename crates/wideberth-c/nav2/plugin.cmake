@@ -1,4 +1,4 @@
-# Builds the Nav2 plugin. It needs CARGO, and the folder CARGO_TARGET for Cargo's work.
+# Builds the Nav2 plugin. It needs the command CARGO_BUILD, and the folder CARGO_OUTPUT that this fills.
 
 enable_language(C CXX)
 set(plugin_dependencies
@@ -7,9 +7,9 @@ foreach(package IN LISTS plugin_dependencies ITEMS Threads)
   find_package(${package} REQUIRED)
 endforeach()
 
-set(library ${CARGO_TARGET}/release/libwideberth_c.a)
+set(library ${CARGO_OUTPUT}/libwideberth_c.a)
 add_custom_target(c_library VERBATIM BYPRODUCTS ${library} WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}
-  COMMAND ${CARGO} build --release --locked -p wideberth-c --target-dir ${CARGO_TARGET})
+  COMMAND ${CARGO_BUILD} -p wideberth-c)
 
 add_library(wideberth_nav2_plugin SHARED ${CMAKE_CURRENT_LIST_DIR}/planner.cpp)
 add_dependencies(wideberth_nav2_plugin c_library)

@@ -159,7 +159,7 @@ pub unsafe extern "C" fn wideberth_plan(
             Cancel::when(move || unsafe { should_stop(ptr::with_exposed_provenance_mut(context)) })
         };
         let plan = engine.plan(start, goal, should_stop.map(ask))?;
-        let poses = plan.poses.iter().map(|pose| Pose {
+        let poses = plan.path.poses.iter().map(|pose| Pose {
             x: pose.position.x,
             y: pose.position.y,
             yaw: pose.yaw,
@@ -191,7 +191,7 @@ pub unsafe extern "C" fn wideberth_path_length(path: *const Path) -> f64 {
 /// How many poses at the front lead out of a start that is too near an obstacle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wideberth_path_escape_poses(path: *const Path) -> usize {
-    unsafe { path.as_ref() }.map_or(0, |path| path.plan.escape_poses)
+    unsafe { path.as_ref() }.map_or(0, |path| path.plan.path.escape_poses)
 }
 
 /// The metres by which `tolerance` let the goal move.

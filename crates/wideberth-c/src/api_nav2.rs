@@ -73,7 +73,7 @@ pub unsafe extern "C" fn wideberth_set_layered_costmap(
 }
 
 /// Describes the topics that the costmap's parameters name, counted from 0. False past the last one.
-/// Report what comes on them with the next three functions, before you give the costmap.
+/// Report what comes on them with the next four functions, before you give the costmap.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wideberth_describe_input(
     planner: *mut Planner,
@@ -92,6 +92,7 @@ pub unsafe extern "C" fn wideberth_describe_input(
         topic: planner.lend(&wanted.topic),
         is_latched: wanted.is_latched,
         has_updates: wanted.has_updates,
+        sensor_frame: planner.lend(&wanted.sensor_frame),
     };
     unsafe { input.write(described) };
     true
@@ -109,9 +110,24 @@ pub unsafe extern "C" fn wideberth_hear_grid(
     guarded(unsafe { planner.as_mut() }, |engine| {
         let values = unsafe { slice("values", values, count) }?;
         let grid = geometry.checked().and_then(|cells| OccupancyGrid::new(cells, values.to_vec()));
-        engine
-            .inputs()
-            .hear_grid(unsafe { text("topic", topic) }?, grid.map_err(|error| error.to_string()));
+        engine.inputs().hear_grid(
+            unsafe { text("topic", topic) }?,
+            grid.map_err(|error| format!("the last one was refused ({error})")),
+        );
+        Ok(String::new())
+    })
+}
+
+/// Says that the last grid is out of date, and why, so that it is waited for again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wideberth_lose_grid(
+    planner: *mut Planner,
+    topic: *const c_char,
+    cause: *const c_char,
+) -> Status {
+    guarded(unsafe { planner.as_mut() }, |engine| {
+        let cause = unsafe { text("cause", cause) }?;
+        engine.inputs().hear_grid(unsafe { text("topic", topic) }?, Err(cause.into()));
         Ok(String::new())
     })
 }
@@ -133,18 +149,19 @@ pub unsafe extern "C" fn wideberth_place_grid(
     })
 }
 
-/// Notes a sensor's message that came at `seconds`, and the sensor's height in the costmap's frame.
-/// That is NaN if TF does not know it.
+/// Notes a sensor's message that came at `seconds`, with the sensor's height in the costmap's frame and
+/// the radians by which it is tilted. The height is NaN if TF could not place the message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wideberth_hear_sensor(
     planner: *mut Planner,
     topic: *const c_char,
     seconds: f64,
     height: f64,
+    tilt: f64,
 ) -> Status {
     guarded(unsafe { planner.as_mut() }, |engine| {
-        let height = Some(height).filter(|height| height.is_finite());
-        engine.inputs().hear_sensor(unsafe { text("topic", topic) }?, time(seconds)?, height);
+        let place = height.is_finite().then_some([height, tilt]);
+        engine.inputs().hear_sensor(unsafe { text("topic", topic) }?, time(seconds)?, place);
         Ok(String::new())
     })
 }

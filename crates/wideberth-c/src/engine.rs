@@ -103,7 +103,11 @@ impl Engine {
 
     pub(crate) fn next_zone_mask(&mut self) -> Option<Mask> {
         let geometry = *self.mirror.as_ref()?.grid().geometry();
-        self.zone_masks.next(&self.options.zones, geometry, self.options.profile.costmap.radius)
+        self.zone_masks.next(
+            &self.options.zones,
+            geometry,
+            self.options.profile.costmap.robot.radius,
+        )
     }
 
     /// No plan may use a map that its caller has tried to replace.
@@ -183,8 +187,8 @@ impl Engine {
             (Some(map), None) => map,
             (None, None) => return Err(Fault::invalid("the planner has no map")),
         };
-        let robot = self.options.profile.costmap;
-        map.set_profiles(&[robot])?;
+        let robot = self.options.profile.costmap.clone();
+        map.set_profiles(std::slice::from_ref(&robot))?;
         map.set_zones(&self.options.zones)?;
         Ok(self.map.insert(map).costmap(&robot).expect("the robot is the map's one profile"))
     }
@@ -228,7 +232,7 @@ impl Engine {
         if self.heard != current {
             self.notices
                 .extend(current.iter().filter(|notice| !self.heard.contains(notice)).cloned());
-            self.heard = current.to_vec();
+            self.heard = current;
         }
         self.notices.pop_front()
     }
@@ -239,7 +243,7 @@ fn compose_map(file: &MapFile, options: &Options) -> Result<OccupancyGrid> {
 }
 
 fn inflate(grid: OccupancyGrid, options: &Options) -> Result<LiveMap> {
-    Ok(LiveMap::with_zones(grid, &[options.profile.costmap], &options.zones)?)
+    Ok(LiveMap::with_zones(grid, std::slice::from_ref(&options.profile.costmap), &options.zones)?)
 }
 
 fn checked(end: &str, Pose { x, y, yaw }: Pose) -> Result<wideberth_core::Pose> {

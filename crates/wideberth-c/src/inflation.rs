@@ -3,12 +3,7 @@
 //! Wideberth inflates obstacles itself. Were Nav2's inflation taken as terrain, nearness would be
 //! paid for twice, and every scan would undo the landmark tables.
 
-pub(crate) const LETHAL: u8 = 254;
-pub(crate) const UNKNOWN: u8 = 255;
-/// A robot whose centre is here touches something, whichever way it faces.
-pub(crate) const INSCRIBED: u8 = 253;
-/// What Nav2 gives a cell just outside the robot's inscribed circle.
-pub(crate) const DEAREST_SOFT: u8 = 252;
+use wideberth_nav2::cost::{DEAREST_SOFT, INSCRIBED, LETHAL};
 
 /// Nav2's inflation layer, in metres. With a radius of 0 there is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

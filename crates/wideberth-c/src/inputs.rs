@@ -4,10 +4,11 @@
 //! obstacles are zones. Its inflation also overwrites the map's unknown cells.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use wideberth_core::layers::Heartbeat;
 use wideberth_core::{Geometry, OccupancyGrid, Pose};
+use wideberth_layers::{Heartbeat, LayerKind};
 use wideberth_settings::{Parameters, Settings, Source, Value};
 
 use crate::types::InputKind;
@@ -20,13 +21,15 @@ pub(crate) struct Wanted {
     pub(crate) topic: String,
     pub(crate) is_latched: bool,
     pub(crate) has_updates: bool,
+    /// Empty for the frame of its messages.
+    pub(crate) sensor_frame: String,
 }
 
 #[derive(Default)]
 struct Sensor {
     heartbeat: Heartbeat,
-    /// In the costmap's frame, in metres; `None` if TF could not place its last message.
-    height: Option<f64>,
+    /// Its height in metres and its tilt in radians; `None` if TF could not place its last message.
+    place: Option<[f64; 2]>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,7 @@ pub(crate) fn wanted(settings: &Settings) -> Vec<Wanted> {
             topic: layer.map_topic.clone()?,
             is_latched: flag(&layer.name, "map_subscribe_transient_local")?,
             has_updates: flag(&layer.name, "subscribe_to_updates")?,
+            sensor_frame: String::new(),
         })
     });
     let other = |kind, topic: &String| Wanted {
@@ -54,11 +58,13 @@ pub(crate) fn wanted(settings: &Settings) -> Vec<Wanted> {
         topic: topic.clone(),
         is_latched: kind == InputKind::FilterInfo,
         has_updates: false,
+        sensor_frame: String::new(),
     };
     let masks =
         settings.filters.iter().map(|filter| other(InputKind::FilterInfo, &filter.info_topic));
     let sensors = needed_sensors(settings).map(|source| {
-        other(if source.is_cloud { InputKind::Cloud } else { InputKind::Scan }, &source.topic)
+        let kind = if source.is_cloud { InputKind::Cloud } else { InputKind::Scan };
+        Wanted { sensor_frame: source.sensor_frame.clone(), ..other(kind, &source.topic) }
     });
     maps.chain(masks).chain(sensors).collect()
 }
@@ -86,10 +92,10 @@ impl Inputs {
     }
 
     /// Nav2 drops a message that TF cannot place, so that is no sign of life.
-    pub(crate) fn hear_sensor(&mut self, topic: &str, now: Duration, height: Option<f64>) {
+    pub(crate) fn hear_sensor(&mut self, topic: &str, now: Duration, place: Option<[f64; 2]>) {
         let sensor = self.sensors.entry(topic.into()).or_default();
-        sensor.height = height;
-        if height.is_some() {
+        sensor.place = place;
+        if place.is_some() {
             sensor.heartbeat.beat(now);
         }
     }
@@ -102,7 +108,7 @@ impl Inputs {
             match self.grids.get(&part.topic) {
                 None => Some(name),
                 Some(Grid { cells: Err(cause), .. }) => {
-                    Some(format!("{name} to come again, since the last one was refused ({cause})"))
+                    Some(format!("{name} to come again, since {cause}"))
                 }
                 Some(Grid { frame: None, .. }) if part.follows_tf => {
                     Some(format!("the transform of {name}"))
@@ -112,28 +118,34 @@ impl Inputs {
         });
         let keys = settings.costmap_parameters();
         let sensors = needed_sensors(settings).filter_map(|source| {
-            let prefix = format!("{}.{}", settings.layers[source.layer].name, source.name);
-            let fault = self.fault_of(source, sees_only_the_floor(&keys, &prefix), now)?;
+            let fault = self.fault_of(source, settings, &keys, now)?;
             Some(format!("the sensor on {}, {fault}", source.topic))
         });
         grids.chain(sensors).collect()
     }
 
+    /// `keys` are the costmap's.
     fn fault_of(
         &self,
         source: &Source,
-        sees_only_the_floor: bool,
+        settings: &Settings,
+        keys: &Parameters,
         now: Duration,
     ) -> Option<&'static str> {
         let Some(sensor) = self.sensors.get(&source.topic) else {
             return source.silence(&Heartbeat::default(), now);
         };
-        match sensor.height {
-            Some(height) if height > 0.0 && sees_only_the_floor => {
-                Some("whose points Nav2 drops until its source has a `max_obstacle_height`")
-            }
-            Some(_) => source.silence(&sensor.heartbeat, now),
-            None => source.silence(&sensor.heartbeat, now).map(|_| "which TF cannot place"),
+        let silence = source.silence(&sensor.heartbeat, now);
+        let Some([height, tilt]) = sensor.place else {
+            return silence.map(|_| "whose messages TF cannot place");
+        };
+        let prefix = format!("{}.{}", settings.layers[source.layer].name, source.name);
+        if height > 0.0 && sees_only_the_floor(keys, &prefix) {
+            Some("whose points Nav2 drops until its source has a `max_obstacle_height`")
+        } else if source.is_blind(&heights_in_nav2(settings, source), height, tilt) {
+            Some("which scans above or below all that its layer marks")
+        } else {
+            silence
         }
     }
 
@@ -143,6 +155,18 @@ impl Inputs {
         self.underlay.take_if(|known| !known.is_of(&recipe, &geometry));
         self.underlay.get_or_insert_with(|| Underlay::new(recipe, geometry, &self.grids))
     }
+}
+
+/// Nav2's voxel layer marks nothing above its top voxel.
+fn heights_in_nav2(settings: &Settings, source: &Source) -> RangeInclusive<f64> {
+    let (lowest, highest) = settings.marked_heights(source).into_inner();
+    let top = match &settings.layers[source.layer].options.kind {
+        LayerKind::Obstacle(layer) => {
+            layer.voxels.map(|voxels| voxels.bottom + f64::from(voxels.count) * voxels.size)
+        }
+        _ => None,
+    };
+    lowest..=top.map_or(highest, |top| top.min(highest))
 }
 
 /// Nav2's default for a source's greatest height is 0.

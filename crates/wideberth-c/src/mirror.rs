@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use wideberth_core::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid};
+use wideberth_nav2::cost::{DEAREST_SOFT, INSCRIBED, LETHAL, UNKNOWN};
 use wideberth_settings::CostmapFacts;
 
-use crate::inflation::{DEAREST_SOFT, INSCRIBED, Inflation, LETHAL, Nearness, Reach, UNKNOWN};
+use crate::inflation::{Inflation, Nearness, Reach};
 use crate::underlay::ERASABLE;
 
 /// Nav2's costmap as it lies under its lock.
@@ -26,6 +27,8 @@ enum Zone {
     Inside,
     /// The zone's cost may hide an obstacle, which a robot that leaves the zone must not hit.
     OverAnObstacle,
+    /// The zone has gone, but its cost stays until Nav2 draws the cell again.
+    Lifted,
 }
 
 pub(crate) struct Mirror {
@@ -85,7 +88,9 @@ impl Mirror {
             copy_row(&mut self.static_layer[row.clone()], map, stale);
             if let Some(old) = self.zones.get_mut(row.clone()) {
                 zones.clear();
-                zones.extend(row.map(|index| zone(costs, keep_out, index)));
+                zones.extend(
+                    row.zip(&*old).map(|(index, &before)| zone(costs, keep_out, index, before)),
+                );
                 copy_row(old, &zones, stale);
             }
         }
@@ -170,7 +175,7 @@ impl Mirror {
         match (cost, self.zone(cell)) {
             _ if map == LETHAL || (map == ERASABLE && cost >= LETHAL) => Occupancy::Occupied,
             (_, Zone::OverAnObstacle) => Occupancy::Sensed,
-            (_, Zone::Inside) => floor(true),
+            (_, Zone::Inside | Zone::Lifted) => floor(true),
             (0, _) => floor(false),
             (UNKNOWN, _) => Occupancy::Unknown,
             (LETHAL, _) => Occupancy::Sensed,
@@ -185,15 +190,18 @@ impl Mirror {
     }
 }
 
-fn zone(costs: &Costs<'_>, keep_out: Option<&[bool]>, index: usize) -> Zone {
+fn zone(costs: &Costs<'_>, keep_out: Option<&[bool]>, index: usize, before: Zone) -> Zone {
     let may_mark = |layer: &Option<&[u8]>| match layer {
         Some(own) => matches!(own[index], INSCRIBED | LETHAL),
         None => costs.all[index] == LETHAL,
     };
+    let is_marked = || costs.marking_layers.iter().any(may_mark);
+    let was_a_zone = matches!(before, Zone::Inside | Zone::Lifted);
     match keep_out.is_some_and(|mask| mask[index]) {
-        false => Zone::Outside,
-        true if costs.marking_layers.iter().any(may_mark) => Zone::OverAnObstacle,
+        true if is_marked() => Zone::OverAnObstacle,
         true => Zone::Inside,
+        false if was_a_zone && costs.all[index] == LETHAL && !is_marked() => Zone::Lifted,
+        false => Zone::Outside,
     }
 }
 

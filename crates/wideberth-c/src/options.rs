@@ -164,14 +164,15 @@ impl Options {
             .map_or(0, |plugin| (plugin.settings.node.landmark_budget_mb * 1e6) as usize)
     }
 
-    pub(crate) fn notices(&self) -> &[(Level, String)] {
-        self.plugin.as_ref().map_or(&[], |plugin| &plugin.settings.notices)
+    pub(crate) fn notices(&self) -> Vec<(Level, String)> {
+        self.settings().map(Settings::log_lines).unwrap_or_default()
     }
 
     pub(crate) fn explain(&self, failure: &Failure) -> String {
-        self.plugin
-            .as_ref()
-            .map_or_else(|| failure.to_string(), |plugin| plugin.settings.explain(failure))
+        format!(
+            "{failure}{}",
+            self.settings().map(|settings| settings.hint(failure)).unwrap_or_default()
+        )
     }
 
     pub(crate) fn describe(&self, index: usize) -> Option<Described> {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use wideberth_core::{Cause, Failure};
-use wideberth_service::Refusal;
+use wideberth_nav2::ErrorCode;
 
 /// How a call ended. `wideberth_message` says more. A later release may add values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +51,13 @@ impl Fault {
             return Self { status: Status::Cancelled, message: explanation.into() };
         }
         let message = format!("{}: {explanation}", failure.status);
-        let status = match Refusal::Failed(failure).nav2_code(false) {
-            3 => Status::StartOutsideMap,
-            4 => Status::GoalOutsideMap,
-            5 => Status::StartBlocked,
-            6 => Status::GoalBlocked,
-            7 => Status::Timeout,
-            8 => Status::NoPath,
+        let status = match ErrorCode::of(&failure, false) {
+            ErrorCode::StartOutsideMap => Status::StartOutsideMap,
+            ErrorCode::GoalOutsideMap => Status::GoalOutsideMap,
+            ErrorCode::StartOccupied => Status::StartBlocked,
+            ErrorCode::GoalOccupied => Status::GoalBlocked,
+            ErrorCode::Timeout => Status::Timeout,
+            ErrorCode::NoValidPath => Status::NoPath,
             _ => Status::InternalError,
         };
         Self { status, message }

@@ -36,7 +36,7 @@ impl Tables {
         // Without a thread there are no tables, and plans are only slower.
         let thread = thread::Builder::new()
             .name("wideberth tables".into())
-            .spawn(move || costmap.prepare(budget, &flag));
+            .spawn(move || wideberth_core::prepare(&costmap, budget, &flag));
         self.builder = thread.ok().map(|thread| (thread, cancel));
     }
 

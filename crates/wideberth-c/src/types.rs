@@ -107,6 +107,8 @@ pub struct Input {
     pub is_latched: bool,
     /// Whether Nav2 also subscribes to the map's updates.
     pub has_updates: bool,
+    /// A further frame that TF must know for a sensor's message; empty if there is none.
+    pub sensor_frame: *const c_char,
 }
 
 /// The zones of one kind, as a mask for a filter of Nav2's.

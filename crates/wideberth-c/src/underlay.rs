@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use wideberth_core::layers::{LayerKind, LayerOptions, Layers, Window};
 use wideberth_core::{Geometry, Occupancy, OccupancyGrid, Point2, Pose};
+use wideberth_layers::{LayerKind, LayerOptions, Layers, Window};
+use wideberth_nav2::cost::{LETHAL, UNKNOWN};
 use wideberth_settings::Settings;
-
-use crate::inflation::{LETHAL, UNKNOWN};
 
 /// In [`Underlay::map`], a wall that holds only while the costmap shows it. No map has this cost.
 pub(crate) const ERASABLE: u8 = 253;
 
 /// A map or a mask, as it was heard.
 pub(crate) struct Grid {
-    /// Why it was refused, if it was.
+    /// Why it no longer holds, if it does not.
     pub(crate) cells: Result<OccupancyGrid, String>,
     /// Where its frame lies in the costmap's, if TF knows.
     pub(crate) frame: Option<Pose>,

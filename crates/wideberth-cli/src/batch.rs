@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use wideberth_core::Unit;
 use wideberth_core::{
     CostmapOptions, Fleet, LiveMap, OccupancyGrid, PlannerPool, Request, Revision,
 };
 use wideberth_map::{Query, read_queries};
-use wideberth_offline::{Outcome, Place, Record, Setup, request};
 use wideberth_settings::Value;
+use wideberth_site::{Outcome, Place, Record, Setup, request};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_map, load_setup, note};
@@ -61,7 +62,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let changed = arguments
         .then
         .as_deref()
-        .map(|path| setup.compose_map(&load_map(path)?, &setup.profile))
+        .map(|path| anyhow::Ok(setup.compose_map(&load_map(path)?, &setup.profile)?))
         .transpose()?;
     let checked = |query: &Query| {
         let (robot, _) = route(&setup, query, &arguments.robot)?;
@@ -146,9 +147,11 @@ impl<W: Write> Listing<'_, W> {
         let routes =
             queries.iter().map(|query| route(setup, query, flags)).collect::<Result<_>>()?;
         let mut fleet = Fleet::with_zones(grid.clone(), routes, &setup.zones, || bar.inc(1))?;
-        let before: Vec<Option<f64>> = fleet.results().map(length).collect();
+        let before: Vec<Option<f64>> =
+            fleet.results().map(|result| result.ok().map(|plan| plan.length)).collect();
         let changes = fleet.replace(changed.clone())?.into_iter().zip(before);
         for ((query, outcome), change) in queries.iter().zip(fleet.results()).zip(changes) {
+            let outcome = &outcome.cloned().map_err(Clone::clone);
             self.replanned += usize::from(change.0 == Revision::Replanned);
             self.print(vec![(outcome.is_ok(), line(setup, json, query, outcome, Some(change))?)])?;
         }
@@ -185,7 +188,7 @@ fn line(
         "{}: {}{}",
         query.id.escape_debug(),
         change.unwrap_or_default(),
-        wideberth_offline::summary(outcome, setup)
+        wideberth_site::summary(outcome, setup)
     ))
 }
 
@@ -224,7 +227,7 @@ fn length(outcome: &Outcome) -> Option<f64> {
     outcome.as_ref().ok().map(|plan| plan.length)
 }
 
-fn describe_change(replanned: bool, before: Option<f64>, after: Option<f64>, unit: &str) -> String {
+fn describe_change(replanned: bool, before: Option<f64>, after: Option<f64>, unit: Unit) -> String {
     match (before, after) {
         _ if !replanned => "kept, ".into(),
         (Some(before), Some(after)) => format!("replanned ({:+.2} {unit}), ", after - before),

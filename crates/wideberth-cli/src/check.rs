@@ -2,9 +2,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use wideberth_core::Pose;
+use wideberth_core::{Path, Pose, Rule, check, passage};
 use wideberth_map::{Picture, read_path};
-use wideberth_offline::Obstacle;
+use wideberth_site::Obstacle;
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, make_round, note};
@@ -34,8 +34,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = load_setup(&arguments.map, &arguments.robot, &PlanFlags::default())?;
     let file = read_path(&arguments.path, note)?;
-    let poses = if setup.costmap.steers() { file.poses()? } else { None };
-    if poses.is_none() && setup.costmap.steers() {
+    let poses = if setup.costmap.robot.steers() { file.poses()? } else { None };
+    if poses.is_none() && setup.costmap.robot.steers() {
         ensure!(
             !arguments.robot.describe_steering(),
             "{}: a robot that steers needs x, y and yaw for each pose",
@@ -45,20 +45,26 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     }
     let poses =
         poses.unwrap_or_else(|| file.points.iter().map(|at| Pose::new(at.x, at.y, 0.0)).collect());
-    let robot = &setup.costmap;
+    let robot = &setup.costmap.robot;
     let costmap = setup.build_costmap()?;
-    let nearest = costmap.swept_clearance(&poses);
-    let safe = costmap.is_swept_safe(&poses);
-    let positions = || poses.iter().map(|pose| pose.position);
-    let wrong_way = costmap.wrong_way(positions());
-    let passage = costmap.passage(&poses);
-    let undrivable = robot.first_undrivable(&poses);
-    let length =
-        poses.windows(2).fold(0.0, |sum, leg| sum + (leg[1].position - leg[0].position).norm());
+    let path = Path::new(poses);
+    let (poses, length) = (&path.poses, path.length());
+    let verdict = check(&costmap, &path, false);
+    let (nearest, safe) = (verdict.clearance, verdict.is_safe());
+    let passage = passage(&costmap, poses, robot.speed);
+    let (mut collides, mut wrong_way, mut undrivable) = (false, None, None);
+    for violation in &verdict.violations {
+        match &violation.rule {
+            Rule::OneWay(zone) => wrong_way = Some((zone, violation.at)),
+            Rule::Undrivable(fault) => undrivable = Some((violation.index, fault)),
+            _ => collides = true,
+        }
+    }
+    let unit = setup.unit();
     let worst = nearest.map_or("no obstacles".into(), |nearest| {
         match costmap.geometry().cell_at(nearest.at) {
             Some(_) => {
-                format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at))
+                format!("clearance {:.3} {unit} at {}", nearest.distance, report::place(nearest.at))
             }
             None => format!("it leaves the map at {}", report::place(nearest.at)),
         }
@@ -66,22 +72,18 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let verdict = if safe { "safe" } else { "NOT SAFE" };
     let size = match robot.outline() {
         Some(_) => "the footprint".into(),
-        None => format!("a radius of {} m", robot.radius),
+        None => format!("a radius of {} {unit}", robot.radius),
     };
     let driving = undrivable.map_or(String::new(), |(index, fault)| {
         format!("; NOT DRIVABLE: {fault} at {}", report::place(poses[index].position))
     });
-    let direction = wrong_way.as_ref().map_or(String::new(), |wrong| {
-        format!(
-            "; it runs against the one-way zone `{}` at {}",
-            wrong.zone,
-            report::place(wrong.at)
-        )
+    let direction = wrong_way.map_or(String::new(), |(zone, at)| {
+        format!("; it runs against the one-way zone `{zone}` at {}", report::place(at))
     });
     let count = report::counted(poses.len(), "pose");
-    let text =
-        format!("{verdict} for {size}: {worst}; length {length:.2} m, {count}{direction}{driving}");
-    let text = setup.worded(&text);
+    let text = format!(
+        "{verdict} for {size}: {worst}; length {length:.2} {unit}, {count}{direction}{driving}"
+    );
     if arguments.json {
         let record = serde_json::json!({
             "safe": safe,
@@ -92,24 +94,23 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
             "length": length,
             "duration": passage.duration,
             "zones": passage.zones,
-            "wrong_way": wrong_way.as_ref().map(|wrong| serde_json::json!({"zone": wrong.zone, "at": [wrong.at.x, wrong.at.y]})),
+            "wrong_way": wrong_way.map(|(zone, at)| serde_json::json!({"zone": zone, "at": [at.x, at.y]})),
         });
         report::json_line(out, &record)?;
     } else {
         writeln!(out, "{text}")?;
     }
     if let Some(file) = &arguments.picture {
-        let mut picture = setup.picture(&costmap).swept(&poses, Picture::BLUE).caption(text);
+        let mut picture = setup.picture(&costmap).swept(poses, Picture::BLUE).caption(text);
         picture = picture.body(poses[0], Picture::GREEN, "start").body(
             poses[poses.len() - 1],
             Picture::PURPLE,
             "goal",
         );
-        if let Some(wrong) = &wrong_way {
-            picture = picture.ring(wrong.at, "wrong way");
+        if let Some((_, at)) = wrong_way {
+            picture = picture.ring(at, "wrong way");
         }
-        let least = if robot.steers() { 0.0 } else { robot.enclosing_radius() };
-        if let Some(nearest) = nearest.filter(|nearest| !safe && nearest.distance <= least) {
+        if let Some(nearest) = nearest.filter(|_| collides) {
             let pose = nearest.yaw.map(|yaw| Pose::new(nearest.at.x, nearest.at.y, yaw));
             picture = pose
                 .into_iter()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wideberth_core::{Algorithm, Costmap, Planner, Request};
 use wideberth_map::{Picture, figure};
-use wideberth_offline::{Outcome, Record, Setup};
+use wideberth_site::{Outcome, Record, Setup};
 
 use crate::flags::PlanFlags;
 use crate::options::{RobotFlags, picture_name};
@@ -94,7 +94,7 @@ fn table(runs: &[Run], setup: &Setup, out: &mut impl Write) -> Result<()> {
                 "-",
                 &expanded,
                 "-",
-                wideberth_offline::status(outcome),
+                wideberth_site::status(outcome),
             ])?;
             continue;
         };
@@ -112,7 +112,7 @@ fn table(runs: &[Run], setup: &Setup, out: &mut impl Write) -> Result<()> {
         Some(Ok(plan)) if !plan.guaranteed => {
             writeln!(out, "Corner cutting is outside the guarantee of clearance.")?
         }
-        Some(failed @ Err(_)) => writeln!(out, "{}", wideberth_offline::summary(failed, setup))?,
+        Some(failed @ Err(_)) => writeln!(out, "{}", wideberth_site::summary(failed, setup))?,
         _ => {}
     }
     Ok(())
@@ -122,7 +122,7 @@ fn panel<'a>(run: &'a Run, setup: &Setup, costmap: &'a Costmap, request: &Reques
     let picture = run.board.shade(setup.picture(costmap).size(400));
     let (picture, result) = match &run.outcome {
         Ok(plan) => (
-            picture.path(plan.positions(), Picture::BLUE, true),
+            picture.path(plan.path.positions(), Picture::BLUE, true),
             format!("cost {}", figure(plan.grid_cost, 2)),
         ),
         Err(failure) => (picture, failure.status.to_string()),

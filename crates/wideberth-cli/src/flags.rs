@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 
 use clap::builder::{BoolValueParser, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use wideberth_offline::IN_CELLS;
 use wideberth_settings::options::{
     COSTS, GRID, Kind, MAP_VALUES, PATHS, RANKING, Row, Scope, Section,
 };
 use wideberth_settings::{Parameters, Profile, Value};
+use wideberth_site::IN_CELLS;
 
 /// The sections of the table that a command takes.
 pub(crate) trait Sections {
@@ -98,8 +98,7 @@ fn flag(row: &Row<Profile>) -> Arg {
     let default = default
         .number()
         .map_or_else(|| default.to_string().replace('"', ""), |number| number.to_string());
-    let american = name.contains("neighbour").then(|| name.replace("neighbour", "neighbor"));
-    valued.aliases(american).long(name).help(format!("{} [default: {default}{in_cells}]", row.help))
+    valued.long(name).help(format!("{} [default: {default}{in_cells}]", row.help))
 }
 
 impl<S: Sections> clap::Args for Flags<S> {

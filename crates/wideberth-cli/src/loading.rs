@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use wideberth_core::Drive;
 use wideberth_map::{MapFile, read_map};
-use wideberth_offline::{Setup, Sources};
 use wideberth_settings::Level;
+use wideberth_site::{Setup, Sources};
 
 use crate::console;
 use crate::flags::PlanFlags;
@@ -34,12 +34,12 @@ pub(crate) fn set_up(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> 
         Level::Info => note(notice),
         _ => console::warn(notice),
     };
-    Setup::new(map, &Sources { options, params, zones, keep_out, cost_mask }, tell)
+    Ok(Setup::new(map, &Sources { options, params, zones, keep_out, cost_mask }, tell)?)
 }
 
 /// Plans a parameter file's robot as the disc that encloses it, for work that knows no headings.
 pub(crate) fn make_round(setup: &mut Setup, why: &str) {
     console::warn(format_args!("{why}, so the robot counts as the disc that encloses it"));
-    setup.costmap.drive = Drive::Disc;
-    setup.costmap.turning_radius = 0.0;
+    setup.costmap.robot.drive = Drive::Disc;
+    setup.costmap.robot.turning_radius = 0.0;
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use wideberth_core::plan_matrix;
 use wideberth_map::read_places;
-use wideberth_offline::{Outcome, Place, request};
+use wideberth_site::{Outcome, Place, request};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, note};
@@ -58,7 +58,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let trip = |from, to| request(place(from), &[], place(to), setup.plan);
     let figures = |outcome: Outcome| {
         bar.inc(1);
-        (wideberth_offline::status(&outcome), outcome.ok().map(|plan| (plan.length, plan.duration)))
+        (wideberth_site::status(&outcome), outcome.ok().map(|plan| (plan.length, plan.duration)))
     };
     let matrix = plan_matrix(&costmap, places.len(), trip, figures);
     drop(bar);

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use wideberth_core::{PathShape, Planner, Request};
-use wideberth_offline::{Place, Record, Setup, face_at_waypoints, illustrate, request};
+use wideberth_site::{Place, Record, Setup, face_at_waypoints, illustrate, request};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, make_round};
@@ -64,7 +64,7 @@ impl Trip {
             "{}: {cells} cells are past the limit of {MOST_WATCHED} for watching a search",
             self.map.display()
         );
-        if setup.costmap.steers() {
+        if setup.costmap.robot.steers() {
             const WHY: &str = "only the search for a disc can be watched";
             ensure!(!robot.describe_steering(), WHY);
             make_round(&mut setup, WHY);
@@ -86,7 +86,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let request = arguments.trip.request(&arguments.via, &setup)?;
     let costmap = setup.build_costmap()?;
     let mut outcome = Planner::new().plan(&costmap, &request);
-    if let (Ok(plan), false) = (&mut outcome, setup.costmap.steers()) {
+    if let (Ok(plan), false) = (&mut outcome, setup.costmap.robot.steers()) {
         face_at_waypoints(plan, &arguments.via);
     }
     if arguments.json {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use wideberth_core::{Costmap, Point2};
 use wideberth_map::{AsciiMap, MapKind};
-use wideberth_offline::{Outcome, Setup, summary};
+use wideberth_site::{Outcome, Setup, summary};
 
 /// Writes one line of JSON.
 pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
@@ -30,7 +30,11 @@ pub(crate) fn text(
     outcome: &Outcome,
 ) -> io::Result<()> {
     if let (Ok(plan), MapKind::Ascii) = (outcome, setup.map.kind) {
-        write!(out, "{}", AsciiMap::draw(costmap.grid(), &plan.positions().collect::<Vec<_>>()))?;
+        write!(
+            out,
+            "{}",
+            AsciiMap::draw(costmap.grid(), &plan.path.positions().collect::<Vec<_>>())
+        )?;
     }
     writeln!(out, "{}", summary(outcome, setup))
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use wideberth_core::{Error, Journey};
 use wideberth_map::{Query, read_queries, write_atomically};
-use wideberth_offline::{Mission, Record, Setup};
+use wideberth_site::{Mission, Record, Setup};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, note};
@@ -113,17 +113,17 @@ fn plan(arguments: &Arguments, setup: &Setup, queries: &[Query]) -> Result<Missi
         Ok((query.id.clone(), options, request))
     };
     let robots = queries.iter().map(robot).collect::<Result<_>>()?;
-    Mission::plan(setup, setup.grid()?, robots).map_err(|error| match error.downcast_ref() {
-        Some(Error::Robot { index, .. }) => {
-            anyhow!("{}: {}", line_of(&queries[*index]), setup.worded(&error.to_string()))
+    Mission::plan(setup, setup.grid()?, robots).map_err(|error| match &error {
+        wideberth_site::Error::Planner(Error::Robot { index, .. }) => {
+            anyhow!("{}: {error}", line_of(&queries[*index]))
         }
-        _ => error.context(arguments.robots.display().to_string()),
+        _ => anyhow!("{}: {error}", arguments.robots.display()),
     })
 }
 
 fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {
     let (Ok(plan), Some(arrival)) = (&journey.result, journey.arrival()) else {
-        return wideberth_offline::summary(&journey.result, setup);
+        return wideberth_site::summary(&journey.result, setup);
     };
     let mut others: Vec<usize> = journey.holds.iter().map(|hold| hold.robot).collect();
     others.sort_unstable();
@@ -136,7 +136,7 @@ fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {
         format!("; gives way to {}", names.join(", "))
     };
     let waits = (arrival - plan.duration).max(0.0);
-    let length = setup.worded(&format!("{:.2} m", plan.length));
+    let length = format!("{:.2} {}", plan.length, setup.unit());
     format!(
         "ok: length {length}, arrives after {arrival:.1} s, of which it waits {waits:.1} s{after}"
     )

@@ -20,18 +20,20 @@
 //! [`Plan`] is at least the radius from every obstacle, to a micrometre; at radius 0 it touches
 //! none. For a robot with an [`Outline`], no point of that is ever inside an obstacle while the
 //! robot moves linearly in x, y and yaw from pose to pose. No step runs against a one-way
-//! [`Zone`]. The exceptions are explicit: [`Plan::escape_poses`], and the corner cutting that
+//! [`Zone`]. The exceptions are explicit: [`Path::escape_poses`], and the corner cutting that
 //! [`SearchOptions`] offers for teaching. Where there is no such path, the [`Failure`] says what
 //! is in the way.
 
+mod check;
 mod choice;
 mod costmap;
 mod error;
-pub mod layers;
+mod escape;
 mod limits;
 mod live;
 mod map;
 mod pages;
+mod path;
 mod plan;
 mod robot;
 mod search;
@@ -39,28 +41,35 @@ mod smoothing;
 mod steer;
 mod tolerance;
 mod traffic;
+mod unit;
 mod zones;
 
+pub use check::{Passage, Rule, Verdict, Violation, check, passage, with_escape};
 pub use costmap::{Clearance, Costmap, CostmapOptions, MAX_RADIUS_CELLS, Objective, Unknown};
 pub use error::Error;
 pub use limits::{MAX_CELLS, MAX_SIDE};
-pub use live::{Change, Fleet, LiveMap, Passage, Revision, WrongWay};
-pub use map::{Cell, CellRect, Geometry, Occupancy, OccupancyGrid, Pose};
+pub use live::{Advice, Change, Fleet, LiveMap, Revision, Tracker};
+pub use map::{
+    Cell, CellRect, Geometry, LETHAL_THRESHOLD, Occupancy, OccupancyGrid, Pose, RESOLUTIONS, code,
+    wrapped,
+};
 pub use nalgebra::Point2;
+pub use path::Path;
 pub use plan::{
     Bottleneck, Cause, Failure, Misfit, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
-    Trap, plan_batch, plan_matrix,
+    Trap, plan_batch, plan_matrix, traps,
 };
-pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Undrivable};
+pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Robot, Undrivable};
 pub use search::{
     Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
-    Ties,
+    Ties, prepare,
 };
 pub use smoothing::PathShape;
 pub use traffic::{
     Agent, Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
     TrafficFault, plan_traffic, verify_holds,
 };
+pub use unit::Unit;
 pub use zones::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
 
 #[cfg(test)]

@@ -17,9 +17,20 @@ pub(crate) struct Layout {
 
 const YAW: Column = ("yaw", &["theta", "heading"]);
 const YAWS: &[&str] = &["yaw", "theta", "heading", "angle", "orientation"];
-const SIZES: &[&str] = &["radius", "diameter"];
-const SHAPES: &[&str] =
-    &["footprint", "polygon", "robotwidth", "robotlength", "robotsize", "=width"];
+const SIZES: &[&str] = &["radius", "diameter", "padding", "=rad", "=r"];
+const SHAPES: &[&str] = &[
+    "footprint",
+    "polygon",
+    "robotwidth",
+    "robotlength",
+    "robotsize",
+    "vehiclewidth",
+    "vehiclelength",
+    "bodywidth",
+    "bodylength",
+    "halfwidth",
+    "=width",
+];
 const STEERING: &[&str] = &["turningr", "turnradius", "=drive", "=reverse"];
 const SPEEDS: &[&str] = &["speed", "velocity", "maxvel"];
 const AS_A_FOOTPRINT: &str = "the flag --footprint";

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use chardetng::EncodingDetector;
-use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use crate::{Error, check_output, note_input};
 
-/// Reads a text file of at most `limit_mib` MiB, however it was saved: UTF-8 with or without
-/// a byte order mark, UTF-16 or Windows-1252, with any line ends. The result has `\n` alone.
+/// Reads a text file of at most `limit_mib` MiB, however it was saved: as UTF-8, as UTF-16 with
+/// a byte order mark, or in a code page such as Windows-1252, and with any line ends. The result has `\n` alone.
 pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
     let unreadable = |error| Error::new(path, format!("cannot be read: {error}"));
     let too_large = || Error::new(path, format!("is larger than the limit of {limit_mib} MiB"));
@@ -26,25 +25,18 @@ pub fn read_text(path: &Path, limit_mib: u64) -> Result<String, Error> {
     }
     let text = decode(&bytes);
     if text.contains('\0') {
-        return Err(Error::new(path, "is not a text file"));
+        return Err(Error::new(
+            path,
+            "is not text, or is UTF-16 without a byte order mark; save it as UTF-8",
+        ));
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 fn decode(bytes: &[u8]) -> String {
-    /// The detector takes a country's domain as its hint. This one stands for Windows-1252.
-    const WESTERN: &[u8] = b"fr";
-    let encoding = match bytes {
-        // The detector knows UTF-16 only by its byte order mark, which some programs leave out.
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        _ => {
-            let mut detector = EncodingDetector::new();
-            detector.feed(bytes, true);
-            detector.guess(Some(WESTERN), true)
-        }
-    };
-    encoding.decode(bytes).0.into()
+    let mut detector = EncodingDetector::new();
+    detector.feed(bytes, true);
+    detector.guess(None, true).decode(bytes).0.into()
 }
 
 /// Writes a file whole or not at all, and makes its folder if need be.

@@ -39,7 +39,7 @@ pub use inputs::{check_output, note_input, spare_inputs};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
-pub use picture::{Picture, escape_markup, in_cells, printable};
+pub use picture::{Picture, escape_markup, printable};
 pub use places::{MAX_PLACES, Station, read_places};
 pub use queries::{PathFile, read_path, read_queries};
 pub use query::Query;

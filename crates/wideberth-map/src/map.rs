@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use wideberth_core::layers::LETHAL_THRESHOLD;
+use wideberth_core::LETHAL_THRESHOLD;
 use wideberth_core::{Occupancy, OccupancyGrid, Pose};
 
 use crate::file::extension;

@@ -38,9 +38,9 @@ fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
     let half_diameter = row.optional("diameter")?.map(|diameter| diameter / 2.0);
     let radius = row.optional("radius")?.into_iter().chain(half_diameter).reduce(f64::max);
     let speed = row.optional("speed")?;
-    let mut robot = CostmapOptions::for_radius(radius.unwrap_or(0.0));
-    robot.speed = speed.unwrap_or(robot.speed);
-    robot.validate().map_err(|error| row.error(error))?;
+    let mut options = CostmapOptions::for_radius(radius.unwrap_or(0.0));
+    options.robot.speed = speed.unwrap_or(options.robot.speed);
+    options.validate().map_err(|error| row.error(error))?;
     Ok(Query {
         id: row.text("id").map_or_else(|| number.to_string(), str::to_owned),
         line: row.line,

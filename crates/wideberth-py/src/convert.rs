@@ -6,8 +6,8 @@ use std::io;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyList, PyTuple};
-use wideberth_offline::Place;
 use wideberth_settings::{Parameters, Value};
+use wideberth_site::Place;
 
 pub(crate) type Keywords<'py> = BTreeMap<String, Bound<'py, PyAny>>;
 
@@ -18,7 +18,10 @@ const DEEPEST: usize = 2;
 pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();
     let message = format!("{error:#}");
-    let file = error.downcast_ref::<wideberth_map::Error>();
+    let file = match error.downcast_ref() {
+        Some(wideberth_site::Error::File(file)) => Some(file),
+        _ => error.downcast_ref::<wideberth_map::Error>(),
+    };
     match file.map(|file| std::fs::metadata(&file.path)) {
         Some(Err(cause)) => io::Error::new(cause.kind(), message).into(),
         Some(Ok(found)) if found.is_dir() => {

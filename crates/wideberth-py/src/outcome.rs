@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use wideberth_core::{Costmap, Request};
-use wideberth_offline::{Mission, Record, Setup, illustrate, summary};
+use wideberth_site::{Mission, Record, Setup, illustrate, summary};
 
 use crate::convert::exception;
 
@@ -14,7 +14,7 @@ pub(crate) struct Outcome {
     pub(crate) setup: Arc<Setup>,
     pub(crate) costmap: Costmap,
     pub(crate) request: Request,
-    pub(crate) result: wideberth_offline::Outcome,
+    pub(crate) result: wideberth_site::Outcome,
 }
 
 #[pymethods]
@@ -25,7 +25,7 @@ impl Outcome {
     }
 
     fn poses<'py>(&self, py: Python<'py>) -> Bound<'py, PyByteArray> {
-        let poses = self.result.iter().flat_map(|plan| &plan.poses);
+        let poses = self.result.iter().flat_map(|plan| &plan.path.poses);
         let numbers = poses.flat_map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
         PyByteArray::new(py, numbers.map(f64::to_ne_bytes).collect::<Vec<_>>().as_flattened())
     }
@@ -43,7 +43,7 @@ impl Outcome {
         py.detach(|| {
             // In traffic, a robot may have a size of its own.
             let mut setup = Setup::clone(&self.setup);
-            setup.costmap = *self.costmap.options();
+            setup.costmap = self.costmap.options().clone();
             illustrate(setup.picture(&self.costmap), &setup, &self.request, &self.result).svg()
         })
     }

@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use wideberth_core::{Cancel, Costmap, PlannerPool, Request, plan_matrix};
 use wideberth_map::{MAX_PLACES, MapFile};
-use wideberth_offline::{Mission, Place, Setup, Sources, face_at_waypoints, request, status};
 use wideberth_settings::Level;
+use wideberth_site::{Mission, Place, Setup, Sources, face_at_waypoints, request, status};
 
 use crate::convert::{self, Keywords, exception};
 use crate::map::Map;
@@ -65,7 +65,7 @@ impl Planner {
 
     fn prepare(&self, py: Python<'_>, bytes: usize) -> PyResult<()> {
         let costmap = self.costmap.clone();
-        running::aside(py, move |cancel| costmap.prepare(bytes, &cancel))
+        running::aside(py, move |cancel| wideberth_core::prepare(&costmap, bytes, &cancel))
     }
 
     fn plan(
@@ -81,7 +81,7 @@ impl Planner {
         let planner = self.clone();
         running::here(py, move |cancel| {
             let mut outcome = planner.outcome(planner.request(start, &via, goal, &cancel));
-            if let (Ok(plan), false) = (&mut outcome.result, planner.setup.costmap.steers()) {
+            if let (Ok(plan), false) = (&mut outcome.result, planner.setup.costmap.robot.steers()) {
                 face_at_waypoints(plan, &via);
             }
             outcome
@@ -117,7 +117,7 @@ impl Planner {
                 request.options.explain = false;
                 request
             };
-            let entry = |outcome: wideberth_offline::Outcome| match &outcome {
+            let entry = |outcome: wideberth_site::Outcome| match &outcome {
                 Ok(plan) => (status(&outcome), plan.length, plan.duration),
                 Err(_) => (status(&outcome), f64::INFINITY, f64::INFINITY),
             };
@@ -137,7 +137,7 @@ impl Planner {
         for ((start, goal), (id, own)) in convert::trips(starts, goals)?.into_iter().zip(robots) {
             let options = self.setup.with(&convert::options(own)?);
             let profile =
-                options.map_err(|error| exception(error.context(format!("robot `{id}`"))))?;
+                options.map_err(|error| exception(anyhow::anyhow!("robot `{id}`: {error}")))?;
             fleet.push((id, profile.costmap, start, goal));
         }
         let planner = self.clone();

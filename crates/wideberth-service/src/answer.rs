@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use wideberth_core::{Cause, Failure, Occupancy, Plan, Pose, Status};
+use wideberth_core::{Failure, Plan, Pose};
+use wideberth_nav2::ErrorCode;
 use wideberth_settings::Settings;
 
 use crate::transforms::Stamped;
@@ -70,33 +71,15 @@ impl Refusal {
         }
     }
 
-    /// Nav2's error code, counted from its `UNKNOWN`.
-    ///
-    /// Nav2 tries its recoveries only after `NO_VALID_PATH`, `TIMEOUT` and `UNKNOWN`, so that is
-    /// what an end blocked by sensed obstacles gets. With `all_sensed`, any obstacle may be one.
-    pub fn nav2_code(&self, all_sensed: bool) -> u16 {
-        let sensed = |failure: &Failure| {
-            all_sensed
-                || failure
-                    .obstacle
-                    .as_ref()
-                    .is_some_and(|obstacle| obstacle.kind == Some(Occupancy::Sensed))
-        };
+    /// Its error code in Nav2. See [`ErrorCode::of`] for `all_sensed`.
+    pub fn nav2_code(&self, all_sensed: bool) -> ErrorCode {
         match self {
-            Self::Invalid(_) | Self::Crashed | Self::Preempted => 0,
-            Self::UnknownProfile(_) => 1,
-            Self::Transform(_) => 2,
-            Self::NoMap | Self::NotCurrent(_) | Self::Busy(_) => 7,
-            Self::NoGoals => 9,
-            Self::Failed(failure) => match failure.status {
-                _ if failure.cause == Cause::Unverified => 0,
-                Status::StartOutsideMap => 3,
-                Status::GoalOutsideMap => 4,
-                Status::StartBlocked if !sensed(failure) => 5,
-                Status::GoalBlocked if !sensed(failure) => 6,
-                Status::Timeout => 7,
-                _ => 8,
-            },
+            Self::Invalid(_) | Self::Crashed | Self::Preempted => ErrorCode::Unknown,
+            Self::UnknownProfile(_) => ErrorCode::InvalidPlanner,
+            Self::Transform(_) => ErrorCode::TfError,
+            Self::NoMap | Self::NotCurrent(_) | Self::Busy(_) => ErrorCode::Timeout,
+            Self::NoGoals => ErrorCode::NoViapointsGiven,
+            Self::Failed(failure) => ErrorCode::of(failure, all_sensed),
         }
     }
 }
@@ -127,7 +110,7 @@ impl Answer {
         let message = match &result {
             Ok(plan) => plan.to_string(),
             Err(Refusal::Failed(failure)) => {
-                format!("{}: {}", failure.status, settings.explain(failure))
+                format!("{}: {failure}{}", failure.status, settings.hint(failure))
             }
             Err(refusal) => refusal.to_string(),
         };

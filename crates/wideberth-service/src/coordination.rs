@@ -59,7 +59,8 @@ impl Coordination {
 
     /// `origins` has the index that each of the settings' robots had before.
     pub(crate) fn regroup(&mut self, settings: &Settings, origins: &[Option<usize>]) {
-        let radii = settings.robots.iter().map(|robot| robot.profile.costmap.enclosing_radius());
+        let radii =
+            settings.robots.iter().map(|robot| robot.profile.costmap.robot.enclosing_radius());
         self.dispatcher.set_robots(&radii.zip(origins.iter().copied()).collect::<Vec<_>>());
         let kept =
             origins.iter().map(|origin| origin.map(|old| std::mem::take(&mut self.robots[old])));
@@ -230,19 +231,30 @@ impl Coordination {
     ) {
         let settings = &scene.settings.robots[robot];
         let ends = self.dispatcher.pose(robot).zip(goal).map(<[Pose; 2]>::from);
-        let answer =
-            Answer::new(result, ends, settings.profile.costmap.radius, scene.frame, scene.settings);
+        let answer = Answer::new(
+            result,
+            ends,
+            settings.profile.costmap.robot.radius,
+            scene.frame,
+            scene.settings,
+        );
         let failure = answer.result.is_err().then(|| answer.complaint());
         if failure.is_some() && failure == self.robots[robot].failure {
             return;
         }
         match &failure {
-            Some(complaint) => {
-                outbox.verdict(Level::Warn, format!("{}: {complaint}", settings.name))
-            }
-            None => {
-                outbox.verdict(Level::Info, format!("{}: path: {}", settings.name, answer.message))
-            }
+            Some(complaint) => outbox.verdict(
+                Some(robot),
+                "failed",
+                Level::Warn,
+                format!("{}: {complaint}", settings.name),
+            ),
+            None => outbox.verdict(
+                Some(robot),
+                "ok",
+                Level::Info,
+                format!("{}: path: {}", settings.name, answer.message),
+            ),
         }
         self.robots[robot].failure = failure;
         outbox.push(Effect::Route { robot, answer });

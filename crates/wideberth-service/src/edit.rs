@@ -1,11 +1,9 @@
 //! Changes to the layers, and the costmaps that a batch of them leads to.
 
-use wideberth_core::layers::{
-    Area, Blindness, Footprint, LayerOptions, Layers, Observation, Window,
-};
 use wideberth_core::{
     Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose, Unknown, Zones,
 };
+use wideberth_layers::{Area, Blindness, Footprint, LayerOptions, Layers, Observation, Window};
 use wideberth_settings::{Level, Source};
 
 /// A `layer` is an index among those of the last [`Edit::Configure`].

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use wideberth_core::layers::{LayerKind, LayerOptions};
 use wideberth_core::{Cell, CellRect, Geometry, Pose};
+use wideberth_layers::{LayerKind, LayerOptions};
 use wideberth_settings::{Level, Settings};
 
 use crate::costmaps::Edits;
@@ -56,7 +56,7 @@ pub(crate) struct Grids {
 
 /// The id of the first static layer's map.
 pub(crate) fn first_map(settings: &Settings) -> Option<GridId> {
-    settings.layers.iter().position(|layer| layer.map_topic.is_some()).map(GridId::Map)
+    on_topic(Topic::Map(0), settings)
 }
 
 impl Grids {
@@ -377,8 +377,11 @@ fn has_drifted(geometry: &Geometry, old: &Pose, new: &Pose) -> bool {
 /// The grid that a topic gives or updates.
 pub(crate) fn on_topic(topic: Topic, settings: &Settings) -> Option<GridId> {
     match topic {
-        Topic::Map | Topic::MapUpdate => first_map(settings),
-        Topic::FurtherMap(layer) | Topic::FurtherMapUpdate(layer) => Some(GridId::Map(layer)),
+        Topic::Map(order) | Topic::MapUpdate(order) => {
+            let mut maps = (0..settings.layers.len())
+                .filter(|&layer| settings.layers[layer].map_topic.is_some());
+            maps.nth(order).map(GridId::Map)
+        }
         Topic::KeepOut(source) => Some(GridId::KeepOut(source)),
         _ => None,
     }

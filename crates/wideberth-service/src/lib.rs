@@ -39,15 +39,5 @@ pub use message::{GridMessage, Observation, PatchMessage};
 pub use now::Now;
 pub use service::Service;
 pub use transforms::Stamped;
-pub use wideberth_core::layers::Area;
-use wideberth_core::{Costmap, Point2};
+pub use wideberth_layers::Area;
 pub use work::Finished;
-
-/// The index of the first point from which a path is not safe. See [`Costmap::first_unsafe`].
-pub fn first_unsafe(
-    costmap: &Costmap,
-    path: &[Point2<f64>],
-    leave_keep_out: bool,
-) -> Option<usize> {
-    costmap.first_unsafe(path, leave_keep_out)
-}

@@ -1,5 +1,6 @@
 //! The effects of the event in hand, with a log that a flood cannot fill.
 
+use std::panic::Location;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -10,16 +11,31 @@ use crate::job::Job;
 use crate::topic::Topic;
 use crate::work::Work;
 
-/// A message is not repeated within this time.
+/// A line is not repeated within this time, and a source that keeps talking gets one line in it.
 const SILENCE: Duration = Duration::from_secs(2);
-/// The most different messages within that time.
-const MOST_MESSAGES: usize = 200;
+/// The lines that a source may log at once after it has been quiet.
+const BURST: u32 = 10;
+
+/// Where a line comes from. A flood from one source silences no other.
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    Code(&'static Location<'static>),
+    Topic(Topic),
+    /// The answers of one kind to a robot, or with `None` to clients.
+    Verdict(Option<usize>, &'static str),
+}
+
+#[derive(Default)]
+struct Allowance {
+    /// When the lines so far would have been logged at one every [`SILENCE`].
+    spent_until: Duration,
+    last: Option<(String, Duration)>,
+}
 
 #[derive(Default)]
 pub(crate) struct Outbox {
     effects: Vec<Effect>,
-    /// When each kind of message was last let through.
-    recent: FxHashMap<String, Duration>,
+    allowances: FxHashMap<Source, Allowance>,
     now: Duration,
     pub(crate) refused_messages: u64,
 }
@@ -45,35 +61,46 @@ impl Outbox {
         self.work(Work::Discard(Box::new(memory)));
     }
 
+    #[track_caller]
     pub(crate) fn log(&mut self, level: Level, message: String) {
-        if self.admits(&message) {
+        if self.admits(Source::Code(Location::caller()), &message) {
             self.push(Effect::Log(level, message));
         }
     }
 
-    pub(crate) fn verdict(&mut self, level: Level, message: String) {
-        if self.admits(&message) {
+    /// `kind` is the answer's name.
+    pub(crate) fn verdict(
+        &mut self,
+        robot: Option<usize>,
+        kind: &'static str,
+        level: Level,
+        message: String,
+    ) {
+        if self.admits(Source::Verdict(robot, kind), &message) {
             self.push(Effect::Verdict(level, message));
         }
     }
 
     pub(crate) fn refuse(&mut self, topic: Topic, cause: &str) {
         let kind = topic.message_type().rsplit('/').next().unwrap_or_default();
-        self.log(Level::Error, format!("refused a bad {kind}: {cause}"));
+        let message = format!("refused a bad {kind}: {cause}");
+        if self.admits(Source::Topic(topic), &message) {
+            self.push(Effect::Log(Level::Error, message));
+        }
         self.refused_messages += 1;
     }
 
-    /// Not if a message that differs only in its figures has just been logged.
-    fn admits(&mut self, message: &str) -> bool {
-        self.recent.retain(|_, last| self.now < *last + SILENCE);
-        // What stands before the first colon can be a robot's name, digits and all.
-        let (who, rest) = message.split_once(':').unwrap_or(("", message));
-        let kind: String =
-            who.chars().chain(rest.chars().filter(|symbol| symbol.is_alphabetic())).collect();
-        if self.recent.len() >= MOST_MESSAGES || self.recent.contains_key(&kind) {
+    fn admits(&mut self, source: Source, message: &str) -> bool {
+        let (now, allowance) = (self.now, self.allowances.entry(source).or_default());
+        let is_a_repeat = allowance
+            .last
+            .as_ref()
+            .is_some_and(|(last, at)| last == message && now < *at + SILENCE);
+        if is_a_repeat || allowance.spent_until >= now + BURST * SILENCE {
             return false;
         }
-        self.recent.insert(kind, self.now);
+        allowance.spent_until = allowance.spent_until.max(now) + SILENCE;
+        allowance.last = Some((message.into(), now));
         true
     }
 }

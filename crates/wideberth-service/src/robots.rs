@@ -1,10 +1,9 @@
 //! A robot's goal, whose path is kept up to date as the robot moves and the map changes.
 
-use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_core::{Change, Costmap, Plan, Pose, Status};
+use wideberth_core::{Advice, Change, Costmap, Plan, Pose, Status, Tracker, wrapped};
 use wideberth_settings::Level;
 
 use crate::answer::{Answer, Ask, Refusal};
@@ -23,7 +22,7 @@ const RETRY: Duration = Duration::from_millis(250);
 pub(crate) struct Robot {
     index: usize,
     pub(crate) goal: Option<Stamped>,
-    plan: Option<Arc<Plan>>,
+    tracker: Option<Tracker>,
     /// A way may have opened while its last plan was being made.
     missed_an_opening: bool,
     /// The start of its last answer, if that got as far as the planner.
@@ -51,7 +50,7 @@ impl Robot {
     /// Makes its next plan without regard to the path that it has.
     pub(crate) fn forget_path(&mut self, now: Duration) {
         // The old path is no longer watched, so it must not stand for long.
-        if self.plan.take().is_some() {
+        if self.tracker.take().is_some() {
             self.unsafe_since.get_or_insert(now);
         }
         self.verdict = None;
@@ -61,7 +60,7 @@ impl Robot {
     pub(crate) fn task(&mut self, now: Duration, after_edits: u64) -> Option<Task> {
         let ask = Ask { goals: vec![self.goal.clone()?], ..Ask::default() };
         let mut task = Task::new(Owner::Robot(self.index), ask, now, after_edits);
-        task.previous = self.plan.clone();
+        task.previous = self.tracker.as_ref().map(|tracker| Arc::new(tracker.plan().clone()));
         self.missed_an_opening = false;
         Some(task)
     }
@@ -82,14 +81,15 @@ impl Robot {
             (None, _) => {}
         }
         let ran_out = matches!(&answer.result, Err(Refusal::Failed(failure)) if failure.ran_out());
-        if ran_out && self.plan.is_some() && self.unsafe_since.is_none() {
+        if ran_out && self.tracker.is_some() && self.unsafe_since.is_none() {
             // The path that it has is still safe, and another try may do better.
-            (self.answered_at, self.gave_up) = (scene.now.steady, true);
+            self.answered_at = scene.now.steady;
+            self.gave_up = true;
             return;
         }
         let is_a_repeat = self.unsafe_since.is_none()
             && self.published.as_ref().is_some_and(|last| repeats(&answer, last));
-        self.plan = answer.result.as_ref().ok().cloned();
+        self.tracker = answer.result.as_ref().ok().map(|plan| Tracker::new(Plan::clone(plan)));
         self.start = answer.ends.map(|[start, _]| start);
         self.answered_at = scene.now.steady;
         self.unsafe_since = None;
@@ -104,8 +104,18 @@ impl Robot {
             let name = &scene.settings.robots[self.index].name;
             let who = if name.is_empty() { String::new() } else { format!("{name}: ") };
             match answer.result {
-                Ok(_) => outbox.verdict(Level::Info, format!("{who}path: {}", answer.message)),
-                Err(_) => outbox.verdict(Level::Warn, format!("{who}{}", answer.complaint())),
+                Ok(_) => outbox.verdict(
+                    Some(self.index),
+                    verdict,
+                    Level::Info,
+                    format!("{who}path: {}", answer.message),
+                ),
+                Err(_) => outbox.verdict(
+                    Some(self.index),
+                    verdict,
+                    Level::Warn,
+                    format!("{who}{}", answer.complaint()),
+                ),
             }
         }
         if is_news || answer.ends.is_some() && !is_a_repeat {
@@ -119,16 +129,18 @@ impl Robot {
         &mut self,
         change: &Change,
         costmap: Option<&Costmap>,
+        pose: Option<Pose>,
         now: Duration,
     ) -> bool {
-        let Some(plan) = self.plan.as_mut().map(Arc::make_mut) else {
-            return change.may_open_ways();
-        };
-        let survives = costmap.is_some_and(|costmap| plan.survives(costmap, change));
-        if !survives && !costmap.is_some_and(|costmap| plan.is_safe_on(costmap)) {
+        let Some(tracker) = &mut self.tracker else { return change.may_open_ways() };
+        if let Some(pose) = pose {
+            tracker.advance(&pose);
+        }
+        let advice = costmap.map_or(Advice::Withdraw, |costmap| tracker.review(costmap, change));
+        if advice == Advice::Withdraw {
             self.unsafe_since.get_or_insert(now);
         }
-        !survives || costmap.is_some_and(|costmap| plan.may_improve(costmap, change))
+        advice != Advice::Keep
     }
 
     pub(crate) fn withdraw_if_unsafe(&mut self, scene: Scene<'_>, outbox: &mut Outbox) {
@@ -155,16 +167,13 @@ impl Robot {
             return waited >= RETRY && costmap.is_some() && pose().is_some();
         };
         // The plan then waits for what the costmap lacks, and the path is withdrawn if that does not come.
-        if self.plan.is_some() && costmap.is_none() {
+        if self.tracker.is_some() && costmap.is_none() {
             return true;
         }
         let is_where_it_was = || {
             let both = pose().zip(costmap);
             both.is_some_and(|(now, costmap)| {
-                let robot = costmap.options();
-                let turn = (now.yaw - start.yaw + PI).rem_euclid(TAU) - PI;
-                let swing =
-                    if robot.steers() { turn.abs() * robot.enclosing_radius() } else { 0.0 };
+                let swing = wrapped(now.yaw - start.yaw).abs() * costmap.robot().swing_radius();
                 (now.position - start.position).norm() + swing <= costmap.geometry().resolution()
             })
         };
@@ -181,7 +190,8 @@ fn repeats(answer: &Answer, last: &Answer) -> bool {
     let is_same = match (&answer.result, &last.result) {
         (Ok(new), Ok(old)) => {
             let near = |(a, b): (&Pose, &Pose)| (a.position - b.position).norm() < SAME;
-            new.poses.len() == old.poses.len() && new.poses.iter().zip(&old.poses).all(near)
+            new.path.poses.len() == old.path.poses.len()
+                && new.path.poses.iter().zip(&old.path.poses).all(near)
         }
         _ => answer.message == last.message,
     };

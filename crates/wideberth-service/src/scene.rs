@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nalgebra::Isometry3;
 use wideberth_core::Pose;
-use wideberth_core::layers::Footprint;
+use wideberth_layers::Footprint;
 use wideberth_settings::Settings;
 
 use crate::answer::Refusal;

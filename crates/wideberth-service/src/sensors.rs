@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use nalgebra::Vector3;
-use wideberth_core::layers::{self, Area, Footprint, Heartbeat, LayerKind};
+use wideberth_layers::{self as layers, Area, Footprint, Heartbeat, LayerKind};
 use wideberth_settings::{Level, Robot, Settings, Source};
 
 use crate::costmaps::Edits;
@@ -222,18 +222,9 @@ fn is_rolling(settings: &Settings) -> bool {
 
 /// The height of a level scan that lies above or below all that its sensor marks.
 fn blind_height(seen: &layers::Observation, source: &Source, settings: &Settings) -> Option<f64> {
-    /// In radians, and in metres.
-    const LEVEL: f64 = 0.02;
-    const HEIGHT_TOLERANCE: f64 = 1e-6;
-    let LayerKind::Obstacle(layer) = &settings.layers[source.layer].options.kind else {
-        return None;
-    };
     let height = seen.frame.translation.z;
-    let is_level = (seen.frame.rotation * Vector3::z()).xy().norm() < LEVEL;
-    let is_marked = [&layer.heights, &layer.sources[source.index].heights].iter().all(|heights| {
-        heights.start() - HEIGHT_TOLERANCE <= height && height <= heights.end() + HEIGHT_TOLERANCE
-    });
-    (source.marks && !source.is_cloud && is_level && !is_marked).then_some(height)
+    let tilt = (seen.frame.rotation * Vector3::z()).xy().norm();
+    source.is_blind(&settings.marked_heights(source), height, tilt).then_some(height)
 }
 
 /// Where and when an observation was made, without its points.
@@ -262,7 +253,7 @@ fn drop_other_robots(scene: Scene<'_>, stamp: Duration, seen: &mut layers::Obser
         let place =
             scene.locate(frame, stamp).or_else(|_| scene.locate(frame, Duration::ZERO)).ok()?;
         let (centre, radius) =
-            (place.translation.vector.xy(), robot.profile.costmap.enclosing_radius());
+            (place.translation.vector.xy(), robot.profile.costmap.robot.enclosing_radius());
         let reach = radius + scene.settings.node.traffic_margin;
         ((seen.origin.coords.xy() - centre).norm() > radius).then_some((centre, reach))
     };

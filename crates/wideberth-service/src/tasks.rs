@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wideberth_core::{Cancel, Change, Costmap, Plan, PlannerPool, Pose, Request};
+use wideberth_core::{Advice, Cancel, Change, Costmap, Plan, PlannerPool, Pose, Request, Tracker};
 use wideberth_settings::{Profile, Settings};
 
 use crate::answer::{Ask, Refusal};
@@ -320,7 +320,7 @@ impl Tasks {
     pub(crate) fn finish(
         &mut self,
         serial: u64,
-        mut result: Result<Plan, Refusal>,
+        result: Result<Plan, Refusal>,
         scene: Scene<'_>,
         costmaps: &Costmaps,
         readiness: &Readiness,
@@ -330,10 +330,11 @@ impl Tasks {
         };
         let Running { mut task, frame, ends, missed, .. } = self.running.swap_remove(index);
         let newest = task.costmap(scene.settings, costmaps).filter(|_| frame == scene.frame);
+        let mut result = result.map(Tracker::new);
         let stands = match (&mut result, newest) {
             (Ok(_), _) if readiness.refusal(costmaps.applied).is_some() => false,
-            (Ok(plan), Some(costmap)) => {
-                missed.is_empty() || plan.survives(costmap, &missed) || plan.is_safe_on(costmap)
+            (Ok(tracker), Some(costmap)) => {
+                missed.is_empty() || tracker.review(costmap, &missed) != Advice::Withdraw
             }
             (Ok(_), None) => false,
             (Err(_), _) => true,
@@ -348,7 +349,7 @@ impl Tasks {
         self.outcomes.push(Outcome {
             task,
             ends: Some(ends),
-            result,
+            result: result.map(Tracker::into_plan),
             missed_an_opening: missed.may_open_ways(),
         });
     }

@@ -1,11 +1,10 @@
 /// What a topic means to the service. A number says which mask, sensor or robot it is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topic {
-    /// The whole map.
-    Map,
-    /// A rectangle of the map.
-    MapUpdate,
+    /// The whole map of a static layer. The number counts those layers from 0.
+    Map(usize),
+    /// A rectangle of such a map.
+    MapUpdate(usize),
     /// A keep-out mask.
     KeepOut(usize),
     /// A laser scan.
@@ -22,10 +21,6 @@ pub enum Topic {
     InitialPose(usize),
     /// The robot's new outline.
     Footprint,
-    /// The map of a static layer after the first. The number is the layer's index.
-    FurtherMap(usize),
-    /// A rectangle of such a map.
-    FurtherMapUpdate(usize),
     /// A robot should go nowhere.
     CancelGoal(usize),
 }
@@ -33,6 +28,9 @@ pub enum Topic {
 impl Topic {
     /// The mask on the settings' `keep_out_topic`.
     pub const PLAIN_KEEP_OUT: Self = Self::KeepOut(0);
+
+    /// The mask in the file that the settings' `keep_out` names.
+    pub(crate) const KEEP_OUT_FILE: Self = Self::KeepOut(usize::MAX);
 
     /// The mask of the settings' filter with this index.
     pub fn of_filter(index: usize) -> Self {
@@ -61,8 +59,8 @@ impl Topic {
     /// The type of its messages.
     pub fn message_type(self) -> &'static str {
         match self {
-            Self::Map | Self::FurtherMap(_) | Self::KeepOut(_) => "nav_msgs/msg/OccupancyGrid",
-            Self::MapUpdate | Self::FurtherMapUpdate(_) => "map_msgs/msg/OccupancyGridUpdate",
+            Self::Map(_) | Self::KeepOut(_) => "nav_msgs/msg/OccupancyGrid",
+            Self::MapUpdate(_) => "map_msgs/msg/OccupancyGridUpdate",
             Self::Scan(_) => "sensor_msgs/msg/LaserScan",
             Self::Cloud(_) => "sensor_msgs/msg/PointCloud2",
             Self::Tf | Self::TfStatic => "tf2_msgs/msg/TFMessage",

@@ -1,6 +1,6 @@
 //! Whether a path that a robot is following is still safe.
 
-use wideberth_core::{Plan, Point2, Pose};
+use wideberth_core::{Path, Plan, Point2, Pose, check, with_escape};
 
 use crate::answer::Refusal;
 use crate::edit::Snapshot;
@@ -20,7 +20,9 @@ pub(crate) struct Validator {
 impl Validator {
     pub(crate) fn note(&mut self, profile: &str, plan: &Plan) {
         self.ends.retain(|(name, _)| name != profile);
-        self.ends.splice(..0, plan.positions().last().map(|end| (profile.into(), end)));
+        if let Some(end) = plan.path.positions().last() {
+            self.ends.insert(0, (profile.into(), end));
+        }
     }
 
     pub(crate) fn first_unsafe(
@@ -31,10 +33,9 @@ impl Validator {
     ) -> Result<Option<usize>, Refusal> {
         let poses: Vec<Pose> =
             path.iter().map(|pose| scene.place(pose)).collect::<Result<_, _>>()?;
-        let robot = scene.robot_pose(0).ok();
-        let author = self.ends.iter().find(|(_, end)| {
-            poses.last().is_some_and(|last| (last.position - end).norm() < SAME_END)
-        });
+        let Some(last) = poses.last().map(|pose| pose.position) else { return Ok(Some(0)) };
+        let (path, robot) = (Path::new(poses), scene.robot_pose(0).ok());
+        let author = self.ends.iter().find(|(_, end)| (last - end).norm() < SAME_END);
         let judges = scene
             .settings
             .profiles
@@ -42,10 +43,10 @@ impl Validator {
             .filter(|profile| author.is_none_or(|(name, _)| *name == profile.name));
         let verdicts = judges.filter_map(|profile| {
             let costmap = snapshot.costmap(&profile.costmap)?;
-            let nearest =
-                robot.and_then(|robot| costmap.progress_along(&poses, &robot)).unwrap_or(0);
-            let ahead = costmap.first_unsafe_pose(&poses[nearest..], profile.plan.leave_keep_out);
-            Some(ahead.map(|index| nearest + index))
+            let passed = robot.map_or(0, |pose| path.progress(costmap.robot(), &pose, 0));
+            let ahead = with_escape(costmap, &path.poses[passed..]);
+            let verdict = check(costmap, &ahead, profile.plan.leave_keep_out);
+            Some(verdict.first_unsafe().map(|index| passed + index))
         });
         verdicts.max_by_key(|verdict| verdict.unwrap_or(usize::MAX)).ok_or(Refusal::NoMap)
     }

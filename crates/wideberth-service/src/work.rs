@@ -62,7 +62,9 @@ impl Work {
                 return Some(Done::Traffic(catch_unwind(run).unwrap_or(abandoned)));
             }
             Self::Prepare { costmaps, budget, cancel, busy: _until_done } => {
-                costmaps.into_iter().for_each(|costmap| costmap.prepare(budget, &cancel));
+                costmaps
+                    .into_iter()
+                    .for_each(|costmap| wideberth_core::prepare(&costmap, budget, &cancel));
             }
             Self::Discard(memory) => drop(memory),
         }
@@ -76,7 +78,7 @@ impl Search {
         let mut explored = Sample::default();
         let plan = || {
             planners.with(|planner| match &previous {
-                _ if watch && !costmap.options().steers() => {
+                _ if watch && !costmap.robot().steers() => {
                     planner.trace(&costmap, &request, |step| {
                         if step.closed {
                             explored.offer(step.at);

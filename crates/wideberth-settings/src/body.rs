@@ -49,7 +49,7 @@ impl Body {
     ) -> Result<()> {
         let given = footprint::parse(&self.footprint.0)?;
         if is_set("radius") {
-            self.radius = Some(costmap.radius);
+            self.radius = Some(costmap.robot.radius);
         } else if is_set("footprint") && !given.is_empty() {
             self.radius = None;
         }
@@ -59,16 +59,16 @@ impl Body {
             Some(CostmapBody::Polygon(theirs)) if given.is_empty() => (theirs.clone(), 0.0),
             Some(CostmapBody::Polygon(theirs)) => (Outline::covering(&given, theirs), 0.0),
         };
-        let known = costmap.footprint.take().filter(|_| corners == self.corners);
+        let known = costmap.robot.footprint.take().filter(|_| corners == self.corners);
         self.corners = corners;
         self.flaw = None;
         if self.corners.is_empty() {
-            costmap.radius = match (self.radius, &self.in_costmap) {
+            costmap.robot.radius = match (self.radius, &self.in_costmap) {
                 (None, Some(_)) => least + self.padding.max(0.0),
                 _ if self.pads_a_radius => {
-                    *self.radius.get_or_insert(costmap.radius) + self.padding.max(0.0)
+                    *self.radius.get_or_insert(costmap.robot.radius) + self.padding.max(0.0)
                 }
-                (given, _) => given.unwrap_or(costmap.radius).max(least),
+                (given, _) => given.unwrap_or(costmap.robot.radius).max(least),
             };
         } else {
             self.settle_polygon(costmap, known, least)?;
@@ -87,8 +87,10 @@ impl Body {
         // A dump of the node's parameters holds the radius that it worked out from the footprint.
         let given = self.radius.filter(|radius| (radius - reach).abs() > F32_ROUNDING);
         let radius = given.unwrap_or(0.0).max(least);
-        costmap.radius = reach.max(radius);
-        if costmap.drive == Drive::Disc || radius >= footprint::enclosing_radius(&self.corners) {
+        costmap.robot.radius = reach.max(radius);
+        if costmap.robot.drive == Drive::Disc
+            || radius >= footprint::enclosing_radius(&self.corners)
+        {
             return Ok(());
         }
         let holding_the_disc = |outline: Outline| {
@@ -96,8 +98,8 @@ impl Body {
             outline.padded(self.padding.max(lacking))
         };
         match known.map_or_else(|| Outline::new(&self.corners), Ok).and_then(holding_the_disc) {
-            Ok(outline) => costmap.footprint = Some(outline),
-            Err(flaw) if self.is_lenient && costmap.drive == Drive::Auto => {
+            Ok(outline) => costmap.robot.footprint = Some(outline),
+            Err(flaw) if self.is_lenient && costmap.robot.drive == Drive::Auto => {
                 self.flaw = Some(flaw.to_string())
             }
             Err(flaw) => return Err(flaw.into()),
@@ -108,15 +110,15 @@ impl Body {
 
 /// A robot in a few words.
 pub(crate) fn describe(costmap: &CostmapOptions) -> String {
-    let shape = match costmap.outline() {
+    let shape = match costmap.robot.outline() {
         Some(outline) => format!("its footprint, {:.2} m wide", outline.width()),
-        None => format!("a radius of {:.3} m", costmap.radius),
+        None => format!("a radius of {:.3} m", costmap.robot.radius),
     };
-    let drive = match costmap.motion() {
+    let drive = match costmap.robot.motion() {
         Drive::Disc => return format!("a disc with {shape}"),
-        Drive::Car => format!("a car with a turning radius of {} m", costmap.turning_radius),
+        Drive::Car => format!("a car with a turning radius of {} m", costmap.robot.turning_radius),
         _ => "a differential drive".into(),
     };
-    let reverse = if costmap.reverse { "may back up" } else { "never backs up" };
+    let reverse = if costmap.robot.reverse { "may back up" } else { "never backs up" };
     format!("{drive} that {reverse}, with {shape}")
 }

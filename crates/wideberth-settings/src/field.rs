@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use wideberth_core::layers::Combination;
 use wideberth_core::{
     Algorithm, Drive, Heuristic, Neighbours, Objective, PathShape, StepCosts, Ties, Unknown,
 };
+use wideberth_layers::Combination;
 
 use crate::value::Value;
 

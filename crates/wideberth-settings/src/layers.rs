@@ -1,9 +1,10 @@
 //! From parameters to the layers of the costmap, and the topics that feed them.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use wideberth_core::Point2;
-use wideberth_core::layers::{
+use wideberth_layers::{
     Combination, Heartbeat, LayerKind, LayerOptions, ObstacleOptions, SourceOptions, StaticOptions,
     VoxelOptions, Window,
 };
@@ -64,6 +65,14 @@ pub struct Source {
 }
 
 impl Source {
+    /// Whether it sees nothing at these `heights`, from a `height` in metres and at a `tilt` in radians.
+    pub fn is_blind(&self, heights: &RangeInclusive<f64>, height: f64, tilt: f64) -> bool {
+        const LEVEL: f64 = 0.02;
+        const HEIGHT_TOLERANCE: f64 = 1e-6;
+        let is_outside = height < heights.start() - HEIGHT_TOLERANCE
+            || height > heights.end() + HEIGHT_TOLERANCE;
+        self.marks && !self.is_cloud && tilt < LEVEL && is_outside
+    }
     /// What is wrong with its silence, if anything is, as the end of a sentence about it.
     pub fn silence(&self, heard: &Heartbeat, now: Duration) -> Option<&'static str> {
         let (patience, fault) = match self.expected_period {

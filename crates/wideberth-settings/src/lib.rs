@@ -6,7 +6,7 @@
 //!
 //! let own = Parameters::from([("radius".into(), Value::Float(0.3))]);
 //! let settings = Settings::new(own, Parameters::new())?;
-//! assert_eq!(settings.profiles[0].costmap.radius, 0.3);
+//! assert_eq!(settings.profiles[0].costmap.robot.radius, 0.3);
 //! # Ok::<(), wideberth_settings::SettingsError>(())
 //! ```
 

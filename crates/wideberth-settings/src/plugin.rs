@@ -6,7 +6,7 @@ use crate::nav2::{self, OF_THE_NODE, PLUGIN_CLASS};
 use crate::options::{Kind, NODE, Scope, planner_rows};
 use crate::reader::key;
 use crate::settings::Settings;
-use crate::value::{Level, Parameters, Result, SettingsError, Value};
+use crate::value::{Level, Parameters, Result, SettingsError, Value, unused_key};
 
 /// The node's own inputs, which in the plugin only a layer of Nav2's can be.
 const ONLY_THE_NODES: [&str; 5] =
@@ -118,6 +118,10 @@ pub fn plugin_settings(
     // Nav2 runs the layers itself, and has its own use for the keys of its nodes.
     settings.notices = settings.profile_notices();
     settings.unusable.clear();
+    let is_given = |unused: &String| {
+        keys.keys().any(|option| *unused == unused_key("planner_server", &key(name, option)))
+    };
+    settings.unused_keys.retain(is_given);
     for option in keys.keys().filter(|option| !is_ours(option) && !is_of_nav2(option)) {
         let hint = wideberth_map::did_you_mean(option, plugin_options().map(|(option, ..)| option));
         if !hint.is_empty() {

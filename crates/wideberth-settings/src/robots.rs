@@ -56,7 +56,7 @@ impl Fleet {
         let mut defaults = Profile::of_a_node();
         defaults.plan.tolerance_through_walls = node.nav2;
         defaults.plan.clears_drawn_outline = node.nav2;
-        defaults.costmap.speed = driving.speed.unwrap_or(defaults.costmap.speed);
+        defaults.costmap.robot.speed = driving.speed.unwrap_or(defaults.costmap.robot.speed);
         defaults.body.in_costmap.clone_from(&nav2.body);
         defaults.body.pads_a_radius = nav2.body.is_none();
         let base = options_under(reader, "", defaults)?;
@@ -109,7 +109,7 @@ impl Fleet {
             robot.outline = match (robot.profile.body.padded_corners(), &nav2.round_body) {
                 (corners, _) if !corners.is_empty() => corners,
                 (_, Some(round)) if is_the_costmaps => round.clone(),
-                _ => footprint::round(robot.profile.costmap.radius),
+                _ => footprint::round(robot.profile.costmap.robot.radius),
             };
         }
         Ok(Self { profiles, robots, footprint: base.body.padded_corners(), notices })
@@ -148,7 +148,7 @@ fn widen_inflation(profile: &mut Profile, nav2: &Translated, given: &Given) {
         && !is_ours
     {
         let inscribed = footprint::inscribed_radius(&footprint::pad(corners, profile.body.padding));
-        let widening = (profile.costmap.disc_radius() - inscribed).max(0.0);
+        let widening = (profile.costmap.robot.disc_radius() - inscribed).max(0.0);
         profile.costmap.inflation_radius =
             Some((radius + widening).min(radius.max(widening + WIDEST_BAND)));
     }
@@ -157,8 +157,8 @@ fn widen_inflation(profile: &mut Profile, nav2: &Translated, given: &Given) {
 /// The padded footprint of a profile that plans it as the disc that encloses it.
 pub(crate) fn encloses_its_footprint(profile: &Profile) -> Option<Corners> {
     let corners = profile.body.padded_corners();
-    let is_enclosed = profile.costmap.outline().is_none()
-        && profile.costmap.radius <= footprint::enclosing_radius(&corners);
+    let is_enclosed = profile.costmap.robot.outline().is_none()
+        && profile.costmap.robot.radius <= footprint::enclosing_radius(&corners);
     Some(corners).filter(|corners| is_enclosed && !corners.is_empty())
 }
 
@@ -172,7 +172,7 @@ fn notices_on(profile: &Profile, is_in_nav2: bool) -> Notices {
         warn(format!(
             "the footprint is planned as the disc that encloses it, so gaps under {:.2} m are refused \
              although the robot is {:.2} m wide; {remedy}",
-            2.0 * costmap.radius,
+            2.0 * costmap.robot.radius,
             footprint::width(&corners)
         ));
     }
@@ -188,12 +188,12 @@ fn notices_on(profile: &Profile, is_in_nav2: bool) -> Notices {
             body::describe(costmap)
         ));
     }
-    if costmap.objective == Objective::Safe && costmap.reach() <= costmap.disc_radius() {
+    if costmap.objective == Objective::Safe && costmap.reach() <= costmap.robot.disc_radius() {
         warn(format!(
             "the inflation_radius of `{name}` does not reach past the robot, so its paths hug obstacles"
         ));
     }
-    if is_in_nav2 && costmap.steers() {
+    if is_in_nav2 && costmap.robot.steers() {
         notices.push((Level::Info, format!("`{name}` plans for {}", body::describe(costmap))));
     }
     notices
@@ -218,7 +218,7 @@ fn disagreement(Profile { costmap, body, .. }: &Profile) -> Option<&'static str>
         _ if own.is_empty() => None,
         _ => body
             .radius
-            .filter(|radius| costmap.outline().is_none() || *radius != costmap.radius)
+            .filter(|radius| costmap.robot.outline().is_none() || *radius != costmap.robot.radius)
             .map(|_| "there is both a `radius` and a `footprint`"),
     }
 }
@@ -250,14 +250,14 @@ fn read_options(reader: &mut Reader<'_>, name: &str, defaults: Profile) -> Resul
 fn settled(reader: &mut Reader<'_>, mut profile: Profile) -> Result<Profile> {
     let name = profile.name.clone();
     // Under Nav2, a profile's own keys or the controller may yet give a car its turning radius.
-    let drive = profile.costmap.drive;
+    let drive = profile.costmap.robot.drive;
     let is_incomplete = name.is_empty() && reader.has("nav2") && drive == Drive::Car;
     if is_incomplete {
-        profile.costmap.drive = Drive::Differential;
+        profile.costmap.robot.drive = Drive::Differential;
     }
     let settled =
         profile.body.settle(&mut profile.costmap, |option| reader.has(&key(&name, option)));
-    profile.costmap.drive = drive;
+    profile.costmap.robot.drive = drive;
     settled.map_err(|error| {
         if name.is_empty() { error } else { SettingsError(format!("{name}: {error}")) }
     })?;

@@ -1,10 +1,11 @@
 //! All that parameters decide, checked.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use wideberth_core::layers::{LayerKind, LayerOptions, Layers, StaticOptions, Window};
 use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid, Unknown, Zones};
+use wideberth_layers::{LayerKind, LayerOptions, Layers, StaticOptions, Window};
 use wideberth_map::MapFile;
 
 use crate::given::Given;
@@ -14,7 +15,9 @@ use crate::options::{NODE, NodeOptions, Profile, planner_rows};
 use crate::parameters::ParameterFile;
 use crate::reader::Reader;
 use crate::robots::{Fleet, Robot, encloses_its_footprint};
-use crate::value::{Level, Notices, Parameters, Result, SettingsError, Unusable, Value};
+use crate::value::{
+    Level, Notices, Parameters, Result, SettingsError, Unusable, Value, unused_key,
+};
 use crate::wiring::{self, Wiring};
 use crate::{footprint, spelling};
 
@@ -53,8 +56,10 @@ pub struct Settings {
     pub publish_period: Duration,
     /// Every parameter with the value in effect.
     pub in_effect: Parameters,
-    /// What the user should hear once: settings that are not honoured, or that cost something.
+    /// What the user should hear once.
     pub notices: Vec<(Level, String)>,
+    /// The keys of Nav2's that mean nothing here, each with its node.
+    pub unused_keys: Vec<String>,
     /// What was configured and cannot be put in force, each with its remedy. No goal is planned without it.
     pub unusable: Vec<String>,
     of_profiles: Notices,
@@ -100,13 +105,14 @@ impl Settings {
             Inputs::read(&mut reader, &node, fleet.profiles[0].map, given.map_holds_costs)?;
         spelling::check(&reader, &own)?;
         let (unused, unknown) = note_unused(&mut reader, is_nav2);
-        let of_profiles = [fleet.notices, unused].concat();
+        let of_profiles = fleet.notices;
         let unusable = [translated.unusable.clone(), inputs.unusable.clone()].concat();
         let mut settings = Self {
             wiring: Wiring::new(&node, &inputs),
             notices: [translated.notices.clone(), inputs.notices, of_profiles.clone(), unknown]
                 .concat(),
             of_profiles,
+            unused_keys: [translated.unused_keys.clone(), unused].concat(),
             unusable: Vec::new(),
             profiles: fleet.profiles,
             robots: fleet.robots,
@@ -177,6 +183,15 @@ impl Settings {
         self.is_optional([source.name.as_str(), &source.topic, &self.layers[source.layer].name])
     }
 
+    /// The heights, in metres, at which a sensor's hits are obstacles.
+    pub fn marked_heights(&self, source: &Source) -> RangeInclusive<f64> {
+        let LayerKind::Obstacle(layer) = &self.layers[source.layer].options.kind else {
+            return f64::MIN..=f64::MAX;
+        };
+        let own = &layer.sources[source.index].heights;
+        layer.heights.start().max(*own.start())..=layer.heights.end().min(*own.end())
+    }
+
     fn check_optional_inputs(&self, unusable: &[Unusable]) -> Result<()> {
         let maps = self.layers.iter().filter_map(|layer| layer.map_topic.as_ref());
         let known: Vec<String> = (self.layers.iter().map(|layer| layer.name.clone()))
@@ -211,7 +226,14 @@ impl Settings {
             || planner_rows().any(|row| row.name == name)
     }
 
-    /// The notices about the profiles and the keys under their names.
+    /// The notices and the unused keys, each as a line for a log.
+    pub fn log_lines(&self) -> Vec<(Level, String)> {
+        let unused =
+            self.unused_keys.iter().map(|key| (Level::Info, format!("{key} is not honoured")));
+        self.notices.iter().cloned().chain(unused).collect()
+    }
+
+    /// The notices about the profiles.
     pub(crate) fn profile_notices(&self) -> Notices {
         self.of_profiles.clone()
     }
@@ -333,14 +355,14 @@ impl Settings {
         Ok(layers.compose().expect("a layer has a map"))
     }
 
-    /// A failure's explanation, and what the settings have to do with it.
-    pub fn explain(&self, failure: &Failure) -> String {
+    /// What the settings have to do with a failure, to follow its explanation. It may be empty.
+    pub fn hint(&self, failure: &Failure) -> String {
         let about_size = failure.bottleneck.is_some()
             || failure.obstacle.as_ref().is_some_and(|obstacle| obstacle.distance > 0.0);
-        let mut message = failure.to_string();
+        let mut message = String::new();
         let profiles = self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile));
         let mut alike =
-            profiles.filter(|profile| about_size && profile.costmap.radius == failure.radius);
+            profiles.filter(|profile| about_size && profile.costmap.robot.radius == failure.radius);
         if let Some(corners) = alike.find_map(encloses_its_footprint) {
             message += &format!(
                 ". The footprint is {:.2} m wide, but is planned as the disc of {:.2} m that encloses it; \
@@ -358,7 +380,7 @@ impl Settings {
     /// The options of every costmap that is needed.
     pub fn costmaps(&self) -> Vec<CostmapOptions> {
         let profiles = self.profiles.iter().chain(self.robots.iter().map(|robot| &robot.profile));
-        CostmapOptions::distinct(profiles.map(|profile| profile.costmap))
+        CostmapOptions::distinct(profiles.map(|profile| profile.costmap.clone()))
     }
 
     /// Refuses a map on which some radius spans too many cells, or that its margin makes too large.
@@ -391,24 +413,22 @@ fn unknown_parameter(name: &str, known: &Parameters) -> String {
     format!("there is no parameter `{name}`{}", wideberth_map::did_you_mean(name, known.keys()))
 }
 
-/// Names the keys that nothing read: those under the name of one of Nav2's planners, which can
-/// still be got and set, and then all others.
-fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> (Notices, Notices) {
-    let (mut of_planners, mut others) = (Notices::new(), Notices::new());
+/// Of the keys that nothing read, those of Nav2's, which can still be got and set, and a warning for each other.
+fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> (Vec<String>, Notices) {
+    let (mut of_nav2, mut others) = (Vec::new(), Notices::new());
     for name in reader.unread().into_iter().filter(|name| !name.starts_with("qos_overrides.")) {
-        match nav2::note_on(name).filter(|_| is_nav2) {
-            Some(notice) => {
-                reader.in_effect.insert(name.into(), reader.given[name].clone());
-                if name.contains('.') { of_planners.push(notice) } else { others.push(notice) }
-            }
-            None => others.push((
+        if is_nav2 && nav2::is_harmless(name) {
+            reader.in_effect.insert(name.into(), reader.given[name].clone());
+            of_nav2.push(unused_key("planner_server", name));
+        } else {
+            others.push((
                 Level::Warn,
                 format!("ignored: {}", unknown_parameter(name, &reader.in_effect)),
-            )),
+            ));
         }
     }
     for (name, default) in nav2::UNUSED_DEFAULTS.into_iter().filter(|_| is_nav2) {
         reader.in_effect.entry(name.into()).or_insert(default);
     }
-    (of_planners, others)
+    (of_nav2, others)
 }

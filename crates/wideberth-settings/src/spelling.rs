@@ -9,17 +9,20 @@ use crate::value::{Parameters, Result, SettingsError};
 const VITAL: [(&str, &[&str]); 22] = [
     ("radius", &["robot_radius", "diameter", "robot_diameter"]),
     ("robot_radius", &["radius", "diameter", "robot_diameter"]),
-    ("footprint", &["robot_footprint", "polygon"]),
+    ("footprint", &["robot_footprint", "polygon", "robot_width", "robot_length"]),
     ("footprint_padding", &["padding"]),
     ("minimum_turning_radius", &[]),
-    ("turning_radius", &["minimum_turning_radius", "min_turning_radius", "min_turning_r"]),
+    (
+        "turning_radius",
+        &["minimum_turning_radius", "min_turning_radius", "min_turning_r", "turn_radius"],
+    ),
     ("drive", &[]),
     ("unknown", &[]),
     ("allow_unknown", &[]),
     ("track_unknown_space", &[]),
     ("lethal_threshold", &["lethal_cost_threshold"]),
     ("lethal_cost_threshold", &["lethal_threshold"]),
-    ("zones", &["zone_file", "zones_file"]),
+    ("zones", &["zone", "zone_file", "zones_file"]),
     ("keep_out", &["keep_out_mask"]),
     ("keep_out_topic", &[]),
     ("filter_info_topics", &[]),
@@ -40,7 +43,9 @@ pub(crate) fn check(reader: &Reader<'_>, written: &Parameters) -> Result<()> {
         let (prefix, word) = name.rsplit_once('.').unwrap_or(("", name));
         let is_read = |option: &str| reader.in_effect.contains_key(&key(prefix, option));
         let is_known = |vital: &str| {
-            is_read(vital) || OF_A_PROFILE.contains(&vital) && is_read("turning_radius")
+            let is_a_profiles =
+                OF_A_PROFILE.contains(&vital) || vital == "zones" && !written.contains_key(vital);
+            is_read(vital) || is_a_profiles && is_read("turning_radius")
         };
         // One of Smac's keys in another planner's section is no slip.
         let is_smacs = OF_A_PROFILE.contains(&word) && reader.has("nav2");

@@ -100,3 +100,8 @@ pub(crate) struct Unusable {
     /// What it is, why it cannot be used, and the remedy.
     pub(crate) text: String,
 }
+
+/// How messages name a key of one of Nav2's nodes.
+pub(crate) fn unused_key(node: &str, name: &str) -> String {
+    format!("{node}: `{name}`")
+}

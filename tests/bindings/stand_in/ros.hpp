@@ -36,7 +36,7 @@ struct OccupancyGridUpdate { std_msgs::msg::Header header; int32_t x, y; uint32_
 }
 
 namespace sensor_msgs::msg {
-struct LaserScan { std_msgs::msg::Header header; };
+struct LaserScan { std_msgs::msg::Header header; std::vector<float> ranges{1.0F}; };
 struct PointCloud2 { std_msgs::msg::Header header; };
 }
 
@@ -46,14 +46,18 @@ struct SetParametersResult { bool successful = false; std::string reason; };
 }
 
 namespace tf2 {
-constexpr int TimePointZero = 0;
+using TimePoint = int;
+constexpr TimePoint TimePointZero = 0;
 struct TransformException {};
 }
 
 namespace tf2_ros {
+inline tf2::TimePoint fromMsg(int stamp) { return stamp; }
+
+// It knows no time after the first thousand seconds.
 struct Buffer {
-  geometry_msgs::msg::TransformStamped lookupTransform(const std::string &, const std::string & frame, int) const {
-    return frames.count(frame) ? frames.at(frame) : throw tf2::TransformException();
+  geometry_msgs::msg::TransformStamped lookupTransform(const std::string &, const std::string & frame, int time) const {
+    return frames.count(frame) && time < 1000 ? frames.at(frame) : throw tf2::TransformException();
   }
   std::map<std::string, geometry_msgs::msg::TransformStamped> frames;
 };

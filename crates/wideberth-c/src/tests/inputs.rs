@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use wideberth_core::{Cell, CellRect, Occupancy, OccupancyGrid, Plan};
+use wideberth_nav2::cost::LETHAL;
 
 use super::mirror::inflated;
 use super::nav2::{EAST, INFLATION, NORTH_DOOR, Nav2, SOUTH_DOOR, WEST, goes_north, paint, room};
-use crate::inflation::LETHAL;
+
 use crate::mirror::Costs;
 use crate::status::{Result, Status};
 use crate::types::{Node, Pose};
@@ -69,7 +70,11 @@ impl Site {
     }
 
     fn scan(&mut self, height: Option<f64>) {
-        self.nav2.engine.inputs().hear_sensor("/scan", self.now, height);
+        self.nav2.engine.inputs().hear_sensor(
+            "/scan",
+            self.now,
+            height.map(|height| [height, 0.0]),
+        );
     }
 
     fn plan(&mut self, start: Pose, goal: Pose) -> Result<Plan> {
@@ -105,7 +110,7 @@ fn no_path_comes_before_the_map_the_mask_and_the_sensor() {
     site.hear_mask(NORTH_DOOR);
     site.waits_for("the sensor on /scan, which has not been heard");
     site.scan(None);
-    site.waits_for("which TF cannot place");
+    site.waits_for("whose messages TF cannot place");
     site.scan(Some(0.2));
     assert!(site.plan(WEST, EAST).is_ok());
 
@@ -113,7 +118,7 @@ fn no_path_comes_before_the_map_the_mask_and_the_sensor() {
     site.waits_for("the transform of the keep-out mask");
     site.nav2.engine.inputs().place_grid("/info", Some(Default::default()));
     site.nav2.engine.inputs().hear_grid("map", Err("it has no cells".into()));
-    site.waits_for("since the last one was refused (it has no cells)");
+    site.waits_for("to come again, since it has no cells");
     site.hear_map(100);
     site.now += Duration::from_secs(12);
     site.waits_for("which has fallen silent");
@@ -126,6 +131,31 @@ fn a_sensor_whose_points_nav2_drops_is_waited_for() {
     let mut site = Site::ready(&[("obstacle_layer.scan.max_obstacle_height", "0")], &[]);
     site.waits_for("`max_obstacle_height`");
     site.scan(Some(0.0));
+    assert!(site.plan(WEST, EAST).is_ok());
+}
+
+#[test]
+fn a_lidar_above_or_below_all_that_its_layer_marks_is_waited_for() {
+    let voxels = [("obstacle_layer.plugin", "VoxelLayer"), ("obstacle_layer.z_resolution", "0.05")];
+    for (keys, height) in [
+        (&[][..], 2.1),
+        (&[("obstacle_layer.scan.min_obstacle_height", "0.15")], 0.12),
+        (&voxels, 1.0),
+    ] {
+        let mut site = Site::ready(keys, &[]);
+        assert!(site.plan(WEST, EAST).is_ok());
+        site.scan(Some(height));
+        site.waits_for("which scans above or below");
+    }
+}
+
+#[test]
+fn a_zone_that_was_lifted_is_open_before_nav2_has_drawn_its_cells_again() {
+    let mut site = Site::ready(&KEEP_OUT_FILTER, &[]);
+    site.hear_mask(ZONE);
+    assert!(site.plan(WEST, EAST).is_err());
+    site.hear_mask(NORTH_DOOR);
+    site.filtered = Some(ZONE);
     assert!(site.plan(WEST, EAST).is_ok());
 }
 
@@ -162,7 +192,7 @@ fn a_zone_of_nav2s_filter_is_named_as_one_and_can_be_left() {
     );
     site.nav2.set(&[("leave_keep_out", "true")]).unwrap();
     let plan = site.plan(IN_THE_ZONE, EAST).unwrap();
-    assert!(plan.positions().all(|at| at.x >= IN_THE_ZONE.x));
+    assert!(plan.path.positions().all(|at| at.x >= IN_THE_ZONE.x));
 }
 
 #[test]
@@ -172,7 +202,7 @@ fn the_way_out_of_a_zone_goes_round_an_obstacle_that_the_zones_cost_hides() {
     let pallet = CellRect { xs: 27..29, ys: 18..22 };
     paint(&mut site.sensed, &pallet, LETHAL);
     let plan = site.plan(WEST, EAST).unwrap();
-    let gap = |cell: Cell| plan.positions().map(move |at| (at - room().centre(cell)).norm());
+    let gap = |cell: Cell| plan.path.positions().map(move |at| (at - room().centre(cell)).norm());
     assert!(pallet.cells().flat_map(gap).all(|metres| metres > 0.23));
 }
 

@@ -1,8 +1,9 @@
 //! The copy of Nav2's costmap, against a costmap that is inflated by trying every pair of cells.
 
 use wideberth_core::{Cell, Geometry, Occupancy, Pose};
+use wideberth_nav2::cost::{INSCRIBED, LETHAL, UNKNOWN};
 
-use crate::inflation::{INSCRIBED, Inflation, LETHAL, UNKNOWN};
+use crate::inflation::Inflation;
 use crate::mirror::{Costs, Mirror};
 
 /// `layers` with Nav2's inflation on top.

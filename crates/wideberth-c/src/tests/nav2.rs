@@ -3,12 +3,13 @@
 use std::f64::consts::TAU;
 
 use wideberth_core::{Cancel, CellRect, Geometry, Plan};
+use wideberth_nav2::cost::{INSCRIBED, LETHAL, UNKNOWN};
 use wideberth_settings::{CostmapRobot, Level};
 
 use super::mirror::inflated;
 use crate::boundary::{Planner, guarded};
 use crate::engine::Engine;
-use crate::inflation::{INSCRIBED, Inflation, LETHAL, UNKNOWN};
+use crate::inflation::Inflation;
 use crate::mirror::Costs;
 use crate::options::Options;
 use crate::status::{Result, Status};
@@ -46,7 +47,7 @@ pub(super) fn round(radius: f64) -> Vec<[f64; 2]> {
 }
 
 pub(super) fn goes_north(plan: &Plan) -> bool {
-    plan.positions().any(|at| at.y > 2.5)
+    plan.path.positions().any(|at| at.y > 2.5)
 }
 
 impl Nav2 {
@@ -101,7 +102,7 @@ fn a_round_footprint_is_a_padded_disc_that_follows_obstacles_as_they_come_and_go
     let mut nav2 = Nav2::new(&[("use_astar", "false"), ("allow_unknown", "true")]);
     let plan = nav2.plan(WEST, EAST).unwrap();
     assert!(plan.outline().is_none() && !goes_north(&plan));
-    assert!((nav2.engine.options().profile.costmap.radius - 0.23).abs() < 1e-9);
+    assert!((nav2.engine.options().profile.costmap.robot.radius - 0.23).abs() < 1e-9);
     assert_eq!(nav2.warnings(), [""; 0]);
     paint(&mut nav2.layers, &SOUTH_DOOR, LETHAL);
     assert!(goes_north(&nav2.plan(WEST, EAST).unwrap()));
@@ -184,8 +185,8 @@ fn allow_unknown_keeps_unknown_space_closed_and_a_failure_says_so() {
 fn the_keys_that_smac_hybrid_left_behind_still_make_a_car() {
     let mut nav2 =
         Nav2::new(&[("minimum_turning_radius", "0.6"), ("motion_model_for_search", "REEDS_SHEPP")]);
-    let robot = nav2.engine.options().profile.costmap;
-    assert!(robot.turning_radius == 0.6 && robot.reverse);
+    let options = nav2.engine.options().profile.costmap.clone();
+    assert!(options.robot.turning_radius == 0.6 && options.robot.reverse);
     let notices: Vec<_> = std::iter::from_fn(|| nav2.engine.next_notice()).collect();
     assert!(notices.iter().all(|(_, text)| !text.contains("not honoured")), "{notices:?}");
     assert!(
@@ -194,6 +195,7 @@ fn the_keys_that_smac_hybrid_left_behind_still_make_a_car() {
             .options()
             .profile
             .costmap
+            .robot
             .steers()
     );
 }
@@ -214,7 +216,10 @@ fn a_radius_makes_the_robot_larger_than_the_costmaps_but_never_smaller() {
     nav2.copy().unwrap();
     for (radius, planned) in [("0.1", 0.22), ("0.3", 0.3), ("null", 0.23)] {
         nav2.set(&[("radius", radius)]).unwrap();
-        assert!((nav2.engine.options().profile.costmap.radius - planned).abs() < 1e-9, "{radius}");
+        assert!(
+            (nav2.engine.options().profile.costmap.robot.radius - planned).abs() < 1e-9,
+            "{radius}"
+        );
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use fastrand::Rng;
 use wideberth_core::{CostmapOptions, OccupancyGrid, Zones};
 use wideberth_map::MapFile;
-use wideberth_offline::{Setup, Sources};
 use wideberth_settings::{CostmapRobot, ParameterFile, Settings};
+use wideberth_site::{Setup, Sources};
 
 use super::nav2::{room, round};
 use crate::options::Options;
@@ -112,7 +112,7 @@ impl File {
 
 fn of_settings(settings: Settings) -> Outcome {
     let profile = &settings.profiles[0];
-    Some((profile.costmap, profile.plan.tolerance, settings.read_zones().ok()?))
+    Some((profile.costmap.clone(), profile.plan.tolerance, settings.read_zones().ok()?))
 }
 
 /// The command line and Python both plan from a `Setup`.
@@ -149,7 +149,9 @@ fn every_front_end_makes_the_same_robot_and_zones_of_a_file() {
             plugin.iter().all(|(.., zones)| has_zones == (*zones != Zones::default())),
             "seed {seed}"
         );
-        cars += usize::from(plugin.as_ref().is_some_and(|(robot, ..)| robot.turning_radius > 0.0));
+        cars += usize::from(
+            plugin.as_ref().is_some_and(|(options, ..)| options.robot.turning_radius > 0.0),
+        );
         refused += usize::from(plugin.is_none());
     }
     assert!(cars > 50 && (5..100).contains(&refused), "{cars} cars, {refused} refused");

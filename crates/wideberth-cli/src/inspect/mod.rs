@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use wideberth_core::Unit;
 use wideberth_core::{Cell, Costmap, MAX_RADIUS_CELLS, Objective, Occupancy};
 use wideberth_map::{MapKind, Picture, read_map};
-use wideberth_offline::{Place, Setup};
+use wideberth_site::{Place, Setup};
 
 use self::passages::Passage;
 use crate::flags::PlanFlags;
@@ -90,7 +91,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     // Distances must be exact well past the radius, for passages to stand out.
     let options = &mut setup.costmap;
     let resolution = setup.map.grid.geometry().resolution();
-    let radius = options.disc_radius();
+    let radius = options.robot.disc_radius();
     let reach = (radius + (20.0 * resolution).max(2.0 * radius))
         .min((MAX_RADIUS_CELLS as f64 - 0.5) * resolution);
     options.objective = Objective::Safe;
@@ -110,7 +111,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
 
 fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Findings> {
     let geometry = costmap.geometry();
-    let radius = costmap.options().disc_radius();
+    let radius = costmap.robot().disc_radius();
     let mut cells = Counts::default();
     let mut regions = BTreeMap::new();
     for (cell, occupancy) in geometry.bounds().cells().zip(costmap.grid().cells()) {
@@ -150,7 +151,7 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
     let reachable = unreachable.extract_if(.., |region| Some(region.label) == own).next();
     let (tightest, mut too_narrow): (Vec<_>, Vec<_>) = passages::find(costmap)
         .into_iter()
-        .partition(|passage| passage.width >= costmap.options().width() - 1e-6);
+        .partition(|passage| passage.width >= costmap.robot().width() - 1e-6);
     too_narrow.reverse();
     let origin = geometry.origin();
     let home = start.map(|start| start.pose.position).or(reachable.map(|region| region.at.into()));
@@ -164,7 +165,7 @@ fn examine(setup: &Setup, costmap: &Costmap, start: Option<Place>) -> Result<Fin
         warnings,
         cells,
         radius,
-        robot_width: costmap.options().steers().then(|| costmap.options().width()),
+        robot_width: costmap.robot().steers().then(|| costmap.robot().width()),
         reachable,
         unreachable,
         tightest,
@@ -194,7 +195,9 @@ fn warnings(setup: &Setup, cells: &Counts, fits: bool) -> Vec<String> {
             "the origin has a yaw, which Wideberth honours and Nav2's costmaps ignore",
         ),
         (
-            in_metres && geometry.resolution() > setup.costmap.radius && setup.costmap.radius > 0.0,
+            in_metres
+                && geometry.resolution() > setup.costmap.robot.radius
+                && setup.costmap.robot.radius > 0.0,
             "a cell is wider than the robot's radius; is `resolution` in metres?",
         ),
     ];
@@ -203,7 +206,7 @@ fn warnings(setup: &Setup, cells: &Counts, fits: bool) -> Vec<String> {
     setup.map.warnings.iter().cloned().chain(found).collect()
 }
 
-fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) -> Result<()> {
+fn describe(findings: &Findings, most: usize, unit: Unit, out: &mut impl Write) -> Result<()> {
     let Findings { width, height, resolution, origin, cells, radius, .. } = findings;
     let [across, up] = [width, height].map(|cells| *cells as f64 * resolution);
     writeln!(
@@ -261,8 +264,8 @@ fn describe(findings: &Findings, most: usize, unit: &str, out: &mut impl Write) 
 
 fn draw<'a>(setup: &Setup, costmap: &'a Costmap, findings: &Findings, most: usize) -> Picture<'a> {
     let own = findings.reachable.map(|region| region.label);
-    let options = *costmap.options();
-    let radius = options.disc_radius();
+    let options = costmap.options().clone();
+    let radius = options.robot.disc_radius();
     let shade = move |cell: Cell| {
         let room = ((costmap.distance(cell) - radius) / (options.reach() - radius)).clamp(0.0, 1.0);
         let darkest = if Some(

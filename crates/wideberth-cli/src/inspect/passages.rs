@@ -32,7 +32,7 @@ fn root(basins: &mut [Basin], mut basin: u32) -> usize {
 /// The passages between spaces that the robot fits in, the narrowest first.
 pub(super) fn find(costmap: &Costmap) -> Vec<Passage> {
     let geometry = costmap.geometry();
-    let radius = costmap.options().disc_radius();
+    let radius = costmap.robot().disc_radius();
     let width = geometry.width();
     let height = geometry.height();
     let dip = 1.5 * geometry.resolution();

@@ -1,5 +1,6 @@
 //! What is probably wrong with a site's zones.
 
+use wideberth_core::Unit;
 use wideberth_core::{Costmap, Point2, Trap};
 
 use crate::report::place;
@@ -9,7 +10,7 @@ const SMALLEST_TRAP: f64 = 16.0;
 const MOST_TRAPS: usize = 20;
 
 /// `home` is where the robot is, if it fits anywhere.
-pub(super) fn warnings(costmap: &Costmap, home: Option<Point2<f64>>, unit: &str) -> Vec<String> {
+pub(super) fn warnings(costmap: &Costmap, home: Option<Point2<f64>>, unit: Unit) -> Vec<String> {
     let geometry = costmap.geometry();
     let off_the_map = costmap.zones().iter().filter_map(|zone| {
         let size = [geometry.width() as f64, geometry.height() as f64];
@@ -24,7 +25,7 @@ pub(super) fn warnings(costmap: &Costmap, home: Option<Point2<f64>>, unit: &str)
         };
         Some(format!("the zone `{}` lies {how}", zone.name()))
     });
-    let traps = home.map(|home| costmap.traps(home)).unwrap_or_default();
+    let traps = home.map(|home| wideberth_core::traps(costmap, home)).unwrap_or_default();
     let is_a_place = |trap: &&Trap| trap.area >= SMALLEST_TRAP * geometry.resolution().powi(2);
     let traps = traps.iter().filter(is_a_place).take(MOST_TRAPS).map(|trap| {
         let fault = match trap.can_be_entered {

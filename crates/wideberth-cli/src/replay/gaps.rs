@@ -7,7 +7,7 @@ use super::topics::Topics;
 
 pub(super) fn of(topics: &Topics, service: &Service) -> Vec<String> {
     let wiring = &service.settings().wiring;
-    let map = topics.lacking(|topic| topic == Topic::Map && wiring.map_file.is_none());
+    let map = topics.lacking(|topic| topic == Topic::Map(0) && wiring.map_file.is_none());
     let is_lost = service.robot_pose(0).is_err();
     let transforms = topics.lacking(|topic| topic == Topic::Tf && is_lost);
     let sensors = topics.lacking(|topic| match topic {

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::time::Duration;
 
-use wideberth_core::{Costmap, Pose};
+use wideberth_core::{Costmap, Path, Pose, check};
 
 /// A path that is recorded this soon after a goal may still be for the goal before.
 const LAG: Duration = Duration::from_secs(2);
@@ -42,7 +42,10 @@ impl Goal {
         let mut turned =
             (0..YAWS).map(|step| Pose::new(at.x, at.y, TAU * f64::from(step) / f64::from(YAWS)));
         self.pose = turned
-            .find(|&pose| costmap.is_some_and(|costmap| costmap.is_swept_safe(&[pose])))
+            .find(|&pose| {
+                costmap
+                    .is_some_and(|costmap| check(costmap, &Path::new(vec![pose]), false).is_safe())
+            })
             .or(self.pose);
         self.pose
     }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use wideberth_core::Clearance;
-use wideberth_offline::Record;
+use wideberth_core::{Clearance, Unit};
 use wideberth_service::wire::LogEntry;
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::Settings;
+use wideberth_site::Record;
 
 use super::clock;
 use crate::console;
@@ -116,9 +116,11 @@ impl<'a> Listing<'a> {
         let mut record = match &answer.result {
             _ if !self.json => json!({}),
             Ok(plan) => {
-                json!(Record::new(&Ok((**plan).clone()), settings))
+                json!(Record::new(&Ok((**plan).clone()), settings, Unit::Metres))
             }
-            Err(Refusal::Failed(failure)) => json!(Record::new(&Err(failure.clone()), settings)),
+            Err(Refusal::Failed(failure)) => {
+                json!(Record::new(&Err(failure.clone()), settings, Unit::Metres))
+            }
             Err(refusal) => json!({ "status": refusal.name(), "message": answer.message }),
         };
         record["goal"] = goal.into();

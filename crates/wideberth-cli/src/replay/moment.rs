@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use wideberth_core::{Costmap, Occupancy, Pose, Request};
 use wideberth_map::{Picture, write_atomically, write_map, write_zones};
-use wideberth_offline::Outcome;
 use wideberth_service::{Answer, Refusal};
 use wideberth_settings::{Profile, Value};
+use wideberth_site::Outcome;
 
 use crate::console;
 use crate::scenario::file::VERSION;
@@ -124,7 +124,7 @@ impl Moment {
             other => json!(other.number()),
         };
         // A robot has a radius or a footprint. One that was planned as a disc is written as that.
-        let unused: &[&str] = if profile.costmap.outline().is_some() {
+        let unused: &[&str] = if profile.costmap.robot.outline().is_some() {
             &["radius"]
         } else {
             &["footprint", "footprint_padding"]
@@ -133,7 +133,7 @@ impl Moment {
         let mut robot: serde_json::Value =
             rows.map(|row| (row.name, written(row.get(&profile)))).collect();
         // It may have been widened to hold another setting's robot.
-        if let Some(outline) = profile.costmap.outline() {
+        if let Some(outline) = profile.costmap.robot.outline() {
             robot["footprint"] = format!("{:?}", Vec::from_iter(outline.corners())).into();
             robot["footprint_padding"] = outline.padding().into();
         }

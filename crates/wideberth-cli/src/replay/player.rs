@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use wideberth_core::Pose;
+use wideberth_core::{Pose, check, with_escape};
 use wideberth_service::wire;
 use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service, Stamped};
 use wideberth_settings::Level;
@@ -230,9 +230,9 @@ impl<'a> Player<'a> {
             }
         };
         let Some(&end) = poses.last() else { return Ok(()) };
-        let safe =
-            costmap.first_unsafe_pose(&poses, robots[robot].profile.plan.leave_keep_out).is_none();
-        self.listing.recorded_path(topic, safe, costmap.swept_clearance(&poses))?;
+        let leave_keep_out = robots[robot].profile.plan.leave_keep_out;
+        let verdict = check(costmap, &with_escape(costmap, &poses), leave_keep_out);
+        self.listing.recorded_path(topic, verdict.is_safe(), verdict.clearance)?;
         if topic != self.topics.resolve(&robots[robot].topic("plan")) {
             return Ok(());
         }

@@ -46,7 +46,7 @@ impl Topics {
     }
 
     pub(super) fn ignore_the_map(&mut self) {
-        self.inputs.retain(|input| !matches!(input.topic, Topic::Map | Topic::MapUpdate));
+        self.inputs.retain(|input| !matches!(input.topic, Topic::Map(0) | Topic::MapUpdate(0)));
     }
 
     /// The name in the bag of one of the planner's topics.
@@ -83,7 +83,10 @@ impl Topics {
         }
         // A mask may be recorded before the message that announces its topic.
         let has_room = self.grids.len() < MOST_GRIDS || self.grids.contains_key(name);
-        if message.kind == Topic::Map.message_type() && !self.announcements.is_empty() && has_room {
+        if message.kind == Topic::Map(0).message_type()
+            && !self.announcements.is_empty()
+            && has_room
+        {
             self.grids.insert(name.into(), message.bytes().into_owned());
         }
         events

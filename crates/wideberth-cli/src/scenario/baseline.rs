@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use wideberth_core::Point2;
 use wideberth_map::{Error, read_text, write_atomically};
-use wideberth_offline::Outcome;
+use wideberth_site::Outcome;
 
 use super::file::Tolerance;
 
@@ -77,12 +77,12 @@ impl Recorded {
     pub(super) fn new(outcome: &Outcome) -> Self {
         let plan = outcome.as_ref().ok();
         let round = |value: f64| (value * 1e3).round() / 1e3;
-        let poses = plan.map_or(&[][..], |plan| &plan.poses);
+        let poses = plan.map_or(&[][..], |plan| &plan.path.poses);
         let is_vertex = |index: &usize| {
             *index == 0 || index + 1 == poses.len() || poses[index - 1].yaw != poses[*index].yaw
         };
         Self {
-            status: wideberth_offline::status(outcome).into(),
+            status: wideberth_site::status(outcome).into(),
             length: plan.map(|plan| round(plan.length)),
             min_clearance: plan.and_then(|plan| plan.min_clearance).map(round),
             path: (0..poses.len())

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 use wideberth_core::{Point2, Status};
 use wideberth_map::{Error, did_you_mean, line_of, read_yaml};
-use wideberth_offline::Place;
+use wideberth_site::Place;
 
 use super::robot::Robot;
 

@@ -1,6 +1,7 @@
 //! A case that holds a group of robots, which are planned as traffic.
 
-use wideberth_offline::{Mission, Outcome};
+use wideberth_core::Unit;
+use wideberth_site::{Mission, Outcome};
 
 use super::file::Case;
 use super::judge;
@@ -13,9 +14,9 @@ pub(super) fn outcome(mission: &Mission) -> &Outcome {
 }
 
 /// A case's demands on a path apply to each robot's. A failure that it expects must be the first.
-pub(super) fn faults(case: &Case<'_>, mission: &Mission) -> Vec<String> {
+pub(super) fn faults(case: &Case<'_>, mission: &Mission, unit: Unit) -> Vec<String> {
     if case.expect.is_some() {
-        return judge::faults(case, outcome(mission));
+        return judge::faults(case, outcome(mission), unit);
     }
     let mut faults = Vec::new();
     for (robot, journey) in mission.robots.iter().zip(&mission.journeys) {
@@ -26,7 +27,7 @@ pub(super) fn faults(case: &Case<'_>, mission: &Mission) -> Vec<String> {
         let late = late.map(|(arrival, most)| {
             format!("it arrives after {arrival:.1} s, over max_arrival {most}")
         });
-        let own = judge::faults(case, &journey.result).into_iter().chain(late);
+        let own = judge::faults(case, &journey.result, unit).into_iter().chain(late);
         faults.extend(own.map(|fault| format!("{}: {fault}", robot.name)));
     }
     faults

@@ -1,35 +1,31 @@
 //! Compares a result with what its case expects.
 
-use wideberth_core::{Cell, Occupancy, OccupancyGrid, Plan, Point2};
-use wideberth_offline::Outcome;
+use wideberth_core::{Cell, Failure, Occupancy, OccupancyGrid, Plan, Point2, Unit};
+use wideberth_site::Outcome;
 
 use super::file::{Area, Case, Region};
 
 /// Each way in which the result is not what was expected.
-pub(super) fn faults(case: &Case<'_>, outcome: &Outcome) -> Vec<String> {
+pub(super) fn faults(case: &Case<'_>, outcome: &Outcome, unit: Unit) -> Vec<String> {
+    let failed = |failure: &Failure| format!("{}: {}", failure.status, failure.in_unit(unit));
     match (case.expect, outcome) {
         (None, Ok(plan)) => path_faults(case, plan),
-        (None, Err(failure)) => {
-            vec![format!("expected a path, but got {}: {failure}", failure.status)]
+        (None, Err(failure)) => vec![format!("expected a path, but got {}", failed(failure))],
+        (Some(status), Ok(plan)) => {
+            vec![format!("expected {status}, but got a path: {}", plan.in_unit(unit))]
         }
-        (Some(status), Ok(plan)) => vec![format!("expected {status}, but got a path: {plan}")],
         (Some(status), Err(failure)) if status != failure.status => {
-            vec![format!(
-                "expected {status}, but got {}: {failure}",
-                wideberth_offline::status(outcome)
-            )]
+            vec![format!("expected {status}, but got {}", failed(failure))]
         }
         (Some(_), Err(failure)) => {
-            let other = case
-                .written
-                .cause
-                .iter()
-                .filter(|cause| !cause.eq_ignore_ascii_case(failure.cause.name()));
-            other
+            let actual = failure.cause.name();
+            let others =
+                case.written.cause.iter().filter(|cause| !cause.eq_ignore_ascii_case(actual));
+            others
                 .map(|cause| {
                     format!(
-                        "expected the cause {cause}, but it is {}: {failure}",
-                        failure.cause.name()
+                        "expected the cause {cause}, but it is {actual}: {}",
+                        failure.in_unit(unit)
                     )
                 })
                 .collect()
@@ -67,15 +63,15 @@ fn path_faults(case: &Case<'_>, plan: &Plan) -> Vec<String> {
         ),
         (
             "turning",
-            plan.turning(),
+            plan.path.turning(),
             "over max_turning",
-            written.max_turning.filter(|most| plan.turning() > most + 1e-6),
+            written.max_turning.filter(|most| plan.path.turning() > most + 1e-6),
         ),
     ];
     let broken = bounds.into_iter().filter_map(|(what, value, how, bound)| {
         Some(format!("the {what} is {value:.3}, {how} {}", bound?))
     });
-    let points: Vec<Point2<f64>> = plan.positions().collect();
+    let points: Vec<Point2<f64>> = plan.path.positions().collect();
     let steps = || points.iter().zip(points.iter().skip(1).chain(points.last()));
     let enters = |region: &&Region| match region {
         Region::Area(area) => steps().any(|(&a, &b)| crosses(area, a, b)),

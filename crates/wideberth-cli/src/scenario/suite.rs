@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlannerPool, Request, Zone};
 use wideberth_map::{AsciiMap, Error, MapFile, MapKind, Picture, did_you_mean, line_of};
-use wideberth_offline::{Mission, Place, Setup, request};
 use wideberth_settings::Profile;
+use wideberth_site::{Mission, Place, Setup, request};
 
 use super::baseline::{self, Baseline, Recorded};
 use super::file::{Case, File, Member, Region};
@@ -149,7 +149,7 @@ impl<'a> Suite<'a> {
 
     /// `None` unless the case holds a group.
     fn mission(&self, trip: &Trip<'_>) -> Result<Option<Mission>> {
-        let plan = || Mission::plan(&self.setup, self.grid(trip)?, trip.group.clone());
+        let plan = || anyhow::Ok(Mission::plan(&self.setup, self.grid(trip)?, trip.group.clone())?);
         let place = || format!("{}, line {}", self.path.display(), trip.case.line);
         (!trip.group.is_empty()).then(plan).transpose().with_context(place)
     }
@@ -198,13 +198,13 @@ impl<'a> Suite<'a> {
     }
 
     fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Result<Verdict> {
-        let case = &trip.case;
+        let (case, unit) = (&trip.case, self.setup.unit());
         let mission = self.mission(trip)?;
         let (mut faults, outcome) = match &mission {
-            Some(mission) => (fleet::faults(case, mission), fleet::outcome(mission).clone()),
+            Some(mission) => (fleet::faults(case, mission, unit), fleet::outcome(mission).clone()),
             None => {
                 let outcome = planners.with(|planner| planner.plan(costmap, &trip.request));
-                (judge::faults(case, &outcome), outcome)
+                (judge::faults(case, &outcome, unit), outcome)
             }
         };
         let recorded = Recorded::new(&outcome);
@@ -218,19 +218,21 @@ impl<'a> Suite<'a> {
             None => {}
         }
         if let (Ok(plan), false) = (&outcome, faults.is_empty() || mission.is_some()) {
-            faults.extend(blame::one_way_detour(costmap, &trip.request, plan, planners));
+            faults.extend(blame::one_way_detour(costmap, &trip.request, plan, planners, unit));
         }
         let (summary, time) = match &outcome {
-            Ok(plan) => (plan.to_string(), plan.planning_time),
-            Err(failure) => (format!("{}: {failure}", failure.status), failure.planning_time),
+            Ok(plan) => (plan.in_unit(unit).to_string(), plan.planning_time),
+            Err(failure) => {
+                (format!("{}: {}", failure.status, failure.in_unit(unit)), failure.planning_time)
+            }
         };
         let failure = outcome.as_ref().err();
         Ok(Verdict {
             arrival: mission.map(|mission| mission.last_arrival()),
             name: case.name.clone(),
             line: case.line,
-            faults: faults.iter().map(|fault| self.setup.worded(fault)).collect(),
-            summary: self.setup.worded(&summary),
+            faults,
+            summary,
             goal_moved: outcome.as_ref().map_or(0.0, |plan| plan.goal_moved),
             duration: outcome.as_ref().ok().map(|plan| plan.duration),
             zones: outcome.as_ref().ok().map(|plan| plan.zones.clone()),

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wideberth_core::{Algorithm, Costmap, Planner, Request, Step};
 use wideberth_map::{Picture, write_atomically};
-use wideberth_offline::{Outcome, Record, Setup, illustrate};
+use wideberth_site::{Outcome, Record, Setup, illustrate};
 
 use self::board::Board;
 use crate::flags::PlanFlags;
@@ -146,7 +146,7 @@ impl<W: Write> Recorder<'_, W> {
             self.picture(Some(outcome)).save(path)?;
         }
         match self.arguments.json {
-            true => report::json_line(self.out, &Record::new(outcome, &self.setup.settings))?,
+            true => report::json_line(self.out, &Record::on(self.setup, outcome))?,
             false => report::text(self.out, self.setup, self.costmap, outcome)?,
         }
         Ok(())

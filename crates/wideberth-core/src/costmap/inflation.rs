@@ -57,7 +57,7 @@ impl Inflation {
         zone_map: &Arc<ZoneMap>,
         options: &CostmapOptions,
     ) -> Self {
-        let threshold = threshold(options.disc_radius(), grid.geometry().resolution());
+        let threshold = threshold(options.robot.disc_radius(), grid.geometry().resolution());
         Self::with_threshold(grid, field, zone_map, options, threshold)
     }
 
@@ -73,7 +73,7 @@ impl Inflation {
         let weights = Weights::new(grid, field, &node_grid, zone_map, options);
         let geometry = grid.geometry();
         let mut inflation = Self {
-            options: *options,
+            options: options.clone(),
             id: fresh_id(),
             blocks: Blocks::new(
                 &node_grid,

@@ -1,7 +1,6 @@
 use super::field::MAX_CAP;
 use crate::choice::choice;
-use crate::robot::drivable;
-use crate::{Drive, Error, Outline, Pose, Undrivable};
+use crate::{Drive, Error, Outline, Robot};
 
 /// The most cells that the radius may span. A wider inflation radius is cut to this.
 pub const MAX_RADIUS_CELLS: usize = MAX_CAP - 2;
@@ -32,22 +31,11 @@ choice! {
 }
 
 /// The robot and the costs that a [`Costmap`](crate::Costmap) is made for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CostmapOptions {
-    /// Metres that the path keeps from every obstacle, if there is no footprint. Default 0.22.
-    pub radius: f64,
-    /// The robot's shape, in place of `radius`. Default none.
-    pub footprint: Option<Outline>,
-    /// Default [`Drive::Auto`].
-    pub drive: Drive,
-    /// The radius of a car's tightest turn, in metres. A differential drive takes it for its arcs.
-    /// Default 0, which is none.
-    pub turning_radius: f64,
-    /// Whether a robot that steers may back up. Default false.
-    pub reverse: bool,
-    /// Metres a second outside slow zones. Default 1.
-    pub speed: f64,
+    /// Default a disc with a radius of 0.22 m.
+    pub robot: Robot,
     /// Default [`Objective::Safe`].
     pub objective: Objective,
     /// Default [`Unknown::Obstacle`].
@@ -67,20 +55,20 @@ pub struct CostmapOptions {
 
 impl Default for CostmapOptions {
     fn default() -> Self {
-        Self::for_radius(0.22)
+        Self::for_robot(Robot::default())
     }
 }
 
 impl CostmapOptions {
-    /// The defaults, for a robot of this radius in metres.
+    /// The defaults, for a disc of this radius in metres.
     pub fn for_radius(radius: f64) -> Self {
+        Self::for_robot(Robot::disc(radius))
+    }
+
+    /// The defaults, for this robot.
+    pub fn for_robot(robot: Robot) -> Self {
         Self {
-            radius,
-            footprint: None,
-            drive: Drive::Auto,
-            turning_radius: 0.0,
-            reverse: false,
-            speed: 1.0,
+            robot,
             objective: Objective::Safe,
             unknown: Unknown::Obstacle,
             inflation_radius: None,
@@ -93,79 +81,18 @@ impl CostmapOptions {
 
     /// The defaults, for a differential drive of this shape.
     pub fn for_footprint(footprint: Outline) -> Self {
-        Self { footprint: Some(footprint), ..Self::default() }
+        Self::for_robot(Robot { footprint: Some(footprint), ..Robot::default() })
     }
 
-    /// What [`Drive::Auto`] comes to, or the drive that was set.
-    pub fn motion(&self) -> Drive {
-        match self.drive {
-            Drive::Auto if self.turning_radius > 0.0 => Drive::Car,
-            Drive::Auto if self.footprint.is_some() => Drive::Differential,
-            Drive::Auto => Drive::Disc,
-            other => other,
-        }
-    }
-
-    /// Whether the robot cannot move sideways, so that its yaw counts.
-    pub fn steers(&self) -> bool {
-        self.motion() != Drive::Disc
-    }
-
-    /// The polygon that is swept along a path; `None` for a robot that is planned as round.
-    pub fn outline(&self) -> Option<&Outline> {
-        self.footprint.as_ref().filter(|_| self.steers())
-    }
-
-    /// The radius of the disc that the costmap is made for: the largest inside the
-    /// [outline](Self::outline), or else the whole robot.
-    pub fn disc_radius(&self) -> f64 {
-        self.outline().map_or_else(|| self.enclosing_radius(), |outline| outline.core().1)
-    }
-
-    /// The radius of the disc about the robot's origin that encloses it.
-    pub fn enclosing_radius(&self) -> f64 {
-        self.footprint.as_ref().map_or(self.radius, Outline::enclosing_radius)
-    }
-
-    /// The narrowest straight aisle that the robot is planned through.
-    pub fn width(&self) -> f64 {
-        self.outline().map_or_else(|| 2.0 * self.enclosing_radius(), Outline::width)
-    }
-
-    /// The index of the first pose from which the robot cannot drive to the next, and why. It
-    /// allows for 0.05 rad of slip, and for turns that are 2% too tight.
-    pub fn first_undrivable(&self, path: &[Pose]) -> Option<(usize, Undrivable)> {
-        let radius = if self.motion() == Drive::Car { self.turning_radius } else { 0.0 };
-        let mut steps = path.windows(2).enumerate().filter(|_| self.steers());
-        steps.find_map(|(index, step)| {
-            Some((index, drivable::fault(&step[0], &step[1], radius, self.reverse)?))
-        })
-    }
-
-    /// The options of the disc that the costmap is made for.
-    pub(crate) fn as_disc(&self) -> Self {
-        Self {
-            radius: self.disc_radius(),
-            footprint: None,
-            drive: Drive::Disc,
-            turning_radius: 0.0,
-            ..*self
-        }
+    /// The same costs for a disc of `radius` metres in place of the robot.
+    pub(crate) fn for_disc(&self, radius: f64) -> Self {
+        let robot = Robot { drive: Drive::Disc, speed: self.robot.speed, ..Robot::disc(radius) };
+        Self { robot, ..*self }
     }
 
     /// Refuses values that no map could use.
     pub fn validate(&self) -> Result<(), Error> {
-        Error::check_range("radius", self.radius, 0.0, 1e6)?;
-        Error::check_range("turning_radius", self.turning_radius, 0.0, 1e3)?;
-        Error::check_range("speed", self.speed, 0.01, 100.0)?;
-        if self.drive == Drive::Car && self.turning_radius == 0.0 {
-            return Err(Error::Conflict("the drive `car` needs a turning_radius above 0"));
-        }
-        if self.drive == Drive::Disc && self.turning_radius > 0.0 {
-            return Err(Error::Conflict(
-                "the drive `disc` cannot keep a turning_radius; set that to 0, or use `car`",
-            ));
-        }
+        self.robot.validate()?;
         Error::check_range("inflation_radius", self.inflation_radius.unwrap_or(0.0), 0.0, 1e6)?;
         Error::check_range("cost_scaling", self.cost_scaling, 0.0, 1e3)?;
         Error::check_range("cost_weight", self.cost_weight, 0.0, 100.0)?;
@@ -176,10 +103,9 @@ impl CostmapOptions {
     /// Also refuses radii past [`MAX_RADIUS_CELLS`] on a map of this resolution.
     pub fn validate_for(&self, resolution: f64) -> Result<(), Error> {
         self.validate()?;
-        let corners = if self.steers() { self.enclosing_radius() } else { 0.0 };
         for (name, metres, limit) in [
-            ("the footprint's reach", corners, MAX_REACH_CELLS),
-            ("radius", self.disc_radius(), MAX_RADIUS_CELLS),
+            ("the footprint's reach", self.robot.swing_radius(), MAX_REACH_CELLS),
+            ("radius", self.robot.disc_radius(), MAX_RADIUS_CELLS),
         ] {
             if metres / resolution > limit as f64 {
                 return Err(Error::RadiusTooLarge { name, metres, limit, resolution });
@@ -190,7 +116,7 @@ impl CostmapOptions {
 
     /// The distance in metres past which an obstacle has no effect on costs.
     pub fn reach(&self) -> f64 {
-        let radius = self.disc_radius();
+        let radius = self.robot.disc_radius();
         match self.objective {
             Objective::Shortest => radius,
             Objective::Safe => self.inflation_radius.unwrap_or(radius + 0.5).max(radius),
@@ -220,7 +146,7 @@ impl CostmapOptions {
     /// The cap that the distance field needs. The cells to spare let segment tests stride.
     pub(crate) fn cap(&self, resolution: f64) -> usize {
         // The discs that cover a shape are wider than its core, and move a stride at a time.
-        let covered = if self.steers() { 2.0 * self.disc_radius() } else { 0.0 };
+        let covered = if self.robot.steers() { 2.0 * self.robot.disc_radius() } else { 0.0 };
         ((self.reach().max(covered) / resolution).ceil() as usize + 6).min(MAX_CAP)
     }
 }

@@ -4,11 +4,9 @@ use nalgebra::Point2;
 
 use super::Costmap;
 use super::clearance::{Block, Nearest};
-use super::inflation::required;
 use super::node_grid::Node;
-use crate::map::{GridPoint, code};
-use crate::zones::Extent;
-use crate::{Cell, Occupancy, Pose, Unknown};
+use crate::map::GridPoint;
+use crate::{Cell, Occupancy};
 
 /// Where a path or a point comes nearest to an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +24,12 @@ pub struct Clearance {
     pub kind: Option<Occupancy>,
 }
 
+impl Clearance {
+    pub(crate) fn off_the_map(at: Point2<f64>) -> Self {
+        Self { distance: 0.0, at, yaw: None, obstacle: at, kind: None }
+    }
+}
+
 impl Costmap {
     /// Where a polyline comes nearest to an obstacle; `None` if there is no obstacle or no point.
     ///
@@ -35,69 +39,15 @@ impl Costmap {
         for point in path {
             let position = self.geometry().grid_point(point);
             if !self.geometry().contains(position) {
-                return Some(Clearance {
-                    distance: 0.0,
-                    at: point,
-                    yaw: None,
-                    obstacle: point,
-                    kind: None,
-                });
+                return Some(Clearance::off_the_map(point));
             }
             positions.push(position);
         }
         self.field().nearest(&positions).map(|nearest| self.describe(&nearest))
     }
 
-    /// Whether every point of a polyline lies on the map and keeps the radius from every obstacle,
-    /// and no step runs against a one-way zone.
-    ///
-    /// Points have no yaw, so a robot with a shape counts as the disc that encloses it. See
-    /// [`Costmap::is_swept_safe`].
-    pub fn is_safe(&self, path: impl IntoIterator<Item = Point2<f64>>) -> bool {
-        let positions = self.on_grid(path);
-        let required = required(self.options().enclosing_radius(), self.geometry().resolution());
-        let mut legs = positions.iter().zip(positions.iter().skip(1).chain(positions.last()));
-        positions.iter().all(|&position| self.geometry().contains(position))
-            && legs.all(|(&a, &b)| self.field().is_clear(a, b, required))
-            && self.zone_map().first_breach(&positions).is_none()
-    }
-
     pub(crate) fn on_grid(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Vec<GridPoint> {
         path.into_iter().map(|point| self.geometry().grid_point(point)).collect()
-    }
-
-    /// The seconds that the disc around the robot takes along a path at this `speed`, and the names
-    /// of the zones that it passes.
-    pub(crate) fn time_and_zones(&self, path: &[GridPoint], speed: f64) -> (f64, Vec<String>) {
-        let resolution = self.geometry().resolution();
-        let disc = Extent::Disc(self.options().enclosing_radius() / resolution);
-        let (cells, zones) = self.zone_map().passage(path, disc, speed);
-        (cells * resolution / speed, zones)
-    }
-
-    /// The same for the robot's true shape.
-    pub(crate) fn swept_time_and_zones(&self, path: &[Pose], speed: f64) -> (f64, Vec<String>) {
-        let positions = self.on_grid(path.iter().map(|pose| pose.position));
-        let Some(outline) = self.options().outline().filter(|_| self.zone_map().has_slow()) else {
-            return self.time_and_zones(&positions, speed);
-        };
-        let bodies: Vec<_> = path.iter().map(|&pose| self.on_grid(outline.placed(pose))).collect();
-        let (cells, zones) = self.zone_map().passage(&positions, Extent::Polygon(&bodies), speed);
-        (cells * self.geometry().resolution() / speed, zones)
-    }
-
-    /// Decides the guarantee; every path passes here before it leaves the crate. Gives the
-    /// least clearance in metres, or `None` on a map without obstacles.
-    pub(crate) fn verify(&self, path: &[GridPoint]) -> Result<Option<f64>, Unsafe> {
-        if !path.iter().all(|&position| self.geometry().contains(position))
-            || self.zone_map().first_breach(path).is_some()
-        {
-            return Err(Unsafe);
-        }
-        match self.field().nearest(path) {
-            Some(nearest) if nearest.distance < self.required() => Err(Unsafe),
-            nearest => Ok(nearest.map(|nearest| nearest.distance * self.geometry().resolution())),
-        }
     }
 
     /// Whether the robot fits with its centre on the centre of `cell`. For one with a shape, this
@@ -120,50 +70,23 @@ impl Costmap {
         self.padded(cell).and_then(|(x, y)| self.components().label(Node::centre(x, y)))
     }
 
-    /// Every cell's cost as Nav2 writes it, row 0 first: 255 unknown, unless that is free, 254 an obstacle, 253 where
-    /// the robot would touch one, and below that the costs of nearness and terrain.
-    pub fn nav2_costs(&self) -> Vec<u8> {
-        let field = self.field();
-        let by_distance: Vec<u8> =
-            (0..=field.ceiling()).map(|squared| self.nav2_nearness(squared)).collect();
-        let mut costs = Vec::with_capacity(self.grid().codes.len());
-        for y in 0..self.geometry().height() {
-            let squared = &field.squared[(y + 1) * field.width + 1..];
-            let cells = self.grid().row(y).iter().zip(squared);
-            costs.extend(cells.map(|(&stored, &squared)| {
-                self.nav2_cost_of(stored, by_distance[usize::from(squared)])
-            }));
-        }
-        costs
+    /// The distance in metres past which an obstacle has no effect on its costs.
+    pub fn reach(&self) -> f64 {
+        self.options().reach_on(self.geometry().resolution())
     }
 
-    /// One cell of [`Costmap::nav2_costs`]; `None` off the map.
-    pub fn nav2_cost(&self, cell: Cell) -> Option<u8> {
-        let (x, y) = self.padded(cell)?;
-        let nearness = self.nav2_nearness(self.field().squared[y * self.field().width + x]);
-        Some(self.nav2_cost_of(self.grid().row(cell.y)[cell.x], nearness))
-    }
-
-    #[inline]
-    fn nav2_cost_of(&self, stored: u8, nearness: u8) -> u8 {
-        match stored {
-            code::UNKNOWN if self.options().unknown == Unknown::Free => nearness,
-            code::UNKNOWN => 255,
-            _ => nearness.max((u16::from(stored.min(code::OCCUPIED)) * 252 / 100) as u8),
-        }
-    }
-
-    fn nav2_nearness(&self, squared: u16) -> u8 {
-        let options = self.options();
-        let metres = f64::from(squared).sqrt() / 2.0 * self.geometry().resolution();
-        match squared {
-            0 => 254,
-            _ if u32::from(squared) < self.node_grid().threshold => 253,
-            _ if metres > options.reach_on(self.geometry().resolution()) => 0,
-            _ => {
-                (252.0 * libm::exp(-options.cost_scaling * (metres - options.disc_radius()))) as u8
-            }
-        }
+    /// A value for every cell, row 0 first, from its [distance](Self::distance) and whether the robot
+    /// [fits](Self::fits) there. `value` is called once for each different distance.
+    pub fn by_distance<T: Copy>(&self, value: impl Fn(f64, bool) -> T) -> impl Iterator<Item = T> {
+        let (field, geometry) = (self.field(), self.geometry());
+        let of_squared = |squared: u16| {
+            let metres = f64::from(squared).sqrt() / 2.0 * geometry.resolution();
+            value(metres, u32::from(squared) >= self.node_grid().threshold)
+        };
+        let values: Vec<T> = (0..=field.ceiling()).map(of_squared).collect();
+        let rows = (1..=geometry.height())
+            .flat_map(|y| &field.squared[y * field.width + 1..][..geometry.width()]);
+        rows.map(move |&squared| values[usize::from(squared)])
     }
 
     fn padded(&self, cell: Cell) -> Option<(usize, usize)> {
@@ -188,6 +111,3 @@ impl Costmap {
         self.padded(cell).map(|_| self.grid().get(cell))
     }
 }
-
-/// A path breaks the guarantee.
-pub(crate) struct Unsafe;

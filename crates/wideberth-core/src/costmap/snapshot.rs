@@ -9,7 +9,7 @@ use super::options::CostmapOptions;
 use super::world::World;
 use crate::tolerance::{NO_CHANGE, SAFETY_MARGIN};
 use crate::zones::ZoneMap;
-use crate::{Error, Geometry, OccupancyGrid, ZoneKind, Zones};
+use crate::{Error, Geometry, OccupancyGrid, Robot, ZoneKind, Zones};
 
 /// A map made ready for one robot: an immutable snapshot that is cheap to clone and to share.
 #[derive(Clone)]
@@ -31,8 +31,10 @@ impl Costmap {
         zones: &Zones,
     ) -> Result<Self, Error> {
         let zone_map = ZoneMap::new(zones, grid.geometry());
-        let costmap =
-            Self { world: Arc::new(World::new(grid, &[*options], zone_map)?), profile: 0 };
+        let costmap = Self {
+            world: Arc::new(World::new(grid, std::slice::from_ref(options), zone_map)?),
+            profile: 0,
+        };
         costmap.components();
         Ok(costmap)
     }
@@ -50,6 +52,16 @@ impl Costmap {
     /// The options that it was made with.
     pub fn options(&self) -> &CostmapOptions {
         &self.inflation().options
+    }
+
+    /// The robot that it was made for.
+    pub fn robot(&self) -> &Robot {
+        &self.options().robot
+    }
+
+    /// Whether [`prepare`](crate::prepare) has nothing left to do.
+    pub fn is_prepared(&self) -> bool {
+        self.is_even() || self.inflation().landmarks.get().is_some()
     }
 
     /// The zones that it was made with.
@@ -111,13 +123,13 @@ impl Costmap {
 
     /// The least clearance, in cells, that the verifier accepts.
     pub(crate) fn required(&self) -> f64 {
-        inflation::required(self.options().disc_radius(), self.geometry().resolution())
+        inflation::required(self.robot().disc_radius(), self.geometry().resolution())
     }
 
     /// The clearance, in cells, that new segments are held to: the radius, or the node grid's
     /// own clearance where rounding put that a trace lower.
     pub(crate) fn radius(&self) -> f64 {
-        let asked = self.options().disc_radius() / self.geometry().resolution();
+        let asked = self.robot().disc_radius() / self.geometry().resolution();
         let node_grid = f64::from(self.node_grid().threshold).sqrt() / 2.0;
         (asked.min(node_grid) - NO_CHANGE).max(self.required() + SAFETY_MARGIN)
     }

@@ -50,7 +50,7 @@ impl Weights {
     ) -> Self {
         let resolution = grid.geometry().resolution();
         let decay = |metres: f64| {
-            libm::exp(-options.cost_scaling * (metres - options.disc_radius()).max(0.0))
+            libm::exp(-options.cost_scaling * (metres - options.robot.disc_radius()).max(0.0))
         };
         let floor = decay(options.reach_on(resolution));
         let by_distance = (0..=field.ceiling()).map(|squared| {
@@ -70,7 +70,7 @@ impl Weights {
             };
             in_256ths(factor)
         });
-        let [unit, dearest_zone] = zone_map.factor_range(options.speed);
+        let [unit, dearest_zone] = zone_map.factor_range(options.robot.speed);
         let mut weights = Self {
             // The search reads rows four cells at a time, which can be one past the last.
             cells: crate::pages::zeroed(field.squared.len() + 1),
@@ -79,8 +79,8 @@ impl Weights {
             row_factors: vec![256; field.height],
             dearest_factor: 256,
             zone_map: Arc::clone(zone_map),
-            radius: options.disc_radius() / resolution,
-            speed: options.speed,
+            radius: options.robot.disc_radius() / resolution,
+            speed: options.robot.speed,
             unit,
             dearest_zone: in_256ths(dearest_zone / unit),
         };

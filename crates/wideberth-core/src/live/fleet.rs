@@ -1,13 +1,14 @@
 use rayon::prelude::*;
 
-use super::review::eased_windows;
+use super::tracker::{Advice, Tracker, eased_windows};
 use super::{Change, LiveMap};
 use crate::costmap::bans::Flow;
-use crate::plan::attach::GraphAccess;
 use crate::search::Interrupt;
+use crate::search::attach::GraphAccess;
 use crate::search::costs::COST_LIMIT;
 use crate::{
-    Cell, Costmap, CostmapOptions, Error, Failure, OccupancyGrid, Plan, PlannerPool, Request, Zones,
+    Cell, Costmap, CostmapOptions, Error, Failure, OccupancyGrid, Plan, Planner, PlannerPool,
+    Request, Zones,
 };
 
 /// With fewer routes in doubt than this, planning them is cheaper than one flood of the map.
@@ -29,7 +30,7 @@ pub enum Revision {
 struct Route {
     options: CostmapOptions,
     request: Request,
-    result: Result<Plan, Failure>,
+    result: Result<Tracker, Failure>,
 }
 
 /// Routes on a changing map, each with its own start, goal and radius.
@@ -59,13 +60,13 @@ impl Fleet {
         zones: &Zones,
         done: impl Fn() + Sync,
     ) -> Result<Self, Error> {
-        let profiles = CostmapOptions::distinct(routes.iter().map(|route| route.0));
+        let profiles = CostmapOptions::distinct(routes.iter().map(|route| route.0.clone()));
         let map = LiveMap::with_zones(grid, &profiles, zones)?;
         let planners = PlannerPool::default();
         let plan = |(options, request)| {
             let result = planners.with(|planner| planner.plan(&costmap(&map, &options), &request));
             done();
-            Route { options, request, result }
+            Route { options, request, result: result.map(Tracker::new) }
         };
         let routes = routes.into_par_iter().with_max_len(1).map(plan).collect();
         Ok(Self { map, routes, planners })
@@ -77,8 +78,8 @@ impl Fleet {
     }
 
     /// Each route's result on the map as it is now, in the order given.
-    pub fn results(&self) -> impl ExactSizeIterator<Item = &Result<Plan, Failure>> {
-        self.routes.iter().map(|route| &route.result)
+    pub fn results(&self) -> impl ExactSizeIterator<Item = Result<&Plan, &Failure>> {
+        self.routes.iter().map(|route| route.result.as_ref().map(Tracker::plan))
     }
 
     /// Takes a whole new map, and says what that did to each route.
@@ -101,76 +102,77 @@ impl Fleet {
         if change.is_empty() {
             return vec![Revision::Untouched; self.routes.len()];
         }
-        let improvable = self.improvable(change);
         let map = &self.map;
-        let planners = &self.planners;
-        let revise = |(route, improvable): (&mut Route, bool)| {
-            let costmap = costmap(map, &route.options);
-            let safe = route.result.as_mut().is_ok_and(|plan| plan.survives(&costmap, change));
-            if safe && !improvable && !route.result.as_ref().is_ok_and(Plan::has_become_dear) {
-                return Revision::Untouched;
-            }
-            let fresh = planners.with(|planner| planner.plan(&costmap, &route.request));
-            let margin = 1.0 + route.request.options.replan_margin;
-            let revision = match (&route.result, &fresh) {
-                (Ok(old), Ok(new))
-                    if safe
-                        && old.cost <= margin * new.cost
-                        && old.goal_moved <= new.goal_moved =>
-                {
-                    return Revision::Confirmed;
-                }
-                (Ok(_), Err(_)) if safe => return Revision::Confirmed,
-                (Ok(old), Ok(new)) if old.poses == new.poses => Revision::Confirmed,
-                (Err(old), Err(new)) if old.status == new.status => Revision::Confirmed,
-                _ => Revision::Replanned,
-            };
-            route.result = fresh;
-            revision
+        let review = |route: &mut Route| match &mut route.result {
+            Ok(tracker) => tracker.review(&costmap(map, &route.options), change),
+            Err(_) => Advice::Withdraw,
         };
-        self.routes.par_iter_mut().zip(improvable).with_max_len(4).map(revise).collect()
-    }
-
-    /// Which routes may have a clearly better path now.
-    fn improvable(&self, change: &Change) -> Vec<bool> {
-        let mut in_doubt = vec![false; self.routes.len()];
-        if change.moved || !change.may_open_ways() {
-            return in_doubt;
-        }
-        for options in CostmapOptions::distinct(self.routes.iter().map(|route| route.options)) {
-            let costmap = costmap(&self.map, &options);
-            let own = self.routes.iter().enumerate().filter(|(_, route)| route.options == options);
-            let plans = own.filter_map(|(index, route)| Some((index, route.result.as_ref().ok()?)));
-            let mut suspects: Vec<_> =
-                plans.filter(|(_, plan)| plan.may_improve(&costmap, change)).collect();
-            if suspects.len() >= WORTH_A_FLOOD {
-                self.narrow_down(&costmap, change, &mut suspects);
+        let mut advice: Vec<Advice> = self.routes.par_iter_mut().map(review).collect();
+        if !change.moved && change.may_open_ways() {
+            for options in self.map.profiles() {
+                self.narrow_down(&options, change, &mut advice);
             }
-            suspects.into_iter().for_each(|(index, _)| in_doubt[index] = true);
         }
-        in_doubt
+        let (map, planners) = (&self.map, &self.planners);
+        let revise = |(route, advice): (&mut Route, Advice)| match advice {
+            Advice::Keep => Revision::Untouched,
+            _ => planners.with(|planner| route.replan(planner, &costmap(map, &route.options))),
+        };
+        self.routes.par_iter_mut().zip(advice).with_max_len(4).map(revise).collect()
     }
 
-    /// One search outwards from where costs fell bounds every route's detour through there.
-    fn narrow_down(&self, costmap: &Costmap, change: &Change, suspects: &mut Vec<(usize, &Plan)>) {
-        let sources = eased_windows(costmap, change)
-            .into_iter()
-            .flat_map(|window| costmap.node_grid().nodes(window, 0..4));
+    /// Keeps those of one robot's routes in doubt that cannot gain. One search outwards from where
+    /// costs fell bounds every route's detour through there.
+    fn narrow_down(&self, options: &CostmapOptions, change: &Change, advice: &mut [Advice]) {
+        let own = self.routes.iter().zip(advice).filter(|(route, _)| route.options == *options);
+        let in_doubt: Vec<_> = own.filter(|(_, advice)| **advice == Advice::Replan).collect();
+        if in_doubt.len() < WORTH_A_FLOOD {
+            return;
+        }
+        let costmap = &costmap(&self.map, options);
+        let windows = eased_windows(costmap, change).into_iter();
+        let sources = windows.flat_map(|window| costmap.node_grid().nodes(window, 0..4));
         let access = GraphAccess::new(costmap);
         self.planners.with(|planner| {
             let search = &mut planner.searcher.astar;
-            if search.flood(costmap, sources, Flow::Either, Interrupt::default(), |_| false).is_ok()
+            if search
+                .flood(costmap, sources, Flow::Either, Interrupt::default(), |_| false)
+                .is_err()
             {
-                let to_eased = |position| {
-                    let costs = access
-                        .attachments(position)
-                        .into_iter()
-                        .map(|way| search.costs.get(way.node));
-                    costs.filter(|&cost| cost < COST_LIMIT).min()
-                };
-                suspects.retain(|(_, plan)| plan.beats_bound(costmap, to_eased));
+                return;
+            }
+            let to_eased = |position| {
+                let costs =
+                    access.attachments(position).into_iter().map(|way| search.costs.get(way.node));
+                costs.filter(|&cost| cost < COST_LIMIT).min()
+            };
+            for (route, advice) in in_doubt {
+                if route
+                    .result
+                    .as_ref()
+                    .is_ok_and(|tracker| !tracker.may_improve(costmap, change, to_eased))
+                {
+                    *advice = Advice::Keep;
+                }
             }
         });
+    }
+}
+
+impl Route {
+    fn replan(&mut self, planner: &mut Planner, costmap: &Costmap) -> Revision {
+        let old = self.result.as_ref().map(Tracker::plan);
+        let new = match old {
+            Ok(old) => planner.replan(costmap, &self.request, old),
+            Err(_) => planner.plan(costmap, &self.request),
+        };
+        let is_same = match (old, &new) {
+            (Ok(old), Ok(new)) => old.path == new.path,
+            (Err(old), Err(new)) => old.status == new.status,
+            _ => false,
+        };
+        self.result = new.map(Tracker::new);
+        if is_same { Revision::Confirmed } else { Revision::Replanned }
     }
 }
 

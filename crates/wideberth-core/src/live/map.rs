@@ -52,8 +52,8 @@ impl LiveMap {
         Ok(Change::between(&old, zones, self.grid().geometry()))
     }
 
-    fn profiles(&self) -> Vec<CostmapOptions> {
-        self.current.inflations.iter().map(|inflation| inflation.options).collect()
+    pub(super) fn profiles(&self) -> Vec<CostmapOptions> {
+        self.current.inflations.iter().map(|inflation| inflation.options.clone()).collect()
     }
 
     /// The map as it is now.

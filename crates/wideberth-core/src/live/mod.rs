@@ -3,12 +3,9 @@
 mod change;
 mod fleet;
 mod map;
-mod poses;
-mod review;
-mod rules;
-mod validity;
+mod tracker;
 
 pub use change::Change;
 pub use fleet::{Fleet, Revision};
 pub use map::LiveMap;
-pub use rules::{Passage, WrongWay};
+pub use tracker::{Advice, Tracker};

@@ -5,7 +5,7 @@ use crate::limits::{MAX_CELLS, MAX_SIDE};
 use crate::tolerance::SAME_PLACE;
 
 /// The least and the most metres to a cell.
-pub(crate) const RESOLUTIONS: [f64; 2] = [1e-4, 1e4];
+pub const RESOLUTIONS: [f64; 2] = [1e-4, 1e4];
 /// Farther out than this, in metres, an `f64` no longer holds the guarantee's micrometre.
 const MAX_ORIGIN: f64 = 1e8;
 
@@ -84,7 +84,7 @@ impl CellRect {
     }
 
     /// Grown by `margin` on every side, as far as `bounds` allows.
-    pub(crate) fn grown(&self, margin: usize, bounds: &Self) -> Self {
+    pub fn grown(&self, margin: usize, bounds: &Self) -> Self {
         let grow = |own: &std::ops::Range<usize>, limit: &std::ops::Range<usize>| {
             own.start.saturating_sub(margin).max(limit.start)
                 ..own.end.saturating_add(margin).min(limit.end)
@@ -225,5 +225,16 @@ impl Geometry {
     pub(crate) fn heading(&self, direction: GridPoint) -> f64 {
         let turned = self.to_world * direction;
         libm::atan2(turned.y, turned.x)
+    }
+}
+
+/// The same angle, from -π to π.
+#[inline]
+pub fn wrapped(angle: f64) -> f64 {
+    use std::f64::consts::TAU;
+    match angle.abs() / TAU {
+        ..=0.5 => angle,
+        ..=1.5 => angle - TAU.copysign(angle),
+        _ => libm::remainder(angle, TAU),
     }
 }

@@ -1,15 +1,24 @@
 use super::{Cell, CellRect, Geometry, Pose};
 use crate::Error;
 
-/// How a cell is stored. Values under `OCCUPIED` are terrain costs. The obstacles are
-/// consecutive and `UNKNOWN` is last, so one comparison tells whether a cell blocks.
-pub(crate) mod code {
-    pub(crate) const OCCUPIED: u8 = 100;
-    pub(crate) const SENSED: u8 = 101;
-    pub(crate) const KEEP_OUT: u8 = 102;
+/// A map's values from this up are walls, unless they are said to be costs. SLAM publishes the
+/// chance that a cell is occupied, and this is where map savers draw the line.
+pub const LETHAL_THRESHOLD: u8 = 65;
+
+/// How a cell is stored, for code that works on [whole rows](OccupancyGrid::row). Values under
+/// `OCCUPIED` are terrain costs. The obstacles are consecutive and `UNKNOWN` is last, so one
+/// comparison tells whether a cell blocks.
+pub mod code {
+    /// An obstacle of the map.
+    pub const OCCUPIED: u8 = 100;
+    /// An obstacle that only a sensor has seen.
+    pub const SENSED: u8 = 101;
+    /// Part of a keep-out zone.
+    pub const KEEP_OUT: u8 = 102;
     /// Keep-out over unknown space, which stays unknown when the zone is lifted.
-    pub(crate) const KEEP_OUT_UNKNOWN: u8 = 103;
-    pub(crate) const UNKNOWN: u8 = 255;
+    pub const KEEP_OUT_UNKNOWN: u8 = 103;
+    /// Not explored.
+    pub const UNKNOWN: u8 = 255;
 
     /// What a cell becomes under a keep-out zone.
     #[inline]
@@ -218,7 +227,8 @@ impl OccupancyGrid {
         self.codes.contains(&code::KEEP_OUT) || self.codes.contains(&code::KEEP_OUT_UNKNOWN)
     }
 
-    pub(crate) fn patch_rect(&self, corner: Cell, patch: &Self) -> Result<CellRect, Error> {
+    /// The cells that [`paste`](Self::paste) would overwrite.
+    pub fn patch_rect(&self, corner: Cell, patch: &Self) -> Result<CellRect, Error> {
         let width = patch.geometry.width();
         let height = patch.geometry.height();
         let rect = CellRect {
@@ -231,11 +241,13 @@ impl OccupancyGrid {
         Ok(rect)
     }
 
-    pub(crate) fn row(&self, y: usize) -> &[u8] {
+    /// The stored [codes](code) of a row.
+    pub fn row(&self, y: usize) -> &[u8] {
         &self.codes[y * self.geometry.width()..][..self.geometry.width()]
     }
 
-    pub(crate) fn row_mut(&mut self, y: usize) -> &mut [u8] {
+    /// The same, to be overwritten with other codes.
+    pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
         &mut self.codes[y * self.geometry.width()..][..self.geometry.width()]
     }
 

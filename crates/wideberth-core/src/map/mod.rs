@@ -3,7 +3,6 @@
 mod geometry;
 mod grid;
 
-pub use geometry::{Cell, CellRect, Geometry, Pose};
-pub(crate) use geometry::{GridPoint, RESOLUTIONS};
-pub(crate) use grid::code;
-pub use grid::{Occupancy, OccupancyGrid};
+pub(crate) use geometry::GridPoint;
+pub use geometry::{Cell, CellRect, Geometry, Pose, RESOLUTIONS, wrapped};
+pub use grid::{LETHAL_THRESHOLD, Occupancy, OccupancyGrid, code};

@@ -1,115 +1,118 @@
-//! The one way out of the planner: verifies the legs and turns them into poses.
+//! The one way out of the planner: joins the legs to a path, and checks that.
 
 use std::time::Duration;
 
-use super::result::{Leg, Route};
-use super::unknown::crosses_unknown;
+use super::motion_model::SearchReport;
+use super::route::{Leg, Route, room_along};
 use super::{Cause, Failure, Plan, Request, Status};
+use crate::check::{Rule, check_states, crosses_unknown, passage_through};
 use crate::map::GridPoint;
 use crate::search::SearchChoice;
-use crate::smoothing::{Pricer, Spacing, append_poses, length};
-use crate::{Costmap, PathShape, Pose};
+use crate::smoothing::{Pricer, length};
+use crate::steer::State;
+use crate::{Costmap, Path, PathShape};
 
-pub(crate) fn assemble(
+pub(super) fn assemble(
     costmap: &Costmap,
     request: &Request,
-    choice: &SearchChoice,
-    escape: &[GridPoint],
+    search: &SearchReport,
+    escape: Option<Leg>,
     legs: Vec<Leg>,
 ) -> Result<Plan, Failure> {
     let geometry = costmap.geometry();
-    let options = &request.options;
-    // Each leg begins where the last one ended, and that joint is not repeated.
-    let mut outline = legs[0].outline.clone();
-    legs[1..].iter().for_each(|leg| outline.extend(&leg.outline[1..]));
-    let whole = [escape, &outline].concat();
-    let is_lawful = costmap.zone_map().first_breach(&whole).is_none();
-    let min_clearance = match costmap.verify(&outline) {
-        Ok(least) if is_lawful => least,
-        Err(_) if is_lawful && choice.options.corner_cutting => Some(0.0),
+    let path = path_of(costmap, request, escape.as_ref(), &legs);
+    let (states, escape_states) = match legs[0].steering {
+        Some(_) => (State::all(&path.poses, geometry), path.escape_poses),
+        // A disc's poses only subdivide its polyline, which is quicker to check.
+        None => polyline_of(escape.as_ref(), &legs),
+    };
+    let verdict = check_states(costmap, &states, escape_states, request.options.leave_keep_out);
+    let min_clearance = match &verdict.violations[..] {
+        [] => verdict.clearance.map(|nearest| nearest.distance),
+        [only] if search.cuts_corners && only.rule == Rule::Obstacle => Some(0.0),
         _ => return Err(Failure::new(Status::NoPath, Cause::Unverified, None)),
     };
-
-    let spacing = match options.shape {
-        PathShape::Grid => Spacing::Centres,
-        PathShape::AnyAngle if !options.dense => Spacing::Vertices,
-        _ => Spacing::Even,
-    };
-    let cells = length(escape) + length(&outline);
-    let mut poses = Vec::with_capacity(
-        outline.len() + if spacing == Spacing::Vertices { 2 } else { cells as usize },
-    );
-    append_poses(geometry, escape, spacing, &mut poses);
-    let escape_poses = poses.len();
-    append_poses(geometry, &outline, spacing, &mut poses);
-
-    let moved = legs[legs.len() - 1].moved;
-    let arrival = poses.last().map_or(request.start.yaw, |pose| pose.yaw);
-    if let Some(first) = poses.first_mut() {
-        first.position = request.start.position;
-    }
-    poses.push(Pose {
-        position: if moved > 0.0 {
-            geometry.world(outline[outline.len() - 1])
-        } else {
-            request.goal.position
-        },
-        yaw: if request.has_any_yaw(legs.len()) { arrival } else { request.goal.yaw },
-    });
-    if escape_poses > 0
-        && costmap.first_unsafe_pose(&poses[..=escape_poses], options.leave_keep_out).is_some()
-    {
-        return Err(Failure::new(Status::NoPath, Cause::Unverified, None));
-    }
-    let (duration, zones) = costmap.time_and_zones(&whole, costmap.options().speed);
+    let passage = passage_through(costmap, &states, costmap.robot().speed);
+    let line: Vec<GridPoint> = states.iter().map(|state| state.at).collect();
     Ok(Plan {
-        poses,
-        duration,
-        zones,
-        length: cells * geometry.resolution(),
+        path,
+        length: length(&line) * geometry.resolution(),
+        duration: passage.duration,
+        zones: passage.zones,
         cost: legs.iter().map(|leg| leg.price).sum::<f64>() * geometry.resolution(),
-        grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * choice.unit(),
-        algorithm: choice.algorithm,
-        optimal: choice.is_optimal,
-        guaranteed: !choice.options.corner_cutting,
+        grid_cost: legs.iter().map(|leg| leg.grid_cost).sum::<f64>() * search.step_cost,
+        algorithm: search.algorithm,
+        optimal: search.is_optimal,
+        guaranteed: !search.cuts_corners,
         min_clearance,
-        escape_poses,
-        goal_moved: moved * geometry.resolution(),
-        crosses_unknown: crosses_unknown(costmap, escape) || crosses_unknown(costmap, &outline),
-        cusps: Vec::new(),
+        goal_moved: legs[legs.len() - 1].moved * geometry.resolution(),
+        crosses_unknown: crosses_unknown(costmap, &states),
         expanded: 0,
         planning_time: Duration::ZERO,
         search_time: Duration::ZERO,
         route: Route {
             costmap: costmap.inflation().id,
             geometry: *geometry,
-            options: *options,
+            robot: costmap.robot().clone(),
+            options: request.options,
+            room: room_along(&legs, costmap),
             legs,
         },
     })
 }
 
-impl Plan {
-    /// A disc's plan with one leg, which after its escape follows `outline` instead.
-    pub(crate) fn rerouted(
-        &self,
-        costmap: &Costmap,
-        request: &Request,
-        outline: Vec<GridPoint>,
-    ) -> Option<Self> {
-        let escape = costmap.on_grid(self.positions().take(self.escape_poses + 1));
-        let price = Pricer::new(costmap).price_of(&outline);
-        let leg = Leg { outline, price, grid_cost: price, ..self.route.legs.first()?.clone() };
-        let mut request = request.clone();
-        request.options.shape = PathShape::Smooth;
-        let plan =
-            assemble(costmap, &request, &SearchChoice::exact(costmap), &escape, vec![leg]).ok()?;
-        Some(Self {
-            optimal: false,
-            expanded: self.expanded,
-            planning_time: self.planning_time,
-            search_time: self.search_time,
-            ..plan
-        })
+fn path_of(costmap: &Costmap, request: &Request, escape: Option<&Leg>, legs: &[Leg]) -> Path {
+    let path_along = |leg: &Leg| leg.path(costmap.geometry(), &request.options, request.start.yaw);
+    let mut path = escape.map(path_along).unwrap_or_default();
+    path.escape_poses = path.poses.len().saturating_sub(1);
+    legs.iter().for_each(|leg| path.join(path_along(leg)));
+
+    // The ends are those that were asked for, without the rounding of their way through the grid.
+    let (last, final_leg) = (path.poses.len() - 1, &legs[legs.len() - 1]);
+    path.poses[0].position = request.start.position;
+    if final_leg.steering.is_some() && !request.has_any_yaw(0) {
+        path.poses[0].yaw = request.start.yaw;
     }
+    if final_leg.moved == 0.0 {
+        path.poses[last].position = request.goal.position;
+    }
+    if !request.has_any_yaw(legs.len()) {
+        path.poses[last].yaw = request.goal.yaw;
+    }
+    path
+}
+
+/// The vertices of all legs, and how many of them belong to the escape.
+fn polyline_of(escape: Option<&Leg>, legs: &[Leg]) -> (Vec<State>, usize) {
+    let mut states = Vec::new();
+    for leg in escape.into_iter().chain(legs) {
+        // Each leg begins where the last one ended.
+        states.pop();
+        states.extend(leg.vertices.iter().copied().map(State::of_point));
+    }
+    (states, escape.map_or(0, |way| way.vertices.len() - 1))
+}
+
+/// A disc's plan with one leg, which after its escape follows `vertices` instead.
+pub(crate) fn rerouted(
+    plan: &Plan,
+    costmap: &Costmap,
+    request: &Request,
+    vertices: Vec<GridPoint>,
+) -> Option<Plan> {
+    let old = plan.route.legs.first()?;
+    let way_out = costmap.on_grid(plan.path.positions().take(plan.path.escape_poses + 1));
+    let escape = (way_out.len() > 1).then(|| Leg::of_polyline(old.asked, way_out, 0.0));
+    let price = Pricer::new(costmap).price_of(&vertices);
+    let leg = Leg { moved: old.moved, ..Leg::of_polyline(old.asked, vertices, price) };
+    let mut request = request.clone();
+    request.options.shape = PathShape::Smooth;
+    let search = SearchReport::new(SearchChoice::exact(costmap).algorithm);
+    let new = assemble(costmap, &request, &search, escape, vec![leg]).ok()?;
+    Some(Plan {
+        expanded: plan.expanded,
+        planning_time: plan.planning_time,
+        search_time: plan.search_time,
+        ..new
+    })
 }

@@ -1,387 +1,280 @@
-//! One request on its way through the planner.
+//! One request on its way through the planner, for any robot.
 
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
-
-use nalgebra::Point2;
+use std::time::Instant;
 
 use super::assemble::assemble;
-use super::attach::GraphAccess;
-use super::explain::Explainer;
-use super::one_way::{self, Reach};
-use super::rejoin::rejoin;
-use super::result::{Leg, Route};
-use super::{Cause, Failure, Plan, Request, Status, escape, relocate};
-use crate::costmap::bans::Flow;
-use crate::costmap::node_grid::Node;
-use crate::map::GridPoint;
-use crate::search::graph::STRAIGHT;
-use crate::search::{Interrupt, SearchChoice, Searcher, Watcher, pick};
-use crate::smoothing::{Pricer, reshape};
-use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
-use crate::{Costmap, Occupancy, PathShape, Pose};
+use super::motion_model::{MotionModel, Rejoined, fresh_leg};
+use super::route::{Leg, Route};
+use super::{Cause, Failure, Plan, PlanOptions, Request, Status};
+use crate::steer::{State, Target};
+use crate::tolerance::{NOTICEABLE, SAME_PLACE};
+use crate::{Costmap, Occupancy, Pose};
 
-/// A path is changed only for a gain of this many cells, in its price or in where it ends.
-const NOTICEABLE: f64 = 0.5;
-
-pub(super) struct Attempt<'a> {
-    searcher: &'a mut Searcher,
+pub(super) struct Attempt<'a, M> {
+    model: M,
     costmap: &'a Costmap,
     request: &'a Request,
     previous: Option<&'a Route>,
-    choice: SearchChoice,
-    watcher: Watcher<'a>,
-    began: Instant,
-    interrupt: Interrupt<'a>,
-    pricer: Pricer<'a>,
-    expanded: usize,
-    search_time: Duration,
     /// The ends of the leg being planned, and its number from 1.
-    leg_ends: [GridPoint; 2],
+    leg_ends: Option<[Target; 2]>,
     leg_number: usize,
 }
 
-impl<'a> Attempt<'a> {
+impl<'a, M: MotionModel> Attempt<'a, M> {
     pub(super) fn new(
-        searcher: &'a mut Searcher,
+        model: M,
         costmap: &'a Costmap,
         request: &'a Request,
         previous: Option<&'a Route>,
-        watcher: Watcher<'a>,
     ) -> Self {
-        let began = Instant::now();
-        let options = &request.options;
-        let choice = pick(
-            costmap,
-            options.algorithm,
-            options.search,
-            options.shape == PathShape::Grid,
-            watcher.is_some(),
-        );
-        Self {
-            searcher,
-            costmap,
-            request,
-            previous,
-            choice,
-            watcher,
-            began,
-            interrupt: request.interrupt(began),
-            pricer: Pricer::new(costmap),
-            expanded: 0,
-            search_time: Duration::ZERO,
-            leg_ends: [GridPoint::zeros(); 2],
-            leg_number: 1,
-        }
+        Self { model, costmap, request, previous, leg_ends: None, leg_number: 1 }
     }
 
-    /// For one of many requests whose searches run to `hub`.
-    pub(super) fn shared(self, hub: Node) -> Self {
-        Self { choice: self.choice.shared(self.costmap, hub), ..self }
-    }
-
-    pub(super) fn run(mut self) -> Result<Plan, Failure> {
-        match self.plan() {
+    pub(super) fn run(mut self, began: Instant) -> Result<Plan, Failure> {
+        // The deadline ends only searches: an old route that is still safe is better than none.
+        let outcome = match self.request.interrupt(began).without_deadline().check() {
+            Ok(()) => self.plan().map(|plan| self.tightened(plan)),
+            Err(stop) => Err(stop.into()),
+        };
+        let planning_time = began.elapsed();
+        let report = self.model.report();
+        match outcome {
             Ok(plan) => Ok(Plan {
-                expanded: self.expanded,
-                search_time: self.search_time,
-                planning_time: self.began.elapsed(),
+                expanded: report.expanded,
+                search_time: report.time,
+                planning_time,
                 ..plan
             }),
             Err(mut failure) => {
-                failure.planning_time = self.began.elapsed();
-                failure.radius = self.costmap.options().disc_radius();
+                failure.planning_time = planning_time;
+                failure.radius = self.costmap.robot().disc_radius();
                 failure.set_leg(self.leg_number, self.request);
-                self.explain(&mut failure);
+                self.model
+                    .explain(&mut failure, self.leg_ends.filter(|_| self.request.options.explain));
                 failure.blame_keep_out(self.costmap);
                 Err(failure)
             }
         }
     }
 
+    /// Plans again if the model asks for that. The first plan is safe all the same, so it stands
+    /// where there is no other that gets as near to the goal.
+    fn tightened(&mut self, plan: Plan) -> Plan {
+        if !self.model.tighten(&plan.path) {
+            return plan;
+        }
+        let farthest = plan.goal_moved + self.costmap.geometry().resolution();
+        self.plan().ok().filter(|again| again.goal_moved <= farthest).unwrap_or(plan)
+    }
+
     fn plan(&mut self) -> Result<Plan, Failure> {
-        // The deadline ends only searches: an old route that is still safe is better than none.
-        self.interrupt.without_deadline().check()?;
-        let start = self.locate(&self.request.start, Status::StartOutsideMap)?;
+        let start = self.locate(&self.request.start, 0)?;
         let mut stops = Vec::with_capacity(self.request.via.len() + 1);
-        for (index, stop) in self.request.stops().enumerate() {
-            self.leg_number = index + 1;
-            stops.push((stop.position, self.locate(stop, Status::GoalOutsideMap)?));
+        for (number, stop) in (1..).zip(self.request.stops()) {
+            self.leg_number = number;
+            stops.push(self.locate(stop, number)?);
         }
-        self.leg_ends = [start, stops[0].1];
         self.leg_number = 1;
-        let escape = self.escape(start, stops[0].1)?;
-        let mut from = escape.last().copied().unwrap_or(start);
+        self.leg_ends = Some([start, stops[0]]);
+        let escape = self.escape(&start, &stops[0])?;
+        let start = escape.as_ref().map_or(start, |way| way.end().into());
+        let end_of = |legs: &[Leg]| legs.last().map_or(start, |leg| leg.end().into());
+
         let mut legs: Vec<Leg> = Vec::with_capacity(stops.len());
-        for (asked, goal) in stops {
-            self.leg_ends = [from, goal];
+        for goal in &stops {
+            let from = end_of(&legs);
             self.leg_number = legs.len() + 1;
-            let leg = self.leg(from, asked, goal)?;
-            from = leg.outline[leg.outline.len() - 1];
-            legs.push(leg);
+            self.leg_ends = Some([from, *goal]);
+            match (self.leg(&from, goal), legs.split_last()) {
+                (Ok(leg), _) => legs.push(leg),
+                (Err(failure), Some((arrival, before))) if failure.status == Status::NoPath => {
+                    let both = self
+                        .model
+                        .pass_another_way(&end_of(before), arrival, goal)?
+                        .ok_or(failure)?;
+                    legs.pop();
+                    legs.extend(both);
+                }
+                (Err(failure), _) => return Err(failure),
+            }
         }
-        assemble(self.costmap, self.request, &self.choice, &escape, legs)
+        assemble(self.costmap, self.request, &self.model.report(), escape, legs)
     }
 
-    fn locate(&self, pose: &Pose, outside: Status) -> Result<GridPoint, Failure> {
+    /// `number` counts the stops, from 0 for the start.
+    fn locate(&self, pose: &Pose, number: usize) -> Result<Target, Failure> {
         let geometry = self.costmap.geometry();
-        Failure::unless_on_map(pose, geometry, outside)?;
-        Ok(geometry.grid_point(pose.position))
+        if !pose.is_finite() || geometry.cell_at(pose.position).is_none() {
+            let status = if number == 0 { Status::StartOutsideMap } else { Status::GoalOutsideMap };
+            return Err(Failure::new(
+                status,
+                Cause::OutsideMap,
+                pose.is_finite().then_some(pose.position),
+            ));
+        }
+        Ok(Target { state: State::of(pose, geometry), any_yaw: self.request.has_any_yaw(number) })
     }
 
-    fn blocked(&self, status: Status, position: GridPoint) -> Failure {
-        let mut failure =
-            Failure::new(status, Cause::Obstacle, Some(self.costmap.geometry().world(position)));
-        let nearest = self.costmap.field().nearest(&[position]);
-        failure.obstacle = nearest.map(|nearest| Box::new(self.costmap.describe(&nearest)));
-        failure
-    }
-
-    /// The way out for a start that is not safe; empty for one that is.
-    fn escape(&mut self, start: GridPoint, goal: GridPoint) -> Result<Vec<GridPoint>, Failure> {
-        if self.costmap.field().is_clear(start, start, self.costmap.required() + SAFETY_MARGIN) {
-            return Ok(Vec::new());
+    /// The way out for a start at which the robot does not fit.
+    fn escape(&mut self, start: &Target, goal: &Target) -> Result<Option<Leg>, Failure> {
+        if self.model.fits(start) {
+            return Ok(None);
         }
-        if let Some(way) = escape::towards(self.costmap, start, goal, self.interrupt)? {
-            return Ok(way);
+        if let Some(way) = self.model.leave_obstacle(start, goal)? {
+            return Ok(Some(way));
         }
-        let failure = self.blocked(Status::StartBlocked, start);
-        let in_zone = failure
-            .obstacle
-            .as_ref()
-            .is_some_and(|obstacle| obstacle.kind == Some(Occupancy::KeepOut));
-        if in_zone && self.request.options.leave_keep_out {
-            return escape::from_keep_out(
-                self.costmap,
-                self.searcher,
-                start,
-                Some(goal),
-                self.interrupt,
-            )?
-            .ok_or(failure);
+        let failure = self.model.blocked(Status::StartBlocked, &start.state);
+        let kind = failure.obstacle.as_ref().and_then(|obstacle| obstacle.kind);
+        if kind == Some(Occupancy::KeepOut) && self.request.options.leave_keep_out {
+            return self.model.leave_keep_out(start, goal)?.map(Some).ok_or(failure);
         }
         Err(failure)
     }
 
-    /// The old route's leg while it is good enough, else a fresh one.
-    fn leg(
-        &mut self,
-        from: GridPoint,
-        asked: Point2<f64>,
-        goal: GridPoint,
-    ) -> Result<Leg, Failure> {
-        let margin = self.request.options.replan_margin;
-        let Some(kept) = self.kept_leg(from, asked).filter(|_| margin > 0.0) else {
-            return self.fresh_leg(from, asked, goal);
+    /// The one rule for keeping a route: the old leg stays while it is safe, ends as near to its
+    /// goal as a fresh one, and is not dearer than that by more than the `replan_margin`.
+    fn leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+        let options = &self.request.options;
+        let tolerance = options.tolerance / self.costmap.geometry().resolution();
+        let kept = match self.rejoin(from, goal) {
+            None => return fresh_leg(&mut self.model, from, goal, tolerance),
+            Some(Rejoined::Stands(kept)) => return Ok(kept),
+            Some(Rejoined::InDoubt(kept)) => kept,
         };
-        let unchanged =
-            self.previous.is_some_and(|route| route.costmap == self.costmap.inflation().id);
-        // `excess` bounds what a fresh leg could save, so within the margin no search is needed.
-        if unchanged && kept.excess <= margin * (kept.price - kept.excess) {
-            return Ok(kept);
-        }
-        let fresh = match self.fresh_leg(from, asked, goal) {
-            Err(failure) if failure.ran_out() && self.costmap.verify(&kept.outline).is_ok() => {
-                return Ok(kept);
-            }
-            other => other?,
+        let fresh = match fresh_leg(&mut self.model, from, goal, tolerance) {
+            Ok(fresh) => fresh,
+            Err(failure) if failure.cause == Cause::Cancelled => return Err(failure),
+            Err(_) => return Ok(kept),
         };
         let ends_as_near =
             kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + NOTICEABLE;
-        if ends_as_near
-            && kept.price <= (1.0 + margin) * fresh.price
-            && self.costmap.verify(&kept.outline).is_ok()
-        {
-            let kept = self.straighten(kept);
-            return Ok(Leg { excess: (kept.price - fresh.price).max(0.0), ..kept });
+        if !ends_as_near || kept.price > (1.0 + options.replan_margin) * fresh.price {
+            return Ok(fresh);
         }
-        Ok(fresh)
+        let is_undisturbed =
+            self.previous.is_some_and(|route| route.is_undisturbed(&kept, self.costmap));
+        let kept = if is_undisturbed { kept } else { self.model.refine(kept) };
+        Ok(Leg { excess: (kept.price - fresh.price).max(0.0), ..kept })
     }
 
-    /// Takes out the bends round obstacles that have gone, which the margin alone would keep.
-    fn straighten(&self, leg: Leg) -> Leg {
-        let outline = reshape(&self.pricer, leg.outline.clone(), self.request.options.shape);
-        let price = self.pricer.price_of(&outline);
-        if price < leg.price - NOTICEABLE { Leg { outline, price, ..leg } } else { leg }
-    }
-
-    fn kept_leg(&self, from: GridPoint, asked: Point2<f64>) -> Option<Leg> {
-        let route = self.previous?;
-        let options = &self.request.options;
-        let geometry = self.costmap.geometry();
-        let same = |a: &super::PlanOptions| (a.shape, a.algorithm, a.search, a.tolerance);
-        if same(&route.options) != same(options) {
+    /// The rest of the previous plan's leg to this goal, if that was planned in the same way.
+    fn rejoin(&mut self, from: &Target, goal: &Target) -> Option<Rejoined> {
+        let (route, options) = (self.previous?, &self.request.options);
+        let manner = |options: &PlanOptions| {
+            (options.shape, options.algorithm, options.search, options.tolerance)
+        };
+        if options.replan_margin <= 0.0
+            || manner(&route.options) != manner(options)
+            || !route.robot.moves_like(self.costmap.robot())
+        {
             return None;
         }
-        let mut leg = Cow::Borrowed(
-            route.legs.iter().find(|leg| leg.asked == asked && leg.steered.is_none())?,
-        );
-        if route.geometry != *geometry {
-            let moved = leg.to_mut();
-            moved.outline.iter_mut().for_each(|position| {
-                *position = geometry.grid_point(route.geometry.world(*position))
-            });
-            moved.moved *= route.geometry.resolution() / geometry.resolution();
-            if !leg.outline.iter().all(|&position| geometry.contains(position)) {
-                return None;
-            }
-        }
-        rejoin(&self.pricer, &leg, from)
-    }
-
-    fn fresh_leg(
-        &mut self,
-        from: GridPoint,
-        asked: Point2<f64>,
-        goal: GridPoint,
-    ) -> Result<Leg, Failure> {
-        self.interrupt.check()?;
-        let access = GraphAccess::new(self.costmap);
-        let options = &self.request.options;
-        let fits = access.fits(goal);
-        if fits && let Some(leg) = self.search_leg(from, asked, goal)? {
-            return Ok(leg);
-        }
-        if options.tolerance > 0.0 {
-            let tolerance = options.tolerance / self.costmap.geometry().resolution();
-            let components: Vec<u32> =
-                access.attachments(from).iter().map(|way| way.component).collect();
-            let side = relocate::Side::of_robot(
-                self.costmap,
-                self.searcher,
-                [from, goal],
-                tolerance,
-                self.interrupt,
-            )?;
-            let reach =
-                Reach::new(self.costmap, self.searcher, from, Flow::Forward, self.interrupt)?;
-            if let Some(moved) = relocate::within_tolerance(
-                &access,
-                goal,
-                tolerance,
-                options.tolerance_through_walls,
-                &components,
-                |position| side.holds(position) && reach.has(position),
-                self.interrupt,
-            )? && let Some(leg) = self.search_leg(from, asked, moved)?
-            {
-                return Ok(Leg { moved: (moved - goal).norm(), ..leg });
-            }
-        }
-        Err(if fits {
-            Failure::new(Status::NoPath, Cause::Unexplained, Some(asked))
-        } else {
-            self.blocked(Status::GoalBlocked, goal)
+        let geometry = self.costmap.geometry();
+        let is_unchanged = route.costmap == self.costmap.inflation().id;
+        let asked = route.geometry.grid_point(geometry.world(goal.state.at));
+        let mut to_this_goal =
+            route.legs.iter().filter(|leg| (leg.asked.state.at - asked).norm() < SAME_PLACE);
+        to_this_goal.find_map(|old| {
+            let old = match route.geometry == *geometry {
+                true => Cow::Borrowed(old),
+                false => Cow::Owned(old.regridded(&route.geometry, geometry)?),
+            };
+            self.model.rejoin(&old, from, goal, is_unchanged)
         })
     }
+}
 
-    /// The best path between two safe positions, if they are connected.
-    fn search_leg(
-        &mut self,
-        from: GridPoint,
-        asked: Point2<f64>,
-        goal: GridPoint,
-    ) -> Result<Option<Leg>, Failure> {
-        let access = GraphAccess::new(self.costmap);
-        let options = &self.request.options;
-        let leg = |pricer: &Pricer<'_>, outline: Vec<GridPoint>, grid_cost: Option<f64>| {
-            let price = pricer.price_of(&outline);
-            Some(Leg {
-                asked,
-                outline,
-                moved: 0.0,
-                price,
-                excess: 0.0,
-                grid_cost: grid_cost.unwrap_or(price),
-                steered: None,
-            })
-        };
-        let distance = (goal - from).norm();
-        if distance < SAME_PLACE {
-            return Ok(leg(&self.pricer, vec![from], None));
-        }
-        let searching = Instant::now();
-        let nearest =
-            |position, flow| one_way::attachments(self.costmap, position, flow).first().copied();
-        let ends = one_way::connect(self.costmap, from, goal).or_else(|| {
-            self.watcher
-                .as_ref()
-                .and_then(|_| Some([nearest(from, Flow::Forward)?, nearest(goal, Flow::Backward)?]))
-        });
-        // Nothing beats a straight line across open floor.
-        let unbeatable = || {
-            let free_to_skip =
-                ends.is_some() && self.choice.may_skip && options.shape != PathShape::Grid;
-            free_to_skip
-                && self.pricer.is_clear(from, goal)
-                && self.pricer.price(from, goal) <= distance * self.pricer.unit
-        };
-        let is_open = || access.sees(from, goal) && access.zone_map.allows(from, goal);
-        if distance < 1.0 && is_open() || unbeatable() {
-            return Ok(leg(&self.pricer, vec![from, goal], None));
-        }
-        // Across a one-way zone, a straight line may be lawful where the grid's steps are not.
-        let line = (access.zone_map.is_directed() && is_open())
-            .then(|| leg(&self.pricer, vec![from, goal], None))
-            .flatten();
-        let Some(ends) = ends else { return Ok(line) };
-        let nodes = ends.map(|end| end.node);
-        let resume = self.previous.is_some();
-        let found = self.searcher.find(
-            self.costmap,
-            &self.choice,
-            nodes,
-            resume,
-            self.interrupt,
-            &mut self.watcher,
-        )?;
-        let Some(found) = found else { return Ok(line) };
-        self.search_time += searching.elapsed();
-        self.expanded += found.expanded;
-        let mut outline = access.thread(from, ends, &found.corners, goal);
-        if self.choice.options.corner_cutting {
-            outline.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
-        } else {
-            outline = reshape(&self.pricer, outline, options.shape);
-        }
-        let grid_cost = f64::from(found.cost) / f64::from(STRAIGHT) * self.pricer.unit;
-        let is_beaten = |line: &Leg| {
-            options.shape != PathShape::Grid
-                && line.price < self.pricer.price_of(&outline) - NOTICEABLE
-        };
-        let outline = line.filter(is_beaten).map_or(outline, |line| line.outline);
-        Ok(leg(&self.pricer, outline, Some(grid_cost)))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::motion_model::SearchReport;
+    use crate::plan::route::Steering;
+    use crate::search::Stop;
+    use crate::steer::{Motion, Segment, StateSpace};
+    use crate::{
+        Algorithm, CellRect, CostmapOptions, Geometry, OccupancyGrid, Outline, Zone, ZoneKind,
+        Zones,
+    };
+
+    /// A broken planner. It goes straight to the goal, whatever is in the way.
+    struct Beeline<'a> {
+        costmap: &'a Costmap,
+        calls_it_an_escape: bool,
     }
 
-    /// An explanation that is interrupted leaves the verdict as it is.
-    fn explain(&mut self, failure: &mut Failure) {
-        if !self.request.options.explain {
-            return;
+    impl MotionModel for Beeline<'_> {
+        fn fits(&self, _: &Target) -> bool {
+            !self.calls_it_an_escape
         }
-        let Self { costmap, interrupt, leg_ends: [start, goal], .. } = *self;
-        let (blocked, other_end, flow) = match failure.status {
-            Status::StartBlocked => (start, goal, Flow::Backward),
-            Status::GoalBlocked => (goal, start, Flow::Forward),
-            Status::NoPath if failure.cause == Cause::Unexplained => {
-                let asked = costmap.geometry().grid_point(self.request.start.position);
-                let led_from = (self.leg_number == 1 && asked != start).then_some(asked);
-                let _ = Explainer {
-                    costmap,
-                    searcher: self.searcher,
-                    interrupt,
-                    start,
-                    goal,
-                    led_from,
-                }
-                .explain(failure);
-                return;
+
+        fn blocked(&self, status: Status, _: &State) -> Failure {
+            Failure::new(status, Cause::Obstacle, None)
+        }
+
+        fn leave_obstacle(&mut self, start: &Target, goal: &Target) -> Result<Option<Leg>, Stop> {
+            Ok(self.connect(start, goal).ok())
+        }
+
+        fn leave_keep_out(&mut self, _: &Target, _: &Target) -> Result<Option<Leg>, Stop> {
+            Ok(None)
+        }
+
+        fn connect(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+            let (first, last) = (from.state, goal.state);
+            if !self.costmap.robot().steers() {
+                return Ok(Leg::of_polyline(*goal, vec![first.at, last.at], 1.0));
             }
-            _ => return,
-        };
-        let usable =
-            Reach::new(costmap, self.searcher, other_end, flow, interrupt).and_then(|reach| {
-                relocate::nearest_usable(costmap, blocked, other_end, |at| reach.has(at), interrupt)
-            });
-        failure.nearest_usable = usable.ok().flatten();
+            let motion = Motion { distance: last.at.x - first.at.x, turn: 0.0 };
+            let steering =
+                Steering { first, segments: vec![Segment { from: first, motion }], last };
+            Ok(Leg::of_steering(&StateSpace::new(self.costmap), *goal, steering))
+        }
+
+        fn connect_nearby(
+            &mut self,
+            _: &Target,
+            _: &Target,
+            _: f64,
+        ) -> Result<Option<Leg>, Failure> {
+            Ok(None)
+        }
+
+        fn rejoin(&mut self, _: &Leg, _: &Target, _: &Target, _: bool) -> Option<Rejoined> {
+            None
+        }
+
+        fn explain(&mut self, _: &mut Failure, _: Option<[Target; 2]>) {}
+
+        fn report(&self) -> SearchReport {
+            SearchReport::new(Algorithm::Greedy)
+        }
+    }
+
+    #[test]
+    fn the_check_withholds_the_paths_of_a_broken_planner() {
+        let mut grid = OccupancyGrid::free(Geometry::new(120, 120, 0.05, Pose::default()).unwrap());
+        grid.fill(&CellRect { xs: 60..61, ys: 10..30 }, Occupancy::Occupied);
+        let westwards = Zone::new(
+            "lane",
+            ZoneKind::OneWay(3.0),
+            &[[2.0, 2.5], [4.0, 2.5], [4.0, 3.5], [2.0, 3.5]],
+        );
+        let zones = Zones::new(vec![westwards.unwrap()]).unwrap();
+        let square = Outline::new(&[[0.2, 0.2], [-0.2, 0.2], [-0.2, -0.2], [0.2, -0.2]]).unwrap();
+        for options in [CostmapOptions::default(), CostmapOptions::for_footprint(square)] {
+            let costmap = &Costmap::with_zones(grid.clone(), &options, &zones).unwrap();
+            let is_withheld = |[from, to]: [f64; 2], y: f64, calls_it_an_escape| {
+                let request = Request::new(Pose::new(from, y, 0.0), Pose::new(to, y, 0.0));
+                let attempt =
+                    Attempt::new(Beeline { costmap, calls_it_an_escape }, costmap, &request, None);
+                attempt.run(Instant::now()).is_err_and(|failure| failure.cause == Cause::Unverified)
+            };
+            assert!(!is_withheld([1.0, 5.0], 5.0, false), "the floor is open there");
+            assert!(is_withheld([1.0, 5.0], 1.0, false), "it crosses the wall");
+            assert!(is_withheld([2.85, 5.0], 1.0, true), "its escape crosses the wall");
+            assert!(is_withheld([1.0, 5.0], 3.0, false), "it runs against the lane");
+            assert_eq!(is_withheld([5.0, 1.0], 5.0, false), options.robot.steers(), "it backs up");
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! Works out why two safe positions are not connected. All of it follows the verdict.
 
-use super::attach::GraphAccess;
-use super::{Bottleneck, Cause, Failure, escape, one_way};
+use super::{Bottleneck, Cause, Failure};
 use crate::costmap::components::Components;
 use crate::costmap::inflation::{required, threshold};
 use crate::costmap::node_grid::NodeGrid;
+use crate::escape;
 use crate::map::{GridPoint, code};
+use crate::search::attach::GraphAccess;
+use crate::search::one_way;
 use crate::search::{Interrupt, SearchChoice, Searcher, Stop, fewest_breaches};
 use crate::tolerance::{SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, CostmapOptions, Objective, Occupancy, Unknown};
@@ -120,7 +122,7 @@ impl Explainer<'_> {
     /// planner's own graph, so the answer is one that passes.
     fn largest_radius(&self) -> Result<Option<[f64; 2]>, Stop> {
         let resolution = self.costmap.geometry().resolution();
-        let own = self.costmap.options().disc_radius();
+        let own = self.costmap.robot().disc_radius();
         // The graph changes only where the squared radius in half cells passes a whole number.
         let radius_of = |squared: u32| (f64::from(squared).sqrt() / 2.0 * resolution).min(own);
         let passes = |squared: u32| {
@@ -141,7 +143,11 @@ impl Explainer<'_> {
         while fails - fits > 1 {
             self.interrupt.check()?;
             let middle = fits.midpoint(fails);
-            *if passes(middle)? { &mut fits } else { &mut fails } = middle;
+            if passes(middle)? {
+                fits = middle;
+            } else {
+                fails = middle;
+            }
         }
         Ok(Some([fits, fails].map(radius_of)))
     }
@@ -149,7 +155,7 @@ impl Explainer<'_> {
     /// The costmap of a smaller robot, and where it gets to from the start that was asked for, if
     /// it has a way from there. It needs another escape than the true robot, or none.
     fn smaller(&self, radius: f64) -> Result<Option<(Costmap, GridPoint)>, Stop> {
-        let options = CostmapOptions { radius, ..self.plain_options() };
+        let options = self.plain_options().for_disc(radius);
         let Ok(small) = Costmap::new(self.costmap.grid().clone(), &options) else {
             return Ok(None);
         };
@@ -158,7 +164,7 @@ impl Explainer<'_> {
         let start = match access.fits(asked) {
             true => asked,
             false => {
-                let way = escape::towards(&small, asked, self.goal, self.interrupt)?;
+                let way = escape::disc::towards(&small, asked, self.goal, self.interrupt)?;
                 // Out of a keep-out zone, the true robot's way serves a smaller one too.
                 let is_in_zone = small.field().squared_at(asked) == 0;
                 let exit = way.map(|way| way[way.len() - 1]).or(is_in_zone.then_some(self.start));
@@ -263,7 +269,7 @@ impl Explainer<'_> {
         CostmapOptions {
             objective: Objective::Shortest,
             terrain_weight: 0.0,
-            ..self.costmap.options().as_disc()
+            ..self.costmap.options().for_disc(self.costmap.robot().disc_radius())
         }
     }
 

@@ -6,7 +6,7 @@ use super::request::Request;
 use crate::choice::choice;
 use crate::map::GridPoint;
 use crate::search::Stop;
-use crate::{Clearance, Costmap, Geometry, Occupancy, Outline, Pose, ZoneKind};
+use crate::{Clearance, Costmap, Occupancy, Outline, Pose, ZoneKind};
 
 choice! {
     /// The verdict on a request that has no path.
@@ -41,7 +41,7 @@ pub struct Bottleneck {
 }
 
 /// What a failure adds for a robot that steers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Misfit {
     /// The narrowest straight aisle that holds the body, in metres.
@@ -202,17 +202,6 @@ impl Failure {
             planning_time: Duration::ZERO,
             is_to_waypoint: false,
         }
-    }
-
-    pub(super) fn unless_on_map(
-        pose: &Pose,
-        geometry: &Geometry,
-        status: Status,
-    ) -> Result<(), Self> {
-        if pose.is_finite() && geometry.cell_at(pose.position).is_some() {
-            return Ok(());
-        }
-        Err(Self::new(status, Cause::OutsideMap, pose.is_finite().then_some(pose.position)))
     }
 
     /// Whether the search gave up for want of time or memory.

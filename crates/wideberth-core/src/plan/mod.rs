@@ -1,27 +1,28 @@
-//! From a request to a verified plan, or to a failure that says why there is none.
+//! From a request to a checked plan, or to a failure that says why there is none.
 
 mod assemble;
-pub(crate) mod attach;
 mod attempt;
 mod batch;
-pub(crate) mod escape;
+mod disc;
 mod explain;
 mod failure;
 mod matrix;
-pub(crate) mod one_way;
+mod motion_model;
 mod planner;
 mod rejoin;
 mod relocate;
 mod request;
 mod result;
-pub(crate) mod steered;
-pub(crate) mod unknown;
+mod route;
+mod steered;
+mod traps;
 mod wording;
 
+pub(crate) use assemble::rerouted;
 pub use batch::{PlannerPool, plan_batch};
 pub use failure::{Bottleneck, Cause, Failure, Misfit, Status};
 pub use matrix::plan_matrix;
-pub use one_way::Trap;
 pub use planner::Planner;
 pub use request::{PlanOptions, Request};
 pub use result::Plan;
+pub use traps::{Trap, traps};

@@ -1,8 +1,12 @@
+use std::time::Instant;
+
 use super::attempt::Attempt;
-use super::result::Route;
-use super::{Cause, Failure, Plan, Request, Status, steered};
+use super::disc::{DiscModel, SearchHints};
+use super::route::Route;
+use super::steered::SteeredModel;
+use super::{Cause, Failure, Plan, Request, Status};
 use crate::costmap::node_grid::Node;
-use crate::search::{Searcher, Watcher};
+use crate::search::Searcher;
 use crate::steer::SearchMemory;
 use crate::{Costmap, Step};
 
@@ -27,7 +31,7 @@ impl Planner {
 
     /// The best path for `request`. It does not depend on what this planner did before.
     pub fn plan(&mut self, costmap: &Costmap, request: &Request) -> Result<Plan, Failure> {
-        self.run(costmap, request, None, None)
+        self.run(costmap, request, None, SearchHints::default())
             .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
@@ -43,8 +47,14 @@ impl Planner {
         request: &Request,
         previous: &Plan,
     ) -> Result<Plan, Failure> {
-        self.run(costmap, request, Some(&previous.route), None)
-            .map_err(|failure| self.blame_escape(failure, costmap, request))
+        let may_resume = previous.route.costmap == costmap.inflation().id;
+        self.run(
+            costmap,
+            request,
+            Some(&previous.route),
+            SearchHints { may_resume, ..SearchHints::default() },
+        )
+        .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
     /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
@@ -58,7 +68,12 @@ impl Planner {
         request: &Request,
         mut watcher: impl FnMut(Step),
     ) -> Result<Plan, Failure> {
-        self.run(costmap, request, None, Some(&mut watcher))
+        self.run(
+            costmap,
+            request,
+            None,
+            SearchHints { watcher: Some(&mut watcher), ..SearchHints::default() },
+        )
     }
 
     /// Like [`Planner::plan`], for one of many requests whose searches run to `hub`.
@@ -68,12 +83,7 @@ impl Planner {
         request: &Request,
         hub: Node,
     ) -> Result<Plan, Failure> {
-        match costmap.options().steers() {
-            true => self.plan(costmap, request),
-            false => {
-                Attempt::new(&mut self.searcher, costmap, request, None, None).shared(hub).run()
-            }
-        }
+        self.run(costmap, request, None, SearchHints { hub: Some(hub), ..SearchHints::default() })
     }
 
     fn run<'a>(
@@ -81,12 +91,17 @@ impl Planner {
         costmap: &'a Costmap,
         request: &'a Request,
         previous: Option<&'a Route>,
-        watcher: Watcher<'a>,
+        hints: SearchHints<'a>,
     ) -> Result<Plan, Failure> {
+        let began = Instant::now();
+        let interrupt = request.interrupt(began);
         let Self { searcher, trees } = self;
-        match costmap.options().steers() {
-            true => steered::Attempt::new(searcher, trees, costmap, request, previous).run(),
-            false => Attempt::new(searcher, costmap, request, previous, watcher).run(),
+        if costmap.robot().steers() {
+            let model = SteeredModel::new(searcher, trees, costmap, &request.options, interrupt);
+            Attempt::new(model, costmap, request, previous).run(began)
+        } else {
+            let model = DiscModel::new(searcher, costmap, request, hints, interrupt);
+            Attempt::new(model, costmap, request, previous).run(began)
         }
     }
 
@@ -102,7 +117,7 @@ impl Planner {
             && costmap.zone_map().is_directed()
             && let Ok(open) = Costmap::new(costmap.grid().clone(), costmap.options())
             && let Ok(plan) = self.plan(&open, request)
-            && let escape = costmap.on_grid(plan.positions().take(plan.escape_poses + 1))
+            && let escape = costmap.on_grid(plan.path.positions().take(plan.path.escape_poses + 1))
             && let Some(at) = failure.blame_one_way(costmap, &escape)
         {
             (failure.cause, failure.at) = (Cause::OneWay, Some(at));

@@ -4,13 +4,13 @@ use nalgebra::Point2;
 
 use rustc_hash::FxHashMap;
 
-use super::attach::GraphAccess;
 use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::clearance::TOUCH_DISTANCE;
 use crate::costmap::components::Components;
 use crate::costmap::node_grid::{DIRECTIONS, Node};
 use crate::map::GridPoint;
+use crate::search::attach::GraphAccess;
 use crate::search::{Interrupt, Searcher, Stop};
 use crate::tolerance::NO_CHANGE;
 
@@ -20,27 +20,35 @@ const PRECISION: f64 = 1e-3;
 /// The side of a wall on which a goal inside that wall may end.
 pub(crate) struct Side<'a> {
     costmap: &'a Costmap,
-    /// What hangs together near the goal, and which of that is the robot's. `None` where the goal
-    /// is in no obstacle, or in one that can be driven round nearby, such as a pillar.
-    nearby: Option<(Components, u32)>,
+    bound: Bound,
+}
+
+enum Bound {
+    /// Any place will do.
+    None,
+    /// Of all that hangs together near the goal, the part with this label.
+    Part(Components, u32),
+    /// The places that can be seen from here.
+    InSightOf(GridPoint),
 }
 
 impl<'a> Side<'a> {
-    /// Of the wall's faces within `tolerance` cells of `goal`, the one that a robot at `from` gets
-    /// to first.
+    /// The sides to try, in their order. Of the wall's faces within `tolerance` cells of `goal`, the
+    /// robot's is the one that it gets to first from `from`. Another counts only after that, and only
+    /// for an obstacle that can be driven round nearby, such as a pillar.
     pub(crate) fn of_robot(
         costmap: &'a Costmap,
         searcher: &mut Searcher,
         [from, goal]: [GridPoint; 2],
         tolerance: f64,
         interrupt: Interrupt<'_>,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Vec<Self>, Stop> {
         /// In metres: a face that is farther from the goal is not what anyone meant.
         const THICKEST_WALL: f64 = 1.0;
-        let any = Self { costmap, nearby: None };
+        let side = |bound| Self { costmap, bound };
         let access = GraphAccess::new(costmap);
         if access.field.squared_at(goal) > 0 {
-            return Ok(any);
+            return Ok(vec![side(Bound::None)]);
         }
         let depth = tolerance.min(THICKEST_WALL / costmap.geometry().resolution());
         let reach = depth + access.radius + 1.0;
@@ -56,20 +64,31 @@ impl<'a> Side<'a> {
         let nodes = access.node_grid.nodes(access.window(goal, reach), 0..4).filter(is_at_a_face);
         let faces: FxHashMap<Node, u32> =
             nodes.filter_map(|node| Some((node, nearby.label(node)?))).collect();
-        if faces.values().min() == faces.values().max() {
-            return Ok(any);
+        if faces.is_empty() {
+            return Ok(vec![side(Bound::None)]);
         }
         let sources = ways.iter().map(|way| way.node);
         let is_face = |node| faces.contains_key(&node);
-        let first = searcher.astar.flood(costmap, sources, Flow::Forward, interrupt, is_face)?;
-        Ok(Self { costmap, nearby: first.map(|node| (nearby, faces[&node])) })
+        Ok(match searcher.astar.flood(costmap, sources, Flow::Forward, interrupt, is_face)? {
+            None => vec![side(Bound::None)],
+            Some(first) if faces.values().min() == faces.values().max() => {
+                vec![side(Bound::InSightOf(first.grid_point())), side(Bound::None)]
+            }
+            Some(first) => vec![side(Bound::Part(nearby, faces[&first]))],
+        })
     }
 
     pub(crate) fn holds(&self, position: GridPoint) -> bool {
-        self.nearby.as_ref().is_none_or(|(components, side)| {
-            let access = GraphAccess { components, ..GraphAccess::new(self.costmap) };
-            access.attachments(position).iter().any(|way| way.component == *side)
-        })
+        match &self.bound {
+            Bound::None => true,
+            Bound::Part(components, label) => {
+                let access = GraphAccess { components, ..GraphAccess::new(self.costmap) };
+                access.attachments(position).iter().any(|way| way.component == *label)
+            }
+            Bound::InSightOf(face) => {
+                self.costmap.field().is_clear(*face, position, TOUCH_DISTANCE)
+            }
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub struct PlanOptions {
     /// Metres that a blocked or unreachable goal may move. Default 0.
     pub tolerance: f64,
     /// Where the goal's own side of a wall has no such place, let it move to the other side, as
-    /// Nav2's planners do. A goal inside a wall always moves to the robot's side. Default false.
+    /// Nav2's planners do. A goal inside a wall moves to the robot's side. Default false.
     pub tolerance_through_walls: bool,
     /// End facing the direction of arrival, not the goal's heading. Default false.
     pub use_final_approach_orientation: bool,

@@ -5,9 +5,14 @@ use std::fmt;
 use nalgebra::Point2;
 
 use super::failure::{Bottleneck, Cause, Failure, Status};
-use crate::{Clearance, Occupancy};
+use crate::unit::InUnit;
+use crate::{Clearance, Occupancy, Unit};
 
 impl Failure {
+    /// Its explanation for a map in this unit.
+    pub fn in_unit(&self, unit: Unit) -> impl fmt::Display + '_ {
+        InUnit(self, unit)
+    }
     fn keep_out_zone(&self) -> String {
         self.zone
             .as_deref()
@@ -18,14 +23,19 @@ impl Failure {
         if self.is_to_waypoint { "waypoint" } else { "goal" }
     }
 
-    fn write_bottleneck(&self, f: &mut fmt::Formatter<'_>, gap: &Bottleneck) -> fmt::Result {
+    fn write_bottleneck(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        gap: &Bottleneck,
+        unit: Unit,
+    ) -> fmt::Result {
         let needed = self.misfit.as_ref().map_or(2.0 * self.radius, |misfit| misfit.width);
         // Two widths that differ must not print alike.
         let digits = if (needed - gap.width).abs() < 0.01 { 3 } else { 2 };
         let sensed = if gap.is_sensed { ", beside a sensed obstacle" } else { "" };
         write!(
             f,
-            "is {:.digits$} m at {}{sensed}; the robot needs {needed:.digits$} m",
+            "is {:.digits$} {unit} at {}{sensed}; the robot needs {needed:.digits$} {unit}",
             gap.width,
             Place(gap.at)
         )?;
@@ -35,7 +45,7 @@ impl Failure {
         if self.misfit.is_some() {
             return write!(f, " for the width of its body");
         }
-        write!(f, ", and a radius of {} m would ", gap.largest_radius)?;
+        write!(f, ", and a radius of {} {unit} would ", gap.largest_radius)?;
         match self.zone.as_deref().filter(|_| self.cause == Cause::TooNarrow) {
             Some(name) => write!(f, "fit, but only against the one-way zone `{name}`"),
             None => write!(f, "pass"),
@@ -47,6 +57,7 @@ impl Failure {
         f: &mut fmt::Formatter<'_>,
         at: Place,
         obstacle: &Clearance,
+        unit: Unit,
     ) -> fmt::Result {
         let is_start = self.status == Status::StartBlocked;
         let zone = self.keep_out_zone();
@@ -79,7 +90,7 @@ impl Failure {
             let place = Place(obstacle.obstacle);
             write!(
                 f,
-                "the {end} {at} is {distance:.3} m from {what} at {place}; the robot needs {:.3} m",
+                "the {end} {at} is {distance:.3} {unit} from {what} at {place}; the robot needs {:.3} {unit}",
                 self.radius
             )?;
             if is_start {
@@ -89,7 +100,7 @@ impl Failure {
         if let Some(usable) = self.nearest_usable {
             write!(
                 f,
-                "; the nearest usable position is {}, {:.2} m away",
+                "; the nearest usable position is {}, {:.2} {unit} away",
                 Place(usable),
                 (usable - at.0).norm()
             )?;
@@ -121,6 +132,18 @@ impl fmt::Display for Place {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, Unit::Metres)
+    }
+}
+
+impl fmt::Display for InUnit<'_, Failure> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write(f, self.1)
+    }
+}
+
+impl Failure {
+    fn write(&self, f: &mut fmt::Formatter<'_>, unit: Unit) -> fmt::Result {
         if let Some(leg) = self.leg {
             write!(f, "leg {leg}: ")?;
         }
@@ -133,10 +156,10 @@ impl fmt::Display for Failure {
         match (self.cause, &self.bottleneck, &self.obstacle) {
             (Cause::TooNarrow, Some(gap), _) => {
                 write!(f, "the widest way through ")?;
-                return self.write_bottleneck(f, gap);
+                return self.write_bottleneck(f, gap, unit);
             }
             (Cause::Obstacle | Cause::WrongHeading, _, Some(obstacle)) => {
-                self.write_blocked(f, at, obstacle)
+                self.write_blocked(f, at, obstacle, unit)
             }
             (Cause::CannotTurn, ..) => {
                 write!(f, "the way is wide enough, but the robot cannot make the turn at {at}")?;
@@ -212,7 +235,7 @@ impl fmt::Display for Failure {
         }?;
         self.bottleneck.as_ref().map_or(Ok(()), |gap| {
             write!(f, ". The widest other way ")?;
-            self.write_bottleneck(f, gap)
+            self.write_bottleneck(f, gap, unit)
         })
     }
 }

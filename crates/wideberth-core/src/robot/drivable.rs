@@ -1,7 +1,8 @@
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 use std::fmt;
 
 use crate::Pose;
+use crate::map::wrapped;
 
 /// A step of fewer metres than this is a turn on the spot.
 const ON_THE_SPOT: f64 = 1e-4;
@@ -41,8 +42,8 @@ pub(crate) fn fault(
     may_reverse: bool,
 ) -> Option<Undrivable> {
     let step = to.position - from.position;
-    let turn = libm::remainder(to.yaw - from.yaw, TAU);
-    let bearing = libm::remainder(libm::atan2(step.y, step.x) - from.yaw - turn / 2.0, TAU).abs();
+    let turn = wrapped(to.yaw - from.yaw);
+    let bearing = wrapped(libm::atan2(step.y, step.x) - from.yaw - turn / 2.0).abs();
     let moves = step.norm() >= ON_THE_SPOT;
     let least_chord = turning_radius * (2.0 * libm::sin(turn.abs() / 2.0) - YAW_ROUNDING);
     if moves && bearing.min(PI - bearing) > SLIP {

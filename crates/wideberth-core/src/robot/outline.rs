@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use nalgebra::{Isometry2, Point2};
 
 use super::polygon::{self, Corner};
+use crate::map::wrapped;
 use crate::{Error, Pose};
 
 /// The most corners that an outline may have.
@@ -9,13 +12,10 @@ pub const MAX_CORNERS: usize = 64;
 pub const MAX_OUTLINE_REACH: f64 = 100.0;
 
 /// The shape of a robot: a simple polygon in its own frame, in metres, with x forward.
-///
-/// It holds its corners itself, so that options stay `Copy`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     /// Anticlockwise, and none repeated.
-    corners: [Corner; MAX_CORNERS],
-    count: usize,
+    corners: Arc<[Corner]>,
     padding: f64,
     /// The centre of the largest disc inside the polygon, and its radius without the padding.
     core: Corner,
@@ -37,8 +37,7 @@ impl Outline {
         corners.rotate_left(first);
         let core = polygon::deepest_point(&corners);
         let outline = Self {
-            corners: std::array::from_fn(|index| corners.get(index).copied().unwrap_or_default()),
-            count: corners.len(),
+            corners: corners.as_slice().into(),
             padding: 0.0,
             core,
             core_radius: polygon::depth(&corners, core).max(0.0),
@@ -116,7 +115,7 @@ impl Outline {
     pub fn spaced_along(&self, path: &[Pose], spacing: f64) -> Vec<Pose> {
         let mut moved = 0.0;
         let is_due = |step: &&[Pose]| {
-            let turn = libm::remainder(step[1].yaw - step[0].yaw, std::f64::consts::TAU).abs();
+            let turn = wrapped(step[1].yaw - step[0].yaw).abs();
             moved += (step[1].position - step[0].position).norm() + turn * self.enclosing_radius;
             let is_due = moved >= spacing;
             moved = if is_due { 0.0 } else { moved };
@@ -148,26 +147,10 @@ impl Outline {
     }
 
     fn polygon(&self) -> &[Corner] {
-        &self.corners[..self.count]
+        &self.corners
     }
 
     fn hull(&self) -> Vec<Corner> {
         polygon::hull(self.rings(0.0).concat())
-    }
-}
-
-impl PartialEq for Outline {
-    fn eq(&self, other: &Self) -> bool {
-        self.polygon() == other.polygon() && self.padding == other.padding
-    }
-}
-
-impl std::fmt::Debug for Outline {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let corners: Vec<_> = self.corners().collect();
-        f.debug_struct("Outline")
-            .field("corners", &corners)
-            .field("padding", &self.padding)
-            .finish()
     }
 }

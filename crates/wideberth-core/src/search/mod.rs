@@ -1,6 +1,7 @@
 //! Searches between two nodes of a costmap's graph, all on the loop of `wideberth-search`.
 
 mod astar;
+pub(crate) mod attach;
 mod breaches;
 pub(crate) mod coarse;
 mod cost_to_go;
@@ -11,6 +12,7 @@ pub(crate) mod heuristic;
 mod interrupt;
 mod jps;
 mod links;
+pub(crate) mod one_way;
 mod options;
 mod pick;
 mod prepare;
@@ -27,6 +29,7 @@ pub use interrupt::Cancel;
 pub(crate) use interrupt::{Interrupt, Stop};
 pub use options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts, Ties};
 pub(crate) use pick::{SearchChoice, pick};
+pub use prepare::prepare;
 pub use roadmap::{Itinerary, Roadmap};
 pub(crate) use searcher::Searcher;
 pub use textbook::Step;

@@ -43,7 +43,7 @@ pub(crate) fn pick(
 ) -> SearchChoice {
     let has_diagonals = options.neighbours == Neighbours::Eight;
     let is_even = costmap.is_even();
-    options.corner_cutting &= has_diagonals && costmap.options().disc_radius() == 0.0;
+    options.corner_cutting &= has_diagonals && costmap.robot().disc_radius() == 0.0;
     let is_textbook = is_watched || options != SearchOptions::default();
     let algorithm = match asked {
         Algorithm::Fast if is_textbook => Algorithm::AStar,

@@ -16,52 +16,45 @@ use crate::pages::zeroed;
 /// The noise of a lidar frees unknown cells this many metres from free ones.
 const RIM: f64 = 0.05;
 
-impl Costmap {
-    /// Builds tables that make later weighted searches several times faster, in at most
-    /// `budget` bytes. Each takes four bytes a cell and one search of the whole map.
-    ///
-    /// Call it on a thread of its own: plans on this costmap and its clones never wait for it,
-    /// and use the tables once they are there. They may then choose another of several equally
-    /// good paths. Where all steps cost the same, there is nothing to build.
-    ///
-    /// Later snapshots of a [`LiveMap`](crate::LiveMap) get the tables too, while obstacles are
-    /// added and while sensed ones come and go. They lose them when the map itself opens up.
-    pub fn prepare(&self, budget: usize, cancel: &Cancel) {
-        let inflation = self.inflation();
-        inflation.adopt(self.field(), inflation.shared.get());
-        // The floor's weights take two bytes a cell.
-        let count = ((budget / self.field().squared.len()).saturating_sub(2) / 4).min(MOST_TABLES);
-        if count == 0 || self.is_prepared() || cancel.is_cancelled() {
-            return;
-        }
-        inflation.shared.put(None);
-        let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
-        if let Ok(landmarks) = build(&self.floor(), count, interrupt) {
-            let landmarks = Some(Arc::new(landmarks));
-            inflation.adopt(self.field(), landmarks.clone());
-            inflation.shared.put(landmarks);
-        }
+/// Builds tables that make later weighted searches several times faster, in at most
+/// `budget` bytes. Each takes four bytes a cell and one search of the whole map.
+///
+/// Call it on a thread of its own: plans on this costmap and its clones never wait for it,
+/// and use the tables once they are there. They may then choose another of several equally
+/// good paths. Where all steps cost the same, there is nothing to build.
+///
+/// Later snapshots of a [`LiveMap`](crate::LiveMap) get the tables too, while obstacles are
+/// added and while sensed ones come and go. They lose them when the map itself opens up.
+pub fn prepare(costmap: &Costmap, budget: usize, cancel: &Cancel) {
+    let inflation = costmap.inflation();
+    inflation.adopt(costmap.field(), inflation.shared.get());
+    // The floor's weights take two bytes a cell.
+    let count = ((budget / costmap.field().squared.len()).saturating_sub(2) / 4).min(MOST_TABLES);
+    if count == 0 || costmap.is_prepared() || cancel.is_cancelled() {
+        return;
     }
+    inflation.shared.put(None);
+    let interrupt = Interrupt { cancel: Some(cancel), deadline: None };
+    if let Ok(landmarks) = build(&floor(costmap), count, interrupt) {
+        let landmarks = Some(Arc::new(landmarks));
+        inflation.adopt(costmap.field(), landmarks.clone());
+        inflation.shared.put(landmarks);
+    }
+}
 
-    /// The costmap that the tables are built on.
-    fn floor(&self) -> Self {
-        let grid = without_sensed(self.grid());
-        let blocks = self.options().unknown_blocks();
-        let field = DistanceField::new(&grid, blocks, self.field().cap);
-        let threshold = floor_threshold(self.node_grid().threshold);
-        let zone_map = Arc::clone(&self.world.zone_map);
-        let bans = Arc::new(self.bans().as_tolls(&self.geometry().padded_bounds()));
-        let inflations =
-            vec![Inflation::with_threshold(&grid, &field, &zone_map, self.options(), threshold)];
-        let mut fields = [None, None];
-        fields[usize::from(blocks)] = Some(field);
-        Self { world: Arc::new(World { grid, zone_map, bans, fields, inflations }), profile: 0 }
-    }
-
-    /// Whether [`Costmap::prepare`] has nothing left to do.
-    pub fn is_prepared(&self) -> bool {
-        self.is_even() || self.inflation().landmarks.get().is_some()
-    }
+/// The costmap that the tables are built on.
+fn floor(costmap: &Costmap) -> Costmap {
+    let grid = without_sensed(costmap.grid());
+    let blocks = costmap.options().unknown_blocks();
+    let field = DistanceField::new(&grid, blocks, costmap.field().cap);
+    let threshold = floor_threshold(costmap.node_grid().threshold);
+    let zone_map = Arc::clone(&costmap.world.zone_map);
+    let bans = Arc::new(costmap.bans().as_tolls(&costmap.geometry().padded_bounds()));
+    let inflations =
+        vec![Inflation::with_threshold(&grid, &field, &zone_map, costmap.options(), threshold)];
+    let mut fields = [None, None];
+    fields[usize::from(blocks)] = Some(field);
+    Costmap { world: Arc::new(World { grid, zone_map, bans, fields, inflations }), profile: 0 }
 }
 
 /// The map with all that a sensor may clear: its own marks, and the rim of unknown space.

@@ -77,7 +77,9 @@ fn mend(pricer: &Pricer<'_>, path: &mut Vec<GridPoint>, leg: usize) -> bool {
             }
         }
     }
-    best.map(|(_, vertices)| path.splice(moving, vertices).count()).is_some()
+    let Some((_, vertices)) = best else { return false };
+    path.splice(moving, vertices);
+    true
 }
 
 /// What one or two vertices between `before` and `after` might become, the likeliest first.

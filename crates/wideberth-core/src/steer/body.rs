@@ -31,8 +31,8 @@ impl Body {
 
     /// The body less `shrinkage` metres on every side.
     pub(super) fn shrunk(options: &CostmapOptions, resolution: f64, shrinkage: f64) -> Self {
-        let core_radius = (options.disc_radius() - shrinkage) / resolution;
-        let (mut rings, rounding, core) = match options.outline() {
+        let core_radius = (options.robot.disc_radius() - shrinkage) / resolution;
+        let (mut rings, rounding, core) = match options.robot.outline() {
             Some(outline) => (outline.rings(shrinkage), 0.0, outline.core().0 / resolution),
             None => (vec![vec![Corner::zeros()]], core_radius, Corner::zeros()),
         };

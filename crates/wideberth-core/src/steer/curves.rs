@@ -4,8 +4,9 @@
 
 use std::f64::consts::TAU;
 
-use super::motion::{Motion, State, wrapped};
+use super::motion::{Motion, State};
 use crate::map::GridPoint;
+use crate::map::wrapped;
 use crate::robot::polygon::left_of;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 

@@ -18,7 +18,7 @@ impl<'a> DrawnOutline<'a> {
 
     /// `None` for a round robot.
     pub(crate) fn new(costmap: &'a Costmap) -> Option<Self> {
-        let outline = costmap.options().outline()?;
+        let outline = costmap.robot().outline()?;
         let padded = |at: f64| if at == 0.0 { at } else { at + outline.padding() * at.signum() };
         let in_cells = |corner: [f64; 2]| {
             GridPoint::from(corner.map(padded)) / costmap.geometry().resolution()

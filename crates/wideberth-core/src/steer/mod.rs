@@ -16,9 +16,11 @@ mod way_out;
 
 pub(crate) use curves::Target;
 pub(crate) use drawn::DrawnOutline;
+#[cfg(test)]
+pub(crate) use motion::Motion;
 pub(crate) use motion::{Segment, State, states_along};
 pub(crate) use overlap::{first_new_obstacle, shrunk_to_fit};
-pub(crate) use rejoin::{manoeuvre, progress, rejoin};
+pub(crate) use rejoin::{manoeuvre, rejoin};
 pub(crate) use search::{End, Outcome, SearchMemory, search};
 pub(crate) use shorten::{price_of, shorten};
 pub(crate) use space::StateSpace;

@@ -1,8 +1,6 @@
 //! Where a robot stands, and the arcs that take it elsewhere.
 
-use std::f64::consts::TAU;
-
-use crate::map::GridPoint;
+use crate::map::{GridPoint, wrapped};
 use crate::robot::polygon::left_of;
 use crate::{Geometry, Pose};
 
@@ -24,6 +22,11 @@ impl State {
     pub(crate) fn new(at: GridPoint, yaw: f64) -> Self {
         let (sine, cosine) = libm::sincos(yaw);
         Self { at, yaw, facing: GridPoint::new(cosine, sine) }
+    }
+
+    /// For a disc, whose yaw is of no account.
+    pub(crate) fn of_point(at: GridPoint) -> Self {
+        Self { at, yaw: 0.0, facing: GridPoint::x() }
     }
 
     pub(crate) fn of(pose: &Pose, geometry: &Geometry) -> Self {
@@ -69,16 +72,6 @@ impl State {
             yaw: self.yaw + motion.turn,
             facing: turned(chord),
         }
-    }
-}
-
-/// The same angle, from -π to π.
-#[inline]
-pub(crate) fn wrapped(angle: f64) -> f64 {
-    match angle.abs() / TAU {
-        ..=0.5 => angle,
-        ..=1.5 => angle - TAU.copysign(angle),
-        _ => libm::remainder(angle, TAU),
     }
 }
 

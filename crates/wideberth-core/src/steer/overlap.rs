@@ -25,14 +25,18 @@ pub(crate) fn shrunk_to_fit<'a>(
     let resolution = costmap.geometry().resolution();
     let less =
         |metres: f64| Sweep::of(Body::shrunk(costmap.options(), resolution, metres), costmap);
-    let most = SLIGHT * costmap.options().disc_radius();
+    let most = SLIGHT * costmap.robot().disc_radius();
     if !less(most).fits(state) {
         return None;
     }
     let (mut overlapping, mut fitting) = (0.0, most);
     for _ in 0..12 {
         let middle = f64::midpoint(overlapping, fitting);
-        *if less(middle).fits(state) { &mut fitting } else { &mut overlapping } = middle;
+        if less(middle).fits(state) {
+            fitting = middle;
+        } else {
+            overlapping = middle;
+        }
     }
     Some(less(fitting + slack * TAIL_SWING.min(most / 2.0)))
 }

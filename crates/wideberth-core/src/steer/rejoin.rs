@@ -1,19 +1,10 @@
 //! Puts a robot back on the path that it was following, in the manoeuvre that it had begun.
 
-use super::motion::{Segment, State, states_along, wrapped};
+use super::motion::{Segment, State, states_along};
 use super::shorten::price_of;
 use super::space::StateSpace;
-
-/// The index of the state of `path` that a robot has got to. Where the path passes its place
-/// twice, as it does beside a cusp, it is the earlier one unless the later is over `as_near` cells nearer.
-pub(crate) fn progress(path: &[State], robot: &State, reach: f64, as_near: f64) -> Option<usize> {
-    let offset =
-        |state: &State| (state.at - robot.at).norm() + reach * wrapped(state.yaw - robot.yaw).abs();
-    let least = path.iter().map(offset).fold(f64::INFINITY, f64::min);
-    let first = path.iter().position(|state| offset(state) <= least + as_near)?;
-    let nearer = path[first..].windows(2).take_while(|pair| offset(&pair[1]) < offset(&pair[0]));
-    Some(first + nearer.count())
-}
+use crate::map::wrapped;
+use crate::path::nearest_pass;
 
 /// How many of the first segments belong to a manoeuvre, which ends with its last change of gear.
 pub(crate) fn manoeuvre(space: &StateSpace<'_>, segments: &[Segment]) -> usize {
@@ -83,7 +74,11 @@ fn ahead_of(space: &StateSpace<'_>, old: &[Segment], robot: &State) -> Option<Ve
     /// In cells.
     const AS_NEAR: f64 = 0.5;
     let states: Vec<State> = states_along(old).collect();
-    let mut reached = progress(&states, robot, space.sweep.body.reach(), AS_NEAR)?;
+    let offset = |index: usize| {
+        let turn = wrapped(states[index].yaw - robot.yaw).abs();
+        (states[index].at - robot.at).norm() + space.sweep.body.reach() * turn
+    };
+    let mut reached = nearest_pass(0..states.len(), offset, AS_NEAR)?;
     for (index, segment) in old.iter().enumerate() {
         let chords = segment.parts(|_| false).count();
         if reached < chords {

@@ -112,10 +112,11 @@ pub(crate) fn search(
 fn whose_turn(trees: &[Tree<'_>; 2], first: usize, count: usize) -> usize {
     let [own, other] = [first, 1 - first].map(|side| trees[side].stuck_for);
     if own.min(other) < BOTH_STUCK_NODES {
-        return first ^ usize::from(own > other + STUCK_NODES);
+        return if own > other + STUCK_NODES { 1 - first } else { first };
     }
     // The larger side still gets a few turns, as a door may be easier from there.
-    usize::from((trees[0].frontier() > trees[1].frontier()) != count.is_multiple_of(6))
+    let smaller = usize::from(trees[0].frontier() > trees[1].frontier());
+    if count.is_multiple_of(6) { 1 - smaller } else { smaller }
 }
 
 /// Tries to join a new node of one tree to the other's root, or to its branch that passes here.

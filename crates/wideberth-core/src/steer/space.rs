@@ -68,7 +68,7 @@ impl<'a> StateSpace<'a> {
         let sweep = Sweep::new(costmap);
         let body = &sweep.body;
         let length = body.length().max(2.0);
-        let given = options.turning_radius / resolution;
+        let given = options.robot.turning_radius / resolution;
         let corners = body.hull.iter().step_by(body.hull.len().div_ceil(MOST_PROBES));
         let apart = body
             .cover
@@ -80,8 +80,8 @@ impl<'a> StateSpace<'a> {
         Self {
             costmap,
             radius: if given > 0.0 { given } else { 0.55 * length },
-            may_spin: options.motion() == Drive::Differential,
-            may_reverse: options.reverse,
+            may_spin: options.robot.motion() == Drive::Differential,
+            may_reverse: options.robot.reverse,
             is_lawful: costmap.zone_map().is_directed(),
             most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),

@@ -11,9 +11,10 @@ use std::ops::{ControlFlow, Range};
 
 use super::body::Body;
 use super::drawn::DrawnOutline;
-use super::motion::{Motion, Segment, State, wrapped};
+use super::motion::{Motion, Segment, State};
 use crate::costmap::clearance::Block;
 use crate::costmap::field::DistanceField;
+use crate::map::wrapped;
 use crate::map::{GridPoint, code};
 use crate::robot::polygon::{self, Corner};
 use crate::{Clearance, Costmap, Geometry};

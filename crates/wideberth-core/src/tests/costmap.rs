@@ -68,7 +68,7 @@ fn the_graph_connects_exactly_what_the_whole_half_cell_lattice_connects() {
         let costmap = Costmap::new(grid, &options).unwrap();
         let points = CellRect { xs: 1..2 * width + 2, ys: 1..2 * height + 2 };
         let is_safe = |point: &Cell| {
-            exact(point.x, point.y) as f64 >= (2.0 * options.radius).powi(2).max(1.0)
+            exact(point.x, point.y) as f64 >= (2.0 * options.robot.radius).powi(2).max(1.0)
         };
         let safe: Vec<Node> =
             points.cells().filter(is_safe).map(|point| Node::new(point.x, point.y)).collect();

@@ -101,10 +101,10 @@ fn landmarks_give_dijkstras_cost_also_after_changes() {
         let rng = &mut Rng::with_seed(seed);
         let mut grid = random_grid(rng, true);
         let options = CostmapOptions { objective: Objective::Safe, ..random_options(rng, true) };
-        let mut live = LiveMap::new(grid.clone(), &[options]).unwrap();
+        let mut live = LiveMap::new(grid.clone(), std::slice::from_ref(&options)).unwrap();
         for _ in 0..6 {
             let before = live.costmap(&options).unwrap();
-            before.prepare(rng.usize(30_000..200_000), &Cancel::default());
+            crate::prepare(&before, rng.usize(30_000..200_000), &Cancel::default());
             agree_with_dijkstra(rng, &mut searcher, &before, seed);
             scribble(rng, &mut grid, true);
             if !live.replace(grid.clone()).unwrap().is_empty() {
@@ -139,11 +139,11 @@ fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
             }
             grid
         };
-        let mut live = LiveMap::new(sensed(rng), &[options]).unwrap();
+        let mut live = LiveMap::new(sensed(rng), std::slice::from_ref(&options)).unwrap();
         // The map moves on while the tables are built.
         let first = live.costmap(&options).unwrap();
         live.replace(sensed(rng)).unwrap();
-        first.prepare(200_000, &Cancel::default());
+        crate::prepare(&first, 200_000, &Cancel::default());
         let mut has_changed = false;
         for _ in 0..5 {
             has_changed |= !live.replace(sensed(rng)).unwrap().is_empty();

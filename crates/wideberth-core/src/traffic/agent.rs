@@ -1,6 +1,7 @@
 //! A robot in traffic, as it is given and as the solver holds it.
 
 use super::track::Track;
+use crate::check::passage;
 use crate::{Costmap, Failure, Plan, Planner, Request};
 
 /// A robot among others. Towards them it counts as the disc that encloses it.
@@ -20,11 +21,11 @@ pub struct Agent {
 impl Agent {
     /// A robot at the speed of its costmap's options.
     pub fn new(name: impl Into<String>, costmap: Costmap, request: Request) -> Self {
-        Self { name: name.into(), speed: costmap.options().speed, costmap, request }
+        Self { name: name.into(), speed: costmap.robot().speed, costmap, request }
     }
 
     pub(super) fn radius(&self) -> f64 {
-        self.costmap.options().enclosing_radius()
+        self.costmap.robot().enclosing_radius()
     }
 }
 
@@ -67,11 +68,11 @@ impl PlannedAgent {
 
     pub(super) fn way(&self, mut plan: Plan) -> TimedPlan {
         let Agent { costmap, speed, .. } = &self.agent;
-        if *speed != costmap.options().speed {
-            plan.duration = costmap.swept_time_and_zones(&plan.poses, *speed).0;
+        if *speed != costmap.robot().speed {
+            plan.duration = passage(costmap, &plan.path.poses, *speed).duration;
         }
         TimedPlan {
-            track: self.committed.extended(&plan.poses, self.radius, *speed, costmap),
+            track: self.committed.extended(&plan.path.poses, self.radius, *speed, costmap),
             plan,
         }
     }

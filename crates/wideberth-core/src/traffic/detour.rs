@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::agent::PlannedAgent;
 use super::reservations::{Reservation, ReservationTable};
 use super::track::{LEAD, PIECE, Span};
+use crate::check::disc_passage;
 use crate::costmap::bans::Flow;
 use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
@@ -172,7 +173,7 @@ impl Detours {
                 });
                 let seconds = match costmap.zones().is_empty() {
                     true => (place.at - interval.at).norm() * per_cell,
-                    false => costmap.time_and_zones(&[interval.at, place.at], speed).0,
+                    false => disc_passage(costmap, &[interval.at, place.at], speed).duration,
                 };
                 for other in place.intervals.clone() {
                     // Both ends of a step are taken for all of it.

@@ -11,6 +11,7 @@ use super::mission::unverified;
 use super::reservations::Reservation;
 use super::round::{Round, Route, Routes};
 use super::track::Track;
+use crate::check::{check, with_escape};
 use crate::{Costmap, Failure, Plan, PlanOptions, Pose, Request};
 
 /// A robot that has a way ahead, and has not moved for this long, has it taken back.
@@ -153,7 +154,7 @@ impl Dispatcher {
     /// Checks a robot's way against a changed costmap.
     pub fn review(&mut self, robot: usize, costmap: &Costmap, leave_keep_out: bool) {
         let Some((ahead, released)) = self.agents[robot].ahead() else { return };
-        match costmap.first_unsafe_pose(ahead, leave_keep_out) {
+        match check(costmap, &with_escape(costmap, ahead), leave_keep_out).first_unsafe() {
             Some(step) if step < released => self.halt(robot, "its released path is blocked"),
             Some(_) => (self.agents[robot].is_routed, self.is_due) = (false, true),
             None => {}
@@ -361,7 +362,7 @@ impl Dispatcher {
     pub fn end_round(&mut self, Routes { serial, routes }: Routes, now: Duration) {
         let Some(goals) = self.goals_planned.take_if(|_| serial == self.serial) else { return };
         self.retry_at = now + RETRY.max(RETRY_ROUND_LENGTHS * now.saturating_sub(self.began_at));
-        if routes.is_empty() {
+        if routes.is_none() {
             for (robot, agent) in self.agents.iter_mut().enumerate() {
                 agent.cut_short();
                 let goal = agent.goal.filter(|_| agent.track.is_some());
@@ -370,7 +371,7 @@ impl Dispatcher {
                 );
             }
         }
-        for Route { robot, mut track, waits, result } in routes {
+        for Route { robot, mut track, waits, result } in routes.unwrap_or_default() {
             let agent = &mut self.agents[robot];
             track.is_lost = agent.is_lost();
             (agent.track, agent.waits) = (Some(track), waits);

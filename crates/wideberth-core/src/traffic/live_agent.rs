@@ -6,6 +6,8 @@ use super::order::Wait;
 use super::reservations::Reservation;
 use super::track::Track;
 use crate::Pose;
+use crate::map::wrapped;
+use crate::path::first_pass;
 use crate::robot::polygon::project;
 
 /// Localisation jitters. So a robot has not moved while it stays within half its margin, or within
@@ -109,7 +111,7 @@ impl LiveAgent {
     pub(super) fn see(&mut self, pose: Pose, stamp: Duration, margin: f64) -> bool {
         self.pose = Some(pose);
         let is_at = |place: &Pose| {
-            let turn = libm::remainder(pose.yaw - place.yaw, std::f64::consts::TAU);
+            let turn = wrapped(pose.yaw - place.yaw);
             (pose.position - place.position).norm() <= STILL_METRES.max(margin / 2.0)
                 && turn.abs() <= STILL_RADIANS
         };
@@ -123,24 +125,13 @@ impl LiveAgent {
     }
 
     /// Follows it along its released part. Says whether it is still within `margin` of that.
-    ///
-    /// A path into a bay passes the same place twice, so the first stretch that fits is taken, and
-    /// not the nearest. Too little progress is always safe.
     pub(super) fn follow(&mut self, margin: f64) -> bool {
         let (Some(track), Some(pose)) = (&self.track, self.pose) else { return true };
         let at = pose.position.coords;
         let last = track.joints[track.released].pose;
         let point = |index: usize| track.poses[index.min(last)].position.coords;
         let distance = |step: usize| (project(at, point(step), point(step + 1)) - at).norm();
-        let Some(mut step) = (self.passed..=last).find(|&step| distance(step) <= margin) else {
-            return false;
-        };
-        // Turns on the spot repeat a position, and are passed only once the robot drives on.
-        while let Some(next) = (step + 1..last).find(|&next| point(next) != point(next + 1))
-            && distance(next) < distance(step) - f64::EPSILON
-        {
-            step = next;
-        }
+        let Some(step) = first_pass(self.passed..=last, distance, margin) else { return false };
         // A controller stops a little short of the end of its path.
         let is_at_the_end = (step + 1..=last).all(|index| (point(index) - at).norm() <= margin);
         self.passed = if is_at_the_end { last } else { step };

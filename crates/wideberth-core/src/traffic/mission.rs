@@ -86,7 +86,7 @@ pub fn plan_traffic(robots: &[Agent]) -> Result<Vec<Journey>, Error> {
     let journeys: Vec<Journey> =
         solver.planned_agents.into_iter().enumerate().map(journey).collect();
     let course = |(robot, journey): (&Agent, &Journey)| match &journey.result {
-        Ok(plan) => Course::new(plan.positions(), robot.radius(), &journey.holds),
+        Ok(plan) => Course::new(plan.path.positions(), robot.radius(), &journey.holds),
         Err(_) => Course::new([robot.request.start.position], robot.radius(), &[]),
     };
     if verify_holds(&robots.iter().zip(&journeys).map(course).collect::<Vec<_>>()).is_ok() {
@@ -127,7 +127,7 @@ fn validate(robots: &[Agent]) -> Result<(), Error> {
                 let distance = (own - theirs).norm();
                 if distance < needed - TOUCHING {
                     return Err(refuse(format!(
-                        "its {end} overlaps that of `{}`: they are {distance:.3} m apart, and need {needed:.3} m",
+                        "its {end} overlaps that of `{}`: their centres are {distance:.3} apart, and their radii add up to {needed:.3}",
                         other.name.replace(char::is_control, " ")
                     )));
                 }

@@ -13,10 +13,10 @@ use crate::{Failure, Plan, Planner};
 /// The planning that a [`Dispatcher`](super::Dispatcher) needs done.
 pub struct Round {
     pub(super) serial: u64,
-    /// For each mover, the index of its robot. Robots that were never seen take no part.
+    /// For each agent, the index of its robot. Robots that were never seen take no part.
     pub(super) robots: Vec<usize>,
     pub(super) planned_agents: Vec<PlannedAgent>,
-    /// The movers' tracks, and then the places where lost robots were last seen.
+    /// The agents' tracks, and then the places where lost robots were last seen.
     pub(super) tracks: Vec<Track>,
     pub(super) names: Vec<String>,
 }
@@ -24,8 +24,8 @@ pub struct Round {
 /// What a [`Round`] came to.
 pub struct Routes {
     pub(super) serial: u64,
-    /// Empty if the round failed its final check.
-    pub(super) routes: Vec<Route>,
+    /// `None` if the round failed its final check.
+    pub(super) routes: Option<Vec<Route>>,
 }
 
 pub(super) struct Route {
@@ -39,7 +39,7 @@ pub(super) struct Route {
 impl Round {
     /// The answer to hand back if it cannot be run. The robots then drive only what is released.
     pub fn abandoned(&self) -> Routes {
-        Routes { serial: self.serial, routes: Vec::new() }
+        Routes { serial: self.serial, routes: None }
     }
 
     /// Plans for those that need a way, and changes the others' only where it must.
@@ -92,7 +92,7 @@ impl Round {
                     robot,
                     result: match planned.stage {
                         Stage::Routed(plan) => {
-                            Some(Ok(with_stub(*plan, &planned.committed, &track)))
+                            Some(Ok(with_committed(*plan, &planned.committed, &track)))
                         }
                         Stage::Failed(failure) => Some(Err(*failure)),
                         Stage::Waiting => Some(Err(unverified())),
@@ -107,7 +107,7 @@ impl Round {
                 }
             };
         let routes = planned_agents.into_iter().zip(tracks).zip(waits).zip(&self.robots).map(route);
-        Routes { serial: self.serial, routes: routes.collect() }
+        Routes { serial: self.serial, routes: Some(routes.collect()) }
     }
 }
 
@@ -129,11 +129,9 @@ fn is_obstructed(solver: &Solver<'_>, robot: usize) -> bool {
 }
 
 /// A plan from the end of the released part, with that part in front.
-fn with_stub(mut plan: Plan, committed: &Track, track: &Track) -> Plan {
-    let added = committed.end().pose;
-    plan.poses.clone_from(&track.poses);
+fn with_committed(mut plan: Plan, committed: &Track, track: &Track) -> Plan {
+    plan.path.poses.clone_from(&track.poses);
     plan.length = track.end().metres;
     plan.duration += committed.seconds();
-    plan.cusps.iter_mut().for_each(|cusp| *cusp += added);
     plan
 }

@@ -6,8 +6,9 @@ use super::reservations::{Reservation, ReservationTable};
 use super::timing::with_waits;
 use super::track::PIECE;
 use crate::map::GridPoint;
-use crate::plan::one_way;
+use crate::plan::rerouted;
 use crate::search::Interrupt;
+use crate::search::one_way;
 use crate::smoothing::{Pricer, rounded};
 use crate::tolerance::SAME_PLACE;
 use crate::{PathShape, Plan, Planner, Pose, Request};
@@ -54,11 +55,11 @@ impl Router {
             return waiting;
         }
         let costmap = &planned.agent.costmap;
-        let poses = alone.plan.guaranteed_poses();
+        let poses = alone.plan.path.guaranteed_poses();
         let ends =
             [0, poses.len() - 1].map(|end| costmap.geometry().grid_point(poses[end].position));
         let Some(ways) = one_way::connect(costmap, ends[0], ends[1]) else { return waiting };
-        let margins = if costmap.options().steers() { &STEERING_MARGINS[..] } else { &[MARGIN] };
+        let margins = if costmap.robot().steers() { &STEERING_MARGINS[..] } else { &[MARGIN] };
         let nodes = ways.map(|way| way.node);
         let detour = margins.iter().find_map(|&margin| {
             let trip =
@@ -92,7 +93,7 @@ impl Router {
         let agent = &trip.planned.agent;
         let pricer = Pricer::new(&agent.costmap);
         let taut = pull(reservations, trip, &pricer, &stops);
-        if agent.costmap.options().steers() {
+        if agent.costmap.robot().steers() {
             // Few waypoints give a smoother path, and many one that stays nearer to the sketch.
             return [(&taut, 3.0), (&taut, 0.5), (&stops, 1.0)].into_iter().find_map(
                 |(stops, radii)| {
@@ -110,7 +111,7 @@ impl Router {
         {
             let Some(vertices) = self.vertices(trip, &pricer, stops) else { continue };
             let vertices = if is_rounded { rounded(&pricer, &vertices) } else { vertices };
-            let plan = alone.rerouted(&agent.costmap, &agent.request, vertices);
+            let plan = rerouted(alone, &agent.costmap, &agent.request, vertices);
             let way = plan.and_then(|plan| {
                 self.timed(reservations, trip.robot, trip.planned.way(plan), not_before)
             });

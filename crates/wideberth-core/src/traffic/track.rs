@@ -1,5 +1,6 @@
 //! A robot's path in short pieces, with the time at which it enters each.
 
+use crate::check::passage;
 use crate::robot::polygon::{Corner, project};
 use crate::{Costmap, Pose};
 
@@ -180,7 +181,7 @@ impl Track {
             let spare = if first == 0 || is_end { 0.0 } else { SPARE };
             let seconds = match costmap.zones().is_empty() {
                 true => length / speed,
-                false => costmap.swept_time_and_zones(&path[first..=last], speed).0,
+                false => passage(costmap, &path[first..=last], speed).duration,
             };
             track.pieces.push(Piece {
                 reach: radius + bulge.fold(0.0, f64::max) + spare,

@@ -8,4 +8,4 @@ mod svg;
 mod text;
 
 pub use scene::Picture;
-pub use text::{escape_markup, in_cells, printable};
+pub use text::{escape_markup, printable};

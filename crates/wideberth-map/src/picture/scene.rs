@@ -1,8 +1,7 @@
 //! What a picture shows.
 
-use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step};
+use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step, Unit};
 
-use super::text::in_cells;
 use crate::style::{Colour, FLEET_COLOURS};
 
 pub(super) enum Mark {
@@ -110,7 +109,7 @@ impl<'a> Picture<'a> {
     /// Adds a path of poses, with all that the robot sweeps along it.
     #[must_use]
     pub fn swept(mut self, poses: &[Pose], colour: Colour) -> Self {
-        let has_shape = self.costmap.options().outline().is_some();
+        let has_shape = self.costmap.robot().outline().is_some();
         self.marks.extend(has_shape.then(|| Mark::Sweep { poses: poses.to_vec(), colour }));
         self.path(poses.iter().map(|pose| pose.position), colour, !has_shape)
     }
@@ -118,7 +117,7 @@ impl<'a> Picture<'a> {
     /// Adds the robot at a pose, which shows where one that steers is facing.
     #[must_use]
     pub fn body(mut self, pose: Pose, colour: Colour, label: impl Into<String>) -> Self {
-        if !self.costmap.options().steers() {
+        if !self.costmap.robot().steers() {
             return self.robot(pose.position, colour, label);
         }
         self.marks.push(Mark::Body { pose, colour, label: label.into() });
@@ -176,7 +175,7 @@ impl<'a> Picture<'a> {
                 ) {
                     let distance = |other: &&Pose| (other.position - pose.position).norm();
                     let nearest =
-                        plan.poses.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+                        plan.path.poses.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
                     pose.yaw =
                         nearest.filter(|_| open.contains(&stop)).map_or(pose.yaw, |near| near.yaw);
                 }
@@ -205,11 +204,14 @@ impl<'a> Picture<'a> {
     }
 
     fn plan(self, plan: &Plan) -> Self {
-        let escape =
-            plan.positions().take(if plan.escape_poses > 0 { plan.escape_poses + 1 } else { 0 });
+        let escape = plan.path.positions().take(if plan.path.escape_poses > 0 {
+            plan.path.escape_poses + 1
+        } else {
+            0
+        });
         let picture =
-            self.swept(plan.guaranteed_poses(), Self::BLUE).path(escape, Self::ORANGE, false);
-        let cusps = plan.cusps.iter().filter_map(|&index| plan.poses.get(index));
+            self.swept(plan.path.guaranteed_poses(), Self::BLUE).path(escape, Self::ORANGE, false);
+        let cusps = plan.path.cusps().into_iter().map(|index| &plan.path.poses[index]);
         cusps.fold(picture, |picture, cusp| picture.body(*cusp, Self::ORANGE, "cusp"))
     }
 
@@ -218,9 +220,9 @@ impl<'a> Picture<'a> {
             self = self.body(pose, Self::RED, "");
         }
         // Only maps in cells have their rows downwards.
-        let worded = if self.rows_down { in_cells } else { str::to_owned };
+        let unit = if self.rows_down { Unit::Cells } else { Unit::Metres };
         if let Some(gap) = &failure.bottleneck {
-            self = self.ring(gap.at, worded(&format!("{:.2} m wide", gap.width)));
+            self = self.ring(gap.at, format!("{:.2} {unit} wide", gap.width));
         }
         if let Some(at) =
             failure.at.filter(|&at| failure.bottleneck.as_ref().is_none_or(|gap| gap.at != at))
@@ -230,6 +232,6 @@ impl<'a> Picture<'a> {
         if let Some(usable) = failure.nearest_usable {
             self = self.robot(usable, Self::ORANGE, "");
         }
-        self.caption(worded(&format!("{}: {failure}", failure.status)))
+        self.caption(format!("{}: {}", failure.status, failure.in_unit(unit)))
     }
 }

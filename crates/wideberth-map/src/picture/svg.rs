@@ -155,9 +155,9 @@ impl<'a> Panel<'a> {
 
     fn mark(&self, mark: &Mark, out: &mut SVG) {
         let costmap = self.picture.costmap;
-        let outline = costmap.options().outline();
+        let outline = costmap.robot().outline();
         let per_metre = self.scale / costmap.geometry().resolution();
-        let reach = costmap.options().enclosing_radius() * per_metre;
+        let reach = costmap.robot().enclosing_radius() * per_metre;
         let radius = if outline.is_some() { 0.0 } else { reach };
         let circle = |at, radius: f64| {
             let (x, y) = self.pixel(at);

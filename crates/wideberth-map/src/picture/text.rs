@@ -11,22 +11,3 @@ pub fn printable(text: &str) -> String {
 pub fn escape_markup(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into()
 }
-
-/// The core's messages speak of metres. On a map whose unit is the cell, they should say so.
-pub fn in_cells(message: &str) -> String {
-    let mut follows_a_number = false;
-    let words = message.split(' ').map(|word| {
-        let is_length = std::mem::replace(
-            &mut follows_a_number,
-            word.ends_with(|last: char| last.is_ascii_digit()),
-        );
-        match word
-            .strip_prefix('m')
-            .filter(|rest| is_length && !rest.starts_with(char::is_alphanumeric))
-        {
-            Some(rest) => format!("cells{rest}"),
-            None => word.into(),
-        }
-    });
-    words.collect::<Vec<_>>().join(" ")
-}

@@ -40,7 +40,10 @@ pub(crate) fn stamped_in(
 
 /// The answer's path; an empty one if it has none.
 pub(crate) fn path(stamp: Duration, answer: &Answer) -> Path {
-    path_of(header(&answer.frame, stamp), answer.result.as_ref().map_or(&[], |plan| &plan.poses))
+    path_of(
+        header(&answer.frame, stamp),
+        answer.result.as_ref().map_or(&[], |plan| &plan.path.poses),
+    )
 }
 
 pub(crate) fn path_of(header: Header, poses: &[Pose]) -> Path {

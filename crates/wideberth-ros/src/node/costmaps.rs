@@ -35,7 +35,7 @@ impl Costmaps {
             while let Ok(first) = receiver.recv() {
                 let (header, costmap) = receiver.try_iter().last().unwrap_or(first);
                 let geometry = *costmap.geometry();
-                let costs = costmap.nav2_costs();
+                let costs = wideberth_nav2::cost::of_all(&costmap);
                 // Held any longer, the snapshot would make the next update copy the map.
                 drop(costmap);
                 grid.send(&convert::grid(

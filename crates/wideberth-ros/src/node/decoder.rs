@@ -54,7 +54,7 @@ impl Decoder {
             && messages.iter().filter(|message| is_own(message)).count() >= from.depth
             && let Some(oldest) = messages.iter().position(is_own)
         {
-            let is_update = matches!(from.topic, Topic::MapUpdate | Topic::FurtherMapUpdate(_));
+            let is_update = matches!(from.topic, Topic::MapUpdate(_));
             if is_update && !messages.contains(&(from, Message::Gap)) {
                 messages[oldest].1 = Message::Gap;
             } else {

@@ -122,10 +122,7 @@ impl Engine {
         self.last_id += 1;
         let id = self.last_id;
         self.requests.insert(id, Box::new(on_answer));
-        self.handle(match queue {
-            Some(queue) => Event::Enqueue { id, queue, ask },
-            None => Event::Request { id, ask },
-        });
+        self.handle(Event::Request { id, queue, ask });
         id
     }
 

@@ -28,12 +28,12 @@ pub(crate) fn subscribe(
         let mut large = |qos| subscribe_to_large(listener, decoder, &name, topic, qos, None);
         let subscribed = match topic {
             _ if topic.robot().is_some() => continue,
-            Topic::Map if settings.wiring.map_file.is_some() => continue,
-            Topic::Map | Topic::FurtherMap(_) | Topic::KeepOut(_) => {
+            Topic::Map(0) if settings.wiring.map_file.is_some() => continue,
+            Topic::Map(_) | Topic::KeepOut(_) => {
                 subscribe_to_grid(listener, decoder, &name, topic)?;
                 continue;
             }
-            Topic::MapUpdate | Topic::FurtherMapUpdate(_) => large(reliable(4096)),
+            Topic::MapUpdate(_) => large(reliable(4096)),
             // A best-effort subscriber hears publishers of both kinds.
             Topic::Scan(_) => large(QosProfile::sensor_data().keep_last(SCAN_DEPTH)),
             Topic::Cloud(_) => large(QosProfile::sensor_data()),
@@ -45,7 +45,7 @@ pub(crate) fn subscribe(
         };
         match subscribed {
             // Not every ROS 2 has these packages, and the node is of use without them.
-            Err(error) if matches!(topic, Topic::MapUpdate | Topic::Tf | Topic::TfStatic) => {
+            Err(error) if matches!(topic, Topic::MapUpdate(0) | Topic::Tf | Topic::TfStatic) => {
                 log(Level::Warn, &format!("{error:#}"));
             }
             other => drop(other?),

@@ -60,10 +60,9 @@ impl Service {
     /// A service that knows nothing yet. Its first effects log the settings' notices.
     pub fn new(settings: Settings) -> Self {
         let mut outbox = Outbox::default();
-        settings
-            .notices
-            .iter()
-            .for_each(|(level, notice)| outbox.push(Effect::Log(*level, notice.clone())));
+        for (level, line) in settings.log_lines() {
+            outbox.push(Effect::Log(level, line));
+        }
         let grids = Grids::new(&settings.global_frame);
         let mut costmaps = Costmaps::new(&settings.global_frame);
         costmaps.edits.push(grids.configuration(&settings));
@@ -120,34 +119,16 @@ impl Service {
     }
 
     fn take(&mut self, event: Event) {
-        let unstamped = |frame: &str, grid| GridMessage::new(frame, Duration::ZERO, grid);
         match event {
             Event::Grid { topic, message } => {
                 self.take_grid(topic, grids::on_topic(topic, &self.settings), message)
             }
-            Event::Map { frame, grid } => self.take_grid(
-                Topic::Map,
-                grids::first_map(&self.settings),
-                unstamped(&frame, grid),
-            ),
-            Event::KeepOut { source, frame, mask } => {
-                self.take_grid(
-                    Topic::KeepOut(source),
-                    Some(GridId::KeepOut(source)),
-                    unstamped(&frame, mask),
-                );
-            }
             Event::CostMask(mask) => {
-                self.take_grid(Topic::Map, Some(GridId::Costs), unstamped("", mask))
+                let message = GridMessage::new("", Duration::ZERO, mask);
+                self.take_grid(Topic::Map(0), Some(GridId::Costs), message);
             }
             Event::Patch { topic, message } => self.take_patch(topic, message),
             Event::BadPatch { topic, area, cause } => self.lose_update(topic, Some(area), &cause),
-            Event::MapUpdate { corner, patch } => {
-                self.take_patch(
-                    Topic::MapUpdate,
-                    PatchMessage::new("", Duration::ZERO, corner, patch),
-                );
-            }
             Event::Observation { source, observation } => {
                 self.sensors.take(source, observation, self.now.steady)
             }
@@ -195,8 +176,7 @@ impl Service {
                 .for_each(|id| self.grids.note_outdated(id)),
             Event::Zones(zones) => self.costmaps.edits.push(Edit::Zones(zones)),
             Event::Footprint(corners) => self.take_footprint(&corners),
-            Event::Request { id, ask } => self.submit(id, None, ask),
-            Event::Enqueue { id, queue, ask } => self.submit(id, Some(queue), ask),
+            Event::Request { id, queue, ask } => self.submit(id, queue, ask),
             Event::Cancel { id } => self.tasks.cancel(Owner::Client(id)),
             Event::Malformed { topic, cause } => self.refuse(topic, &cause),
             Event::Finished(Finished(done)) => self.finish(done),
@@ -323,7 +303,7 @@ impl Service {
     /// Whatever a refused message would have told is awaited from then on.
     fn refuse(&mut self, topic: Topic, cause: &str) {
         match topic {
-            Topic::MapUpdate | Topic::FurtherMapUpdate(_) => {
+            Topic::MapUpdate(_) => {
                 return self.lose_update(topic, None, cause);
             }
             Topic::Scan(source) | Topic::Cloud(source) => self.sensors.refuse(source, cause),
@@ -376,8 +356,13 @@ impl Service {
                 }
                 for index in 0..self.robots.len() {
                     let costmap = self.robot_costmap(index).cloned();
-                    if self.robots[index].is_outdated_by(&change, costmap.as_ref(), self.now.steady)
-                    {
+                    let pose = self.robot_pose(index).ok();
+                    if self.robots[index].is_outdated_by(
+                        &change,
+                        costmap.as_ref(),
+                        pose,
+                        self.now.steady,
+                    ) {
                         self.replan(index);
                     }
                 }
@@ -407,7 +392,8 @@ impl Service {
 
     fn answer(&mut self, Outcome { task, ends, result, missed_an_opening }: Outcome) {
         self.statistics.record(&result, self.now.steady.saturating_sub(task.came));
-        let radius = task.profile(&self.settings).map_or(0.0, |profile| profile.costmap.radius);
+        let radius =
+            task.profile(&self.settings).map_or(0.0, |profile| profile.costmap.robot.radius);
         let answer = Answer::new(result, ends, radius, self.frame(), &self.settings);
         match task.owner {
             Owner::Robot(robot) => {
@@ -425,7 +411,9 @@ impl Service {
                 match &answer.result {
                     Ok(plan) if task.ask.start.is_none() => self.tasks.follow(Arc::clone(plan)),
                     Ok(_) | Err(Refusal::Preempted) => {}
-                    Err(_) => self.outbox.verdict(Level::Warn, answer.complaint()),
+                    Err(refusal) => {
+                        self.outbox.verdict(None, refusal.name(), Level::Warn, answer.complaint())
+                    }
                 }
                 self.outbox.push(Effect::Reply { id, answer });
             }

@@ -32,10 +32,11 @@ impl Service {
     pub(super) fn adopt(&mut self, new: Settings) -> Result<(), SettingsError> {
         self.grids.maps(&new).try_for_each(|geometry| new.fit(geometry))?;
         let old = std::mem::replace(&mut self.settings, new);
-        for (level, notice) in
-            self.settings.notices.iter().filter(|notice| !old.notices.contains(notice))
+        let heard = old.log_lines();
+        for (level, line) in
+            self.settings.log_lines().into_iter().filter(|line| !heard.contains(line))
         {
-            self.outbox.push(Effect::Log(*level, notice.clone()));
+            self.outbox.push(Effect::Log(level, line));
         }
         let of_costmaps =
             |all: &Settings| (all.costmaps(), all.layers.clone(), all.filters.clone(), all.window);

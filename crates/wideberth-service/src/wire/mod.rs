@@ -31,10 +31,8 @@ fn event(topic: Topic, bytes: &[u8]) -> Result<Event, String> {
         parse(bytes).map(|message: messages::PoseStamped| stamped(&message.header, &message.pose))
     };
     Ok(match topic {
-        Topic::Map | Topic::FurtherMap(_) | Topic::KeepOut(_) => {
-            Event::Grid { topic, message: grid(bytes)? }
-        }
-        Topic::MapUpdate | Topic::FurtherMapUpdate(_) => {
+        Topic::Map(_) | Topic::KeepOut(_) => Event::Grid { topic, message: grid(bytes)? },
+        Topic::MapUpdate(_) => {
             let given = parse(bytes)?;
             match update(&given) {
                 Ok(message) => Event::Patch { topic, message },

@@ -16,14 +16,12 @@ pub struct Input {
 pub fn inputs(settings: &Settings) -> Vec<Input> {
     let wiring = &settings.wiring;
     let mut all = vec![("tf".into(), Topic::Tf), ("tf_static".into(), Topic::TfStatic)];
-    let layers = settings.layers.iter().enumerate();
-    let maps = layers.filter_map(|(index, layer)| Some((index, layer.map_topic.as_ref()?)));
-    for (order, (layer, name)) in maps.enumerate() {
-        let (whole, update) = match order {
-            0 => (Topic::Map, Topic::MapUpdate),
-            _ => (Topic::FurtherMap(layer), Topic::FurtherMapUpdate(layer)),
-        };
-        all.extend([(name.clone(), whole), (format!("{name}_updates"), update)]);
+    let maps = settings.layers.iter().filter_map(|layer| layer.map_topic.as_ref());
+    for (order, name) in maps.enumerate() {
+        all.extend([
+            (name.clone(), Topic::Map(order)),
+            (format!("{name}_updates"), Topic::MapUpdate(order)),
+        ]);
     }
     all.extend(wiring.keep_out_topic.clone().map(|name| (name, Topic::PLAIN_KEEP_OUT)));
     for (index, source) in wiring.sources.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! The keys of Nav2's global costmap itself.
 
+use wideberth_core::LETHAL_THRESHOLD;
 use wideberth_core::Unknown;
-use wideberth_core::layers::LETHAL_THRESHOLD;
 
 use super::plugins;
 use super::translation::{Translated, Translation};
@@ -79,7 +79,7 @@ fn all(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<()> {
 
     for name in keys.costmap.unread() {
         if !keys.skipped.iter().any(|layer| name.starts_with(&format!("{layer}."))) {
-            keys.tell(Level::Info, &format!("`{name}` is not honoured"));
+            keys.pass_over(name);
         }
     }
     Ok(())

@@ -11,7 +11,8 @@ mod translation;
 pub(crate) use costmap::{keys_read, translate};
 pub(crate) use driving::{DRIVING_NODES, Driving};
 pub(crate) use planner::{
-    OF_THE_NODE, PLUGIN_CLASS, Section, UNUSED_DEFAULTS, is_lifted_to, lift_plugin_keys, note_on,
+    OF_THE_NODE, PLUGIN_CLASS, Section, UNUSED_DEFAULTS, is_harmless, is_lifted_to,
+    lift_plugin_keys,
 };
 pub(crate) use steering::infer;
 pub use translation::CostmapFacts;

@@ -1,7 +1,7 @@
 //! The keys of Nav2's planner server and of its plugins.
 
 use crate::reader::{Reader, key};
-use crate::value::{Level, Parameters, Result, Unusable, Value};
+use crate::value::{Parameters, Result, Unusable, Value};
 
 /// The class of Wideberth's own plugin.
 pub(crate) const PLUGIN_CLASS: &str = "wideberth::Planner";
@@ -156,8 +156,7 @@ pub(crate) fn is_lifted_to(name: &str, top_level: &Parameters) -> bool {
         .is_some_and(|(_, option)| OF_THE_NODE.contains(&option) && top_level.contains_key(option))
 }
 
-/// What to say of a key of Nav2's planner server that has no use here; `None` if it is not one.
-pub(crate) fn note_on(name: &str) -> Option<(Level, String)> {
-    let text = format!("planner_server: `{name}` is not honoured");
-    (name.contains('.') || HARMLESS.contains(&name)).then_some((Level::Info, text))
+/// Whether a key that has no use here is one of Nav2's planner server or of its plugins.
+pub(crate) fn is_harmless(name: &str) -> bool {
+    name.contains('.') || HARMLESS.contains(&name)
 }

@@ -41,7 +41,7 @@ pub(super) fn all(keys: &mut Translation<'_>, is_external: bool) -> Result<()> {
             // It only ever takes obstacles away.
             "DenoiseLayer" => {
                 keys.out.facts.erases_walls = true;
-                keys.tell(Level::Info, &format!("`{name}` is not honoured"));
+                keys.pass_over(&name);
                 None
             }
             _ => {

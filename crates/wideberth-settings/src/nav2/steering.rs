@@ -124,7 +124,7 @@ pub(crate) fn infer(
 ) -> Result<()> {
     let name = profile.name.as_str();
     let evidence = Evidence::read(reader, Section { given: reader.given, name }, driving)?;
-    let robot = &mut profile.costmap;
+    let robot = &mut profile.costmap.robot;
     if !reader.has("reverse") && !reader.has(&key(name, "reverse")) {
         robot.reverse = evidence.reverse;
     }

@@ -33,6 +33,7 @@ pub(crate) struct Translated {
     pub(crate) facts: CostmapFacts,
     pub(crate) unusable: Vec<Unusable>,
     pub(crate) notices: Notices,
+    pub(crate) unused_keys: Vec<String>,
 }
 
 pub(super) struct Translation<'a> {
@@ -57,6 +58,10 @@ impl Translation<'_> {
     /// The same, where both have one name.
     pub(super) fn copy<T: Field>(&mut self, name: &str, default: T) -> Result<T> {
         self.rename(name, default, name)
+    }
+
+    pub(super) fn pass_over(&mut self, name: &str) {
+        self.out.unused_keys.push(crate::value::unused_key("global_costmap", name));
     }
 
     pub(super) fn tell(&mut self, level: Level, text: &str) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wideberth_core::layers::{Combination, ObstacleOptions, SourceOptions, VoxelOptions};
+use wideberth_layers::{Combination, ObstacleOptions, SourceOptions, VoxelOptions};
 
 use crate::row::Scope::AtStart;
 use crate::row::{LARGE, Row, rows};
@@ -32,9 +32,9 @@ pub(crate) struct MapKeys {
 }
 
 pub(crate) const MAP: &[Row<MapKeys>] = rows![MapKeys:
-    ("map_topic", topic, "Its topic, in place of the node's `map_topic`").scope(AtStart),
+    ("map_topic", topic, "The topic of this layer's map, in place of the node's `map_topic`").scope(AtStart),
     ("use_maximum", use_maximum, "Keep the terrain costs of the maps before it, rather than overwrite them. Their walls always stay"),
-    ("footprint_clearing_enabled", footprint_clearing, "Its cells count as free while the robot stands on them"),
+    ("footprint_clearing_enabled", footprint_clearing, "The layer's cells count as free while the robot stands on them"),
 ];
 
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ pub(crate) struct KeepOutKeys {
 }
 
 pub(crate) const KEEP_OUT: &[Row<KeepOutKeys>] = rows![KeepOutKeys:
-    ("filter_info_topic", info_topic, "The topic on which Nav2 announces the topic of its mask").scope(AtStart),
+    ("filter_info_topic", info_topic, "The topic on which Nav2 announces the topic of the layer's mask").scope(AtStart),
 ];
 
 #[derive(Clone)]
@@ -64,11 +64,11 @@ impl Default for ObstacleKeys {
 }
 
 pub(crate) const OBSTACLES: &[Row<ObstacleKeys>] = rows![ObstacleKeys:
-    ("observation_sources", sources, "The names of its sensors").scope(AtStart),
+    ("observation_sources", sources, "The names of the layer's sensors").scope(AtStart),
     ("min_obstacle_height", lowest, "Lower points are no obstacles, though their rays clear").unit("m").range(-LARGE, LARGE),
-    ("max_obstacle_height", highest, "Nor are higher ones").unit("m").range(-LARGE, LARGE),
+    ("max_obstacle_height", highest, "Higher points are no obstacles, though their rays clear").unit("m").range(-LARGE, LARGE),
     ("combination_method", combination, "0 overwrites the layers before it, 1 keeps the costlier cell, and 2 also leaves unknown cells unknown").range(0.0, 2.0),
-    ("footprint_clearing_enabled", footprint_clearing, "Forget its obstacles under the robot"),
+    ("footprint_clearing_enabled", footprint_clearing, "Forget the layer's obstacles under the robot"),
 ];
 
 pub(crate) const VOXELS: &[Row<VoxelOptions>] = rows![VoxelOptions:
@@ -117,19 +117,19 @@ impl Default for SourceKeys {
 }
 
 pub(crate) const SOURCE: &[Row<SourceKeys>] = rows![SourceKeys:
-    ("topic", topic, "Its topic; the default is its name").scope(AtStart),
+    ("topic", topic, "The sensor's topic; the default is its name").scope(AtStart),
     ("data_type", data_type, "`LaserScan` or `PointCloud2`").scope(AtStart),
-    ("sensor_frame", sensor_frame, "Where its rays start, if that is not the frame of its messages"),
-    ("marking", options.marking, "Its hits are obstacles"),
-    ("clearing", options.clearing, "Its rays clear"),
+    ("sensor_frame", sensor_frame, "Where the sensor's rays start, if that is not the frame of its messages"),
+    ("marking", options.marking, "The sensor's hits are obstacles"),
+    ("clearing", options.clearing, "The sensor's rays clear the cells that they cross"),
     ("inf_is_valid", options.misses_clear, "A range of infinity clears its ray. NaN never means anything"),
     ("obstacle_min_range", marks_from, "Nearer hits are not marked").unit("m"),
     ("obstacle_max_range", marks_to, "Farther hits are not marked").unit("m"),
     ("raytrace_min_range", clears_from, "Rays clear from this distance").unit("m"),
     ("raytrace_max_range", clears_to, "Rays clear up to this distance").unit("m"),
     ("min_obstacle_height", lowest, "Lower points neither mark nor clear. Heights are in the costmap's frame").unit("m").range(-LARGE, LARGE),
-    ("max_obstacle_height", highest, "Nor do higher ones").unit("m").range(-LARGE, LARGE),
-    ("observation_persistence", options.persistence, "For this long no ray clears what it marked").unit("s"),
-    ("expected_update_rate", expected_period, "After this long without a message, goals wait for it; 0 is 5 s, or three of its usual gaps if that is longer").unit("s"),
-    ("intermittent", is_intermittent, "It speaks only now and then, so its silence holds no goal up"),
+    ("max_obstacle_height", highest, "Higher points neither mark nor clear").unit("m").range(-LARGE, LARGE),
+    ("observation_persistence", options.persistence, "For this long no ray clears what the sensor marked").unit("s"),
+    ("expected_update_rate", expected_period, "After this long without a message, goals wait for the sensor; 0 is 5 s, or three of its usual gaps if that is longer").unit("s"),
+    ("intermittent", is_intermittent, "The sensor speaks only now and then, so its silence holds no goal up"),
 ];

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wideberth_core::layers::LETHAL_THRESHOLD;
+use wideberth_core::LETHAL_THRESHOLD;
 use wideberth_core::{CostmapOptions, PlanOptions};
 
 use crate::body::{Body, CostmapBody};
@@ -55,13 +55,13 @@ pub const MAP_VALUES: Section<Profile> = ("The map's values and its edge", rows!
 /// The robot, and what a costmap is made from.
 #[rustfmt::skip]
 pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
-    ("radius", costmap.radius, "The distance to keep from every obstacle. Beside a footprint, the robot is planned to hold both").unit("m"),
+    ("radius", costmap.robot.radius, "The distance to keep from every obstacle. Where a parameter file also has a footprint, the robot is planned to hold both").unit("m"),
     ("footprint", body.footprint, "The robot's outline, as \"[[x, y], ...]\" in metres, with x forward"),
     ("footprint_padding", body.padding, "The margin around the footprint").unit("m").range(-100.0, 100.0),
-    ("drive", costmap.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint"),
-    ("turning_radius", costmap.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
-    ("reverse", costmap.reverse, "Let a car or a differential drive back up"),
-    ("speed", costmap.speed, "How fast the robot drives outside slow zones, for durations and for the cost of those zones").unit("m/s").range(0.01, 100.0),
+    ("drive", costmap.robot.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint"),
+    ("turning_radius", costmap.robot.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
+    ("reverse", costmap.robot.reverse, "Let a car or a differential drive back up"),
+    ("speed", costmap.robot.speed, "How fast the robot drives outside slow zones, for durations and for the cost of those zones").unit("m/s").range(0.01, 100.0),
     ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
     ("unknown", costmap.unknown, "How to treat unknown cells"),
     ("inflation_radius", costmap.inflation_radius, "The clearance past which nearness costs nothing; -1 is the radius + 0.5").unit("m").range(-1.0, LARGE),

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use crate::costmap::clearance::TOUCH_DISTANCE;
 use crate::map::GridPoint;
-use crate::plan::attach::GraphAccess;
 use crate::plan::relocate::Side;
+use crate::search::attach::GraphAccess;
 use crate::search::{Interrupt, Stop};
 use crate::steer::{End, State, StateSpace, Target};
 

@@ -2,12 +2,12 @@
 
 use super::ends;
 use super::offers::Offers;
-use crate::plan::attach::GraphAccess;
+use crate::Costmap;
 use crate::plan::explain::Explainer;
 use crate::plan::{Cause, Failure, Status};
+use crate::search::attach::GraphAccess;
 use crate::search::{Interrupt, Searcher, Stop};
 use crate::steer::{self, Outcome, SearchMemory, Segment, StateSpace, Target, states_along};
-use crate::{Costmap, CostmapOptions};
 
 /// The states that a search may hold to try a remedy. One that needs more is not offered.
 const REMEDY_NODES: usize = 30_000;
@@ -98,8 +98,8 @@ pub(super) fn explain(
 /// The costmap of a disc as wide as the body, where that is wider than its core.
 fn as_wide_as_the_body(costmap: &Costmap) -> Option<Costmap> {
     let options = costmap.options();
-    let radius = options.width() / 2.0;
-    let is_wider = radius > options.disc_radius() + 0.1 * costmap.geometry().resolution();
-    let wide = CostmapOptions { radius, ..options.as_disc() };
+    let radius = options.robot.width() / 2.0;
+    let is_wider = radius > options.robot.disc_radius() + 0.1 * costmap.geometry().resolution();
+    let wide = options.for_disc(radius);
     is_wider.then(|| Costmap::new(costmap.grid().clone(), &wide).ok()).flatten()
 }

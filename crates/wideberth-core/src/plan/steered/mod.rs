@@ -1,10 +1,8 @@
-//! A request of a robot that has a shape, or cannot move sideways.
+//! The motion model of a robot that has a shape, or cannot move sideways.
 
-mod assemble;
-mod attempt;
 mod ends;
 mod explain;
+mod model;
 mod offers;
-pub(crate) mod way_out;
 
-pub(super) use attempt::Attempt;
+pub(super) use model::SteeredModel;

@@ -178,7 +178,7 @@ impl<'a> Drawing<'a> {
     }
 
     pub(super) fn plan(&mut self, plan: &Plan) {
-        if plan.poses.len() < 2 {
+        if plan.path.poses.len() < 2 {
             return;
         }
         let [red, green, blue, _] = self.colour;
@@ -190,18 +190,18 @@ impl<'a> Drawing<'a> {
                 [width, 0.0, 0.0],
                 colour,
             );
-            strip.points = plan.positions().map(convert::point).collect();
+            strip.points = plan.path.positions().map(convert::point).collect();
         };
         let pale = [red, green, blue, 0.3];
         match self.outline {
             Some(outline) => {
-                let poses = outline.spaced_along(&plan.poses, outline.width() / 2.0);
+                let poses = outline.spaced_along(&plan.path.poses, outline.width() / 2.0);
                 self.outlines("swept_width", outline, &poses, (z::BAND, self.line() / 2.0), pale);
             }
             None => strip(self, "swept_width", z::BAND, (2.0 * self.radius).max(self.line()), pale),
         }
         strip(self, "path", z::PATH, self.line(), self.colour);
-        if !plan.cusps.is_empty() {
+        if !plan.path.cusps().is_empty() {
             let size = [3.0 * self.line(), 3.0 * self.line(), THICKNESS];
             let dots = self.add(
                 "cusps",
@@ -211,9 +211,10 @@ impl<'a> Drawing<'a> {
                 ORANGE,
             );
             dots.points = plan
-                .cusps
+                .path
+                .cusps()
                 .iter()
-                .map(|&index| convert::point(plan.poses[index].position))
+                .map(|&index| convert::point(plan.path.poses[index].position))
                 .collect();
         }
     }

@@ -24,12 +24,12 @@ pub(crate) fn of(service: &Service, robot: usize, answer: Option<&Answer>) -> Ma
         all: cleared(frame),
         frame,
         view: View::of(service.costmap().map(|costmap| costmap.geometry())),
-        radius: planned.map_or(options.enclosing_radius(), |answer| answer.radius),
+        radius: planned.map_or(options.robot.enclosing_radius(), |answer| answer.radius),
         outline: match planned {
             Some(_) => {
                 plan.map_or(misfit.and_then(|misfit| misfit.outline.as_ref()), Plan::outline)
             }
-            None => options.outline(),
+            None => options.robot.outline(),
         },
         colour: opaque(FLEET_COLOURS[robot % FLEET_COLOURS.len()]),
     };

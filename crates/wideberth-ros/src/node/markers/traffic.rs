@@ -15,7 +15,7 @@ pub(crate) fn waiting(service: &Service, frame: &str, pairs: &[[usize; 2]]) -> M
     for &pair in pairs {
         let [Ok(own), Ok(theirs)] = pair.map(|robot| service.robot_pose(robot)) else { continue };
         let [robot, other] = pair.map(|robot| &service.settings().robots[robot]);
-        let below = robot.profile.costmap.enclosing_radius() + drawing.view.letter();
+        let below = robot.profile.costmap.robot.enclosing_radius() + drawing.view.letter();
         let text = format!("{} waits for {}", robot.name, other.name);
         drawing.text(
             &format!("{}/waits", robot.name),

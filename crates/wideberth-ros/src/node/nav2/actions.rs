@@ -154,8 +154,9 @@ impl Action {
         let refusal = answer.result.as_ref().err();
         let ending = Ending {
             status: if refusal.is_some() { status::ABORTED } else { status::SUCCEEDED },
-            error: refusal
-                .map(|refusal| (refusal.nav2_code(all_sensed), answer.message.replace('\0', "?"))),
+            error: refusal.map(|refusal| {
+                (refusal.nav2_code(all_sensed) as u16, answer.message.replace('\0', "?"))
+            }),
             planning_time: now.steady - began,
             answer: Some((now.ros, answer.clone())),
         };

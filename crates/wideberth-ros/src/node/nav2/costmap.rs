@@ -6,8 +6,8 @@ use anyhow::Result;
 use r2r::geometry_msgs::msg::{Point32, Polygon, PolygonStamped};
 use r2r::nav2_msgs::srv::*;
 use r2r::std_srvs::srv::SetBool;
-use wideberth_core::layers::Footprint;
 use wideberth_core::{Point2, Pose};
+use wideberth_layers::Footprint;
 use wideberth_service::{Area, Event, Refusal, Service};
 use wideberth_settings::{Level, Settings};
 
@@ -49,7 +49,11 @@ pub(super) fn serve(listener: &mut Listener, calls: &Calls, settings: &Settings)
             let costmap = engine.service.costmap().cloned();
             rayon::spawn(move || {
                 let map = costmap.map(|costmap| {
-                    convert::raw_costmap(header, costmap.geometry(), costmap.nav2_costs())
+                    convert::raw_costmap(
+                        header,
+                        costmap.geometry(),
+                        wideberth_nav2::cost::of_all(&costmap),
+                    )
                 });
                 respond(request, GetCostmap::Response { map: map.unwrap_or_default() });
             });
@@ -94,14 +98,14 @@ fn cost_at(service: &Service, pose: Pose, use_footprint: bool) -> f32 {
         return costmap
             .geometry()
             .cell_at(pose.position)
-            .and_then(|cell| costmap.nav2_cost(cell))
+            .and_then(|cell| wideberth_nav2::cost::of_cell(costmap, cell))
             .map_or(-1.0, f32::from);
     }
     let outline = Footprint::new(pose, service.settings().robots[0].outline.clone())
         .outline_cells(costmap.geometry());
-    let costs = outline
-        .into_iter()
-        .map(|cell| cell.and_then(|cell| costmap.nav2_cost(cell)).unwrap_or(LETHAL));
+    let costs = outline.into_iter().map(|cell| {
+        cell.and_then(|cell| wideberth_nav2::cost::of_cell(costmap, cell)).unwrap_or(LETHAL)
+    });
     // An obstacle outranks an unknown cell, whose number is higher.
     costs.max_by_key(|&cost| (cost == LETHAL, cost)).unwrap_or(LETHAL).into()
 }

@@ -1,0 +1,295 @@
+//! How a robot that steers gets from one place to another: by Hybrid A*, and then shortened.
+
+use std::f64::consts::PI;
+use std::time::Instant;
+
+use super::ends::{self, at_no_cost};
+use super::explain::explain;
+use crate::map::wrapped;
+use crate::plan::motion_model::{MotionModel, Rejoined, SearchReport, fresh_leg};
+use crate::plan::relocate::Side;
+use crate::plan::route::{Leg, Steering};
+use crate::plan::{Cause, Failure, Misfit, PlanOptions, Status};
+use crate::search::{Interrupt, Searcher, Stop};
+use crate::steer::{self, DrawnOutline, Outcome, SearchMemory, Segment, State, StateSpace, Target};
+use crate::tolerance::SAME_PLACE;
+use crate::{Algorithm, Costmap, Path, escape};
+
+/// The yaws that a way out is tried from, where the start may have any.
+const ESCAPE_YAWS: u32 = 16;
+
+pub(crate) struct SteeredModel<'a> {
+    searcher: &'a mut Searcher,
+    memory: &'a mut SearchMemory,
+    space: StateSpace<'a>,
+    options: &'a PlanOptions,
+    interrupt: Interrupt<'a>,
+    report: SearchReport,
+}
+
+impl<'a> SteeredModel<'a> {
+    pub(crate) fn new(
+        searcher: &'a mut Searcher,
+        memory: &'a mut SearchMemory,
+        costmap: &'a Costmap,
+        options: &'a PlanOptions,
+        interrupt: Interrupt<'a>,
+    ) -> Self {
+        let report = SearchReport::new(Algorithm::HybridAStar);
+        Self { searcher, memory, space: StateSpace::new(costmap), options, interrupt, report }
+    }
+
+    /// `first` counts only if there are no segments.
+    fn leg(&self, asked: &Target, first: State, segments: Vec<Segment>) -> Leg {
+        let first = segments.first().map_or(first, |segment| segment.from);
+        let last = segments.last().map_or(first, Segment::end);
+        Leg::of_steering(&self.space, *asked, Steering { first, segments, last })
+    }
+
+    fn fitting(&self, end: &Target) -> Vec<(State, f64)> {
+        at_no_cost(ends::fitting(&self.space, end))
+    }
+
+    /// In cells.
+    fn tolerance(&self) -> f64 {
+        self.options.tolerance / self.space.costmap.geometry().resolution()
+    }
+
+    fn failure_at(&self, status: Status, cause: Cause, state: &State) -> Failure {
+        let pose = state.pose(self.space.costmap.geometry());
+        let mut failure = Failure::new(status, cause, Some(pose.position));
+        failure.misfit = Some(Box::new(Misfit { pose: Some(pose), ..Misfit::default() }));
+        failure
+    }
+
+    /// The best leg from any of the first `states` to any of the second.
+    fn search(
+        &mut self,
+        states: [Vec<(State, f64)>; 2],
+        from: &Target,
+        goal: &Target,
+    ) -> Result<Leg, Failure> {
+        let any_yaw = [from.any_yaw, goal.any_yaw];
+        let Some([first, last]) = ends::connected(&self.space, states, any_yaw) else {
+            let place = self.space.costmap.geometry().world(goal.state.at);
+            return Err(Failure::new(Status::NoPath, Cause::Unexplained, Some(place)));
+        };
+        let searching = Instant::now();
+        let expanded = &mut self.report.expanded;
+        let outcome =
+            steer::search(&self.space, self.memory, [&first, &last], self.interrupt, expanded)?;
+        self.report.time += searching.elapsed();
+        match outcome {
+            Outcome::Found(first, segments) => Ok(self.leg(
+                goal,
+                first,
+                steer::shorten(&self.space, &segments, any_yaw, self.interrupt)?,
+            )),
+            Outcome::Stuck(state) => {
+                Err(self.failure_at(Status::NoPath, Cause::CannotTurn, &state))
+            }
+        }
+    }
+
+    fn states_near(
+        &mut self,
+        from: &State,
+        goal: &Target,
+        tolerance: f64,
+    ) -> Result<Vec<(State, f64)>, Stop> {
+        let Self { space, searcher, interrupt, options, .. } = self;
+        let cores = [space.core_of(from), goal.state.at];
+        for side in Side::of_robot(space.costmap, searcher, cores, tolerance, *interrupt)? {
+            let ends = [&Target::from(*from), goal];
+            let states = ends::within_tolerance(
+                space,
+                ends,
+                tolerance,
+                options.tolerance_through_walls,
+                &side,
+                *interrupt,
+            )?;
+            if !states.is_empty() {
+                return Ok(states);
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Whether a state is what a target asks for.
+fn meets(state: &State, target: &Target) -> bool {
+    /// In radians: a pose is rounded on its way through the grid's frame.
+    const SAME_YAW: f64 = 1e-7;
+    (state.at - target.state.at).norm() < SAME_PLACE
+        && (target.any_yaw || wrapped(state.yaw - target.state.yaw).abs() < SAME_YAW)
+}
+
+/// The leg if there is one, or the failure if planning was stopped.
+fn unless_stopped(outcome: Result<Leg, Failure>) -> Result<Option<Leg>, Failure> {
+    match outcome {
+        Err(failure) if failure.status == Status::Timeout => Err(failure),
+        other => Ok(other.ok()),
+    }
+}
+
+impl MotionModel for SteeredModel<'_> {
+    fn fits(&self, start: &Target) -> bool {
+        !ends::fitting(&self.space, start).is_empty()
+    }
+
+    fn blocked(&self, status: Status, end: &State) -> Failure {
+        let mut failure = self.failure_at(status, Cause::Obstacle, end);
+        let contact = self.space.sweep.misfit(end);
+        failure.obstacle = contact.map(|contact| Box::new(contact.describe(self.space.costmap)));
+        failure
+    }
+
+    fn leave_obstacle(&mut self, start: &Target, goal: &Target) -> Result<Option<Leg>, Stop> {
+        for state in ends::turned(start.state, if start.any_yaw { ESCAPE_YAWS } else { 1 }) {
+            if let Some(way) = escape::steered::from_obstacle(&self.space, state, self.interrupt)? {
+                return Ok(Some(self.leg(goal, state, way)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn leave_keep_out(&mut self, start: &Target, goal: &Target) -> Result<Option<Leg>, Stop> {
+        let goals = self.fitting(goal);
+        let leads_on = |exit| {
+            ends::connected(&self.space, [vec![(exit, 0.0)], goals.clone()], [false; 2]).is_some()
+        };
+        let way =
+            escape::steered::from_keep_out(&self.space, start.state, leads_on, self.interrupt)?;
+        Ok(way.map(|way| self.leg(goal, start.state, way)))
+    }
+
+    fn connect(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+        self.interrupt.check()?;
+        let goals = self.fitting(goal);
+        if goals.is_empty() {
+            return Err(self.blocked(Status::GoalBlocked, &goal.state));
+        }
+        self.search([self.fitting(from), goals], from, goal)
+    }
+
+    fn connect_nearby(
+        &mut self,
+        from: &Target,
+        goal: &Target,
+        tolerance: f64,
+    ) -> Result<Option<Leg>, Failure> {
+        let starts = self.fitting(from);
+        let Some(&(first, _)) = starts.first() else { return Ok(None) };
+        let near = self.states_near(&first, goal, tolerance)?;
+        unless_stopped(self.search([starts, near], from, goal))
+    }
+
+    /// A robot finishes the manoeuvre that it has begun, whatever lies beyond that.
+    fn rejoin(
+        &mut self,
+        old: &Leg,
+        from: &Target,
+        goal: &Target,
+        is_unchanged: bool,
+    ) -> Option<Rejoined> {
+        let is_for_this_goal = old.asked.any_yaw == goal.any_yaw && meets(&old.asked.state, goal);
+        let before = old.steering.as_deref().filter(|_| is_for_this_goal)?;
+        let space = &self.space;
+        let (first, segments) = match meets(&before.first, from) {
+            true => (before.first, before.segments.clone()),
+            false => (from.state, steer::rejoin(space, &before.segments, from.state)?),
+        };
+        if !space.sweep.fits(&first) {
+            return None;
+        }
+        let open = segments.iter().take_while(|segment| space.is_open(segment)).count();
+        let begun = steer::manoeuvre(space, &segments);
+        if open == segments.len() && space.sweep.fits(&before.last) {
+            let is_backing = segments.first().is_some_and(|segment| segment.motion.gear() < 0);
+            let is_near = |segment: &Segment| (segment.from.at - first.at).norm() < space.stride;
+            let stands =
+                begun > 0 || is_backing || is_unchanged && before.segments.iter().any(is_near);
+            let kept =
+                Leg::of_steering(space, *goal, Steering { first, segments, last: before.last });
+            return Some(if stands { Rejoined::Stands(kept) } else { Rejoined::InDoubt(kept) });
+        }
+        if !(1..open).contains(&begun) {
+            return None;
+        }
+        let tolerance = self.tolerance();
+        let after =
+            *fresh_leg(self, &segments[begun].from.into(), goal, tolerance).ok()?.steering?;
+        Some(Rejoined::Stands(self.leg(
+            goal,
+            first,
+            [&segments[..begun], &after.segments].concat(),
+        )))
+    }
+
+    /// It tries the state that is best to leave from, and for a waypoint without a yaw also those
+    /// halfway between that and the arrival's.
+    fn pass_another_way(
+        &mut self,
+        earlier: &Target,
+        arrival: &Leg,
+        goal: &Target,
+    ) -> Result<Option<[Leg; 2]>, Failure> {
+        let (asked, tolerance) = (arrival.asked, self.tolerance());
+        let starts = match arrival.steering.as_deref() {
+            Some(steering) if arrival.moved > 0.0 => {
+                self.states_near(&steering.first, &asked, tolerance)?
+            }
+            _ if asked.any_yaw => self.fitting(&asked),
+            _ => return Ok(None),
+        };
+        let free = unless_stopped(self.search([starts, self.fitting(goal)], &asked, goal))?;
+        let Some(best) = free.and_then(|leg| leg.steering).map(|steering| steering.first) else {
+            return Ok(None);
+        };
+        let halfway = f64::midpoint(best.yaw, arrival.end().yaw);
+        for yaw in
+            [best.yaw, halfway, halfway + PI].into_iter().take(if asked.any_yaw { 3 } else { 1 })
+        {
+            let waypoint = State::new(best.at, yaw).into();
+            if let Some(before) =
+                unless_stopped(self.connect(earlier, &waypoint))?.and_then(|leg| leg.steering)
+                && let Some(after) = unless_stopped(fresh_leg(self, &waypoint, goal, tolerance))?
+            {
+                return Ok(Some([Leg::of_steering(&self.space, asked, *before), after]));
+            }
+        }
+        Ok(None)
+    }
+
+    /// From now on it keeps the outline clear as that is drawn on the grid, if this path does not.
+    fn tighten(&mut self, path: &Path) -> bool {
+        if !self.options.clears_drawn_outline {
+            return false;
+        }
+        let costmap = self.space.costmap;
+        self.space.sweep.drawn = DrawnOutline::new(costmap);
+        let states = State::all(&path.poses, costmap.geometry());
+        // Nothing can be done about the start.
+        states
+            .iter()
+            .position(|state| !self.space.sweep.is_drawn_clear(state))
+            .is_some_and(|index| index > 0)
+    }
+
+    fn explain(&mut self, failure: &mut Failure, ends: Option<[Target; 2]>) {
+        let robot = self.space.costmap.robot();
+        let misfit = failure.misfit.get_or_insert_default();
+        misfit.width = robot.width();
+        misfit.outline = robot.outline().cloned();
+        if let Some(ends) = ends {
+            // An explanation that is interrupted leaves the verdict as it is.
+            let space = StateSpace::new(self.space.costmap);
+            let _ = explain(failure, space, ends, self.searcher, self.memory, self.interrupt);
+        }
+    }
+
+    fn report(&self) -> SearchReport {
+        self.report
+    }
+}

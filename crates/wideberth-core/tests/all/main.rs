@@ -1,0 +1,18 @@
+//! The crate's tests, in one program, since each program takes long to build.
+#![allow(unreachable_pub)]
+
+mod bodies;
+mod classic;
+mod common;
+mod fast;
+mod fleet;
+mod guarantee;
+mod offers;
+mod shortest;
+mod steering;
+mod sweep;
+mod traffic;
+mod user_reports;
+mod verifier;
+mod zone_rules;
+mod zones;

@@ -1,0 +1,14 @@
+//! The crate's tests, in one program, since each program takes long to build.
+#![allow(unreachable_pub)]
+
+mod common;
+mod goals;
+mod grids;
+mod inputs;
+mod preparation;
+mod races;
+mod sensors;
+mod shapes;
+mod site;
+mod traffic;
+mod zones;

@@ -1,0 +1,7 @@
+//! The crate's tests, in one program, since each program takes long to build.
+#![allow(unreachable_pub)]
+
+mod nav2;
+mod reference;
+mod samples;
+mod shapes;
