@@ -6,6 +6,7 @@ use nalgebra::Point2;
 
 use crate::map::{Pose, wrapped};
 use crate::robot::Robot;
+use crate::robot::polygon::project;
 
 /// Poses in the order in which they are driven. From one to the next the robot moves linearly in
 /// x, y and yaw, the shorter way round.
@@ -87,16 +88,28 @@ impl Path {
         Self { poses: self.poses[indices].to_vec(), escape_poses }
     }
 
-    /// The index of the pose, from `passed` on, that a robot at `pose` has got to.
+    /// The index of the last pose, from `passed` on, that a robot at `pose` has reached.
     pub fn progress(&self, robot: &Robot, pose: &Pose, passed: usize) -> usize {
         /// The metres by which a controller may miss its path.
         const TRACKING_ERROR: f64 = 0.5;
-        let offset = |index: usize| {
-            let own = &self.poses[index];
-            (own.position - pose.position).norm()
-                + robot.swing_radius() * wrapped(own.yaw - pose.yaw).abs()
+        /// A robot has reached a pose that is this many metres ahead, unless the one before is nearer.
+        const REACHED: f64 = 0.05;
+        let at = pose.position.coords;
+        let swing = |own: &Pose| robot.swing_radius() * wrapped(own.yaw - pose.yaw).abs();
+        let ends = |step: usize| (&self.poses[step], &self.poses[step + 1]);
+        let foot =
+            |(from, to): (&Pose, &Pose)| project(at, from.position.coords, to.position.coords);
+        let offset = |step: usize| {
+            let (from, to) = ends(step);
+            (foot((from, to)) - at).norm() + swing(from).min(swing(to))
         };
-        nearest_pass(passed..self.poses.len(), offset, TRACKING_ERROR).unwrap_or(passed)
+        let steps = passed..self.poses.len().saturating_sub(1);
+        let Some(step) = nearest_pass(steps, offset, TRACKING_ERROR) else { return passed };
+        let (from, to) = ends(step);
+        let foot = foot((from, to));
+        let [behind, ahead] = [from, to].map(|end| (end.position.coords - foot).norm());
+        let is_at_its_end = ahead <= REACHED && ahead + swing(to) < behind + swing(from);
+        if is_at_its_end { step + 1 } else { step }
     }
 }
 

@@ -37,7 +37,7 @@ struct File {
 struct Written {
     name: String,
     kind: String,
-    polygon: Vec<[f64; 2]>,
+    polygon: Vec<Corner>,
     heading: Option<f64>,
     speed: Option<f64>,
     cost: Option<f64>,
@@ -71,7 +71,8 @@ pub fn read_zones(path: impl AsRef<Path>) -> Result<Zones, Error> {
         if zones.iter().any(|zone| zone.name() == name) {
             return Err(in_zone("another zone has that name"));
         }
-        zones.push(Zone::new(name, kind, polygon).map_err(|cause| error(cause.to_string()))?);
+        let polygon: Vec<[f64; 2]> = polygon.iter().map(|&Corner(x, y)| [x, y]).collect();
+        zones.push(Zone::new(name, kind, &polygon).map_err(|cause| error(cause.to_string()))?);
     }
     Zones::new(zones).map_err(|cause| Error::new(path, cause))
 }
@@ -99,6 +100,10 @@ fn check_version(path: &Path, version: &Spanned<u32>) -> Result<(), Error> {
     if version.value == VERSION { Ok(()) } else { Err(Error::at(path, line_of(version), cause)) }
 }
 
+#[derive(Deserialize)]
+#[serde(expecting = "a corner such as [2, 1]")]
+struct Corner(f64, f64);
+
 /// The parser's error with the name of its zone. A newer format's keys are no mistakes, so there
 /// the version is the error.
 fn explained(mut error: Error, text: &str) -> Error {
@@ -106,7 +111,6 @@ fn explained(mut error: Error, text: &str) -> Error {
     if let Some(Err(newer)) = file.version.map(|version| check_version(&error.path, &version)) {
         return newer;
     }
-    error.cause = error.cause.replace("a tuple of size 2", "a corner such as [2, 1]");
     let zone = file.zones.iter().rfind(|zone| Some(line_of(zone)) <= error.line);
     let name = zone.map(|zone| &zone.value["name"]).filter(|name| !name.is_null());
     if let Some(name) = name.map(|name| name.as_str().map_or(name.to_string(), str::to_owned)) {

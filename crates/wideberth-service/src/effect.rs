@@ -3,6 +3,20 @@ use wideberth_settings::Level;
 
 use crate::answer::Answer;
 use crate::job::Job;
+use crate::topic::Topic;
+
+/// Where a line of the log comes from. A flood from one source silences no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LogSource {
+    /// The settings, whose lines come once.
+    Settings,
+    /// One place in the service.
+    Code(&'static std::panic::Location<'static>),
+    /// The bad messages on a topic.
+    Topic(Topic),
+    /// The answers of one kind to a robot, or with `None` to clients.
+    Verdict(Option<usize>, &'static str),
+}
 
 /// Something for the driver to do.
 #[allow(missing_docs, reason = "the fields are named by their variants")]
@@ -19,7 +33,7 @@ pub enum Effect {
     /// Publish the centres of the cells that a search expanded, each `size` wide.
     Explored { frame: String, size: f64, cells: Vec<Point2<f64>> },
     /// Tell the user.
-    Log(Level, String),
+    Log(Level, String, LogSource),
     /// Log the verdict on a goal or a request, which its answer holds too.
     Verdict(Level, String),
     /// A robot has no goal: publish an empty path, and show where it is.

@@ -31,7 +31,7 @@ pub mod wire;
 mod work;
 
 pub use answer::{Answer, Ask, Refusal};
-pub use effect::Effect;
+pub use effect::{Effect, LogSource};
 pub use event::Event;
 pub use health::Health;
 pub use job::{Job, Lane};

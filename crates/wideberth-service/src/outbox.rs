@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use wideberth_settings::Level;
 
-use crate::effect::Effect;
+use crate::effect::{Effect, LogSource};
 use crate::job::Job;
 use crate::topic::Topic;
 use crate::work::Work;
@@ -15,15 +15,6 @@ use crate::work::Work;
 const SILENCE: Duration = Duration::from_secs(2);
 /// The lines that a source may log at once after it has been quiet.
 const BURST: u32 = 10;
-
-/// Where a line comes from. A flood from one source silences no other.
-#[derive(PartialEq, Eq, Hash)]
-enum Source {
-    Code(&'static Location<'static>),
-    Topic(Topic),
-    /// The answers of one kind to a robot, or with `None` to clients.
-    Verdict(Option<usize>, &'static str),
-}
 
 #[derive(Default)]
 struct Allowance {
@@ -35,7 +26,7 @@ struct Allowance {
 #[derive(Default)]
 pub(crate) struct Outbox {
     effects: Vec<Effect>,
-    allowances: FxHashMap<Source, Allowance>,
+    allowances: FxHashMap<LogSource, Allowance>,
     now: Duration,
     pub(crate) refused_messages: u64,
 }
@@ -63,8 +54,9 @@ impl Outbox {
 
     #[track_caller]
     pub(crate) fn log(&mut self, level: Level, message: String) {
-        if self.admits(Source::Code(Location::caller()), &message) {
-            self.push(Effect::Log(level, message));
+        let source = LogSource::Code(Location::caller());
+        if self.admits(source, &message) {
+            self.push(Effect::Log(level, message, source));
         }
     }
 
@@ -76,7 +68,7 @@ impl Outbox {
         level: Level,
         message: String,
     ) {
-        if self.admits(Source::Verdict(robot, kind), &message) {
+        if self.admits(LogSource::Verdict(robot, kind), &message) {
             self.push(Effect::Verdict(level, message));
         }
     }
@@ -84,13 +76,13 @@ impl Outbox {
     pub(crate) fn refuse(&mut self, topic: Topic, cause: &str) {
         let kind = topic.message_type().rsplit('/').next().unwrap_or_default();
         let message = format!("refused a bad {kind}: {cause}");
-        if self.admits(Source::Topic(topic), &message) {
-            self.push(Effect::Log(Level::Error, message));
+        if self.admits(LogSource::Topic(topic), &message) {
+            self.push(Effect::Log(Level::Error, message, LogSource::Topic(topic)));
         }
         self.refused_messages += 1;
     }
 
-    fn admits(&mut self, source: Source, message: &str) -> bool {
+    fn admits(&mut self, source: LogSource, message: &str) -> bool {
         let (now, allowance) = (self.now, self.allowances.entry(source).or_default());
         let is_a_repeat = allowance
             .last

@@ -75,9 +75,9 @@ impl Readiness {
     pub(crate) fn list(&self) -> String {
         let mut names: Vec<String> =
             self.awaited.iter().take(MOST_NAMED).map(Awaited::to_string).collect();
-        names.extend(
-            self.awaited.len().checked_sub(MOST_NAMED + 1).map(|more| format!("{} more", more + 1)),
-        );
+        if self.awaited.len() > MOST_NAMED {
+            names.push(format!("{} more", self.awaited.len() - MOST_NAMED));
+        }
         names.join("; and for ")
     }
 

@@ -81,7 +81,8 @@ impl Robot {
             (None, _) => {}
         }
         let ran_out = matches!(&answer.result, Err(Refusal::Failed(failure)) if failure.ran_out());
-        if ran_out && self.tracker.is_some() && self.unsafe_since.is_none() {
+        let is_withdrawn = self.published.is_none();
+        if ran_out && self.tracker.is_some() && self.unsafe_since.is_none() && !is_withdrawn {
             // The path that it has is still safe, and another try may do better.
             self.answered_at = scene.now.steady;
             self.gave_up = true;
@@ -178,8 +179,8 @@ impl Robot {
             })
         };
         let has_waited = scene.settings.node.replan_period.is_some_and(|period| waited >= period);
-        has_waited && (self.gave_up || !is_where_it_was())
-            || self.missed_an_opening && waited >= RETRY
+        (has_waited && (self.gave_up || !is_where_it_was()))
+            || (self.missed_an_opening && waited >= RETRY)
     }
 }
 

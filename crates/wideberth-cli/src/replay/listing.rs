@@ -1,6 +1,6 @@
 //! The lines that a replay prints. Other programs depend on the JSON's names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Write;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use wideberth_core::{Clearance, Unit};
 use wideberth_service::wire::LogEntry;
-use wideberth_service::{Answer, Refusal};
+use wideberth_service::{Answer, LogSource, Refusal};
 use wideberth_settings::Settings;
 use wideberth_site::Record;
 
@@ -27,7 +27,7 @@ pub(super) struct Listing<'a> {
     recorded_paths: [usize; 2],
     failed_goals: usize,
     last_said: String,
-    warned: BTreeSet<String>,
+    warned: HashMap<LogSource, BTreeSet<String>>,
     /// The last verdict and length for each goal and each topic of paths.
     verdicts: BTreeMap<String, (&'static str, f64)>,
 }
@@ -62,9 +62,12 @@ impl<'a> Listing<'a> {
         format!("from 0 s{first} to {}", self.now())
     }
 
-    /// Each warning is given once, whatever numbers it holds.
-    pub(super) fn warn(&mut self, warning: &str) {
-        if self.warned.insert(warning.replace(|symbol: char| symbol.is_ascii_digit(), "")) {
+    /// Each warning is given once. A source whose warnings differ every time is heard only at first.
+    pub(super) fn warn(&mut self, warning: &str, source: LogSource) {
+        const MOST: usize = 5;
+        let heard = self.warned.entry(source).or_default();
+        let has_room = heard.len() < MOST || source == LogSource::Settings;
+        if has_room && heard.insert(warning.into()) {
             console::warn(format_args!("at {}: {warning}", self.now()));
         }
     }

@@ -1,12 +1,13 @@
 //! Feeds a bag's messages to the service, and keeps the moment that was asked for.
 
 use std::collections::VecDeque;
+use std::panic::Location;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use wideberth_core::{Pose, check, with_escape};
 use wideberth_service::wire;
-use wideberth_service::{Answer, Effect, Event, Lane, Now, Refusal, Service, Stamped};
+use wideberth_service::{Answer, Effect, Event, Lane, LogSource, Now, Refusal, Service, Stamped};
 use wideberth_settings::Level;
 
 use super::Arguments;
@@ -225,7 +226,10 @@ impl<'a> Player<'a> {
         let (poses, costmap) = match placed {
             Ok(placed) => placed,
             Err(cause) => {
-                self.listing.warn(&format!("the path on {topic} was not checked: {cause}"));
+                self.listing.warn(
+                    &format!("the path on {topic} was not checked: {cause}"),
+                    LogSource::Code(Location::caller()),
+                );
                 return Ok(());
             }
         };
@@ -255,7 +259,9 @@ impl<'a> Player<'a> {
                     }
                     Effect::Work(job) if job.lane() == Lane::Map => events.extend(job.run()),
                     Effect::Route { robot, answer } => self.take_answer(robot, answer)?,
-                    Effect::Log(level, text) if level > Level::Info => self.listing.warn(&text),
+                    Effect::Log(level, text, source) if level > Level::Info => {
+                        self.listing.warn(&text, source)
+                    }
                     _ => {}
                 }
             }

@@ -134,6 +134,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
 
     /// The one rule for keeping a route: the old leg stays while it is safe, ends as near to its
     /// goal as a fresh one, and is not dearer than that by more than the `replan_margin`.
+    /// The model spares the comparison where its outcome is known, and during a manoeuvre.
     fn leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
         let options = &self.request.options;
         let tolerance = options.tolerance / self.costmap.geometry().resolution();
@@ -148,7 +149,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
             Err(_) => return Ok(kept),
         };
         let ends_as_near =
-            kept.moved == 0.0 || fresh.moved > 0.0 && kept.moved <= fresh.moved + NOTICEABLE;
+            kept.moved == 0.0 || (fresh.moved > 0.0 && kept.moved <= fresh.moved + NOTICEABLE);
         if !ends_as_near || kept.price > (1.0 + options.replan_margin) * fresh.price {
             return Ok(fresh);
         }

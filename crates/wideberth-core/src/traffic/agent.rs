@@ -48,7 +48,7 @@ pub(super) enum Stage {
 }
 
 pub(super) struct PlannedAgent {
-    /// Its request begins at the end of `stub`.
+    /// Its request begins at the end of `committed`.
     pub(super) agent: Agent,
     /// With its margin.
     pub(super) radius: f64,

@@ -191,11 +191,12 @@ impl Dispatcher {
 
     /// Stops the robots that a stray one stands in the way of. Call it after each set of observations.
     pub fn guard(&mut self) {
-        while let strays = self.strays()
-            && let Some(robot) = self.agents.iter().position(|agent| {
+        loop {
+            let strays = self.strays();
+            let is_in_danger = |agent: &LiveAgent| {
                 agent.may_drive() && strays.iter().any(|stray| agent.is_met_by(stray))
-            })
-        {
+            };
+            let Some(robot) = self.agents.iter().position(is_in_danger) else { return };
             self.halt(robot, "another robot has strayed onto its path");
         }
     }
@@ -203,8 +204,11 @@ impl Dispatcher {
     /// Releases what the others' progress allows.
     pub fn release(&mut self) {
         self.guard();
+        if self.goals_planned.is_some() {
+            return;
+        }
         let strays = self.strays();
-        for robot in (0..self.agents.len()).filter(|_| self.goals_planned.is_none()) {
+        for robot in 0..self.agents.len() {
             while self.agents[robot]
                 .waits
                 .last()
@@ -339,7 +343,8 @@ impl Dispatcher {
         let mut own = Track::at_rest(pose, self.radii[robot] + margin, None);
         let reservation = Reservation::of_joint(robot, own.end());
         for stray in self.strays().iter().filter(|stray| stray.robot != robot) {
-            if let overlap @ 0.0.. = reservation.overlap(stray) {
+            let overlap = reservation.overlap(stray);
+            if overlap >= 0.0 {
                 own.reduce_margin(overlap.min(margin));
             }
         }

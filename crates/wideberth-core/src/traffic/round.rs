@@ -86,28 +86,19 @@ impl Round {
         if verify_among(&courses, |a, b| drives(a) || drives(b)).is_err() {
             return abandoned;
         }
-        let route =
-            |(((planned, track), waits), &robot): (((PlannedAgent, Track), Vec<Wait>), &usize)| {
-                Route {
-                    robot,
-                    result: match planned.stage {
-                        Stage::Routed(plan) => {
-                            Some(Ok(with_committed(*plan, &planned.committed, &track)))
-                        }
-                        Stage::Failed(failure) => Some(Err(*failure)),
-                        Stage::Waiting => Some(Err(unverified())),
-                        Stage::Idle | Stage::Kept => None,
-                    },
-                    track,
-                    waits: waits
-                        .into_iter()
-                        .rev()
-                        .map(|wait| Wait { robot: self.robots[wait.robot], ..wait })
-                        .collect(),
-                }
+        let mut routes = Vec::new();
+        for (index, (planned, track)) in planned_agents.into_iter().zip(tracks).enumerate() {
+            let result = match planned.stage {
+                Stage::Routed(plan) => Some(Ok(with_committed(*plan, &planned.committed, &track))),
+                Stage::Failed(failure) => Some(Err(*failure)),
+                Stage::Waiting => Some(Err(unverified())),
+                Stage::Idle | Stage::Kept => None,
             };
-        let routes = planned_agents.into_iter().zip(tracks).zip(waits).zip(&self.robots).map(route);
-        Routes { serial: self.serial, routes: Some(routes.collect()) }
+            let in_the_fleet = |wait: &Wait| Wait { robot: self.robots[wait.robot], ..*wait };
+            let waits = waits[index].iter().rev().map(in_the_fleet).collect();
+            routes.push(Route { robot: self.robots[index], result, track, waits });
+        }
+        Routes { serial: self.serial, routes: Some(routes) }
     }
 }
 

@@ -102,3 +102,10 @@ fn a_tracker_withdraws_a_path_only_for_what_lies_ahead_and_its_progress_only_gro
         assert_eq!(tracker.review(&map.costmap(&robot).unwrap(), &change), advice, "at {x}");
     }
 }
+
+#[test]
+fn an_obstacle_on_the_step_that_the_robot_is_on_lies_ahead_however_long_that_step_is() {
+    let path = Path::new([1.0, 11.0, 11.5].map(|x| Pose::new(x, 4.0, 0.0)).into());
+    let progress = |x| path.progress(&Robot::default(), &Pose::new(x, 4.1, 0.0), 0);
+    assert_eq!([1.0, 7.0, 10.9, 11.0, 11.3, 12.0].map(progress), [0, 0, 0, 1, 1, 2]);
+}

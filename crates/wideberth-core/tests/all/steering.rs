@@ -378,3 +378,23 @@ fn the_check_refuses_a_way_out_of_a_zone_that_is_far_longer_than_the_shortest() 
         assert!(first_unsafe(&costmap, &along(11.0), true).is_some());
     }
 }
+
+#[test]
+fn a_manoeuvre_does_not_keep_a_robot_from_a_clearly_better_route() {
+    let robot = CostmapOptions::for_footprint(rectangle(0.4, 0.1, 0.15));
+    let far_door = on(&walled(10.0, 6.0, &[[0.0, 2.9, 8.5, 3.1]]), robot.clone());
+    let near_door = on(&walled(10.0, 6.0, &[[0.0, 2.9, 0.5, 3.1], [2.0, 2.9, 8.5, 3.1]]), robot);
+    // It faces a wall, so it must turn on the spot first.
+    let mut request = between([0.6, 1.5, PI], [1.0, 4.5, PI / 2.0]);
+    let long = steer(&far_door, &request).unwrap();
+    assert!(long.length > 14.0);
+    let mut planner = Planner::new();
+    assert!(planner.replan(&near_door, &request, &long).unwrap().length < 5.0, "it has not moved");
+
+    request.start = long.path.poses[1];
+    let mut plan = planner.replan(&near_door, &request, &long).unwrap();
+    assert!(plan.length > 14.0, "it finishes the turn that it has begun");
+    request.start = *plan.path.poses.iter().find(|pose| pose.position.x > 1.5).unwrap();
+    plan = planner.replan(&near_door, &request, &plan).unwrap();
+    assert!(plan.length < 8.0, "and then takes the new door: {plan}");
+}

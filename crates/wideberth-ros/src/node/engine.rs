@@ -95,7 +95,7 @@ impl Engine {
                     let header = convert::header(&frame, now.ros);
                     self.publishers.explored.send(&convert::cells(header, size, cells));
                 }
-                Effect::Log(level, message) | Effect::Verdict(level, message) => {
+                Effect::Log(level, message, _) | Effect::Verdict(level, message) => {
                     log(level, &message)
                 }
                 _ => {}

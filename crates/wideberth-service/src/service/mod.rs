@@ -13,7 +13,7 @@ use crate::answer::{Answer, Ask, Refusal};
 use crate::coordination::Coordination;
 use crate::costmaps::Costmaps;
 use crate::edit::Edit;
-use crate::effect::Effect;
+use crate::effect::{Effect, LogSource};
 use crate::event::Event;
 use crate::grids::{self, GridId, Grids};
 use crate::health::Statistics;
@@ -61,7 +61,7 @@ impl Service {
     pub fn new(settings: Settings) -> Self {
         let mut outbox = Outbox::default();
         for (level, line) in settings.log_lines() {
-            outbox.push(Effect::Log(level, line));
+            outbox.push(Effect::Log(level, line, LogSource::Settings));
         }
         let grids = Grids::new(&settings.global_frame);
         let mut costmaps = Costmaps::new(&settings.global_frame);

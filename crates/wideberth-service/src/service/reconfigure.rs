@@ -4,7 +4,7 @@ use wideberth_settings::{Robot, Settings, SettingsError, Value};
 
 use super::Service;
 use crate::edit::Edit;
-use crate::effect::Effect;
+use crate::effect::{Effect, LogSource};
 use crate::tasks::Owner;
 
 impl Service {
@@ -36,7 +36,7 @@ impl Service {
         for (level, line) in
             self.settings.log_lines().into_iter().filter(|line| !heard.contains(line))
         {
-            self.outbox.push(Effect::Log(level, line));
+            self.outbox.push(Effect::Log(level, line, LogSource::Settings));
         }
         let of_costmaps =
             |all: &Settings| (all.costmaps(), all.layers.clone(), all.filters.clone(), all.window);

@@ -138,7 +138,7 @@ impl Bench {
                 Effect::Work(job) => self.background.push(job),
                 Effect::Reply { id, answer } => self.replies.push((id, answer)),
                 Effect::Route { answer, .. } => self.routes.push(answer),
-                Effect::Log(level, text) => self.log.push((level, text)),
+                Effect::Log(level, text, _) => self.log.push((level, text)),
                 _ => {}
             }
         }

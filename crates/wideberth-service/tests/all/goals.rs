@@ -224,3 +224,21 @@ fn a_route_that_returns_beside_itself_is_invalid_when_its_far_end_is_blocked() {
     bench.map(room(&[[4.8, 2.5, 5.2, 3.5]]));
     assert!(bench.service.first_unsafe_pose(&route).unwrap().is_some());
 }
+
+#[test]
+fn a_withdrawn_path_is_not_taken_for_safe_when_its_replan_runs_out_of_time() {
+    let mut bench = Bench::alone("timeout: 1.0");
+    bench.place("base_link", [1.0, 3.0, 0.0], 0.0);
+    bench.map(room(&[]));
+    bench.send(Event::Goal { robot: 0, pose: at(5.0, 3.0) });
+    let no_time = [("timeout".into(), wideberth_settings::Value::Float(1e-9))];
+    bench.service.change_settings(no_time).unwrap();
+    bench.wait(0.5);
+    assert!(bench.routes.last().unwrap().result.is_ok());
+    bench.holds_searches = true;
+    bench.map(room(&[[3.0, 2.0, 3.1, 4.0]]));
+    bench.wait(1.0);
+    bench.finish_searches();
+    let verdict = bench.routes.last().unwrap().result.as_ref().map_err(Refusal::name);
+    assert_eq!(verdict.err(), Some("timeout"));
+}

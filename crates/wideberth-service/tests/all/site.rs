@@ -110,7 +110,7 @@ impl Site {
                     assert!(!answer.message.contains("final safety check"), "at {} s", self.time);
                     self.routes.push((robot, answer));
                 }
-                Effect::Log(_, line) => self.log.push(line),
+                Effect::Log(_, line, _) => self.log.push(line),
                 Effect::Waiting { pairs, .. } => self.waited.extend(pairs),
                 _ => {}
             }

@@ -196,22 +196,28 @@ impl MotionModel for SteeredModel<'_> {
         let is_for_this_goal = old.asked.any_yaw == goal.any_yaw && meets(&old.asked.state, goal);
         let before = old.steering.as_deref().filter(|_| is_for_this_goal)?;
         let space = &self.space;
-        let (first, segments) = match meets(&before.first, from) {
-            true => (before.first, before.segments.clone()),
-            false => (from.state, steer::rejoin(space, &before.segments, from.state)?),
+        let has_set_off = !meets(&before.first, from);
+        let (first, segments) = match has_set_off {
+            true => (from.state, steer::rejoin(space, &before.segments, from.state)?),
+            false => (before.first, before.segments.clone()),
         };
         if !space.sweep.fits(&first) {
             return None;
         }
         let open = segments.iter().take_while(|segment| space.is_open(segment)).count();
-        let begun = steer::manoeuvre(space, &segments);
+        let begun = if has_set_off { steer::manoeuvre(space, &segments) } else { 0 };
         if open == segments.len() && space.sweep.fits(&before.last) {
             let is_backing = segments.first().is_some_and(|segment| segment.motion.gear() < 0);
             let is_near = |segment: &Segment| (segment.from.at - first.at).norm() < space.stride;
-            let stands =
-                begun > 0 || is_backing || is_unchanged && before.segments.iter().any(is_near);
-            let kept =
-                Leg::of_steering(space, *goal, Steering { first, segments, last: before.last });
+            let is_on_its_path = before.segments.iter().any(is_near);
+            let is_manoeuvring = begun > 0 || (has_set_off && is_backing);
+            // Once the manoeuvre is over, a leg that was never compared on this map must be.
+            let was_compared = is_unchanged && old.excess.is_finite();
+            let kept = Leg {
+                excess: if was_compared { 0.0 } else { f64::INFINITY },
+                ..Leg::of_steering(space, *goal, Steering { first, segments, last: before.last })
+            };
+            let stands = is_manoeuvring || (was_compared && is_on_its_path);
             return Some(if stands { Rejoined::Stands(kept) } else { Rejoined::InDoubt(kept) });
         }
         if !(1..open).contains(&begun) {
