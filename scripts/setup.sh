@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${WIDEBERTH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wideberth}
 target=${CARGO_TARGET_DIR:-$root/target}
-export target
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+export target version
 
 step() { printf '\n== %s\n' "$*" >&2; }
 
@@ -84,6 +85,30 @@ need_ros() {
 
 # With every interface package that the node can use.
 need_all_of_ros() { need_ros tf2_msgs map_msgs bond geographic_msgs nav2_msgs; }
+
+# The compiler and the emulator for 64-bit ARM.
+need_cross_tools() {
+  need_packages build-essential gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+  export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+}
+
+# Puts the oldest Rust that the project names first on the path, for x86-64 and for 64-bit ARM.
+need_oldest_rust() {
+  local oldest prefix
+  oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+  prefix="$cache/rust-$oldest"
+  local by_rustup=(rustup toolchain install "$oldest" --profile minimal --target aarch64-unknown-linux-gnu)
+  if [ ! -x "$prefix/bin/cargo" ]; then
+    step "installing Rust $oldest"
+    if timeout 600 "${by_rustup[@]}" >/dev/null 2>&1; then
+      prefix=$(rustup run "$oldest" rustc --print sysroot)
+    else
+      micromamba create -q -y --no-deps -p "$prefix" -c conda-forge "rust=$oldest" "rust-std-"{x86_64,aarch64}"-unknown-linux-gnu=$oldest" >/dev/null ||
+        give_up "Rust $oldest is missing." "${by_rustup[*]}"
+    fi
+  fi
+  export PATH="$prefix/bin:$PATH" CARGO_TARGET_DIR="$target/oldest"
+}
 
 # Rust ships no `core` for AVR, so Cargo builds it from the source of this very compiler.
 need_rust_source() {

@@ -33,3 +33,10 @@ jobs:
           # shellcheck source=/dev/null
           source /opt/ros/jazzy/setup.bash
           scripts/test ros
+
+  arm:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: scripts/test-arm

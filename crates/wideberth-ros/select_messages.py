@@ -63,17 +63,18 @@ def needed() -> dict[str, str]:
     return texts
 
 
-def main() -> None:
+def select(parent: Path) -> str:
+    """Makes the folders for r2r under `parent`, and gives their list."""
     texts = needed()
     # The folder's name changes with the definitions, which makes Cargo generate them again.
     fingerprint = hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()[:16]
-    folder = Path(sys.argv[1]).resolve() / fingerprint
+    folder = parent.resolve() / fingerprint
     for name in texts:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).touch()
     packages = sorted({name.split("/")[0] for name in texts})
-    print(":".join(str(folder / package / "cmake") for package in packages))
+    return ":".join(str(folder / package / "cmake") for package in packages)
 
 
 if __name__ == "__main__":
-    main()
+    print(select(Path(sys.argv[1])))

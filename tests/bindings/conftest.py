@@ -31,6 +31,14 @@ def cli():
     return run
 
 
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    """The C library that the tests were built with, laid out as in a release."""
+    prefix = tmp_path_factory.mktemp("library")
+    subprocess.run([ROOT / "scripts/install-library", Path(os.environ["WIDEBERTH"]).parent, prefix], check=True)
+    return prefix
+
+
 @pytest.fixture
 def blocks():
     """The code blocks of a page of the manual that are in one language."""

@@ -1,5 +1,6 @@
 // Drives the plugin as Nav2's planner server does.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -21,6 +22,21 @@ using rclcpp::ParameterValue;
 using Values = rclcpp_lifecycle::LifecycleNode::Values;
 using namespace nav2_core;
 
+#if NAV2_MINOR == 1
+using StartOutsideMapBounds = PlannerException;
+using GoalOutsideMapBounds = PlannerException;
+using StartOccupied = PlannerException;
+using GoalOccupied = PlannerException;
+using NoValidPathCouldBeFound = PlannerException;
+using PlannerTimedOut = PlannerException;
+using BadConfiguration = pluginlib::PluginlibException;
+#else
+using BadConfiguration = PlannerException;
+#endif
+
+// Where the costmap's layers look for a relative topic.
+const std::string relative = NAV2_MINOR >= 4 ? "/" : "/global_costmap/";
+
 void check(bool holds, const char * condition, int line) {
   if (!holds) {
     std::printf("line %d: %s\n%s", line, condition, rclcpp::warnings.c_str());
@@ -38,7 +54,7 @@ template <typename Expected>
 bool throws(const std::function<void()> & action, const std::string & words = "") {
   try {
     action();
-  } catch (const PlannerException & error) {
+  } catch (const std::runtime_error & error) {
     rclcpp::warnings += error.what();
     return typeid(error) == typeid(Expected) && std::string(error.what()).find(words) != std::string::npos;
   }
@@ -86,21 +102,32 @@ struct Server {
 
   void sense(unsigned x, unsigned y, unsigned char cost) { costmap->layered.whole.costs[y * Costmap2D::width + x] = cost; }
 
-  bool crosses() { return !plugin->createPlan(west, east, [] { return false; }).poses.empty(); }
+  nav_msgs::msg::Path plan(const PoseStamped & from, const PoseStamped & to, [[maybe_unused]] std::function<bool()> is_cancelled = nullptr) {
+#if NAV2_MINOR == 1
+    return plugin->createPlan(from, to);
+#elif NAV2_MINOR < 5
+    return plugin->createPlan(from, to, is_cancelled);
+#else
+    return plugin->createPlan(from, to, via, is_cancelled);
+#endif
+  }
+
+  bool crosses() { return !plan(west, east, [] { return false; }).poses.empty(); }
 
   template <typename Expected>
   bool fails(const PoseStamped & from, const PoseStamped & to, const std::string & words = "") {
-    return throws<Expected>([&] { plugin->createPlan(from, to, nullptr); }, words);
+    return throws<Expected>([&] { plan(from, to); }, words);
   }
 
-  std::shared_ptr<rclcpp_lifecycle::LifecycleNode> node = std::make_shared<rclcpp_lifecycle::LifecycleNode>();
+  std::vector<PoseStamped> via;
+  std::shared_ptr<Nav2Node> node = std::make_shared<Nav2Node>();
   std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap = std::make_shared<nav2_costmap_2d::Costmap2DROS>();
   std::shared_ptr<nav2_costmap_2d::StaticLayer> map = std::make_shared<nav2_costmap_2d::StaticLayer>();
   std::unique_ptr<GlobalPlanner> plugin;
 };
 
 void a_path_is_stamped_and_ends_at_the_goal() {
-  const auto path = Server().plugin->createPlan(west, east, nullptr);
+  const auto path = Server().plan(west, east);
   const auto & [header, last] = path.poses.back();
   CHECK(path.header.frame_id == "site" && header.frame_id == "site" && header.stamp == 7);
   CHECK(last.position.x == 2.4 && std::abs(last.orientation.z - east.pose.orientation.z) < 1e-9);
@@ -112,12 +139,14 @@ void failures_are_nav2s_exceptions() {
   CHECK(server.fails<GoalOutsideMapBounds>(west, at(9, 0)));
   CHECK(server.fails<StartOccupied>(at(1.525, 0.5), east));
   CHECK(server.fails<GoalOccupied>(west, at(1.525, 0.5)));
-  CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, [] { return true; }); }));
-  CHECK(throws<PlannerCancelled>([&] { server.plugin->createPlan(west, east, []() -> bool { throw 1; }); }));
+#if NAV2_MINOR > 1
+  CHECK(throws<PlannerCancelled>([&] { server.plan(west, east, [] { return true; }); }));
+  CHECK(throws<PlannerCancelled>([&] { server.plan(west, east, []() -> bool { throw 1; }); }));
+#endif
   server.sense(48, 12, 254);
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
   server.node->set_parameter({"GridBased.timeout", ParameterValue(1e-9)});
-  CHECK(server.fails<PlannerTimedOut>(west, at(2.5, 1.3)));
+  CHECK(server.fails<PlannerTimedOut>(west, at(2.5, 1.3), "timeout"));
 }
 
 void each_call_sees_the_costmap_and_the_footprint_as_they_are() {
@@ -130,15 +159,30 @@ void each_call_sees_the_costmap_and_the_footprint_as_they_are() {
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east));
 }
 
+#if NAV2_MINOR > 1
 void the_costmap_is_free_during_the_search() {
   Server server;
   bool was_free = false;
-  server.plugin->createPlan(west, east, [&] {
+  server.plan(west, east, [&] {
     std::thread([&] { was_free = std::unique_lock(server.costmap->layered.whole.mutex, std::try_to_lock).owns_lock(); }).join();
     return false;
   });
   CHECK(was_free);
 }
+#endif
+
+#if NAV2_MINOR >= 5
+void via_points_are_placed_by_tf_and_passed() {
+  Server server;
+  server.via = {at(0.6, 1.0)};
+  server.via[0].header.frame_id = "shifted";
+  CHECK(server.fails<PlannerTFError>(west, east, "shifted"));
+  server.costmap->tf->frames["shifted"] = {{{0.0, 0.5, 0.0}, {}}};
+  const auto poses = server.plan(west, east).poses;
+  const auto is_there = [](const PoseStamped & pose) { return std::hypot(pose.pose.position.x - 0.6, pose.pose.position.y - 1.5) < 1e-6; };
+  CHECK(std::any_of(poses.begin(), poses.end(), is_there));
+}
+#endif
 
 void parameters_change_are_refused_and_outlast_a_cleanup() {
   Server server({{"GridBased.use_astar", ParameterValue(false)}, {"Other.radius", ParameterValue(0.9)}});
@@ -158,9 +202,9 @@ void parameters_change_are_refused_and_outlast_a_cleanup() {
 }
 
 void a_bad_file_is_loud() {
-  CHECK(throws<PlannerException>([] { Server({{"GridBased.unknown", ParameterValue(std::string("maybe"))}}); }, "maybe"));
-  CHECK(throws<PlannerException>([] { Server({{"GridBased.raduis", ParameterValue(0.4)}}); }, "GridBased.radius"));
-  CHECK(throws<PlannerException>([] { Server({}, {{"robot_raduis", ParameterValue(0.4)}}); }, "robot_radius"));
+  CHECK(throws<BadConfiguration>([] { Server({{"GridBased.unknown", ParameterValue(std::string("maybe"))}}); }, "maybe"));
+  CHECK(throws<BadConfiguration>([] { Server({{"GridBased.raduis", ParameterValue(0.4)}}); }, "GridBased.radius"));
+  CHECK(throws<BadConfiguration>([] { Server({}, {{"robot_raduis", ParameterValue(0.4)}}); }, "robot_radius"));
   Server({{"GridBased.cost_wieght", ParameterValue(0.4)}, {"GridBased.radius", text("null")}});
   CHECK(rclcpp::warnings.find("there is no option `cost_wieght`") != std::string::npos);
 }
@@ -168,14 +212,14 @@ void a_bad_file_is_loud() {
 void goals_wait_for_a_sensor() {
   Server server({}, {{"obstacle_layer.observation_sources", text("scan")}, {"obstacle_layer.scan.max_obstacle_height", ParameterValue(2.0)}});
   CHECK(server.fails<PlannerTimedOut>(west, east, "the sensor on scan, which has not been heard"));
-  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
+  graph.publish(relative + "scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
   rclcpp::Clock::seconds += 3;
   CHECK(server.fails<PlannerTimedOut>(west, east, "TF cannot place"));
   server.costmap->tf->frames["laser"] = {};
-  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}, {}});
-  graph.publish("scan", sensor_msgs::msg::LaserScan{{2000, "laser"}});
+  graph.publish(relative + "scan", sensor_msgs::msg::LaserScan{{0, "laser"}, {}});
+  graph.publish(relative + "scan", sensor_msgs::msg::LaserScan{{2000, "laser"}});
   CHECK(server.fails<PlannerTimedOut>(west, east, "TF cannot place"));
-  graph.publish("scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
+  graph.publish(relative + "scan", sensor_msgs::msg::LaserScan{{0, "laser"}});
   CHECK(server.crosses());
   rclcpp::Clock::seconds += 12;
   CHECK(server.fails<PlannerTimedOut>(west, east, "which has fallen silent"));
@@ -198,12 +242,12 @@ void a_filters_mask_is_waited_for_and_placed_by_tf() {
   filter->name = "zones";
   server.costmap->layered.filters = {filter};
   CHECK(server.fails<PlannerTimedOut>(west, east, "the keep-out mask"));
-  graph.publish("costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/mask", 1.0F});
+  graph.publish(relative + "costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/mask", 1.0F});
   graph.publish("/mask", grid_of(server.map->costs, "shifted"));
   CHECK(server.fails<PlannerTimedOut>(west, east, "the transform of"));
   server.costmap->tf->frames["shifted"] = {{{0.0, 0.4, 0.0}, {}}};
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "keep-out"));
-  graph.publish("costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/other", 1.0F});
+  graph.publish(relative + "costmap_filter_info", nav2_msgs::msg::CostmapFilterInfo{{}, 0, "/other", 1.0F});
   CHECK(server.fails<PlannerTimedOut>(west, east, "another topic was announced"));
   filter->enabled = false;
   CHECK(server.crosses());
@@ -224,7 +268,12 @@ int main() {
   a_path_is_stamped_and_ends_at_the_goal();
   failures_are_nav2s_exceptions();
   each_call_sees_the_costmap_and_the_footprint_as_they_are();
+#if NAV2_MINOR > 1
   the_costmap_is_free_during_the_search();
+#endif
+#if NAV2_MINOR >= 5
+  via_points_are_placed_by_tf_and_passed();
+#endif
   parameters_change_are_refused_and_outlast_a_cleanup();
   a_bad_file_is_loud();
   goals_wait_for_a_sensor();

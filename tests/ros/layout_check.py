@@ -4,6 +4,7 @@ import sys
 from contextlib import closing
 
 from harness import Floor, Graph, ends_at, pose
+from nav_msgs.msg import Path
 
 FLOOR = Floor(walls=[(4.5, 2.5, 5.5, 3.5)])
 REFUSALS = {"none": "built without the packages nav2_msgs", "other": "not the layout of Humble, Jazzy or Lyrical"}
@@ -17,7 +18,7 @@ def plans_alone_and_refuses_nav2(graph, why):
 
 def plans_for_nav2(graph, layout):
     from nav2_msgs.action import ComputePathThroughPoses
-    from nav2_msgs.srv import ClearEntireCostmap
+    from nav2_msgs.srv import ClearEntireCostmap, IsPathValid
     from nav2_stack import Stack
 
     stack = Stack(graph).bring_up(FLOOR)
@@ -28,7 +29,16 @@ def plans_for_nav2(graph, layout):
     (through.goals.goals if layout == "lyrical" else through.goals).extend([pose(5, 5), pose(9, 1)])
     assert ends_at(stack.ending(graph.result(stack.through.send_goal_async(through))).result.path, 9, 1)
     cleared = graph.call("global_costmap/clear_entirely_global_costmap", ClearEntireCostmap)
-    assert layout != "lyrical" or cleared.success
+    if layout == "lyrical":
+        assert cleared.success
+        assert not graph.call(
+            "global_costmap/clear_entirely_global_costmap", ClearEntireCostmap, plugins=["none"]
+        ).success
+        graph.place("base_link", 1, 3)
+        across = Path(header=path.header, poses=[pose(x, 3) for x in range(1, 10)])
+        assert graph.call("is_path_valid", IsPathValid, path=across, max_lookahead_distance=2.0).is_valid
+        every = graph.call("is_path_valid", IsPathValid, path=across, stop_at_first_collision=False)
+        assert every.success and list(every.invalid_pose_indices) == [3, 4]
 
 
 if __name__ == "__main__":

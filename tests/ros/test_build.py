@@ -46,10 +46,16 @@ def test_each_type_that_the_node_names_in_text_is_generated_without_nav2(tmp_pat
         assert package == "nav2_msgs" or (folders[package] / f"{name}.idl").exists(), name
 
 
-def test_rosdep_is_told_of_every_package_that_the_node_names():
-    wanted = runpy.run_path(str(PACKAGE / "select_messages.py"))["WANTED"]
-    declared = {each.text for each in ElementTree.parse(PACKAGE / "package.xml").findall("depend")}
-    assert wanted.keys() <= declared
+def test_rosdep_is_told_of_every_package_that_the_node_the_plugin_and_the_launch_files_name():
+    manifest = ElementTree.parse(PACKAGE / "package.xml").getroot()
+    declared = {each.text for each in manifest.findall("depend")}
+    assert runpy.run_path(str(PACKAGE / "select_messages.py"))["WANTED"].keys() <= declared
+    plugin = "".join(file.read_text() for file in ROOT.glob("crates/wideberth-c/nav2/*.[ch]pp"))
+    assert set(re.findall(r'#include "(\w+)/', plugin)) <= declared
+    declared |= {each.text for each in manifest.findall("exec_depend")}
+    launch = "".join(file.read_text() for file in ROOT.glob("launch/*.py"))
+    assert set(re.findall(r"^from (launch\w*|ament\w+)", launch, re.M)) <= declared
+    assert f'version = "{manifest.findtext("version")}"' in (ROOT / "Cargo.toml").read_text()
 
 
 def started(contents=None, installed=("nav2_route",), **arguments):

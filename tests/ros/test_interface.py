@@ -8,6 +8,7 @@ import yaml
 from harness import LATCHED, ROOT, Floor, points, pose
 from nav2_stack import Stack
 from nav_msgs.msg import GridCells
+from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 sys.path.append(str(ROOT / "scripts"))
@@ -109,3 +110,12 @@ def test_a_classic_search_publishes_what_it_explored(graph):
     assert graph.set("algorithm", "greedy").successful
     graph.latest(explored, lambda cells: 100 < len(cells.cells) < len(flooded.cells) / 10)
     graph.latest(paths, floor.is_safe)
+
+
+def test_every_parameter_is_explained(graph):
+    graph.start(robots=["ant"], observation_sources="scan", planner_plugins=["Direct"])
+    names = graph.call("wideberth/list_parameters", ListParameters).result.names
+    described = graph.call("wideberth/describe_parameters", DescribeParameters, names=names).descriptors
+    texts = {each.name: each.description for each in described}
+    assert len(texts) > 100 and all(text and "A parameter of Nav2's" not in text for text in texts.values())
+    assert texts["ant.radius"].startswith("The distance to keep") and texts["map_file"].endswith("only at the start.")

@@ -95,7 +95,7 @@ typedef struct WideberthSetting {
 typedef struct WideberthPose {
   double x;
   double y;
-  // In a start or a goal, NaN lets the robot face any way.
+  // In a start, a waypoint or a goal, NaN lets the robot face any way.
   double yaw;
 } WideberthPose;
 
@@ -214,6 +214,16 @@ enum WideberthStatus wideberth_plan(struct WideberthPlanner *planner,
                                     WideberthShouldStop should_stop,
                                     void *context,
                                     struct WideberthPath **path);
+
+// The same through `count` waypoints, in their order.
+enum WideberthStatus wideberth_plan_via(struct WideberthPlanner *planner,
+                                        struct WideberthPose start,
+                                        const struct WideberthPose *waypoints,
+                                        size_t count,
+                                        struct WideberthPose goal,
+                                        WideberthShouldStop should_stop,
+                                        void *context,
+                                        struct WideberthPath **path);
 
 // The number of poses.
 size_t wideberth_path_size(const struct WideberthPath *path);

@@ -8,9 +8,9 @@
 #include "nav2_costmap_2d/costmap_2d_ros.hpp"
 #include "nav2_costmap_2d/costmap_filters/costmap_filter.hpp"
 #include "nav2_costmap_2d/costmap_layer.hpp"
-#include "nav2_costmap_2d/inflation_layer.hpp"
 #include "nav2_costmap_2d/static_layer.hpp"
 #include "parameters.hpp"
+#include "release.hpp"
 #include "wideberth.h"
 
 namespace wideberth {
@@ -52,7 +52,7 @@ inline std::vector<const uint8_t *> marking_layers(nav2_costmap_2d::LayeredCostm
       if (own != nullptr && lie_alike(*own, *layered.getCostmap())) {
         grids.push_back(own->getCharMap());
       } else if (
-        dynamic_cast<nav2_costmap_2d::InflationLayer *>(layer.get()) == nullptr &&
+        dynamic_cast<AnyInflationLayer *>(layer.get()) == nullptr &&
         dynamic_cast<nav2_costmap_2d::CostmapFilter *>(layer.get()) == nullptr &&
         dynamic_cast<nav2_costmap_2d::StaticLayer *>(layer.get()) == nullptr) {
         grids.push_back(nullptr);

@@ -19,9 +19,9 @@
 #include "nav2_msgs/msg/costmap_filter_info.hpp"
 #include "nav_msgs/msg/occupancy_grid.hpp"
 #include "poses.hpp"
+#include "release.hpp"
 #include "sensor_msgs/msg/laser_scan.hpp"
 #include "sensor_msgs/msg/point_cloud2.hpp"
-#include "tf2_ros/buffer.h"
 #include "wideberth.h"
 
 namespace wideberth {
@@ -105,7 +105,7 @@ private:
       }
     };
     const auto node = node_.lock();
-    return node ? node->template create_subscription<Message>(topic, qos, callback) : nullptr;
+    return node ? rclcpp::create_subscription<Message>(*node, as_layers_resolve(topic, node->get_namespace()), qos, callback) : nullptr;
   }
 
   std::optional<geometry_msgs::msg::Transform> locate(const std::string & frame, tf2::TimePoint time = tf2::TimePointZero) const {

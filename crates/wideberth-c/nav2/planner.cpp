@@ -12,18 +12,17 @@
 
 #include "costmap.hpp"
 #include "inputs.hpp"
-#include "nav2_core/global_planner.hpp"
-#include "nav2_core/planner_exceptions.hpp"
+#include "parameter_watch.hpp"
 #include "parameters.hpp"
 #include "pluginlib/class_list_macros.hpp"
 #include "poses.hpp"
+#include "release.hpp"
 #include "wideberth.h"
 #include "zone_masks.hpp"
 
 namespace wideberth {
 namespace {
 
-using geometry_msgs::msg::PoseStamped;
 // By their names without the plugin's.
 using Options = Values;
 
@@ -39,56 +38,32 @@ bool should_stop(void * cancel_checker) noexcept {
 
 [[noreturn]] void throw_for(WideberthStatus status, const std::string & message) {
   switch (status) {
-    case WIDEBERTH_STATUS_START_OUTSIDE_MAP: throw nav2_core::StartOutsideMapBounds(message);
-    case WIDEBERTH_STATUS_GOAL_OUTSIDE_MAP: throw nav2_core::GoalOutsideMapBounds(message);
-    case WIDEBERTH_STATUS_START_BLOCKED: throw nav2_core::StartOccupied(message);
-    case WIDEBERTH_STATUS_GOAL_BLOCKED: throw nav2_core::GoalOccupied(message);
-    case WIDEBERTH_STATUS_NO_PATH: throw nav2_core::NoValidPathCouldBeFound(message);
-    case WIDEBERTH_STATUS_TIMEOUT: throw nav2_core::PlannerTimedOut(message);
-    case WIDEBERTH_STATUS_CANCELLED: throw nav2_core::PlannerCancelled(message);
+    case WIDEBERTH_STATUS_START_OUTSIDE_MAP: throw WIDEBERTH_EXCEPTION(StartOutsideMapBounds)(message);
+    case WIDEBERTH_STATUS_GOAL_OUTSIDE_MAP: throw WIDEBERTH_EXCEPTION(GoalOutsideMapBounds)(message);
+    case WIDEBERTH_STATUS_START_BLOCKED: throw WIDEBERTH_EXCEPTION(StartOccupied)(message);
+    case WIDEBERTH_STATUS_GOAL_BLOCKED: throw WIDEBERTH_EXCEPTION(GoalOccupied)(message);
+    case WIDEBERTH_STATUS_NO_PATH: throw WIDEBERTH_EXCEPTION(NoValidPathCouldBeFound)(message);
+    case WIDEBERTH_STATUS_TIMEOUT: throw WIDEBERTH_EXCEPTION(PlannerTimedOut)(message);
+    case WIDEBERTH_STATUS_CANCELLED: throw WIDEBERTH_EXCEPTION(PlannerCancelled)(message);
     default: throw nav2_core::PlannerException(message);
   }
 }
 
 }  // namespace
 
-class Planner : public nav2_core::GlobalPlanner {
+class Planner : public GlobalPlanner {
 public:
   void configure(
-    const rclcpp_lifecycle::LifecycleNode::WeakPtr & parent, std::string name, std::shared_ptr<tf2_ros::Buffer>,
+    const ServerNode::WeakPtr & parent, std::string name, std::shared_ptr<tf2_ros::Buffer>,
     std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap) override
   {
-    const auto node = parent.lock();
     name_ = name;
-    logger_ = node->get_logger();
-    clock_ = node->get_clock();
     costmap_ = costmap;
-    planner_.reset(wideberth_planner_new_for_nav2(name.c_str()));
-    if (!planner_) {
-      throw nav2_core::PlannerException("`" + name + "` cannot be the name of a planner");
+    try {
+      set_up(*parent.lock());
+    } catch (const nav2_core::PlannerException & error) {
+      throw WIDEBERTH_BAD_CONFIGURATION(error.what());
     }
-    node->get_parameter("costmap_update_timeout", patience_);
-    const Values overrides = node->get_node_parameters_interface()->get_parameter_overrides();
-    check(set_parameters(planner_.get(), WIDEBERTH_NODE_SERVER, overrides));
-    check(set_parameters(planner_.get(), WIDEBERTH_NODE_DRIVING, driving_parameters(*node->get_node_base_interface())));
-    // Beside Nav2's defaults, a misspelt key of the files would not stand out.
-    check(set_parameters(planner_.get(), WIDEBERTH_NODE_COSTMAP, costmap_->get_node_parameters_interface()->get_parameter_overrides()));
-    check(copy_parameters(planner_.get(), *costmap_));
-    // The robot comes first, since options such as `drive` are checked against it. Any fault is found again below.
-    copy_costmap(planner_.get(), *costmap_);
-
-    Options from_files;
-    for (const auto & [parameter, value] : overrides) {
-      add_if_ours(from_files, parameter, value);
-    }
-    check(offer(wideberth_set_options, from_files));
-    check(offer(wideberth_set_options, declare(*node, from_files)));
-    log_notices();
-    inputs_.hand_over(planner_.get(), costmap_);
-    zone_masks_.emplace(*node, name_);
-    // Another callback may still refuse parameters that are set together, so they are taken only afterwards.
-    on_set_ = node->add_on_set_parameters_callback([this](const auto & changes) { return judge(changes); });
-    post_set_ = node->add_post_set_parameters_callback([this](const auto & changes) { take(changes); });
   }
 
   // The costmap is active by now, so the first goal need not pay for its inflation.
@@ -103,8 +78,7 @@ public:
   void deactivate() override {}
 
   void cleanup() override {
-    on_set_.reset();
-    post_set_.reset();
+    parameter_watch_.reset();
     const std::lock_guard lock(mutex_);
     inputs_ = {};
     zone_masks_.reset();
@@ -112,14 +86,47 @@ public:
     costmap_.reset();
   }
 
-  nav_msgs::msg::Path createPlan(
-    const PoseStamped & start, const PoseStamped & goal, std::function<bool()> cancel_checker) override
-  {
+private:
+  void set_up(ServerNode & node) {
+    logger_ = node.get_logger();
+    clock_ = node.get_clock();
+    planner_.reset(wideberth_planner_new_for_nav2(name_.c_str()));
+    if (!planner_) {
+      throw nav2_core::PlannerException("`" + name_ + "` cannot be the name of a planner");
+    }
+    node.get_parameter("costmap_update_timeout", patience_);
+    const Values overrides = node.get_node_parameters_interface()->get_parameter_overrides();
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_SERVER, overrides));
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_DRIVING, driving_parameters(*node.get_node_base_interface())));
+    // Beside Nav2's defaults, a misspelt key of the files would not stand out.
+    check(set_parameters(planner_.get(), WIDEBERTH_NODE_COSTMAP, costmap_->get_node_parameters_interface()->get_parameter_overrides()));
+    check(copy_parameters(planner_.get(), *costmap_));
+    // The robot comes first, since options such as `drive` are checked against it. Any fault is found again below.
+    copy_costmap(planner_.get(), *costmap_);
+
+    Options from_files;
+    for (const auto & [parameter, value] : overrides) {
+      add_if_ours(from_files, parameter, value);
+    }
+    check(offer(wideberth_set_options, from_files));
+    check(offer(wideberth_set_options, declare(node, from_files)));
+    log_notices();
+    inputs_.hand_over(planner_.get(), costmap_);
+    zone_masks_.emplace(node, name_);
+    parameter_watch_.emplace(
+      node, [this](const auto & changes) { return judge(changes); }, [this](const auto & changes) { take(changes); });
+  }
+
+  nav_msgs::msg::Path plan(const Pose & start, const std::vector<Pose> & via, const Pose & goal, CancelChecker cancel_checker) override {
+    parameter_watch_->catch_up();
+    const std::vector<WideberthPose> waypoints = in_the_costmaps_frame(via);
     const std::lock_guard lock(mutex_);
     wait_for_inputs(cancel_checker);
     log_notices();
     WideberthPath * found = nullptr;
-    check(wideberth_plan(planner_.get(), from_message(start.pose), from_message(goal.pose), should_stop, &cancel_checker, &found));
+    check(wideberth_plan_via(
+      planner_.get(), from_message(start.pose), waypoints.data(), waypoints.size(), from_message(goal.pose), should_stop,
+      &cancel_checker, &found));
     const std::unique_ptr<WideberthPath, decltype(&wideberth_path_free)> owner(found, wideberth_path_free);
     RCLCPP_DEBUG(logger_, "%s", message().c_str());
 
@@ -134,7 +141,19 @@ public:
     return path;
   }
 
-private:
+  // The planner server transforms only the start and the goal.
+  std::vector<WideberthPose> in_the_costmaps_frame(const std::vector<Pose> & poses) const {
+    std::vector<WideberthPose> placed;
+    for (const Pose & given : poses) {
+      Pose pose = given;
+      if (!given.header.frame_id.empty() && !costmap_->transformPoseToGlobalFrame(given, pose)) {
+        throw WIDEBERTH_EXCEPTION(PlannerTFError)(name_ + ": TF cannot place a via-point in the frame " + given.header.frame_id);
+      }
+      placed.push_back(from_message(pose.pose));
+    }
+    return placed;
+  }
+
   std_msgs::msg::Header header() const {
     std_msgs::msg::Header made;
     made.frame_id = costmap_->getGlobalFrameID();
@@ -210,7 +229,7 @@ private:
 
   // Declares a parameter for each option and each key of the files. Gives those that were changed
   // while an earlier configuration ran, since the node keeps them over a cleanup.
-  Options declare(rclcpp_lifecycle::LifecycleNode & node, Options values) {
+  Options declare(ServerNode & node, Options values) {
     std::map<std::string, std::string> help;
     WideberthDescription option;
     for (size_t index = 0; wideberth_describe_option(planner_.get(), index, &option); ++index) {
@@ -264,8 +283,7 @@ private:
   std::unique_ptr<WideberthPlanner, decltype(&wideberth_planner_free)> planner_{nullptr, wideberth_planner_free};
   Inputs inputs_;
   std::optional<ZoneMasks> zone_masks_;
-  rclcpp::node_interfaces::OnSetParametersCallbackHandle::SharedPtr on_set_;
-  rclcpp::node_interfaces::PostSetParametersCallbackHandle::SharedPtr post_set_;
+  std::optional<ParameterWatch> parameter_watch_;
 };
 
 }  // namespace wideberth

@@ -148,6 +148,21 @@ pub unsafe extern "C" fn wideberth_plan(
     context: *mut c_void,
     path: *mut *mut Path,
 ) -> Status {
+    unsafe { wideberth_plan_via(planner, start, ptr::null(), 0, goal, should_stop, context, path) }
+}
+
+/// The same through `count` waypoints, in their order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wideberth_plan_via(
+    planner: *mut Planner,
+    start: Pose,
+    waypoints: *const Pose,
+    count: usize,
+    goal: Pose,
+    should_stop: ShouldStop,
+    context: *mut c_void,
+    path: *mut *mut Path,
+) -> Status {
     if !path.is_null() {
         unsafe { path.write(ptr::null_mut()) };
     }
@@ -158,7 +173,8 @@ pub unsafe extern "C" fn wideberth_plan(
         let ask = |should_stop: unsafe extern "C" fn(*mut c_void) -> bool| {
             Cancel::when(move || unsafe { should_stop(ptr::with_exposed_provenance_mut(context)) })
         };
-        let plan = engine.plan(start, goal, should_stop.map(ask))?;
+        let via = unsafe { slice("waypoints", waypoints, count) }?;
+        let plan = engine.plan(start, via, goal, should_stop.map(ask))?;
         let poses = plan.path.poses.iter().map(|pose| Pose {
             x: pose.position.x,
             y: pose.position.y,

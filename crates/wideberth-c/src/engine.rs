@@ -144,8 +144,9 @@ impl Engine {
         let facts = settings.costmap_facts();
         let [radius, scaling] = facts.inflation.unwrap_or_default();
         let underlay = self.inputs.underlay(settings, costs.geometry);
+        let inscribed_radius = costs.inflation.inscribed_radius.max(facts.custom_inscribed_radius);
         let costs = Costs {
-            inflation: Inflation { radius, scaling, ..costs.inflation },
+            inflation: Inflation { inscribed_radius, radius, scaling },
             static_layer: underlay.map.as_deref().or(costs.static_layer),
             ..*costs
         };
@@ -200,11 +201,21 @@ impl Engine {
         }
     }
 
-    pub(crate) fn plan(&mut self, start: Pose, goal: Pose, cancel: Option<Cancel>) -> Result<Plan> {
+    pub(crate) fn plan(
+        &mut self,
+        start: Pose,
+        via: &[Pose],
+        goal: Pose,
+        cancel: Option<Cancel>,
+    ) -> Result<Plan> {
         self.check_inputs()?;
         let mut request = Request::new(checked("start", start)?, checked("goal", goal)?)
             .with_options(self.options.profile.plan);
-        request.any_yaw.extend(start.yaw.is_nan().then_some(0));
+        request.via = via.iter().map(|&pose| checked("waypoint", pose)).collect::<Result<_>>()?;
+        let stops = std::iter::once(&start).chain(via).enumerate();
+        request
+            .any_yaw
+            .extend(stops.filter(|(_, pose)| pose.yaw.is_nan()).map(|(number, _)| number));
         request.options.use_final_approach_orientation |= goal.yaw.is_nan();
         request.cancel = cancel;
         let costmap = self.refresh()?;

@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_void};
 pub struct Pose {
     pub x: f64,
     pub y: f64,
-    /// In a start or a goal, NaN lets the robot face any way.
+    /// In a start, a waypoint or a goal, NaN lets the robot face any way.
     pub yaw: f64,
 }
 

@@ -133,7 +133,8 @@ impl Layers {
         match similarity {
             MapSimilarity::Same => {}
             MapSimilarity::Corrected => {
-                self.clear(Area::Everywhere);
+                let every_layer: Vec<usize> = (0..self.layers.len()).collect();
+                self.clear(Area::Everywhere, &every_layer);
                 self.layers.iter_mut().for_each(|layer| layer.sensed.resume());
             }
             MapSimilarity::Elsewhere => self.forget_sensed(),
@@ -201,11 +202,15 @@ impl Layers {
         self.follow();
     }
 
-    /// Forgets the sensed obstacles in `area`. At a layer's next observation, or on
+    /// Forgets the sensed obstacles of these layers in `area`. At a layer's next observation, or on
     /// [`resume`](Self::resume), what each of its sources saw last is marked again.
-    pub fn clear(&mut self, area: Area) {
+    pub fn clear(&mut self, area: Area, indices: &[usize]) {
         let Some(view) = &self.view else { return };
-        self.layers.iter_mut().for_each(|layer| layer.sensed.clear(view, area));
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            if indices.contains(&index) {
+                layer.sensed.clear(view, area);
+            }
+        }
         self.collect_changes();
     }
 

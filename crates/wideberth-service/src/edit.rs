@@ -26,7 +26,8 @@ pub(crate) enum Edit {
     },
     Observe(Box<(Source, Observation)>),
     Robots(Vec<Footprint>),
-    Clear(Area),
+    /// Of the layers with these indices.
+    Clear(Area, Vec<usize>),
     Resume,
     ForgetSensed,
     Zones(Zones),
@@ -128,7 +129,7 @@ impl Composer {
                     .extend(blindness.and_then(|blindness| notice_of(blindness, source)));
             }
             Edit::Robots(robots) => self.layers.set_robots(robots),
-            Edit::Clear(area) => self.layers.clear(area),
+            Edit::Clear(area, layers) => self.layers.clear(area, &layers),
             Edit::Zones(zones) => self.layers.set_zones(zones),
             Edit::Margin(metres) => self.layers.set_margin(metres),
             Edit::Resume => self.layers.resume(),

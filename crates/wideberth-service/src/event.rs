@@ -26,8 +26,9 @@ pub enum Event {
     CostMask(OccupancyGrid),
     /// A scan or a cloud from one of the settings' sources.
     Observation { source: usize, observation: Observation },
-    /// Sensed obstacles are to be forgotten. No later request sees them.
-    Clear(Area),
+    /// The sensed obstacles of the settings' layers with these indices are to be forgotten. No later
+    /// request sees them.
+    Clear { area: Area, layers: Vec<usize> },
     /// Child frames, each with its pose in its parent.
     Transforms { links: Vec<(String, Stamped)>, is_static: bool },
     /// A goal for one of the settings' robots, which stands until the next.

@@ -39,5 +39,6 @@ pub use message::{GridMessage, Observation, PatchMessage};
 pub use now::Now;
 pub use service::Service;
 pub use transforms::Stamped;
+pub use validity::{PathCheck, cost_under};
 pub use wideberth_layers::Area;
 pub use work::Finished;

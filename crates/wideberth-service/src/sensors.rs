@@ -70,19 +70,28 @@ impl Sensors {
         }
     }
 
-    pub(crate) fn clear(&mut self, area: Area, scene: Scene<'_>, edits: &mut Edits) {
+    pub(crate) fn clear(
+        &mut self,
+        area: Area,
+        layers: Vec<usize>,
+        scene: Scene<'_>,
+        edits: &mut Edits,
+    ) {
+        let is_cleared = |layer| layers.contains(&layer);
         // Its next message may be hours away, and what the lost one held would be forgotten now too.
         for (sensor, source) in self.sensors.iter_mut().zip(&scene.settings.wiring.sources) {
-            sensor.fault.take_if(|_| source.is_intermittent && area == Area::Everywhere);
+            if source.is_intermittent && area == Area::Everywhere && is_cleared(source.layer) {
+                sensor.fault = None;
+            }
         }
-        edits.push(Edit::Clear(area));
-        self.await_updates(scene);
+        self.await_updates(scene, is_cleared);
+        edits.push(Edit::Clear(area, layers));
     }
 
-    /// Makes goals wait for the next observation of each layer that has had one.
-    pub(crate) fn await_updates(&mut self, scene: Scene<'_>) {
+    /// Makes goals wait for the next observation of each such layer that has had one.
+    pub(crate) fn await_updates(&mut self, scene: Scene<'_>, is_cleared: impl Fn(usize) -> bool) {
         for (index, source) in enabled(scene.settings) {
-            if self.sensors[index].placed_at.is_some() {
+            if self.sensors[index].placed_at.is_some() && is_cleared(source.layer) {
                 self.cleared.insert(source.layer, scene.now.steady);
             }
         }

@@ -189,7 +189,8 @@ impl Tasks {
         match task.check(settings) {
             Err(refusal) => self.refuse(task, refusal),
             Ok(()) if self.waiting(task.owner).len() >= MOST_WAITING => {
-                self.refuse(task, Refusal::Busy("too many requests are waiting"));
+                const { assert!(MOST_WAITING == 4096, "the refusal names the limit") };
+                self.refuse(task, Refusal::Busy("more than 4096 requests are waiting"));
             }
             Ok(()) => self.waiting(task.owner).push_back(task),
         }

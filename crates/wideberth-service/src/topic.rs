@@ -21,6 +21,8 @@ pub enum Topic {
     InitialPose(usize),
     /// The robot's new outline.
     Footprint,
+    /// The same, with a header.
+    StampedFootprint,
     /// A robot should go nowhere.
     CancelGoal(usize),
 }
@@ -68,6 +70,7 @@ impl Topic {
             Self::InitialPose(_) => "geometry_msgs/msg/PoseWithCovarianceStamped",
             Self::CancelGoal(_) => "std_msgs/msg/Empty",
             Self::Footprint => "geometry_msgs/msg/Polygon",
+            Self::StampedFootprint => "geometry_msgs/msg/PolygonStamped",
         }
     }
 }

@@ -10,7 +10,7 @@ pub(crate) type Corners = Vec<[f64; 2]>;
 const ROUND_CORNERS: u32 = 16;
 
 /// The corners of a footprint such as `"[[0.4, 0.3], [0.4, -0.3], [-0.4, 0.0]]"`; none for `""` or `"[]"`.
-pub(crate) fn parse(text: &str) -> Result<Corners, SettingsError> {
+pub fn parse(text: &str) -> Result<Corners, SettingsError> {
     let corners = if text.trim().is_empty() {
         Ok(Vec::new())
     } else {

@@ -28,6 +28,13 @@ pub struct Layer {
     pub map_topic: Option<String>,
 }
 
+impl Layer {
+    /// Whether it is an obstacle or a voxel layer.
+    pub fn senses(&self) -> bool {
+        matches!(self.options.kind, LayerKind::Obstacle(_))
+    }
+}
+
 /// A keep-out mask whose topic Nav2 announces.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

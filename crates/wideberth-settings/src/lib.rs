@@ -28,6 +28,7 @@ mod spelling;
 mod value;
 mod wiring;
 
+pub use footprint::parse as parse_footprint;
 pub use given::Given;
 pub use layers::{Filter, Layer, Source};
 pub use nav2::CostmapFacts;

@@ -1,5 +1,7 @@
 //! Reads typed values, and records the value in effect for each name that was asked for.
 
+use std::collections::BTreeMap;
+
 use crate::field::Field;
 use crate::row::{Row, Scope, assign};
 use crate::value::{Parameters, Result};
@@ -9,6 +11,8 @@ pub(crate) struct Reader<'a> {
     pub(crate) in_effect: Parameters,
     /// Those among them that cannot change while the node runs.
     pub(crate) fixed: Parameters,
+    /// The help text of each one that is a row of a table.
+    pub(crate) help: BTreeMap<String, &'static str>,
 }
 
 /// The full name of an option under `prefix`, which may be empty.
@@ -18,7 +22,12 @@ pub(crate) fn key(prefix: &str, option: &str) -> String {
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(given: &'a Parameters) -> Self {
-        Self { given, in_effect: Parameters::new(), fixed: Parameters::new() }
+        Self {
+            given,
+            in_effect: Parameters::new(),
+            fixed: Parameters::new(),
+            help: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
@@ -48,6 +57,7 @@ impl<'a> Reader<'a> {
             if row.scope == Scope::AtStart {
                 self.fixed.insert(name.clone(), row.get(&target));
             }
+            self.help.insert(name.clone(), row.help);
             self.in_effect.insert(name, row.get(&target));
         }
         Ok(target)

@@ -80,6 +80,7 @@ impl Fleet {
         for name in &node.robots {
             let frame =
                 reader.text(&key(name, "frame"), &format!("{name}/{}", node.robot_frame))?;
+            reader.help.insert(key(name, "frame"), "This robot's frame in TF");
             let profile = options_under(reader, name, first.clone())?;
             robots.push(Robot { name: name.clone(), frame, profile, outline: Vec::new() });
         }

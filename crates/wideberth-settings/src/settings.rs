@@ -65,6 +65,7 @@ pub struct Settings {
     of_profiles: Notices,
     /// The parameters that cannot change while the node runs.
     fixed: Parameters,
+    help: std::collections::BTreeMap<String, &'static str>,
     given: Given,
     translated: Translated,
 }
@@ -125,6 +126,7 @@ impl Settings {
             node,
             in_effect: reader.in_effect,
             fixed: reader.fixed,
+            help: reader.help,
             given,
             translated,
         };
@@ -236,6 +238,15 @@ impl Settings {
     /// The notices about the profiles.
     pub(crate) fn profile_notices(&self) -> Notices {
         self.of_profiles.clone()
+    }
+
+    /// What a parameter of the node or of its costmap means, and whether it can change while the node runs.
+    pub fn help(&self, name: &str) -> String {
+        let meaning =
+            self.help.get(name).unwrap_or(&"A parameter of Nav2's, which is read as Nav2 reads it");
+        let when =
+            if self.fixed.contains_key(name) { " It is read only at the start." } else { "" };
+        format!("{meaning}.{when}")
     }
 
     /// How Nav2's own costmap treats its cells, by its parameters.

@@ -1,4 +1,4 @@
-// As much of rclcpp and the messages as the plugin uses.
+// As much of rclcpp and the messages as the plugin uses, in the version that Nav2 1.NAV2_MINOR runs on.
 
 #pragma once
 
@@ -11,6 +11,8 @@
 #include <string>
 #include <variant>
 #include <vector>
+
+#define RCLCPP_VERSION_GTE(major, minor, patch) ((NAV2_MINOR == 1 ? 16 : 28) >= (major))
 
 namespace std_msgs::msg {
 struct Header { int stamp = 0; std::string frame_id; };
@@ -95,6 +97,8 @@ inline std::string to_string(const ParameterValue & value) {
 }
 
 struct Parameter {
+  Parameter() = default;
+  Parameter(std::string named, ParameterValue given) : name(named), value(given) {}
   const std::string & get_name() const { return name; }
   const ParameterValue & get_parameter_value() const { return value; }
   double as_double() const { return value.get<double>(); }
@@ -173,6 +177,14 @@ typename Publisher<Message>::SharedPtr create_publisher(Node &, const std::strin
   return std::make_shared<Publisher<Message>>(Publisher<Message>{"/" + topic});
 }
 
+template <typename Message, typename Node, typename Callback>
+SubscriptionBase::SharedPtr create_subscription(Node & node, const std::string & topic, const QoS &, Callback callback) {
+  const auto subscription = std::make_shared<SubscriptionBase>();
+  subscription->callback = [callback](const std::any & message) { callback(std::any_cast<const Message &>(message)); };
+  graph.subscriptions[topic[0] == '/' ? topic : node.get_namespace() + ("/" + topic)] = subscription;
+  return subscription;
+}
+
 namespace node_interfaces {
 struct OnSetParametersCallbackHandle {
   using SharedPtr = std::shared_ptr<OnSetParametersCallbackHandle>;
@@ -187,7 +199,8 @@ struct PostSetParametersCallbackHandle {
 struct NodeBaseInterface {
   const NodeBaseInterface * get_context() const { return this; }
   const NodeBaseInterface * get_rcl_context() const { return this; }
-  const char * get_namespace() const { return "/"; }
+  const char * get_namespace() const { return name_space; }
+  const char * name_space = "/";
   rcl_arguments_t global_arguments;
 };
 }
@@ -211,7 +224,7 @@ struct LifecycleNode : rclcpp::node_interfaces::NodeBaseInterface {
   bool has_parameter(const std::string & name) const { return declared.count(name) > 0; }
   rclcpp::Parameter get_parameter(const std::string & name) const { return {name, declared.at(name)}; }
   bool get_parameter(const std::string & name, rclcpp::Parameter & found) const { found = get_parameter(name); return true; }
-  void get_parameter(const std::string & name, double & found) const { found = get_parameter(name).as_double(); }
+  void get_parameter(const std::string & name, double & found) const { found = has_parameter(name) ? get_parameter(name).as_double() : found; }
 
   Listed list_parameters(const std::vector<std::string> &, int) const {
     Listed listed;
@@ -229,14 +242,6 @@ struct LifecycleNode : rclcpp::node_interfaces::NodeBaseInterface {
     }
   }
 
-  template <typename Message, typename Callback>
-  rclcpp::SubscriptionBase::SharedPtr create_subscription(const std::string & topic, const rclcpp::QoS &, Callback callback) {
-    const auto subscription = std::make_shared<rclcpp::SubscriptionBase>();
-    subscription->callback = [callback](const std::any & message) { callback(std::any_cast<const Message &>(message)); };
-    rclcpp::graph.subscriptions[topic] = subscription;
-    return subscription;
-  }
-
   // As in rclcpp, a callback lasts for as long as its owner keeps the handle.
   OnSet::SharedPtr add_on_set_parameters_callback(decltype(OnSet::callback) callback) {
     const auto handle = std::make_shared<OnSet>(OnSet{callback});
@@ -244,18 +249,22 @@ struct LifecycleNode : rclcpp::node_interfaces::NodeBaseInterface {
     return handle;
   }
 
+#if RCLCPP_VERSION_GTE(17, 0, 0)
   PostSet::SharedPtr add_post_set_parameters_callback(decltype(PostSet::callback) callback) {
     const auto handle = std::make_shared<PostSet>(PostSet{callback});
     post_set = handle;
     return handle;
   }
+#endif
 
   // The node itself may refuse a change that the callback has accepted.
   rcl_interfaces::msg::SetParametersResult set_parameter(const rclcpp::Parameter & parameter, bool is_accepted = true) {
     const auto result = on_set.lock()->callback({parameter});
     if (result.successful && is_accepted) {
       declared.at(parameter.name) = parameter.value;
-      post_set.lock()->callback({parameter});
+      if (const auto handle = post_set.lock()) {
+        handle->callback({parameter});
+      }
     }
     return result;
   }

@@ -8,6 +8,7 @@ use wideberth_nav2::cost::LETHAL;
 use super::mirror::inflated;
 use super::nav2::{EAST, INFLATION, NORTH_DOOR, Nav2, SOUTH_DOOR, WEST, goes_north, paint, room};
 
+use crate::inflation::Inflation;
 use crate::mirror::Costs;
 use crate::status::{Result, Status};
 use crate::types::{Node, Pose};
@@ -36,6 +37,8 @@ struct Site {
     filtered: Option<CellRect>,
     sensed: Vec<u8>,
     now: Duration,
+    /// What Nav2 inflates by.
+    inflation: Inflation,
 }
 
 impl Site {
@@ -46,7 +49,13 @@ impl Site {
             STOCK.iter().chain(costmap).map(|&(key, text)| (key, Some(text))).collect();
         nav2.engine.set_parameters(Node::Costmap, &keys).unwrap();
         nav2.set(options).unwrap();
-        Self { nav2, filtered: None, sensed: vec![0; 120 * 80], now: Duration::from_secs(100) }
+        Self {
+            nav2,
+            filtered: None,
+            sensed: vec![0; 120 * 80],
+            now: Duration::from_secs(100),
+            inflation: INFLATION,
+        }
     }
 
     fn ready(costmap: &[(&str, &str)], options: &[(&str, &str)]) -> Self {
@@ -80,7 +89,7 @@ impl Site {
     fn plan(&mut self, start: Pose, goal: Pose) -> Result<Plan> {
         let layers: Vec<u8> =
             self.nav2.layers.iter().zip(&self.sensed).map(|(a, b)| *a.max(b)).collect();
-        let mut all = inflated(&layers, &room(), &INFLATION);
+        let mut all = inflated(&layers, &room(), &self.inflation);
         self.filtered.iter().for_each(|zone| paint(&mut all, zone, LETHAL));
         let costs = Costs {
             geometry: room(),
@@ -91,7 +100,7 @@ impl Site {
         };
         self.nav2.engine.set_costmap(&costs, self.nav2.robot.clone())?;
         self.nav2.engine.set_time(self.now);
-        self.nav2.engine.plan(start, goal, None)
+        self.nav2.engine.plan(start, &[], goal, None)
     }
 
     #[track_caller]
@@ -236,4 +245,30 @@ fn the_zones_come_as_masks_for_nav2s_filters_whenever_they_change() {
     site.nav2.set(&[("zones", "")]).unwrap();
     let blank = masks(&mut site);
     assert!(blank.len() == 2 && blank.iter().all(|mask| mask.values == [0; 120 * 80]));
+}
+
+#[test]
+fn a_custom_inscribed_radius_is_inflation_which_a_round_robots_centre_keeps_out_of() {
+    for (custom, text, least) in [(0.35, "0.35", 0.35), (0.1, "0.1", 0.23)] {
+        let keys = [("inflation_layer.custom_inscribed_radius", text)];
+        let mut site = Site::ready(&keys, &[("objective", "shortest")]);
+        site.inflation.inscribed_radius = custom;
+        // The way is round the side of a door.
+        let plan = site.plan(Pose { y: 0.4, ..WEST }, Pose { y: 0.4, ..EAST }).unwrap();
+        let clearance = plan.min_clearance.unwrap();
+        assert!((least - 1e-6..least + 0.03).contains(&clearance), "{clearance}");
+    }
+}
+
+#[test]
+fn the_legacy_and_the_asymmetric_layer_are_inflation_too() {
+    let sides = [
+        ("inflation_layer.cost_scaling_factor_left", "3.0"),
+        ("inflation_layer.cost_scaling_factor_right", "1.0"),
+    ];
+    let usual = Site::ready(&[], &[]).plan(WEST, EAST).unwrap();
+    for (class, keys) in [("LegacyInflationLayer", &[][..]), ("AsymmetricInflationLayer", &sides)] {
+        let mut site = Site::ready(&[&[("inflation_layer.plugin", class)], keys].concat(), &[]);
+        assert_eq!(site.plan(WEST, EAST).unwrap().cost, usual.cost, "{class}");
+    }
 }

@@ -84,7 +84,7 @@ impl Nav2 {
 
     fn plan(&mut self, start: Pose, goal: Pose) -> Result<Plan> {
         self.copy()?;
-        self.engine.plan(start, goal, None)
+        self.engine.plan(start, &[], goal, None)
     }
 
     fn status(&mut self, start: Pose, goal: Pose) -> Status {
@@ -230,11 +230,11 @@ fn the_inflation_of_a_robot_that_has_just_shrunk_is_no_wall() {
     let before = inflated(&nav2.layers, &room(), &large);
     nav2.robot.footprint = round(0.45);
     nav2.copy_costs(&before, large).unwrap();
-    assert_eq!(nav2.engine.plan(WEST, EAST, None).unwrap_err().status, Status::NoPath);
+    assert_eq!(nav2.engine.plan(WEST, &[], EAST, None).unwrap_err().status, Status::NoPath);
 
     nav2.robot.footprint = round(0.22);
     nav2.copy_costs(&before, INFLATION).unwrap();
-    assert!(!goes_north(&nav2.engine.plan(WEST, EAST, None).unwrap()));
+    assert!(!goes_north(&nav2.engine.plan(WEST, &[], EAST, None).unwrap()));
     // Once Nav2 has caught up, the same cost in the door is a layer's own.
     paint(&mut nav2.layers, &SOUTH_DOOR, INSCRIBED);
     assert!(goes_north(&nav2.plan(WEST, EAST).unwrap()));
@@ -294,7 +294,7 @@ fn a_radius_that_the_costmap_cannot_hold_is_refused_when_it_is_set() {
 fn a_plan_is_cancelled_when_the_caller_says_so() {
     let mut nav2 = Nav2::new(&[]);
     nav2.copy().unwrap();
-    let fault = nav2.engine.plan(WEST, EAST, Some(Cancel::when(|| true))).unwrap_err();
+    let fault = nav2.engine.plan(WEST, &[], EAST, Some(Cancel::when(|| true))).unwrap_err();
     assert_eq!(fault.status, Status::Cancelled);
     assert_eq!(fault.message, "planning was cancelled");
 }

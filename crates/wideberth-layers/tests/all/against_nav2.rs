@@ -120,7 +120,7 @@ impl Pair {
     }
 
     fn clear(&mut self) {
-        self.real.clear(Area::Everywhere);
+        self.real.clear(Area::Everywhere, &EVERY_LAYER);
         self.real.resume();
         self.model.iter_mut().for_each(crate::nav2_model::Layer::reset);
         self.update_model();
@@ -237,10 +237,13 @@ fn an_update_equals_a_rebuild() {
                         .patch_grid(layer, Cell::new(rng.usize(..24), rng.usize(..24)), &patch)
                         .ok();
                 }
-                4 => pair.real.clear(one_of(
-                    rng,
-                    &[Area::Everywhere, Area::Inside(centre, 2.0), Area::Outside(centre, 2.0)],
-                )),
+                4 => pair.real.clear(
+                    one_of(
+                        rng,
+                        &[Area::Everywhere, Area::Inside(centre, 2.0), Area::Outside(centre, 2.0)],
+                    ),
+                    &EVERY_LAYER,
+                ),
                 5 | 6 => pair.drive(rng),
                 _ => pair.sense(rng, 0, 0),
             }
@@ -255,3 +258,5 @@ fn an_update_equals_a_rebuild() {
         }
     }
 }
+
+const EVERY_LAYER: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];

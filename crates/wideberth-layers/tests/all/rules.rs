@@ -115,7 +115,7 @@ fn clearing_a_square_or_all_but_it_stops_at_its_sides() {
     {
         let mut layers = sensing(room(2.0, 2.0), None);
         remember(&mut layers, [1.0, 1.0, 0.2], centres.iter().map(|at| [at.x, at.y, 0.2]));
-        layers.clear(area);
+        layers.clear(area, &[0, 1, 2]);
         let composed = layers.compose().unwrap();
         for point in &centres {
             let is_wholly_inside = (point - centre).amax() + 0.025 < 0.3;

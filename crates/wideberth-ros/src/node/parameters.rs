@@ -20,6 +20,7 @@ use crate::publisher::Publisher;
 use crate::roster;
 
 /// The constants of `rcl_interfaces/ParameterType`.
+const NOT_SET: u8 = 0;
 const BOOL: u8 = 1;
 const INTEGER: u8 = 2;
 const DOUBLE: u8 = 3;
@@ -178,6 +179,10 @@ pub(crate) fn serve(listener: &mut Listener, calls: &Calls, owner: Owner) -> Res
             let describe = |(name, value): (&String, ParameterValue)| ParameterDescriptor {
                 name: name.clone(),
                 type_: value.type_,
+                description: match value.type_ {
+                    NOT_SET => String::new(),
+                    _ => engine.service.settings().help(name),
+                },
                 ..Default::default()
             };
             let descriptors =

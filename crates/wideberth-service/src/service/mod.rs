@@ -132,8 +132,8 @@ impl Service {
             Event::Observation { source, observation } => {
                 self.sensors.take(source, observation, self.now.steady)
             }
-            Event::Clear(area) => {
-                self.sensors.clear(area, scene!(edits, self), &mut self.costmaps.edits)
+            Event::Clear { area, layers } => {
+                self.sensors.clear(area, layers, scene!(edits, self), &mut self.costmaps.edits)
             }
             Event::Transforms { links, is_static } => {
                 for (child, link) in links {
@@ -307,7 +307,7 @@ impl Service {
                 return self.lose_update(topic, None, cause);
             }
             Topic::Scan(source) | Topic::Cloud(source) => self.sensors.refuse(source, cause),
-            Topic::Footprint => self.is_footprint_lost = true,
+            Topic::Footprint | Topic::StampedFootprint => self.is_footprint_lost = true,
             _ => grids::on_topic(topic, &self.settings)
                 .into_iter()
                 .for_each(|id| self.grids.note_outdated(id)),
@@ -343,7 +343,7 @@ impl Service {
         match done {
             Done::Map(composer, applied) => {
                 if applied.forgot_sensed {
-                    self.sensors.await_updates(scene!(edits, self));
+                    self.sensors.await_updates(scene!(edits, self), |_| true);
                 }
                 let change =
                     self.costmaps.finish(self.now.steady, composer, applied, &mut self.outbox);

@@ -11,6 +11,7 @@ use crate::health::{Concerns, Health};
 use crate::readiness::Awaited;
 use crate::scene::scene;
 use crate::transforms::Stamped;
+use crate::validity::PathCheck;
 
 impl Service {
     /// The costmap's frame.
@@ -66,19 +67,36 @@ impl Service {
         self.costmaps.edits.is_full()
     }
 
-    /// The index of the first pose from which a path is not safe, looking from the pose nearest
-    /// to the robot; `None` if it is safe. The segments between poses count. The profile that
+    /// The indices of the poses from which a path is not safe, looking from the pose nearest
+    /// to the robot. The segments between poses count. The profile that
     /// last planned to its end judges it, and without one it need only suit some profile.
     /// While the costmap is not current, no path can be judged.
-    pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
+    pub fn unsafe_poses(&self, path: &[Stamped], terms: &PathCheck) -> Result<Vec<usize>, Refusal> {
         if let Some(refusal) = self.readiness.refusal(self.costmaps.applied) {
             return Err(refusal);
         }
-        self.validator.first_unsafe(
+        self.validator.unsafe_poses(
             path,
+            terms,
             scene!(plans, self),
             self.costmaps.snapshot.as_ref().ok_or(Refusal::NoMap)?,
         )
+    }
+
+    /// The indices of the obstacle and voxel layers with these names, or without any, of all of them.
+    pub fn clearable_layers(&self, names: &[String]) -> Result<Vec<usize>, Refusal> {
+        let layers = &self.settings.layers;
+        let clearable = (0..layers.len()).filter(|&index| layers[index].senses());
+        if names.is_empty() {
+            return Ok(clearable.collect());
+        }
+        let find = |name: &String| {
+            let found = clearable.clone().find(|&index| layers[index].name == *name);
+            found.ok_or_else(|| {
+                Refusal::Invalid(format!("no obstacle or voxel layer is called `{name}`"))
+            })
+        };
+        names.iter().map(find).collect()
     }
 
     /// The inputs from which nothing usable has ever come, also those that goals do not wait for.

@@ -55,13 +55,13 @@ fn event(topic: Topic, bytes: &[u8]) -> Result<Event, String> {
         Topic::Goal(robot) => Event::Goal { robot, pose: pose()? },
         Topic::CancelGoal(robot) => Event::CancelGoal { robot },
         Topic::InitialPose(robot) => Event::InitialPose { robot, pose: pose()? },
-        Topic::Footprint => Event::Footprint(
-            parse::<Vec<[f32; 3]>>(bytes)?
-                .iter()
-                .map(|corner| [decimal(corner[0]), decimal(corner[1])])
-                .collect(),
-        ),
+        Topic::Footprint => footprint(parse(bytes)?),
+        Topic::StampedFootprint => footprint(parse::<(messages::Header, _)>(bytes)?.1),
     })
+}
+
+fn footprint(corners: Vec<[f32; 3]>) -> Event {
+    Event::Footprint(corners.iter().map(|&[x, y, _]| [decimal(x), decimal(y)]).collect())
 }
 
 /// The decimal that an `f32` was rounded from: 0.05, not 0.05000000074.

@@ -32,7 +32,9 @@ pub fn inputs(settings: &Settings) -> Vec<Input> {
     }
     if wiring.nav2 {
         // Under Nav2, `goal_pose` is the navigator's and `initialpose` is AMCL's.
-        all.push(("global_costmap/footprint".into(), Topic::Footprint));
+        let is_stamped = settings.node.subscribe_to_stamped_footprint;
+        let footprint = if is_stamped { Topic::StampedFootprint } else { Topic::Footprint };
+        all.push(("global_costmap/footprint".into(), footprint));
     } else {
         for (index, robot) in settings.robots.iter().enumerate() {
             all.extend([

@@ -148,6 +148,16 @@ impl Bench {
         job.run().into_iter().for_each(|event| self.send(event));
     }
 
+    /// Clears every layer.
+    pub fn clear(&mut self, area: Area) {
+        let layers = self.service.clearable_layers(&[]).unwrap();
+        self.send(Event::Clear { area, layers });
+    }
+
+    pub fn first_unsafe_pose(&self, path: &[Stamped]) -> Result<Option<usize>, Refusal> {
+        Ok(self.service.unsafe_poses(path, &PathCheck::default())?.first().copied())
+    }
+
     pub fn finish_searches(&mut self) -> usize {
         std::mem::take(&mut self.searches).into_iter().map(|job| self.run(job)).count()
     }

@@ -161,7 +161,7 @@ fn a_path_is_judged_by_the_profile_that_planned_it() {
     bench.map(room(&[]));
     bench.plan(5.0, 3.0).unwrap();
     bench.map(room(&[[3.0, 0.0, 3.1, 2.7], [3.0, 3.3, 3.1, 6.0]]));
-    let check = |x| bench.service.first_unsafe_pose(&[at(1.0, 3.0), at(x, 3.0)]).unwrap();
+    let check = |x| bench.first_unsafe_pose(&[at(1.0, 3.0), at(x, 3.0)]).unwrap();
     assert_eq!((check(5.0), check(4.0)), (Some(0), None));
 }
 
@@ -220,9 +220,9 @@ fn a_route_that_returns_beside_itself_is_invalid_when_its_far_end_is_blocked() {
     let back = (0..=80).map(|step| at(5.0 - 0.05 * f64::from(step), 3.1));
     let route: Vec<_> = out.chain(back).collect();
     bench.wait(0.1);
-    assert_eq!(bench.service.first_unsafe_pose(&route).unwrap(), None);
+    assert_eq!(bench.first_unsafe_pose(&route).unwrap(), None);
     bench.map(room(&[[4.8, 2.5, 5.2, 3.5]]));
-    assert!(bench.service.first_unsafe_pose(&route).unwrap().is_some());
+    assert!(bench.first_unsafe_pose(&route).unwrap().is_some());
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn leaving_a_keep_out_zone_is_no_licence_to_cross_a_wall() {
     let mut bench = Bench::without_map(FILTER, "leave_keep_out: true");
     bench.map(room(&[[1.5, 2.0, 1.55, 4.0]]));
     bench.grid(MASK, "map", 0.0, room(&[[0.0, 2.0, 2.5, 4.0]]));
-    let check = |to: Stamped| bench.service.first_unsafe_pose(&[at(1.0, 3.0), to]).unwrap();
+    let check = |to: Stamped| bench.first_unsafe_pose(&[at(1.0, 3.0), to]).unwrap();
     assert_eq!((check(at(5.0, 3.0)), check(at(1.0, 5.0))), (Some(0), None));
 
     bench.send(Event::Goal { robot: 0, pose: at(1.0, 5.0) });

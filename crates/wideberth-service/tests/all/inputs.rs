@@ -166,7 +166,6 @@ fn no_path_is_given_while_any_input_is_withheld_corrupt_unplaced_or_lapsed() {
                 run.inputs.iter().filter(|(_, fault)| fault.is_some()).copied().collect();
             let is_valid = run
                 .bench
-                .service
                 .first_unsafe_pose(&[at(1.0, 3.0), at(5.0, 3.0)])
                 .is_ok_and(|at| at.is_none());
             let answer = run.bench.plan(5.0, 3.0).map(drop).map_err(|refusal| refusal.to_string());

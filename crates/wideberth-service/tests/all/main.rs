@@ -5,6 +5,7 @@ mod common;
 mod goals;
 mod grids;
 mod inputs;
+mod lyrical;
 mod preparation;
 mod races;
 mod sensors;

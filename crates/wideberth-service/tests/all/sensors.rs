@@ -60,7 +60,7 @@ fn clearing_under_the_robot_uses_its_true_outline() {
     bench.see(0, EYE, &[[1.02, 3.32, 0.4], [1.43, 3.13, 0.4], [0.57, 2.87, 0.4]]);
     assert_eq!((bench.holds(1.02, 3.32), bench.count(Sensed)), (Sensed, 1));
     let across = [at(1.0, 3.0), at(1.0, 5.0)];
-    assert!(bench.service.first_unsafe_pose(&across).unwrap().is_some());
+    assert!(bench.first_unsafe_pose(&across).unwrap().is_some());
     bench.place("base_link", [1.0, 3.0, 0.0], 1.57);
     bench.wait(0.25);
     assert_ne!(bench.holds(1.02, 3.32), Sensed, "turned, the robot stands on it");
@@ -134,7 +134,7 @@ fn a_silent_sensor_makes_a_goal_wait_and_is_named() {
         "{refusal}"
     );
     assert_eq!(bench.now.steady - began, seconds(1.0));
-    assert!(bench.service.first_unsafe_pose(&[at(1.0, 3.0)]).is_err());
+    assert!(bench.first_unsafe_pose(&[at(1.0, 3.0)]).is_err());
     assert!(bench.service.health().summary.contains("the sensor on scan"));
 
     let id = bench.ask(5.0, 3.0);
@@ -194,21 +194,19 @@ fn a_goal_right_after_a_clearing_waits_for_the_sensor() {
     {
         let mut bench = Bench::with_lidar("");
         bench.see(0, EYE, &board());
-        bench.send(Event::Clear(area));
+        bench.clear(area);
         assert_eq!(bench.count(Sensed), 0);
         let id = bench.ask(5.0, 3.0);
         bench.wait(0.2);
-        assert!(
-            bench.reply(id).is_none() && bench.service.first_unsafe_pose(&[at(1.0, 3.0)]).is_err()
-        );
+        assert!(bench.reply(id).is_none() && bench.first_unsafe_pose(&[at(1.0, 3.0)]).is_err());
         bench.see(0, EYE, &board());
         assert!(distance(bench.reply(id).unwrap().result.as_ref().unwrap(), BOARD) > 0.219);
 
-        bench.send(Event::Clear(area));
+        bench.clear(area);
         assert!(bench.avoids(BOARD), "a silent sensor's last report stands");
         bench.see(0, EYE, &[]);
         assert!(bench.avoids(BOARD), "no ray has passed");
-        bench.send(Event::Clear(area));
+        bench.clear(area);
         assert!(!bench.avoids(BOARD));
     }
 }

@@ -23,13 +23,13 @@ fn stamped(poses: &[Pose]) -> Vec<Stamped> {
 fn validity_sweeps_the_polygon_and_follows_a_footprint_that_changes() {
     let mut bench = with_footprint("");
     let plan = bench.plan(5.0, 3.0).unwrap();
-    assert_eq!(bench.service.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap(), None);
+    assert_eq!(bench.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap(), None);
     let sideways: Vec<_> = plan.path.positions().map(|at| Pose::new(at.x, at.y, 1.57)).collect();
-    let fault = bench.service.first_unsafe_pose(&stamped(&sideways)).unwrap().unwrap();
+    let fault = bench.first_unsafe_pose(&stamped(&sideways)).unwrap().unwrap();
     assert!((sideways[fault].position.x - 2.6).abs() < 0.08, "{:?}", sideways[fault]);
 
     bench.send(Event::Footprint(vec![[0.6, 0.45], [-0.6, 0.45], [-0.6, -0.45], [0.6, -0.45]]));
-    assert!(bench.service.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap().is_some());
+    assert!(bench.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap().is_some());
     let refusal = bench.plan(5.0, 3.0).unwrap_err().to_string();
     assert!(refusal.contains("needs 0.90 m"), "{refusal}");
 }
@@ -46,7 +46,7 @@ fn a_car_that_follows_its_plans_keeps_its_cusps_and_its_paths_stay_valid() {
     while plan.path.poses.len() > 8 {
         let reached = plan.path.poses[5];
         bench.place("base_link", [reached.position.x, reached.position.y, 0.0], reached.yaw);
-        assert_eq!(bench.service.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap(), None);
+        assert_eq!(bench.first_unsafe_pose(&stamped(&plan.path.poses)).unwrap(), None);
         let next = bench.plan(1.5, 3.0).unwrap();
         assert!(
             next.length < plan.length && next.path.cusps().len() <= plan.path.cusps().len(),

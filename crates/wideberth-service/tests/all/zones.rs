@@ -20,9 +20,9 @@ fn a_path_is_no_longer_valid_once_its_aisle_is_reversed() {
     assert_eq!(plan.zones, ["aisle"]);
     let path: Vec<Stamped> =
         plan.path.poses.iter().map(|&pose| Stamped::flat("map", pose)).collect();
-    assert_eq!(bench.service.first_unsafe_pose(&path).unwrap(), None);
+    assert_eq!(bench.first_unsafe_pose(&path).unwrap(), None);
     bench.send(one_way(3.0));
-    let index = bench.service.first_unsafe_pose(&path).unwrap().unwrap();
+    let index = bench.first_unsafe_pose(&path).unwrap().unwrap();
     assert!((plan.path.poses[index].position.x - 2.0).abs() < 0.06);
     assert!(bench.plan(5.0, 3.0).unwrap().zones.is_empty());
 }

@@ -74,8 +74,8 @@ fn all(keys: &mut Translation<'_>, own: &mut Reader<'_>) -> Result<()> {
     let is_external = !own.text("costmap_topic", "")?.is_empty();
     map_values(keys)?;
     window(keys, is_external)?;
-    robot(keys)?;
     plugins::all(keys, is_external)?;
+    robot(keys)?;
 
     for name in keys.costmap.unread() {
         if !keys.skipped.iter().any(|layer| name.starts_with(&format!("{layer}."))) {
@@ -132,6 +132,7 @@ fn window(keys: &mut Translation<'_>, is_external: bool) -> Result<()> {
 }
 
 fn robot(keys: &mut Translation<'_>) -> Result<()> {
+    keys.copy("subscribe_to_stamped_footprint", false)?;
     let padding: f64 = keys.copy("footprint_padding", 0.01)?;
     let corners = footprint::parse(&keys.copy("footprint", "[]".to_owned())?)?;
     let radius = keys.costmap.within("robot_radius", 0.1, NOT_NEGATIVE)?;
@@ -140,6 +141,8 @@ fn robot(keys: &mut Translation<'_>) -> Result<()> {
         return Ok(());
     }
     keys.out.round_body = Some(footprint::pad(&footprint::round(radius), padding));
-    keys.out.body = Some(CostmapBody::Round((radius + padding.min(0.0)).max(0.0)));
+    // Nav2 refuses a round robot's path wherever its centre is within the inscribed radius of an obstacle.
+    let custom = keys.out.facts.custom_inscribed_radius - padding.max(0.0);
+    keys.out.body = Some(CostmapBody::Round((radius + padding.min(0.0)).max(custom).max(0.0)));
     Ok(())
 }

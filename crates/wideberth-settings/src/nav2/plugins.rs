@@ -29,7 +29,7 @@ pub(super) fn all(keys: &mut Translation<'_>, is_external: bool) -> Result<()> {
     for Plugin { name, class, enabled } in list(keys)? {
         let kind = match without_package(&class) {
             class if class.ends_with("InflationLayer") && enabled => {
-                inflation(keys, &name)?;
+                inflation(keys, &name, class)?;
                 continue;
             }
             _ if is_external => None,
@@ -140,9 +140,20 @@ fn clamp(
 }
 
 /// Of several, the widest gives the costs.
-fn inflation(keys: &mut Translation<'_>, layer: &str) -> Result<()> {
-    let radius = keys.costmap.within(&key(layer, "inflation_radius"), 0.55, [0.0, LARGE])?;
-    let scaling: f64 = keys.costmap.one(&key(layer, "cost_scaling_factor"), 10.0)?;
+fn inflation(keys: &mut Translation<'_>, layer: &str, class: &str) -> Result<()> {
+    let is_asymmetric = class == "AsymmetricInflationLayer";
+    let default_radius = if is_asymmetric { 2.0 } else { 0.55 };
+    let radius =
+        keys.costmap.within(&key(layer, "inflation_radius"), default_radius, [0.0, LARGE])?;
+    let scaling = match is_asymmetric {
+        true => scaling_of_both_sides(keys, layer)?,
+        false => keys.costmap.one(&key(layer, "cost_scaling_factor"), 10.0)?,
+    };
+    if class == "InflationLayer" {
+        let name = key(layer, "custom_inscribed_radius");
+        let custom: f64 = keys.costmap.within(&name, -1.0, [-LARGE, LARGE])?;
+        keys.out.facts.custom_inscribed_radius = custom.max(keys.out.facts.custom_inscribed_radius);
+    }
     let known = keys.out.facts.inflation;
     if known.is_none_or(|[widest, _]| radius > widest) {
         keys.set("inflation_radius", &radius);
@@ -158,6 +169,18 @@ fn inflation(keys: &mut Translation<'_>, layer: &str) -> Result<()> {
         keys.set("unknown", &Unknown::Obstacle);
     }
     Ok(())
+}
+
+/// The asymmetric layer inflates both sides by its steeper factor, and then adds to one of them.
+/// What it adds reaches the plugin as terrain.
+fn scaling_of_both_sides(keys: &mut Translation<'_>, layer: &str) -> Result<f64> {
+    let left: f64 = keys.costmap.one(&key(layer, "cost_scaling_factor_left"), 4.0)?;
+    let right: f64 = keys.costmap.one(&key(layer, "cost_scaling_factor_right"), 4.0)?;
+    if left != right {
+        let text = format!("`{layer}` prefers one side, which only the plugin honours");
+        keys.tell(Level::Warn, &text);
+    }
+    Ok(left.max(right))
 }
 
 fn map(

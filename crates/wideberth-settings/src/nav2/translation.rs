@@ -12,6 +12,8 @@ use crate::value::{Level, Notices, Parameters, Result, Unusable};
 pub struct CostmapFacts {
     /// The widest radius and the least cost scaling factor among its inflation layers.
     pub inflation: Option<[f64; 2]>,
+    /// The widest `custom_inscribed_radius` among them, or 0.
+    pub custom_inscribed_radius: f64,
     /// Whether it holds unknown space as free.
     pub frees_unknown: bool,
     /// Whether all of its inflation overwrites unknown cells, and not only the inscribed band.

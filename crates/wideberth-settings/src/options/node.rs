@@ -47,6 +47,7 @@ pub struct NodeOptions {
     pub(crate) use_sim_time: bool,
     pub(crate) nav2: bool,
     pub autostart_node: bool,
+    pub subscribe_to_stamped_footprint: bool,
     pub(crate) bond_heartbeat_period: Option<Duration>,
     pub action_server_result_timeout: Duration,
 }
@@ -91,6 +92,7 @@ impl Default for NodeOptions {
             use_sim_time: false,
             nav2: false,
             autostart_node: false,
+            subscribe_to_stamped_footprint: false,
             bond_heartbeat_period: Some(Duration::from_millis(100)),
             action_server_result_timeout: Duration::from_secs(10),
         }
@@ -146,6 +148,7 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
     ]),
     ("Nav2", rows![NodeOptions:
         ("nav2", nav2, "Stand in for Nav2's planner server").scope(AtStart),
+        ("subscribe_to_stamped_footprint", subscribe_to_stamped_footprint, "Take a new footprint as a PolygonStamped in place of a Polygon").scope(AtStart),
         ("autostart_node", autostart_node, "Become active without a lifecycle manager").scope(AtStart),
         ("bond_heartbeat_period", bond_heartbeat_period, "The time between heartbeats to the lifecycle manager; 0 is off").unit("s").scope(AtStart),
         ("action_server_result_timeout", action_server_result_timeout, "How long the result of a goal can be fetched").unit("s"),

@@ -11,7 +11,7 @@ use wideberth_layers::Footprint;
 use wideberth_service::{Area, Event, Refusal, Service};
 use wideberth_settings::{Level, Settings};
 
-use super::layout::{self, cleared};
+use super::layout::{self, cleared, layers_of};
 use crate::convert;
 use crate::engine::{self, Calls, Engine};
 use crate::listener::{Listener, respond};
@@ -35,7 +35,11 @@ pub(super) fn serve(listener: &mut Listener, calls: &Calls, settings: &Settings)
         let path = &request.path;
         let poses: Vec<_> =
             path.poses.iter().map(|each| convert::stamped_in(&path.header, &each.pose)).collect();
-        layout::validity(engine.service.first_unsafe_pose(&poses).ok().filter(|_| engine.is_active))
+        let verdict = engine.service.unsafe_poses(&poses, &layout::terms(request));
+        if let Err(Refusal::Invalid(cause)) = &verdict {
+            log(Level::Warn, &format!("a path was not checked: {cause}"));
+        }
+        layout::validity(verdict.ok().filter(|_| engine.is_active))
     })?;
     if settings.wiring.external_costmap {
         return Ok(());
@@ -92,38 +96,33 @@ fn toggle(engine: &mut Engine, filter: &str, enabled: bool) -> SetBool::Response
 /// The cost under a point, which is -1 off the costmap, or the highest along the outline.
 #[cfg(nav2_gets_cost)]
 fn cost_at(service: &Service, pose: Pose, use_footprint: bool) -> f32 {
-    const LETHAL: u8 = 254;
     let Some(costmap) = service.costmap().filter(|_| pose.is_finite()) else { return -1.0 };
-    if !use_footprint {
-        return costmap
-            .geometry()
-            .cell_at(pose.position)
-            .and_then(|cell| wideberth_nav2::cost::of_cell(costmap, cell))
-            .map_or(-1.0, f32::from);
-    }
-    let outline = Footprint::new(pose, service.settings().robots[0].outline.clone())
-        .outline_cells(costmap.geometry());
-    let costs = outline.into_iter().map(|cell| {
-        cell.and_then(|cell| wideberth_nav2::cost::of_cell(costmap, cell)).unwrap_or(LETHAL)
-    });
-    // An obstacle outranks an unknown cell, whose number is higher.
-    costs.max_by_key(|&cost| (cost == LETHAL, cost)).unwrap_or(LETHAL).into()
+    let outline = use_footprint.then_some(&service.settings().robots[0].outline[..]);
+    wideberth_service::cost_under(costmap, pose, outline).map_or(-1.0, f32::from)
 }
 
 /// Queues the clearing. The answer need not wait, since no later plan can overtake it.
 fn clear(
     engine: &mut Engine,
+    names: &[String],
     centre: Result<Pose, Refusal>,
     area: impl FnOnce(Point2<f64>) -> Area,
 ) -> bool {
-    match &centre {
-        Ok(centre) => {
+    let event = centre.and_then(|centre| {
+        let layers = engine.service.clearable_layers(names)?;
+        Ok(Event::Clear { area: area(centre.position), layers })
+    });
+    match event {
+        Ok(event) => {
             log(Level::Info, "clearing sensed obstacles on request");
-            engine.handle(Event::Clear(area(centre.position)));
+            engine.handle(event);
+            true
         }
-        Err(refusal) => log(Level::Warn, &format!("the costmap was not cleared: {refusal}")),
+        Err(refusal) => {
+            log(Level::Warn, &format!("the costmap was not cleared: {refusal}"));
+            false
+        }
     }
-    centre.is_ok()
 }
 
 fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
@@ -132,8 +131,11 @@ fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
         listener,
         calls,
         &name("entirely"),
-        |engine, _| {
-            cleared!(ClearEntireCostmap, clear(engine, Ok(Pose::default()), |_| Area::Everywhere))
+        |engine, request| {
+            cleared!(
+                ClearEntireCostmap,
+                clear(engine, layers_of!(request), Ok(Pose::default()), |_| Area::Everywhere)
+            )
         },
     )?;
     engine::serve::<ClearCostmapAroundRobot::Service>(
@@ -142,7 +144,10 @@ fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
         &name("around"),
         |engine, request| {
             let area = |centre| Area::Inside(centre, request.reset_distance.into());
-            cleared!(ClearCostmapAroundRobot, clear(engine, engine.service.robot_pose(0), area))
+            cleared!(
+                ClearCostmapAroundRobot,
+                clear(engine, layers_of!(request), engine.service.robot_pose(0), area)
+            )
         },
     )?;
     #[cfg(nav2_clears_around_pose)]
@@ -154,7 +159,10 @@ fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
             let pose = engine.service.place(&convert::stamped(&request.pose));
             cleared!(
                 ClearCostmapAroundPose,
-                clear(engine, pose, |centre| Area::Inside(centre, request.reset_distance))
+                clear(engine, layers_of!(request), pose, |centre| Area::Inside(
+                    centre,
+                    request.reset_distance
+                ))
             )
         },
     )?;
@@ -164,7 +172,10 @@ fn serve_clearing(listener: &mut Listener, calls: &Calls) -> Result<()> {
         &name("except"),
         |engine, request| {
             let area = |centre| Area::Outside(centre, request.reset_distance.into());
-            cleared!(ClearCostmapExceptRegion, clear(engine, engine.service.robot_pose(0), area))
+            cleared!(
+                ClearCostmapExceptRegion,
+                clear(engine, layers_of!(request), engine.service.robot_pose(0), area)
+            )
         },
     )
 }

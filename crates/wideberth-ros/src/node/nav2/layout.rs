@@ -6,7 +6,7 @@ use r2r::builtin_interfaces::msg::Duration;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
 use r2r::nav2_msgs::srv::IsPathValid;
-use wideberth_service::Ask;
+use wideberth_service::{Ask, PathCheck};
 
 use super::goals::Ending;
 use crate::convert;
@@ -91,19 +91,49 @@ impl PlanAction for ThroughPoses {
     }
 }
 
-/// From the first pose that is not safe, or `None` if the path could not be checked.
-pub(super) fn validity(first_unsafe: Option<Option<usize>>) -> IsPathValid::Response {
+#[cfg(not(nav2 = "lyrical"))]
+pub(super) fn terms(_: &IsPathValid::Request) -> PathCheck {
+    PathCheck::default()
+}
+
+#[cfg(nav2 = "lyrical")]
+pub(super) fn terms(request: &IsPathValid::Request) -> PathCheck {
+    let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+    PathCheck {
+        max_cost: Some(request.max_cost).filter(|&most| most < wideberth_nav2::cost::LETHAL),
+        unknown_blocks: request.consider_unknown_as_obstacle,
+        layer: given(&request.layer_name),
+        footprint: given(&request.footprint),
+        lists_all: !request.stop_at_first_collision,
+        lookahead: Some(request.max_lookahead_distance).filter(|&metres| metres > 0.0),
+    }
+}
+
+/// From the poses that are not safe, or `None` if the path could not be checked.
+pub(super) fn validity(unsafe_poses: Option<Vec<usize>>) -> IsPathValid::Response {
     IsPathValid::Response {
         #[cfg(nav2 = "lyrical")]
-        success: first_unsafe.is_some(),
-        is_valid: first_unsafe == Some(None),
-        invalid_pose_indices: first_unsafe
+        success: unsafe_poses.is_some(),
+        is_valid: unsafe_poses.as_ref().is_some_and(Vec::is_empty),
+        invalid_pose_indices: unsafe_poses
+            .into_iter()
             .flatten()
             .map(|index| index as i32)
-            .into_iter()
             .collect(),
     }
 }
+
+/// The names of the layers that a request to clear is for. None stands for all.
+macro_rules! layers_of {
+    ($request:ident) => {{
+        #[cfg(nav2 = "lyrical")]
+        let names: &[String] = &$request.plugins;
+        #[cfg(not(nav2 = "lyrical"))]
+        let (names, _): (&[String], _) = (&[], $request);
+        names
+    }};
+}
+pub(super) use layers_of;
 
 /// The response of one of the clearing services.
 macro_rules! cleared {

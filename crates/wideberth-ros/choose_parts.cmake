@@ -1,0 +1,51 @@
+# Sets `parts` to those of "plugin" and "node" that are built, and says why any is left out.
+# WIDEBERTH_PARTS may name one alone. It is a variable of the environment, so that rosdep sees it too.
+
+set(get_rust "Install Rust 1.89 or later from https://rustup.rs")
+
+# Nav2's own CMake files need a compiler, so its version is read before they are loaded.
+ament_index_has_resource(nav2_prefix packages nav2_core)
+if(nav2_prefix)
+  file(READ ${nav2_prefix}/share/nav2_core/package.xml nav2_manifest)
+  string(REGEX MATCH "<version>([0-9]+\\.[0-9]+)" matched "${nav2_manifest}")
+  set(nav2_version ${CMAKE_MATCH_1})
+endif()
+if(NOT nav2_prefix)
+  set(against_plugin "Nav2 is not installed, or not sourced")
+elseif(NOT CARGO AND NOT WIDEBERTH_LIBRARY)
+  set(against_plugin "Cargo was not found. ${get_rust}, or set WIDEBERTH_LIBRARY to the C library of a release")
+elseif(NOT nav2_version MATCHES "^1\\.[1345]$" AND NOT "$ENV{WIDEBERTH_PARTS}" STREQUAL "plugin")
+  set(against_plugin "it knows Nav2 1.1 and 1.3 to 1.5, and this is ${nav2_version}. WIDEBERTH_PARTS=plugin tries all the same")
+endif()
+
+# The distributions that r2r knows, and the places where its bindgen looks for libclang.
+set(r2r_distributions humble iron jazzy lyrical rolling)
+file(GLOB libclang /usr/lib*/llvm*/lib*/libclang*.so* /usr/lib*/libclang*.so* /usr/lib/*/libclang*.so* /usr/local/lib/libclang*.so*)
+list(FILTER libclang EXCLUDE REGEX "libclang-cpp")
+if(NOT "$ENV{ROS_DISTRO}" IN_LIST r2r_distributions)
+  set(against_node "its ROS client r2r does not build on \"$ENV{ROS_DISTRO}\"")
+elseif(NOT CARGO)
+  set(against_node "Cargo was not found. ${get_rust}")
+elseif(NOT libclang AND NOT DEFINED ENV{LIBCLANG_PATH})
+  set(against_node "libclang was not found. Install libclang-dev, or set LIBCLANG_PATH")
+elseif(WIDEBERTH_LIBRARY AND NOT "$ENV{WIDEBERTH_PARTS}" STREQUAL "node")
+  set(against_node "WIDEBERTH_LIBRARY asks for a build without Cargo")
+endif()
+
+if("$ENV{WIDEBERTH_PARTS}" STREQUAL "")
+  set(parts plugin node)
+elseif("$ENV{WIDEBERTH_PARTS}" MATCHES "^(plugin|node)$")
+  set(parts $ENV{WIDEBERTH_PARTS})
+else()
+  message(FATAL_ERROR "WIDEBERTH_PARTS is \"$ENV{WIDEBERTH_PARTS}\", but must be plugin or node")
+endif()
+foreach(part IN LISTS parts)
+  if(against_${part})
+    # colcon shows only what goes to standard error.
+    message(NOTICE "Wideberth's ${part} is left out: ${against_${part}}.")
+    list(REMOVE_ITEM parts ${part})
+  endif()
+endforeach()
+if(NOT parts)
+  message(FATAL_ERROR "That leaves nothing to build.")
+endif()
