@@ -16,8 +16,16 @@
     turning_radius: 0.0
     # Let a car or a differential drive back up.
     reverse: false
+    # How many times as much a metre backwards costs.
+    reverse_cost: 2.0
     # How fast the robot drives outside slow zones, for durations and for the cost of those zones.
     speed: 1.0
+    # How fast the robot backs up, for durations; -1 is `speed`.
+    reverse_speed: -1.0
+    # How fast a differential drive turns, for durations.
+    turn_rate: 1.0
+    # How quickly the robot gains and loses speed, for durations; -1 is at once.
+    acceleration: -1.0
     # `safe` keeps to the middle where there is room, and `shortest` does not. One of: shortest, safe.
     objective: safe
     # How to treat unknown cells. One of: obstacle, avoid, free.
@@ -48,6 +56,10 @@
     tolerance: 0.5
     # Let a goal beside a wall move past it if its own side has no place; the default under Nav2.
     tolerance_through_walls: false
+    # Spare a robot that steers a manoeuvre if it can end within this of the goal's yaw, and within `tolerance`; 0 is off.
+    yaw_tolerance: 0.25
+    # Whether the robot ends facing as the goal does, either that way or the opposite, or any way. One of: exact, either, any.
+    goal_heading: exact
     # End facing the direction of arrival, even if the goal has a heading.
     use_final_approach_orientation: false
     # Let a start inside a keep-out zone leave it by the shortest way.
@@ -156,6 +168,8 @@
     # --- Nav2
     # Stand in for Nav2's planner server. Read only at the start.
     nav2: false
+    # Take a new footprint as a PolygonStamped in place of a Polygon. Read only at the start.
+    subscribe_to_stamped_footprint: false
     # Become active without a lifecycle manager. Read only at the start.
     autostart_node: false
     # The time between heartbeats to the lifecycle manager; 0 is off. Read only at the start.

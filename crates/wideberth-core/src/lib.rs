@@ -56,8 +56,8 @@ pub use map::{
 pub use nalgebra::Point2;
 pub use path::Path;
 pub use plan::{
-    Bottleneck, Cause, Failure, Misfit, Plan, PlanOptions, Planner, PlannerPool, Request, Status,
-    Trap, plan_batch, plan_matrix, traps,
+    Bottleneck, Cause, Failure, GoalHeading, Misfit, Plan, PlanOptions, Planner, PlannerPool,
+    Request, Status, Trap, plan_batch, plan_matrix, traps,
 };
 pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Robot, Undrivable};
 pub use search::{

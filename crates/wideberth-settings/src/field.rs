@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use wideberth_core::{
-    Algorithm, Drive, Heuristic, Neighbours, Objective, PathShape, StepCosts, Ties, Unknown,
+    Algorithm, Drive, GoalHeading, Heuristic, Neighbours, Objective, PathShape, StepCosts, Ties,
+    Unknown,
 };
 use wideberth_layers::Combination;
 
@@ -108,7 +109,7 @@ field!(Combination: Kind::Number,
     |own| Value::Integer(METHODS.iter().take_while(|method| *method != own).count() as i64),
     |value| METHODS.get(whole(value)? as usize).copied()
 );
-choices!(Algorithm, Drive, Heuristic, Objective, PathShape, StepCosts, Ties, Unknown);
+choices!(Algorithm, Drive, GoalHeading, Heuristic, Objective, PathShape, StepCosts, Ties, Unknown);
 
 /// In the order of Nav2's `combination_method`.
 const METHODS: [Combination; 3] =

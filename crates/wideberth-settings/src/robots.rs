@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wideberth_core::{Drive, Objective, Unknown};
+use wideberth_core::{Drive, GoalHeading, Objective, Unknown};
 
 use crate::body::{self, CostmapBody};
 use crate::footprint::{self, Corners};
@@ -56,7 +56,13 @@ impl Fleet {
         let mut defaults = Profile::of_a_node();
         defaults.plan.tolerance_through_walls = node.nav2;
         defaults.plan.clears_drawn_outline = node.nav2;
-        defaults.costmap.robot.speed = driving.speed.unwrap_or(defaults.costmap.robot.speed);
+        let ([distance, yaw], plan) = (driving.goal_tolerance, &mut defaults.plan);
+        plan.arrival_distance = distance.unwrap_or(plan.arrival_distance);
+        plan.yaw_tolerance = yaw.unwrap_or(plan.yaw_tolerance);
+        let robot = &mut defaults.costmap.robot;
+        robot.speed = driving.speed.unwrap_or(robot.speed);
+        robot.turn_rate = driving.turn_rate.unwrap_or(robot.turn_rate);
+        (robot.reverse_speed, robot.acceleration) = (driving.reverse_speed, driving.acceleration);
         defaults.body.in_costmap.clone_from(&nav2.body);
         defaults.body.pads_a_radius = nav2.body.is_none();
         let base = options_under(reader, "", defaults)?;
@@ -125,6 +131,24 @@ fn take_defaults_of_former_planner(reader: &mut Reader<'_>, profile: &mut Profil
     }
     if !reader.has("tolerance") {
         profile.plan.tolerance = section.default_tolerance().unwrap_or(profile.plan.tolerance);
+    }
+    let penalty = key(section.name, "reverse_penalty");
+    if reader.has(&penalty) && !reader.has("reverse_cost") {
+        profile.costmap.robot.reverse_cost = reader.one(&penalty, 0.0_f64)?.clamp(1.0, 1e4);
+    }
+    let mode = key(section.name, "goal_heading_mode");
+    if reader.has(&mode) && !reader.has("goal_heading") {
+        profile.plan.goal_heading = match reader.text(&mode, "")?.to_uppercase().as_str() {
+            "DEFAULT" => GoalHeading::Exact,
+            "BIDIRECTIONAL" => GoalHeading::Either,
+            "ALL_DIRECTION" => GoalHeading::Any,
+            other => {
+                let cause = format!(
+                    "{mode} is {other}, but must be DEFAULT, BIDIRECTIONAL or ALL_DIRECTION"
+                );
+                return Err(SettingsError(cause));
+            }
+        };
     }
     let limit = key(section.name, "max_planning_time");
     if reader.has(&limit) && !reader.has("timeout") {

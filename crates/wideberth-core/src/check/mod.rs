@@ -5,6 +5,7 @@ mod disc;
 mod passage;
 mod rules;
 mod swept;
+mod timing;
 mod unknown;
 mod verdict;
 

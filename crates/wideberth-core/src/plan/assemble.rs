@@ -1,12 +1,13 @@
 //! The one way out of the planner: joins the legs to a path, and checks that.
 
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::time::Duration;
 
 use super::motion_model::SearchReport;
 use super::route::{Leg, Route, room_along};
-use super::{Cause, Failure, Plan, Request, Status};
+use super::{Cause, Failure, GoalHeading, Plan, Request, Status};
 use crate::check::{Rule, check_states, crosses_unknown, passage_through};
-use crate::map::GridPoint;
+use crate::map::{GridPoint, wrapped};
 use crate::search::SearchChoice;
 use crate::smoothing::{Pricer, length};
 use crate::steer::State;
@@ -77,9 +78,21 @@ fn path_of(costmap: &Costmap, request: &Request, escape: Option<&Leg>, legs: &[L
         path.poses[last].position = request.goal.position;
     }
     if !request.has_any_yaw(legs.len()) {
-        path.poses[last].yaw = request.goal.yaw;
+        path.poses[last].yaw = final_yaw(request, final_leg, path.poses[last].yaw);
     }
     path
+}
+
+/// The yaw at the goal, for a last leg that arrives facing `yaw`.
+fn final_yaw(request: &Request, leg: &Leg, yaw: f64) -> f64 {
+    /// In radians. A robot that steers and is farther off than this has used its `yaw_tolerance`.
+    const ROUNDING: f64 = 1e-6;
+    let is_turned = wrapped(yaw - request.goal.yaw).abs() > FRAC_PI_2;
+    let asked = match request.options.goal_heading {
+        GoalHeading::Either if is_turned => wrapped(request.goal.yaw + PI),
+        _ => request.goal.yaw,
+    };
+    if leg.steering.is_some() && wrapped(yaw - asked).abs() > ROUNDING { yaw } else { asked }
 }
 
 /// The vertices of all legs, and how many of them belong to the escape.

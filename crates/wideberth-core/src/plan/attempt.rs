@@ -1,12 +1,13 @@
 //! One request on its way through the planner, for any robot.
 
 use std::borrow::Cow;
+use std::f64::consts::PI;
 use std::time::Instant;
 
 use super::assemble::assemble;
 use super::motion_model::{MotionModel, Rejoined, fresh_leg};
 use super::route::{Leg, Route};
-use super::{Cause, Failure, Plan, PlanOptions, Request, Status};
+use super::{Cause, Failure, GoalHeading, Plan, PlanOptions, Request, Status};
 use crate::steer::{State, Target};
 use crate::tolerance::{NOTICEABLE, SAME_PLACE};
 use crate::{Costmap, Occupancy, Pose};
@@ -19,6 +20,8 @@ pub(super) struct Attempt<'a, M> {
     /// The ends of the leg being planned, and its number from 1.
     leg_ends: Option<[Target; 2]>,
     leg_number: usize,
+    /// Whether a leg of the previous plan is still of use, whose waypoints were then chosen well.
+    has_kept_a_leg: bool,
 }
 
 impl<'a, M: MotionModel> Attempt<'a, M> {
@@ -28,7 +31,15 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         request: &'a Request,
         previous: Option<&'a Route>,
     ) -> Self {
-        Self { model, costmap, request, previous, leg_ends: None, leg_number: 1 }
+        Self {
+            model,
+            costmap,
+            request,
+            previous,
+            leg_ends: None,
+            leg_number: 1,
+            has_kept_a_leg: false,
+        }
     }
 
     pub(super) fn run(mut self, began: Instant) -> Result<Plan, Failure> {
@@ -86,19 +97,28 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
             let from = end_of(&legs);
             self.leg_number = legs.len() + 1;
             self.leg_ends = Some([from, *goal]);
-            match (self.leg(&from, goal), legs.split_last()) {
-                (Ok(leg), _) => legs.push(leg),
-                (Err(failure), Some((arrival, before))) if failure.status == Status::NoPath => {
-                    let both = self
-                        .model
-                        .pass_another_way(&end_of(before), arrival, goal)?
-                        .ok_or(failure)?;
-                    legs.pop();
-                    legs.extend(both);
-                }
-                (Err(failure), _) => return Err(failure),
+            let is_last = legs.len() + 1 == stops.len();
+            let leg = if is_last { self.last_leg(&from, goal) } else { self.leg(&from, goal) };
+            let may_do_better = match &leg {
+                Ok(_) => !self.has_kept_a_leg,
+                Err(failure) => failure.status == Status::NoPath,
+            };
+            if let Some((arrival, before)) = legs.split_last().filter(|_| may_do_better)
+                && let goal = leg.as_ref().map_or(goal, |leg| &leg.asked)
+                && let Some(both) = self.model.pass_another_way(
+                    &end_of(before),
+                    arrival,
+                    leg.as_ref().ok(),
+                    goal,
+                )?
+            {
+                legs.pop();
+                legs.extend(both);
+            } else {
+                legs.push(leg?);
             }
         }
+        let legs = legs.into_iter().map(|leg| self.model.finish(leg)).collect();
         assemble(self.costmap, self.request, &self.model.report(), escape, legs)
     }
 
@@ -132,13 +152,46 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         Err(failure)
     }
 
+    /// Where the robot may end facing either way, it keeps the way that it chose before, and else
+    /// takes the cheaper.
+    fn last_leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+        if self.request.options.goal_heading != GoalHeading::Either || goal.any_yaw {
+            return self.leg(from, goal);
+        }
+        let opposite = Target::from(State::new(goal.state.at, goal.state.yaw + PI));
+        let before = self.previous.and_then(|route| route.legs.last());
+        let was_opposite =
+            before.is_some_and(|leg| leg.asked.state.facing.dot(&goal.state.facing) < 0.0);
+        let [first, second] = if was_opposite { [&opposite, goal] } else { [goal, &opposite] };
+        let margin = if before.is_some() { self.request.options.replan_margin } else { 0.0 };
+        match (self.leg(from, first), self.leg(from, second)) {
+            (Ok(first), Ok(second)) => {
+                let is_better = second.moved < first.moved - NOTICEABLE
+                    || (second.moved <= first.moved && (1.0 + margin) * second.price < first.price);
+                Ok(if is_better { second } else { first })
+            }
+            (Err(_), Ok(second)) => Ok(second),
+            (first, Err(_)) => first,
+        }
+    }
+
+    fn leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+        let exact = self.kept_or_fresh_leg(from, goal);
+        match &exact {
+            Err(failure) if failure.cause == Cause::Cancelled => exact,
+            _ => self.model.arrive_simply(from, goal, exact.as_ref().ok()).map_or(exact, Ok),
+        }
+    }
+
     /// The one rule for keeping a route: the old leg stays while it is safe, ends as near to its
     /// goal as a fresh one, and is not dearer than that by more than the `replan_margin`.
     /// The model spares the comparison where its outcome is known, and during a manoeuvre.
-    fn leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+    fn kept_or_fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
         let options = &self.request.options;
         let tolerance = options.tolerance / self.costmap.geometry().resolution();
-        let kept = match self.rejoin(from, goal) {
+        let rejoined = self.rejoin(from, goal);
+        self.has_kept_a_leg |= rejoined.is_some();
+        let kept = match rejoined {
             None => return fresh_leg(&mut self.model, from, goal, tolerance),
             Some(Rejoined::Stands(kept)) => return Ok(kept),
             Some(Rejoined::InDoubt(kept)) => kept,

@@ -23,6 +23,6 @@ pub use batch::{PlannerPool, plan_batch};
 pub use failure::{Bottleneck, Cause, Failure, Misfit, Status};
 pub use matrix::plan_matrix;
 pub use planner::Planner;
-pub use request::{PlanOptions, Request};
+pub use request::{GoalHeading, PlanOptions, Request};
 pub use result::Plan;
 pub use traps::{Trap, traps};

@@ -89,11 +89,24 @@ pub(super) trait MotionModel {
         kept
     }
 
-    /// The legs to and from a waypoint again, where the way of `arrival` there was a dead end.
+    /// Makes a leg that has been chosen fit to be sent.
+    fn finish(&self, leg: Leg) -> Leg {
+        leg
+    }
+
+    /// A leg without a manoeuvre that ends near enough to `goal`, if `exact` is dearer by a manoeuvre,
+    /// or there is none.
+    fn arrive_simply(&self, _from: &Target, _goal: &Target, _exact: Option<&Leg>) -> Option<Leg> {
+        None
+    }
+
+    /// The legs to and from a waypoint again, if the robot does better to pass it in another way
+    /// than `arrival` does. `departure` is `None` where that was a dead end.
     fn pass_another_way(
         &mut self,
         _earlier: &Target,
         _arrival: &Leg,
+        _departure: Option<&Leg>,
         _goal: &Target,
     ) -> Result<Option<[Leg; 2]>, Failure> {
         Ok(None)

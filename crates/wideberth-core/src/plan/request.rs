@@ -1,7 +1,20 @@
 use std::time::{Duration, Instant};
 
+use crate::choice::choice;
 use crate::search::Interrupt;
 use crate::{Algorithm, Cancel, Error, PathShape, Pose, SearchOptions};
+
+choice! {
+    /// Which way the robot faces at its goal.
+    GoalHeading {
+        /// As the goal does.
+        Exact = "exact",
+        /// As the goal does, or the opposite way.
+        Either = "either",
+        /// Whichever way it arrives.
+        Any = "any",
+    }
+}
 
 /// How to plan, apart from what the costmap fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +31,13 @@ pub struct PlanOptions {
     /// Where the goal's own side of a wall has no such place, let it move to the other side, as
     /// Nav2's planners do. A goal inside a wall moves to the robot's side. Default false.
     pub tolerance_through_walls: bool,
+    /// A robot that steers is not sent round a manoeuvre if it can simply get within `tolerance` of
+    /// its goal, and within this many radians of its yaw. Default 0, which is off.
+    pub yaw_tolerance: f64,
+    /// The most metres by which it may miss its goal so, whatever `tolerance` is. Default no limit.
+    pub arrival_distance: f64,
+    /// Default [`GoalHeading::Exact`].
+    pub goal_heading: GoalHeading,
     /// End facing the direction of arrival, not the goal's heading. Default false.
     pub use_final_approach_orientation: bool,
     /// Let a robot inside a keep-out zone leave it by the shortest way. Default false.
@@ -44,6 +64,9 @@ impl Default for PlanOptions {
             search: SearchOptions::default(),
             tolerance: 0.0,
             tolerance_through_walls: false,
+            yaw_tolerance: 0.0,
+            arrival_distance: f64::INFINITY,
+            goal_heading: GoalHeading::Exact,
             use_final_approach_orientation: false,
             leave_keep_out: false,
             explain: true,
@@ -59,6 +82,7 @@ impl PlanOptions {
     /// Refuses values that make no sense. A planner takes such a tolerance or margin as 0.
     pub fn validate(&self) -> Result<(), Error> {
         Error::check_range("tolerance", self.tolerance, 0.0, 1e6)?;
+        Error::check_range("yaw_tolerance", self.yaw_tolerance, 0.0, 3.2)?;
         Error::check_range("replan_margin", self.replan_margin, 0.0, 10.0)
     }
 }
@@ -103,8 +127,9 @@ impl Request {
 
     /// Whether the robot may face any way at a stop, counted from 0 for the start.
     pub fn has_any_yaw(&self, stop: usize) -> bool {
-        self.any_yaw.contains(&stop)
-            || stop == self.via.len() + 1 && self.options.use_final_approach_orientation
+        let PlanOptions { use_final_approach_orientation, goal_heading, .. } = self.options;
+        let ends_anyhow = use_final_approach_orientation || goal_heading == GoalHeading::Any;
+        self.any_yaw.contains(&stop) || (stop == self.via.len() + 1 && ends_anyhow)
     }
 
     /// When a plan that `began` then should give up.

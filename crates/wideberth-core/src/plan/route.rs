@@ -47,6 +47,8 @@ pub(crate) struct Leg {
     pub(crate) vertices: Vec<GridPoint>,
     /// The motions of a robot that steers.
     pub(crate) steering: Option<Box<Steering>>,
+    /// The states that are sent in place of those motions' own, all but the last.
+    pub(crate) relaxed: Option<Vec<State>>,
     /// How far its end was moved.
     pub(crate) moved: f64,
     /// Its price, in cells of open floor.
@@ -66,7 +68,16 @@ pub(crate) struct Steering {
 
 impl Leg {
     pub(crate) fn of_polyline(asked: Target, vertices: Vec<GridPoint>, price: f64) -> Self {
-        Self { asked, vertices, steering: None, moved: 0.0, price, excess: 0.0, grid_cost: price }
+        Self {
+            asked,
+            vertices,
+            steering: None,
+            relaxed: None,
+            moved: 0.0,
+            price,
+            excess: 0.0,
+            grid_cost: price,
+        }
     }
 
     pub(crate) fn of_steering(space: &StateSpace<'_>, asked: Target, steering: Steering) -> Self {
@@ -90,8 +101,19 @@ impl Leg {
     /// Its poses. A disc that does not move faces `yaw`.
     pub(crate) fn path(&self, geometry: &Geometry, options: &PlanOptions, yaw: f64) -> Path {
         if let Some(steering) = &self.steering {
-            let states = states_along(&steering.segments).chain([steering.last]);
-            return Path::new(states.map(|state| state.pose(geometry)).collect());
+            /// In cells and in radians. A shorter step has no direction that a controller could trust.
+            const NO_STEP: f64 = 5e-5;
+            let mut states =
+                self.relaxed.clone().unwrap_or_else(|| states_along(&steering.segments).collect());
+            let is_same = |a: &State, b: &State| {
+                (a.at - b.at).norm() < NO_STEP && (a.yaw - b.yaw).abs() < NO_STEP
+            };
+            states.dedup_by(|next, kept| is_same(next, kept));
+            if states.len() > 1 {
+                states.pop_if(|before| is_same(before, &steering.last));
+            }
+            states.push(steering.last);
+            return Path::new(states.iter().map(|state| state.pose(geometry)).collect());
         }
         let spacing = match options.shape {
             PathShape::Grid => Spacing::Centres,
@@ -117,7 +139,7 @@ impl Leg {
     pub(crate) fn regridded(&self, from: &Geometry, to: &Geometry) -> Option<Self> {
         let scale = from.resolution() / to.resolution();
         let regrid = |state: &mut State| *state = State::of(&state.pose(from), to);
-        let mut leg = self.clone();
+        let mut leg = Self { relaxed: None, ..self.clone() };
         regrid(&mut leg.asked.state);
         leg.moved *= scale;
         leg.vertices.iter_mut().for_each(|at| *at = to.grid_point(from.world(*at)));

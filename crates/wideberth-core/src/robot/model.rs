@@ -18,8 +18,16 @@ pub struct Robot {
     pub turning_radius: f64,
     /// Whether a robot that steers may back up. Default false.
     pub reverse: bool,
+    /// How many times as much a metre backwards costs. Default 2.
+    pub reverse_cost: f64,
     /// Metres a second outside slow zones. Default 1.
     pub speed: f64,
+    /// The most metres a second backwards. Default none, which is `speed`.
+    pub reverse_speed: Option<f64>,
+    /// The most radians a second that a differential drive turns. Default 1.
+    pub turn_rate: f64,
+    /// In metres a second squared, for braking too. Default none, which is at once.
+    pub acceleration: Option<f64>,
 }
 
 impl Default for Robot {
@@ -37,7 +45,11 @@ impl Robot {
             drive: Drive::Auto,
             turning_radius: 0.0,
             reverse: false,
+            reverse_cost: 2.0,
             speed: 1.0,
+            reverse_speed: None,
+            turn_rate: 1.0,
+            acceleration: None,
         }
     }
 
@@ -104,6 +116,10 @@ impl Robot {
         Error::check_range("radius", self.radius, 0.0, 1e6)?;
         Error::check_range("turning_radius", self.turning_radius, 0.0, 1e3)?;
         Error::check_range("speed", self.speed, 0.01, 100.0)?;
+        Error::check_range("reverse_cost", self.reverse_cost, 1.0, 1e4)?;
+        Error::check_range("reverse_speed", self.reverse_speed.unwrap_or(1.0), 0.01, 100.0)?;
+        Error::check_range("turn_rate", self.turn_rate, 0.01, 100.0)?;
+        Error::check_range("acceleration", self.acceleration.unwrap_or(1.0), 0.01, 100.0)?;
         if self.drive == Drive::Car && self.turning_radius == 0.0 {
             return Err(Error::Conflict("the drive `car` needs a turning_radius above 0"));
         }

@@ -1,5 +1,7 @@
 //! Paths for a robot that has a shape and cannot move sideways. Lengths are in cells.
 
+mod arrival;
+mod band;
 mod body;
 mod curves;
 mod drawn;
@@ -7,6 +9,7 @@ mod motion;
 mod overlap;
 mod peel;
 mod rejoin;
+mod relax;
 mod search;
 mod shorten;
 mod space;
@@ -14,6 +17,7 @@ mod sweep;
 mod tree;
 mod way_out;
 
+pub(crate) use arrival::arrival;
 pub(crate) use curves::Target;
 pub(crate) use drawn::DrawnOutline;
 #[cfg(test)]
@@ -21,6 +25,7 @@ pub(crate) use motion::Motion;
 pub(crate) use motion::{Segment, State, states_along};
 pub(crate) use overlap::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use rejoin::{manoeuvre, rejoin};
+pub(crate) use relax::relaxed;
 pub(crate) use search::{End, Outcome, SearchMemory, search};
 pub(crate) use shorten::{price_of, shorten};
 pub(crate) use space::StateSpace;

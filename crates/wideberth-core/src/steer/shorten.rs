@@ -35,14 +35,9 @@ fn pieces(space: &StateSpace<'_>, segments: &[Segment]) -> Vec<Piece> {
 }
 
 /// The price of some pieces, with the changes from and to `gears`.
-fn total(space: &StateSpace<'_>, pieces: &[Piece], [mut gear, last]: [Option<i8>; 2]) -> f64 {
-    let mut price = 0.0;
-    for piece in pieces {
-        let next = Some(piece.segment.motion.gear());
-        price += piece.price + space.shift(gear, next);
-        gear = next;
-    }
-    price + space.shift(gear, last)
+fn total(space: &StateSpace<'_>, pieces: &[Piece], gears: [Option<i8>; 2]) -> f64 {
+    let shifts = space.shifts(pieces.iter().map(|piece| piece.segment.motion), gears);
+    shifts + pieces.iter().map(|piece| piece.price).sum::<f64>()
 }
 
 /// In cells of open floor.
@@ -62,6 +57,8 @@ pub(crate) fn shorten(
         interrupt.check()?;
         path.cut_short(stretch);
     }
+    // A short trip can have more pieces than any stretch, if it goes round a circle.
+    path.cut_short(path.pieces.len());
     for (share, span) in NUDGES {
         interrupt.check()?;
         path.nudge(share * space.sweep.body.core_radius, span);
@@ -86,8 +83,13 @@ struct Stretch {
 impl Path<'_> {
     fn stretch(&self, Range { start, end }: Range<usize>) -> Stretch {
         let Self { space, pieces, any_yaw } = self;
-        let gear = |index: Option<usize>| Some(pieces.get(index?)?.segment.motion.gear());
-        let gears = [gear(start.checked_sub(1)), gear(Some(end))];
+        // A turn on the spot at an end of the path counts as that end.
+        let gear = |piece: &Piece| piece.segment.motion.gear();
+        let drives = |pieces: &[Piece]| pieces.iter().any(|piece| gear(piece) != 0);
+        let gears = [
+            drives(&pieces[..start]).then(|| gear(&pieces[start - 1])),
+            drives(&pieces[end..]).then(|| gear(&pieces[end])),
+        ];
         let from = Target { state: pieces[start].segment.from, any_yaw: any_yaw[0] && start == 0 };
         let to = Target {
             state: pieces[end - 1].segment.end(),

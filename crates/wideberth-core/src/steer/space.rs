@@ -13,8 +13,6 @@ use crate::tolerance::NO_CHANGE;
 use crate::{Costmap, Drive};
 
 const MOST_NODES: usize = 250_000;
-/// How many times as much a cell costs backwards.
-const REVERSE_COST: f64 = 2.0;
 /// What a tightest arc costs beyond its length, as a share of that. Wider arcs cost less.
 const TURN_COST: f64 = 0.3;
 /// The share of the cost of nearness that is charged for the body's ends, beyond its core's.
@@ -43,8 +41,13 @@ pub(crate) struct StateSpace<'a> {
     pub(crate) stride: f64,
     /// The price of a cusp. A turn on the spot pays half before it, and half after.
     cusp: f64,
-    /// The price of a radian on the spot.
+    /// What a turn on the spot pays instead at an end of the path, where the robot stands anyway.
+    pause: f64,
+    /// The price of a radian for a robot that may spin. It pays that on an arc too, so that no
+    /// circle is cheaper than to turn, drive and turn.
     spin: f64,
+    /// How many times as much a cell costs backwards.
+    reverse_cost: f64,
     /// What each of [`CLOSE_CALLS`] adds to a weight.
     close_call: f64,
     /// Points of the body, each with its distance from the outline.
@@ -86,7 +89,9 @@ impl<'a> StateSpace<'a> {
             most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
             cusp: 1.5 * length,
-            spin: 0.6 * length,
+            pause: 0.15 * length,
+            spin: if options.robot.motion() == Drive::Differential { 0.3 * length } else { 0.0 },
+            reverse_cost: options.robot.reverse_cost,
             close_call: f64::from(costmap.inflation().weights.dearest_nearness() - FLAT)
                 / f64::from(FLAT),
             probes: probes
@@ -127,11 +132,12 @@ impl<'a> StateSpace<'a> {
     #[inline]
     pub(super) fn effort(&self, motion: Motion) -> f64 {
         let length = motion.distance.abs();
+        let turning = self.spin * motion.turn.abs();
         if length == 0.0 {
-            return self.spin * motion.turn.abs();
+            return turning;
         }
         let bending = TURN_COST * (motion.turn * self.radius).powi(2) / length;
-        bending + if motion.distance < 0.0 { REVERSE_COST * length } else { length }
+        turning + bending + if motion.distance < 0.0 { self.reverse_cost * length } else { length }
     }
 
     /// What it costs to change gear. A path may begin and end in any.
@@ -140,8 +146,33 @@ impl<'a> StateSpace<'a> {
         before.zip(after).map_or(0.0, |(a, b)| self.cusp * f64::from(a.abs_diff(b)) / 2.0)
     }
 
+    /// What the changes of gear among these motions cost, with those from `before` and to `after`.
+    pub(super) fn shifts(
+        &self,
+        motions: impl Iterator<Item = Motion>,
+        [before, after]: [Option<i8>; 2],
+    ) -> f64 {
+        let (mut price, mut gear) = (0.0, before);
+        // Whether the robot has not yet left the path's start, and the price of its last change of gear.
+        let (mut is_at_the_start, mut last_shift) = (before.is_none(), 0.0);
+        for next in motions.map(Motion::gear) {
+            if gear != Some(next) {
+                let sets_off = is_at_the_start && gear == Some(0);
+                last_shift = if sets_off { self.pause } else { self.shift(gear, Some(next)) };
+                price += last_shift;
+            }
+            is_at_the_start &= next == 0;
+            gear = Some(next);
+        }
+        match (gear, after) {
+            (Some(0), None) => price - last_shift + last_shift.min(self.pause),
+            (Some(0), Some(1 | -1)) if is_at_the_start => price + self.pause,
+            _ => price + self.shift(gear, after),
+        }
+    }
+
     /// About what it costs to face the other way.
-    pub(super) fn about_turn(&self) -> f64 {
+    pub(crate) fn about_turn(&self) -> f64 {
         if self.may_spin {
             PI * self.spin + self.cusp / 2.0
         } else {
@@ -226,7 +257,7 @@ impl<'a> StateSpace<'a> {
         let mut cheapest: Vec<(f64, f64, Curve)> = Vec::with_capacity(CURVES_TRIED + 1);
         curves::each(from, to, &radii, self.may_reverse, |yaw, curve| {
             let effort: f64 = moving(&curve).map(|motion| self.effort(motion)).sum();
-            let least = effort + self.shifts(&curve, gears);
+            let least = effort + self.shifts(moving(&curve), gears);
             let place = cheapest.partition_point(|other| other.0 <= least);
             if least < limit && place < CURVES_TRIED {
                 cheapest.insert(place, (least, yaw, curve));
@@ -248,15 +279,6 @@ impl<'a> StateSpace<'a> {
             }
         }
         best
-    }
-
-    fn shifts(&self, curve: &Curve, [mut gear, last]: [Option<i8>; 2]) -> f64 {
-        let mut price = 0.0;
-        for next in moving(curve).map(|motion| Some(motion.gear())).chain([last]) {
-            price += self.shift(gear, next);
-            gear = next;
-        }
-        price
     }
 
     /// Lays a curve on the map in pieces, unless it costs `limit`. On open floor it costs `least`.

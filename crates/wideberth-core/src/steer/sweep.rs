@@ -22,7 +22,7 @@ use crate::{Clearance, Costmap, Geometry};
 /// A measured distance is never too large, and too small by at most this many cells.
 const PRECISION: f64 = 1e-3;
 /// What a planned motion keeps from obstacles, so that it passes the verifier however it rounds.
-const MARGIN: f64 = 2.0 * PRECISION;
+pub(super) const MARGIN: f64 = 2.0 * PRECISION;
 /// Tracks that may bend by more than this many cells are halved before obstacles are looked for.
 const COARSEST_BEND: f64 = 0.5;
 

@@ -164,6 +164,7 @@ impl Track {
         }
         track.poses.extend(&path[1..]);
         let step = |index: usize| path[index + 1].position - path[index].position;
+        let times = passage(costmap, path, speed).steps;
         let (mut first, mut length) = (0, 0.0);
         for last in 1..path.len() {
             let before = step(last - 1);
@@ -179,10 +180,7 @@ impl Track {
             let along = path[first..=last].iter().map(|pose| pose.position);
             let bulge = along.map(|on| (project(on.coords, from.at, at) - on.coords).norm());
             let spare = if first == 0 || is_end { 0.0 } else { SPARE };
-            let seconds = match costmap.zones().is_empty() {
-                true => length / speed,
-                false => passage(costmap, &path[first..=last], speed).duration,
-            };
+            let seconds: f64 = times[first..last].iter().sum();
             track.pieces.push(Piece {
                 reach: radius + bulge.fold(0.0, f64::max) + spare,
                 shortfall,

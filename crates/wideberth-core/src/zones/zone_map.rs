@@ -143,7 +143,7 @@ impl ZoneMap {
         (distance <= reach).then(|| &self.zones[index])
     }
 
-    /// The cells that a robot of this `speed` would cover on open floor in the time that `path`
+    /// For each step of `path`, the cells that a robot of this `speed` would cover on open floor in the time that this
     /// takes it, and the names of the zones on it in the order in which it enters them. It is in a
     /// slow zone while any of its `extent` is, and in any other while its centre is.
     pub(crate) fn passage(
@@ -151,8 +151,8 @@ impl ZoneMap {
         path: &[GridPoint],
         extent: Extent<'_>,
         speed: f64,
-    ) -> (f64, Vec<String>) {
-        let mut cells = 0.0;
+    ) -> (Vec<f64>, Vec<String>) {
+        let mut cells = Vec::with_capacity(path.len());
         let mut entered: Vec<usize> = Vec::new();
         for index in 0..path.len().saturating_sub(1).max(1).min(path.len()) {
             let next = (index + 1).min(path.len() - 1);
@@ -177,7 +177,7 @@ impl ZoneMap {
                     entered.push(placed.index);
                 }
             }
-            cells += length * (1.0 + delay(&parts, speed));
+            cells.push(length * (1.0 + delay(&parts, speed)));
         }
         (cells, entered.into_iter().map(|index| self.zones[index].name().into()).collect())
     }

@@ -4,6 +4,7 @@
 mod bodies;
 mod classic;
 mod common;
+mod driving;
 mod fast;
 mod fleet;
 mod guarantee;

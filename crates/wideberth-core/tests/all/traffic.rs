@@ -11,6 +11,8 @@ struct Disc {
     path: Vec<Point>,
     radius: f64,
     holds: Vec<Hold>,
+    /// The metres at which turning slows it down, each with the seconds that this takes.
+    turns: Vec<(f64, f64)>,
 }
 
 impl Disc {
@@ -68,16 +70,29 @@ fn arrivals(discs: &[Disc], speeds: &[f64]) -> Option<Vec<f64>> {
     const TICK: f64 = 0.01;
     let lengths: Vec<f64> = discs.iter().map(|disc| disc.samples(&[]).last().unwrap().0).collect();
     let (mut done, mut times, mut now) = (vec![0.0; discs.len()], vec![0.0; discs.len()], 0.0);
+    let mut turned = vec![0.0; discs.len()];
     loop {
         now += TICK;
+        let turned_before = turned.clone();
         let before = done.clone();
         for (index, disc) in discs.iter().enumerate() {
             let unmet = disc.holds.iter().filter(|hold| before[hold.robot] < hold.passed - 1e-7);
             let free = lengths[index].min(done[index] + speeds[index] * TICK);
-            done[index] = unmet.map(|hold| hold.at).fold(free, f64::min);
-            times[index] = if done[index] > before[index] { now } else { times[index] };
+            let held_at = unmet.map(|hold| hold.at).fold(f64::INFINITY, f64::min);
+            let due = disc
+                .turns
+                .iter()
+                .filter(|turn| turn.0 <= done[index] + 1e-7 && turn.0 < held_at - 1e-7);
+            if due.map(|turn| turn.1).sum::<f64>() > turned[index] {
+                turned[index] += TICK;
+            } else {
+                done[index] = free.min(held_at);
+            }
+            if done[index] > before[index] || turned[index] > turned_before[index] {
+                times[index] = now;
+            }
         }
-        if done == before {
+        if done == before && turned == turned_before {
             return done
                 .iter()
                 .zip(&lengths)
@@ -92,6 +107,18 @@ fn verify(discs: &[Disc]) -> Result<(), TrafficFault> {
     verify_holds(&discs.iter().map(course).collect::<Vec<_>>())
 }
 
+fn turns(agent: &Agent, plan: &Plan) -> Vec<(f64, f64)> {
+    let (robot, mut metres) = (agent.costmap.robot(), 0.0);
+    let steps = plan.path.poses.windows(2).filter(|_| robot.motion() == Drive::Differential);
+    let delay = |step: &[Pose]| {
+        let length = (step[1].position - step[0].position).norm();
+        let turning = wrapped(step[1].yaw - step[0].yaw).abs() / robot.turn_rate;
+        metres += length;
+        (metres - length, (turning - length / agent.speed).max(0.0))
+    };
+    steps.map(delay).collect()
+}
+
 fn discs(robots: &[Agent], journeys: &[Journey]) -> Vec<Disc> {
     let disc = |(robot, journey): (&Agent, &Journey)| Disc {
         path: journey
@@ -100,6 +127,7 @@ fn discs(robots: &[Agent], journeys: &[Journey]) -> Vec<Disc> {
             .map_or(vec![robot.request.start.position], |plan| plan.path.positions().collect()),
         radius: robot.costmap.robot().enclosing_radius(),
         holds: journey.holds.clone(),
+        turns: journey.result.as_ref().map_or(Vec::new(), |plan| turns(robot, plan)),
     };
     robots.iter().zip(journeys).map(disc).collect()
 }
@@ -157,7 +185,7 @@ fn the_verifier_agrees_with_the_oracle_on_random_paths_and_holds() {
             let holds = (0..rng.usize(..3))
                 .map(|_| Hold::new(2.0 * rng.f64().powi(2), other, 2.0 * rng.f64()))
                 .collect();
-            Disc { path, radius: 0.05 + 0.2 * rng.f64(), holds }
+            Disc { path, radius: 0.05 + 0.2 * rng.f64(), holds, turns: Vec::new() }
         };
         let discs = [disc(1), disc(0)];
         let gap = least_gap(&discs);

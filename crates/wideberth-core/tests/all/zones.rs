@@ -122,7 +122,10 @@ fn assert_lawful(costmap: &Costmap, plan: &Plan, seed: u64) {
             None => reaches_into(zone, options, &Pose::new(at.x, at.y, 0.0)),
         };
         let slow: f64 = samples(a, b).map(|at| slowness(zones, |zone| is_inside(zone, at))).sum();
-        duration += (b - a).norm() * slow / samples(a, b).count() as f64;
+        let is_differential = options.robot.motion() == Drive::Differential;
+        let turn = if is_differential { wrapped(step[1].yaw - step[0].yaw).abs() } else { 0.0 };
+        let driving = (b - a).norm() * slow / samples(a, b).count() as f64;
+        duration += driving.max(turn / options.robot.turn_rate);
     }
     assert!(
         (plan.duration - duration).abs() < 0.05,

@@ -11,6 +11,11 @@ pub(crate) const DRIVING_NODES: [&str; 2] = [CONTROLLER, SMOOTHER];
 /// What DWB and TEB, MPPI, the pure pursuits and the graceful controller call the top speed.
 const SPEEDS: [&str; 5] =
     ["max_vel_x", "vx_max", "desired_linear_vel", "max_linear_vel", "v_linear_max"];
+/// The same for the fastest turn, the fastest speed backwards, which is negative, and the acceleration.
+const TURN_RATES: [&str; 4] =
+    ["max_vel_theta", "wz_max", "rotate_to_heading_angular_vel", "v_angular_max"];
+const REVERSE_SPEEDS: [&str; 2] = ["min_vel_x", "vx_min"];
+const ACCELERATIONS: [&str; 2] = ["acc_lim_x", "ax_max"];
 /// MPPI's default for an Ackermann robot.
 const MPPI_TURNING_RADIUS: f64 = 0.2;
 /// The controllers that turn a robot on the spot, unless they are told not to.
@@ -20,6 +25,12 @@ const SPINNING: [&str; 5] = ["DWB", "MPPI", "RegulatedPurePursuit", "Graceful", 
 pub(crate) struct Driving {
     /// In metres a second.
     pub(crate) speed: Option<f64>,
+    pub(crate) reverse_speed: Option<f64>,
+    /// In radians a second.
+    pub(crate) turn_rate: Option<f64>,
+    pub(crate) acceleration: Option<f64>,
+    /// The least distance and the least angle at which a goal checker takes a goal for reached.
+    pub(crate) goal_tolerance: [Option<f64>; 2],
     /// Set if a controller says that the robot is a car.
     pub(crate) turning_radius: Option<f64>,
     /// Whether a controller shows that it is none.
@@ -35,13 +46,24 @@ impl Driving {
         let controllers: Vec<_> = sections
             .map(|name| Controller { given, prefix: format!("{CONTROLLER}.{name}.") })
             .collect();
-        let smoothed = given.get(&key(SMOOTHER, "max_velocity")).and_then(first_number);
-        let speeds = controllers.iter().take(1).flat_map(|first| first.numbers(&SPEEDS));
+        // The lower of the first controller's limit and the velocity smoother's, which has one for x, y and yaw.
+        let limit = |keys: &[&str], smoothers: &str, axis: usize| {
+            let smoothed =
+                given.get(&key(SMOOTHER, smoothers)).and_then(|list| number_at(list, axis));
+            let limits =
+                controllers.iter().take(1).flat_map(|first| first.numbers(keys)).chain(smoothed);
+            limits.map(f64::abs).filter(|limit| (0.01..=100.0).contains(limit)).reduce(f64::min)
+        };
+        let server = Controller { given, prefix: format!("{CONTROLLER}.") };
+        let tolerance = |name: &str| {
+            server.numbers(&[name]).filter(|most| (0.0..=3.2).contains(most)).reduce(f64::min)
+        };
         Self {
-            speed: speeds
-                .chain(smoothed)
-                .filter(|speed| (0.01..=100.0).contains(speed))
-                .reduce(f64::min),
+            speed: limit(&SPEEDS, "max_velocity", 0),
+            reverse_speed: limit(&REVERSE_SPEEDS, "min_velocity", 0),
+            turn_rate: limit(&TURN_RATES, "max_velocity", 2),
+            acceleration: limit(&ACCELERATIONS, "max_accel", 0),
+            goal_tolerance: ["xy_goal_tolerance", "yaw_goal_tolerance"].map(tolerance),
             turning_radius: controllers
                 .iter()
                 .filter_map(Controller::turning_radius)
@@ -95,10 +117,10 @@ impl Controller<'_> {
 }
 
 /// Of a list, or of one text with spaces between its numbers.
-fn first_number(value: &Value) -> Option<f64> {
+fn number_at(value: &Value, index: usize) -> Option<f64> {
     match value {
-        Value::List(items) => items.first()?.number(),
-        Value::Text(text) => text.split_whitespace().next()?.parse().ok(),
-        other => other.number(),
+        Value::List(items) => items.get(index)?.number(),
+        Value::Text(text) => text.split_whitespace().nth(index)?.parse().ok(),
+        other => other.number().filter(|_| index == 0),
     }
 }

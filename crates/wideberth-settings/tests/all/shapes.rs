@@ -189,3 +189,35 @@ fn flags_replace_the_files_robot() {
         (Drive::Differential, 0.0, false, 600.0)
     );
 }
+
+#[test]
+fn smacs_and_the_controllers_keys_say_how_the_robot_drives() {
+    let file = "global_costmap/global_costmap: {ros__parameters: {robot_radius: 0.3}}
+planner_server: {ros__parameters: {GridBased: {plugin: nav2_smac_planner::SmacPlannerHybrid,
+  reverse_penalty: 1000.0, goal_heading_mode: BIDIRECTIONAL}}}
+controller_server: {ros__parameters: {checker: {xy_goal_tolerance: 0.1, yaw_goal_tolerance: 0.2},
+  FollowPath: {vx_min: -0.35, wz_max: 1.9, ax_max: 3.0}}}
+velocity_smoother: {ros__parameters: {max_velocity: [0.5, 0.0, 1.5], max_accel: [2.5, 0.0, 3.2]}}";
+    let folder = tempfile::tempdir().unwrap();
+    let read = |text: &str| {
+        std::fs::write(folder.path().join("nav2.yaml"), text).unwrap();
+        wideberth_settings::Settings::from_file(&folder.path().join("nav2.yaml"))
+    };
+    let profile = read(file).unwrap().profiles.remove(0);
+    let (robot, plan) = (profile.costmap.robot, profile.plan);
+    assert_eq!(
+        (robot.reverse_cost, plan.goal_heading),
+        (1000.0, wideberth_core::GoalHeading::Either)
+    );
+    assert_eq!((plan.arrival_distance, plan.yaw_tolerance), (0.1, 0.2));
+    assert_eq!(
+        (robot.reverse_speed, robot.turn_rate, robot.acceleration),
+        (Some(0.35), 1.5, Some(2.5))
+    );
+    assert!(
+        read(&file.replace("BIDIRECTIONAL", "BOTH"))
+            .unwrap_err()
+            .to_string()
+            .contains("goal_heading_mode")
+    );
+}

@@ -1,6 +1,5 @@
 //! How a robot that steers gets from one place to another: by Hybrid A*, and then shortened.
 
-use std::f64::consts::PI;
 use std::time::Instant;
 
 use super::ends::{self, at_no_cost};
@@ -17,6 +16,13 @@ use crate::{Algorithm, Costmap, Path, escape};
 
 /// The yaws that a way out is tried from, where the start may have any.
 const ESCAPE_YAWS: u32 = 16;
+/// The yaws that are tried at a waypoint that has none, and the states that each search may then hold.
+const WAYPOINT_YAWS: u32 = 16;
+const NODES_FOR_ANOTHER_WAY: usize = 5_000;
+/// A way through a waypoint that is within this share of the best conceivable is taken.
+const NEARLY_THE_BEST: f64 = 0.02;
+/// A leg holds a manoeuvre if it is dearer than a simple one by this share of an about-turn.
+const MANOEUVRE: f64 = 0.25;
 
 pub(crate) struct SteeredModel<'a> {
     searcher: &'a mut Searcher,
@@ -91,6 +97,48 @@ impl<'a> SteeredModel<'a> {
         }
     }
 
+    /// The cheapest two legs between `ends` by way of one of `starts`, if they beat those given.
+    fn best_passage(
+        &mut self,
+        [earlier, goal]: [&Target; 2],
+        arrival: &Leg,
+        departure: Option<&Leg>,
+        starts: Vec<(State, f64)>,
+    ) -> Result<Option<[Leg; 2]>, Failure> {
+        let asked = arrival.asked;
+        let free = unless_stopped(self.search([starts, self.fitting(goal)], &asked, goal))?;
+        let best_to_leave =
+            free.as_ref().and_then(|leg| leg.steering.as_deref()).map(|steering| steering.first);
+        let first = best_to_leave.unwrap_or(arrival.end());
+        let halfway = first.yaw + wrapped(arrival.end().yaw - first.yaw) / 2.0;
+        let all_round =
+            ends::turned(State::new(first.at, halfway), WAYPOINT_YAWS).filter(|_| asked.any_yaw);
+        // No two legs that meet are much cheaper than two that need not.
+        let good_enough =
+            free.map_or(0.0, |free| (1.0 + NEARLY_THE_BEST) * (arrival.price + free.price));
+        let mut least = departure.map_or(f64::INFINITY, |leg| arrival.price + leg.price);
+        let (mut best, tolerance) = (None, self.tolerance());
+        for waypoint in best_to_leave.into_iter().chain(all_round).map(Target::from) {
+            if least <= good_enough {
+                break;
+            }
+            if let Some(before) =
+                unless_stopped(self.connect(earlier, &waypoint))?.filter(|leg| leg.price < least)
+                && let Some(after) = unless_stopped(fresh_leg(self, &waypoint, goal, tolerance))?
+                && departure.is_none_or(|leg| after.moved <= leg.moved)
+                && before.price + after.price < least
+            {
+                least = before.price + after.price;
+                best = Some([
+                    Leg { asked, moved: (first.at - asked.state.at).norm(), ..before },
+                    after,
+                ]);
+                self.space.most_nodes = NODES_FOR_ANOTHER_WAY;
+            }
+        }
+        Ok(best)
+    }
+
     fn states_near(
         &mut self,
         from: &State,
@@ -125,10 +173,14 @@ fn meets(state: &State, target: &Target) -> bool {
         && (target.any_yaw || wrapped(state.yaw - target.state.yaw).abs() < SAME_YAW)
 }
 
-/// The leg if there is one, or the failure if planning was stopped.
+/// The leg if there is one, or the failure if planning was stopped. A search that gave up has none.
 fn unless_stopped(outcome: Result<Leg, Failure>) -> Result<Option<Leg>, Failure> {
     match outcome {
-        Err(failure) if failure.status == Status::Timeout => Err(failure),
+        Err(failure)
+            if failure.status == Status::Timeout && failure.cause != Cause::SearchLimit =>
+        {
+            Err(failure)
+        }
         other => Ok(other.ok()),
     }
 }
@@ -182,7 +234,10 @@ impl MotionModel for SteeredModel<'_> {
         let starts = self.fitting(from);
         let Some(&(first, _)) = starts.first() else { return Ok(None) };
         let near = self.states_near(&first, goal, tolerance)?;
-        unless_stopped(self.search([starts, near], from, goal))
+        match self.search([starts, near], from, goal) {
+            Err(failure) if failure.status == Status::Timeout => Err(failure),
+            other => Ok(other.ok()),
+        }
     }
 
     /// A robot finishes the manoeuvre that it has begun, whatever lies beyond that.
@@ -233,39 +288,52 @@ impl MotionModel for SteeredModel<'_> {
         )))
     }
 
-    /// It tries the state that is best to leave from, and for a waypoint without a yaw also those
-    /// halfway between that and the arrival's.
+    fn finish(&self, leg: Leg) -> Leg {
+        let relaxed =
+            leg.steering.as_ref().map(|steering| steer::relaxed(&self.space, &steering.segments));
+        Leg { relaxed, ..leg }
+    }
+
+    fn arrive_simply(&self, from: &Target, goal: &Target, exact: Option<&Leg>) -> Option<Leg> {
+        let PlanOptions { yaw_tolerance, arrival_distance, tolerance, .. } = *self.options;
+        if yaw_tolerance <= 0.0 || from.any_yaw || !self.space.sweep.fits(&from.state) {
+            return None;
+        }
+        let distance = tolerance.min(arrival_distance) / self.space.costmap.geometry().resolution();
+        let segments = steer::arrival(&self.space, from.state, goal, [distance, yaw_tolerance])?;
+        let simple = self.leg(goal, from.state, segments);
+        let manoeuvre = MANOEUVRE * self.space.about_turn() * self.space.costmap.unit();
+        exact.is_none_or(|exact| exact.price > simple.price + manoeuvre).then_some(simple)
+    }
+
+    /// A waypoint without a yaw couples its two legs. This tries the yaw that is best to leave from,
+    /// those between that and the arrival's, and then others all round.
     fn pass_another_way(
         &mut self,
         earlier: &Target,
         arrival: &Leg,
+        departure: Option<&Leg>,
         goal: &Target,
     ) -> Result<Option<[Leg; 2]>, Failure> {
-        let (asked, tolerance) = (arrival.asked, self.tolerance());
+        let asked = arrival.asked;
         let starts = match arrival.steering.as_deref() {
-            Some(steering) if arrival.moved > 0.0 => {
-                self.states_near(&steering.first, &asked, tolerance)?
+            Some(steering) if arrival.moved > 0.0 && departure.is_none() => {
+                self.states_near(&steering.first, &asked, self.tolerance())?
             }
-            _ if asked.any_yaw => self.fitting(&asked),
+            _ if asked.any_yaw && arrival.moved == 0.0 => self.fitting(&asked),
             _ => return Ok(None),
         };
-        let free = unless_stopped(self.search([starts, self.fitting(goal)], &asked, goal))?;
-        let Some(best) = free.and_then(|leg| leg.steering).map(|steering| steering.first) else {
-            return Ok(None);
-        };
-        let halfway = f64::midpoint(best.yaw, arrival.end().yaw);
-        for yaw in
-            [best.yaw, halfway, halfway + PI].into_iter().take(if asked.any_yaw { 3 } else { 1 })
-        {
-            let waypoint = State::new(best.at, yaw).into();
-            if let Some(before) =
-                unless_stopped(self.connect(earlier, &waypoint))?.and_then(|leg| leg.steering)
-                && let Some(after) = unless_stopped(fresh_leg(self, &waypoint, goal, tolerance))?
-            {
-                return Ok(Some([Leg::of_steering(&self.space, asked, *before), after]));
-            }
+        let most_nodes = self.space.most_nodes;
+        if departure.is_some() {
+            self.space.most_nodes = NODES_FOR_ANOTHER_WAY;
         }
-        Ok(None)
+        let found = self.best_passage([earlier, goal], arrival, departure, starts);
+        self.space.most_nodes = most_nodes;
+        match found {
+            // The plan that there is will do.
+            Err(failure) if departure.is_some() && failure.cause != Cause::Cancelled => Ok(None),
+            other => other,
+        }
     }
 
     /// From now on it keeps the outline clear as that is drawn on the grid, if this path does not.
