@@ -62,7 +62,7 @@ def test_the_c_library_needs_neither_the_service_nor_the_pictures():
 
 
 def test_the_architecture_names_only_what_exists():
-    files = [file for pattern in ("*.rs", "*.py", "*.toml") for file in CRATES.rglob(pattern)]
+    files = [file for pattern in ("*.rs", "*.py", "*.toml", "*.hpp") for file in CRATES.rglob(pattern)]
     words = {word for file in files for word in re.findall(r"[\w-]+", file.read_text())}
     paths = [str(file) for file in (*files, *CRATES.parent.glob("tests/*/*"))]
     for name in re.findall(r"(?<!`)`([^`\n]+)`", (CRATES.parent / "docs/architecture.md").read_text()):
