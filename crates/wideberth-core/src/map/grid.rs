@@ -164,51 +164,10 @@ impl OccupancyGrid {
         Ok(())
     }
 
-    /// Makes a keep-out zone of every cell that an occupied cell of `mask` overlaps.
-    ///
-    /// The mask may have any size, resolution and origin. Obstacles stay what they are.
-    pub fn apply_keep_out(&mut self, mask: &Self) {
-        self.overlay(
-            mask,
-            |under, over| if over == code::OCCUPIED { code::kept_out(under) } else { under },
-        );
-    }
-
     /// Makes a keep-out zone of one cell, unless it is an obstacle.
     pub fn keep_out(&mut self, cell: Cell) {
         if let Some(index) = self.index(cell) {
             self.codes[index] = code::kept_out(self.codes[index]);
-        }
-    }
-
-    /// Raises the terrain cost of the floor to that of `mask`, whose occupied cells count as 99.
-    pub fn apply_costs(&mut self, mask: &Self) {
-        self.overlay(mask, |under, over| match over {
-            0..=code::OCCUPIED => under.max(over.min(code::OCCUPIED - 1)),
-            _ => under,
-        });
-    }
-
-    fn overlay(&mut self, mask: &Self, combine: impl Fn(u8, u8) -> u8) {
-        // Cells that only share an edge with a mask's cell are not under it.
-        const INSET: f64 = 1e-3;
-        let outline = |geometry: &Geometry, [x, y]: [f64; 2], [width, height]: [f64; 2]| {
-            let xs = [x + INSET, x + width - INSET];
-            let ys = [y + INSET, y + height - INSET];
-            [[xs[0], ys[0]], [xs[1], ys[0]], [xs[0], ys[1]], [xs[1], ys[1]]]
-                .map(|corner| geometry.from_grid(corner))
-        };
-        let size = [self.geometry.width() as f64, self.geometry.height() as f64];
-        for cell in mask.geometry.cells_around(outline(&self.geometry, [0.0; 2], size)).cells() {
-            let over = mask.row(cell.y)[cell.x];
-            if over == 0 || over == code::UNKNOWN {
-                continue;
-            }
-            let square = outline(&mask.geometry, [cell.x as f64, cell.y as f64], [1.0; 2]);
-            for under in self.geometry.cells_around(square).cells() {
-                let stored = &mut self.row_mut(under.y)[under.x];
-                *stored = combine(*stored, over);
-            }
         }
     }
 

@@ -41,8 +41,10 @@ pub(crate) fn arrival(
         let end = start.after(motion);
         let offset = (end.at - goal.state.at).norm();
         let askew = if goal.any_yaw { 0.0 } else { wrapped(goal.state.yaw - end.yaw) };
-        let must_spin = askew.abs() > turn;
-        if offset > distance || (must_spin && !space.may_spin) {
+        // A controller stops as far short of a path's end as it may, so a path that moves leaves it half.
+        let share = if motion == Motion::default() { 1.0 } else { 0.5 };
+        let must_spin = askew.abs() > share * turn;
+        if offset > share * distance || (must_spin && !space.may_spin) {
             continue;
         }
         let spin = Motion { distance: 0.0, turn: if must_spin { askew } else { 0.0 } };

@@ -70,6 +70,8 @@ fn a_robot_that_is_near_enough_is_not_sent_round_a_manoeuvre() {
     let too_far =
         Planner::new().plan(&among(&[], &car(false)), &near_enough(between([8.0, 5.4, 0.0], goal)));
     assert_eq!(too_far.unwrap().goal_moved, 0.0);
+    let aside = near_enough(between([7.5, 5.24, 0.0], goal));
+    assert!(Planner::new().plan(&among(&[], &car(false)), &aside).unwrap().goal_moved <= 0.125);
 }
 
 #[test]
@@ -130,6 +132,10 @@ fn a_waypoint_without_a_yaw_is_passed_about_as_well_as_at_the_best_of_sixteen() 
         compared += 1;
     }
     assert!(compared > 12);
+
+    let mut request = between([2.0, 2.0, 0.1], [6.0, 2.4, 0.1]);
+    (request.via, request.any_yaw) = (vec![Pose::new(2.0, 2.0, 0.0)], vec![1]);
+    assert!(steer(&costmap, &request).unwrap().length < 4.1, "it is at its waypoint already");
 }
 
 #[test]

@@ -184,13 +184,8 @@ fn a_robot_in_a_keep_out_zone_may_leave_it_on_request() {
 }
 
 #[test]
-fn a_keep_out_mask_is_inflated_like_a_wall() {
-    let mask =
-        OccupancyGrid::new(Geometry::new(1, 1, 1.0, Pose::new(2.0, 2.0, 0.0)).unwrap(), vec![100])
-            .unwrap();
-    let mut grid = room(5.0, 5.0);
-    grid.apply_keep_out(&mask);
-    assert!(grid == with(room(5.0, 5.0), Occupancy::KeepOut, &[[2.0, 2.0, 3.0, 3.0]]));
+fn a_keep_out_cell_is_inflated_like_a_wall() {
+    let grid = with(room(5.0, 5.0), Occupancy::KeepOut, &[[2.0, 2.0, 3.0, 3.0]]);
     assert!(plan(&default(&grid), &trip((0.8, 2.5), (4.2, 2.5))).unwrap().length > 3.8);
 }
 

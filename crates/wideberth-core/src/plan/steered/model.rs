@@ -218,6 +218,9 @@ impl MotionModel for SteeredModel<'_> {
 
     fn connect(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
         self.interrupt.check()?;
+        if !from.any_yaw && meets(&from.state, goal) && self.space.sweep.fits(&from.state) {
+            return Ok(self.leg(goal, from.state, Vec::new()));
+        }
         let goals = self.fitting(goal);
         if goals.is_empty() {
             return Err(self.blocked(Status::GoalBlocked, &goal.state));
