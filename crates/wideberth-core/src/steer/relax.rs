@@ -33,7 +33,7 @@ const TIGHT_GAP: f64 = 0.25;
 const IN_A_TIGHT_PLACE: f64 = 0.05;
 /// That holds for this many body lengths before and after it.
 const LINING_UP: f64 = 1.5;
-/// How much a cell too little of that counts, beside a cell away from the searched path.
+/// How much a cell less than the wanted gap counts, beside a cell away from the searched path.
 const GAP_WEIGHT: f64 = 60.0;
 /// The share of the tightest curvature past which a penalty begins, and that penalty's stiffness.
 const CURVATURE_LIMIT: f64 = 0.98;
