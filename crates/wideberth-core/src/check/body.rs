@@ -1,3 +1,4 @@
+use crate::map::GridPoint;
 use crate::steer::State;
 use crate::{Clearance, Undrivable};
 
@@ -27,4 +28,8 @@ pub(super) trait Body {
     fn first_undrivable(&self, path: &[State]) -> Option<(usize, Undrivable)>;
 
     fn crosses_unknown(&self, path: &[State]) -> bool;
+}
+
+pub(super) fn points(states: &[State]) -> Vec<GridPoint> {
+    states.iter().map(|state| state.at).collect()
 }

@@ -1,6 +1,6 @@
 //! A disc that moves in any direction. It must keep its radius from every obstacle.
 
-use super::body::{Body, Measure};
+use super::body::{Body, Measure, points};
 use super::unknown;
 use crate::map::GridPoint;
 use crate::search::{Interrupt, Searcher};
@@ -12,10 +12,6 @@ use crate::{Clearance, Costmap, Undrivable, escape};
 const ESCAPE_ROUNDING: f64 = 1e-7;
 
 pub(super) struct Disc<'a>(pub(super) &'a Costmap);
-
-fn points(path: &[State]) -> Vec<GridPoint> {
-    path.iter().map(|state| state.at).collect()
-}
 
 impl Disc<'_> {
     fn is_clear(&self, from: GridPoint, to: GridPoint) -> bool {

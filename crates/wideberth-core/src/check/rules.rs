@@ -1,11 +1,10 @@
 //! The rules that every path must keep, whatever its robot.
 
-use super::body::Body;
+use super::body::{Body, points};
 use super::disc::Disc;
 use super::swept::Swept;
 use super::verdict::{Rule, Verdict, Violation};
 use crate::escape::keep_out_detour;
-use crate::map::GridPoint;
 use crate::smoothing::length;
 use crate::steer::State;
 use crate::{Costmap, CostmapOptions, Objective, Occupancy, Path, Pose};
@@ -65,10 +64,6 @@ pub(crate) fn check_states(
 /// Whether any part of the robot passes over unknown cells.
 pub(crate) fn crosses_unknown(costmap: &Costmap, states: &[State]) -> bool {
     !costmap.options().unknown_blocks() && body_of(costmap).crosses_unknown(states)
-}
-
-fn points(states: &[State]) -> Vec<GridPoint> {
-    states.iter().map(|state| state.at).collect()
 }
 
 /// The index of the state at which a body is out; 0 if it fits at the first, or at none.

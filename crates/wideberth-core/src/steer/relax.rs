@@ -199,18 +199,15 @@ impl<'a> Run<'a> {
         firmness
     }
 
-    /// About the distance to the nearest obstacle; `None` off the map.
-    fn room(&self, at: GridPoint) -> Option<f64> {
-        self.space.costmap.geometry().contains(at).then(|| self.space.sweep.field.roughly(at))
-    }
-
     /// The probes that have less room than `wanted`, each with what it has.
     fn gaps(&self, state: State, wanted: f64) -> impl Iterator<Item = (GridPoint, f64)> {
-        let is_roomy =
-            self.room(state.at).is_some_and(|room| room > self.space.sweep.body.swing + wanted);
+        let is_roomy = self
+            .space
+            .room(state.at)
+            .is_some_and(|room| room > self.space.sweep.body.swing + wanted);
         let probes = if is_roomy { &[] } else { self.probes };
         let placed = probes.iter().map(move |&probe| state.place(probe));
-        placed.filter_map(move |at| Some((at, self.room(at).filter(|&gap| gap < wanted)?)))
+        placed.filter_map(move |at| Some((at, self.space.room(at).filter(|&gap| gap < wanted)?)))
     }
 
     fn tightest_curvature(&self) -> f64 {
@@ -261,8 +258,8 @@ impl<'a> Run<'a> {
             let state = State { at: points[index], yaw: 0.0, facing: headings[index] * self.gear };
             for (at, gap) in self.gaps(state, wanted) {
                 let slope = |axis: GridPoint| {
-                    self.room(at + axis / 2.0).unwrap_or(0.0)
-                        - self.room(at - axis / 2.0).unwrap_or(0.0)
+                    self.space.room(at + axis / 2.0).unwrap_or(0.0)
+                        - self.space.room(at - axis / 2.0).unwrap_or(0.0)
                 };
                 let away = GridPoint::new(slope(GridPoint::x()), slope(GridPoint::y()));
                 // The point's neighbours turn the body, which swings the probe about it.

@@ -218,7 +218,7 @@ impl<'a> StateSpace<'a> {
 
     /// About the distance to the nearest obstacle; `None` off the map.
     #[inline]
-    fn room(&self, position: GridPoint) -> Option<f64> {
+    pub(super) fn room(&self, position: GridPoint) -> Option<f64> {
         self.costmap.geometry().contains(position).then(|| self.sweep.field.roughly(position))
     }
 
