@@ -64,7 +64,7 @@ pub use search::{
     Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
     Ties, prepare,
 };
-pub use smoothing::PathShape;
+pub use smoothing::{KeepSide, PathShape};
 pub use traffic::{
     Agent, Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
     TrafficFault, plan_traffic, verify_holds,

@@ -8,6 +8,9 @@ use crate::map::{Pose, wrapped};
 use crate::robot::Robot;
 use crate::robot::polygon::project;
 
+/// A step with less than this share of its length along the robot is neither forwards nor backwards.
+pub(crate) const SIDEWAYS: f64 = 0.5;
+
 /// Poses in the order in which they are driven. From one to the next the robot moves linearly in
 /// x, y and yaw, the shorter way round.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,9 +60,10 @@ impl Path {
         let mut was_forwards = None;
         for (index, step) in self.poses.windows(2).enumerate() {
             let along = step[1].position - step[0].position;
-            if along.norm() > NO_STEP {
-                let (sine, cosine) = libm::sincos(step[0].yaw);
-                let is_forwards = along.x * cosine + along.y * sine > 0.0;
+            let (sine, cosine) = libm::sincos(step[0].yaw);
+            let ahead = along.x * cosine + along.y * sine;
+            if along.norm() > NO_STEP && ahead.abs() > SIDEWAYS * along.norm() {
+                let is_forwards = ahead > 0.0;
                 if was_forwards.replace(is_forwards) == Some(!is_forwards) {
                     cusps.push(index);
                 }

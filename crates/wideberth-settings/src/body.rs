@@ -33,6 +33,8 @@ pub(crate) struct Body {
     pub(crate) radius: Option<f64>,
     /// The corners in effect, without the padding; none for a round robot.
     pub(crate) corners: Corners,
+    /// Whether Nav2's settings say that it moves sideways. A `drive` or a turning radius overrules that.
+    pub(crate) slides: bool,
 }
 
 impl Body {
@@ -53,6 +55,10 @@ impl Body {
         } else if is_set("footprint") && !given.is_empty() {
             self.radius = None;
         }
+        self.slides &= !is_set("drive") || costmap.robot.drive == Drive::Auto;
+        if self.slides {
+            costmap.robot.drive = Drive::Auto;
+        }
         let (corners, least) = match &self.in_costmap {
             None => (given, 0.0),
             Some(CostmapBody::Round(radius)) => (given, *radius),
@@ -72,6 +78,9 @@ impl Body {
             };
         } else {
             self.settle_polygon(costmap, known, least)?;
+        }
+        if self.slides && costmap.robot.motion() == Drive::Differential {
+            costmap.robot.drive = Drive::Omni;
         }
         costmap.validate().map_err(SettingsError::from)
     }
@@ -116,6 +125,7 @@ pub(crate) fn describe(costmap: &CostmapOptions) -> String {
     };
     let drive = match costmap.robot.motion() {
         Drive::Disc => return format!("a disc with {shape}"),
+        Drive::Omni => return format!("an omnidirectional drive with {shape}"),
         Drive::Car => format!("a car with a turning radius of {} m", costmap.robot.turning_radius),
         _ => "a differential drive".into(),
     };

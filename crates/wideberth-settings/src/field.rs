@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use wideberth_core::{
-    Algorithm, Drive, GoalHeading, Heuristic, Neighbours, Objective, PathShape, StepCosts, Ties,
-    Unknown,
+    Algorithm, Drive, GoalHeading, Heuristic, KeepSide, Neighbours, Objective, PathShape,
+    StepCosts, Ties, Unknown,
 };
 use wideberth_layers::Combination;
 
@@ -109,7 +109,18 @@ field!(Combination: Kind::Number,
     |own| Value::Integer(METHODS.iter().take_while(|method| *method != own).count() as i64),
     |value| METHODS.get(whole(value)? as usize).copied()
 );
-choices!(Algorithm, Drive, GoalHeading, Heuristic, Objective, PathShape, StepCosts, Ties, Unknown);
+choices!(
+    Algorithm,
+    Drive,
+    GoalHeading,
+    Heuristic,
+    KeepSide,
+    Objective,
+    PathShape,
+    StepCosts,
+    Ties,
+    Unknown
+);
 
 /// In the order of Nav2's `combination_method`.
 const METHODS: [Combination; 3] =

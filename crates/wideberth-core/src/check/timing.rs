@@ -1,9 +1,10 @@
 //! What turning, backing up and accelerating add to the time of a path.
 
+use crate::Robot;
 use crate::map::wrapped;
+use crate::path::SIDEWAYS;
 use crate::steer::State;
 use crate::tolerance::SAME_PLACE;
-use crate::{Drive, Robot};
 
 /// `seconds` holds the time of each step at full speed, and is raised to what the robot needs.
 pub(super) fn slow_down(robot: &Robot, states: &[State], resolution: f64, seconds: &mut [f64]) {
@@ -11,11 +12,11 @@ pub(super) fn slow_down(robot: &Robot, states: &[State], resolution: f64, second
     // 1 forwards, -1 backwards, and 0 on the spot.
     let gear = |step: &[State]| match step[1].at - step[0].at {
         offset if offset.norm() < SAME_PLACE => 0,
-        offset if robot.steers() && offset.dot(&step[0].facing) < 0.0 => -1,
+        offset if robot.steers() && offset.dot(&step[0].facing) < -SIDEWAYS * offset.norm() => -1,
         _ => 1,
     };
     for (step, seconds) in states.windows(2).zip(&mut *seconds) {
-        if robot.motion() == Drive::Differential {
+        if robot.may_spin() {
             *seconds = seconds.max(wrapped(step[1].yaw - step[0].yaw).abs() / robot.turn_rate);
         }
         if let Some(speed) = robot.reverse_speed.filter(|_| gear(step) < 0) {

@@ -50,7 +50,10 @@ pub(crate) struct Bans {
 
 impl Bans {
     /// A step against a zone is barred if it so much as touches it.
-    pub(crate) fn new(zone_map: &ZoneMap, geometry: &Geometry) -> Self {
+    ///
+    /// No step of the grid is square to a zone that lies askew. Unless `is_strict`, such a zone is
+    /// cut into [bands](crate::zones::OneWay::band), and only a step back into the band before is barred.
+    pub(crate) fn new(zone_map: &ZoneMap, geometry: &Geometry, is_strict: bool) -> Self {
         if !zone_map.is_directed() {
             return Self::default();
         }
@@ -64,7 +67,12 @@ impl Bans {
         for one_way in &zone_map.one_ways {
             let masks = [1.0, -1.0]
                 .map(|sign| mask(&|step| sign * step.dot(&one_way.heading) < -NO_CHANGE));
-            let mut bar = |x: usize, y: usize, steps: u8| {
+            let mut bar = |x: usize, y: usize, mut steps: u8| {
+                if one_way.is_askew && !is_strict {
+                    let centre = GridPoint::new(x as f64 + 0.5, y as f64 + 0.5);
+                    let own = one_way.band(centre);
+                    steps &= mask(&|step| one_way.band(centre + step) != own);
+                }
                 bans.forward[y * width + x] |= masks[0] & steps;
                 bans.backward[y * width + x] |= masks[1] & steps;
             };

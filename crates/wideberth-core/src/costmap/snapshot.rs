@@ -16,9 +16,15 @@ use crate::{Error, Geometry, OccupancyGrid, Robot, ZoneKind, Zones};
 pub struct Costmap {
     pub(crate) world: Arc<World>,
     pub(crate) profile: usize,
+    /// See [`Costmap::strict`].
+    pub(crate) is_strict: bool,
 }
 
 impl Costmap {
+    pub(crate) fn of(world: Arc<World>, profile: usize) -> Self {
+        Self { world, profile, is_strict: false }
+    }
+
     /// Inflates `grid` for the robot that `options` describes.
     pub fn new(grid: OccupancyGrid, options: &CostmapOptions) -> Result<Self, Error> {
         Self::with_zones(grid, options, &Zones::default())
@@ -31,10 +37,8 @@ impl Costmap {
         zones: &Zones,
     ) -> Result<Self, Error> {
         let zone_map = ZoneMap::new(zones, grid.geometry());
-        let costmap = Self {
-            world: Arc::new(World::new(grid, std::slice::from_ref(options), zone_map)?),
-            profile: 0,
-        };
+        let costmap =
+            Self::of(Arc::new(World::new(grid, std::slice::from_ref(options), zone_map)?), 0);
         costmap.components();
         Ok(costmap)
     }
@@ -88,8 +92,15 @@ impl Costmap {
         &self.world.zone_map
     }
 
+    /// The same costmap, on whose grid every step is lawful as it is. It crosses a one-way zone that
+    /// lies askew only with a drift along the zone's heading.
+    pub(crate) fn strict(&self) -> Self {
+        Self { is_strict: self.zone_map().is_askew(), ..self.clone() }
+    }
+
     pub(crate) fn bans(&self) -> &Bans {
-        &self.world.bans
+        let strict = || Bans::new(self.zone_map(), self.geometry(), true);
+        if self.is_strict { self.world.strict_bans.get_or_init(strict) } else { &self.world.bans }
     }
 
     /// Whether every step costs the same, and can be taken both ways.

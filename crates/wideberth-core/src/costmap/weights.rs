@@ -6,7 +6,7 @@ use super::bits::words_of;
 use super::field::DistanceField;
 use super::node_grid::NodeGrid;
 use super::options::{CostmapOptions, Objective, Unknown};
-use crate::map::{CellRect, OccupancyGrid, code};
+use crate::map::{CellRect, GridPoint, OccupancyGrid, code};
 use crate::zones::ZoneMap;
 
 /// The weight of open floor: half the cost of a straight step, which is 70.
@@ -17,6 +17,11 @@ pub(crate) const WEIGHT: u16 = 0x1fff;
 pub(crate) const UNSAFE: u16 = 0x8000;
 /// Set on a centre beside a half-cell node.
 pub(crate) const PORTAL: u16 = 0x4000;
+
+/// A controller tends to stall where a polygon has less than this many metres beside it, or this share
+/// of its half width. Such a gap costs up to `SQUEEZE_COST` times `cost_weight` more.
+const SQUEEZE: [f64; 2] = [0.17, 0.6];
+const SQUEEZE_COST: f64 = 3.0;
 
 /// What it costs to cross each padded cell, with the flags that the search needs beside it.
 #[derive(Clone, Debug)]
@@ -33,6 +38,8 @@ pub(crate) struct Weights {
     /// The robot's radius in cells, and its speed, for the slow zones.
     radius: f64,
     speed: f64,
+    /// The cells at which nearness ends, if the seams between lanes count as near too.
+    seam_reach: Option<f64>,
     /// What `FLAT` stands for, in cells of open floor. Preferred zones make it less than 1. So no
     /// cell weighs less than `FLAT`, which every estimate counts on.
     pub(crate) unit: f64,
@@ -53,13 +60,22 @@ impl Weights {
             libm::exp(-options.cost_scaling * (metres - options.robot.disc_radius()).max(0.0))
         };
         let floor = decay(options.reach_on(resolution));
+        let half_width = options.robot.disc_radius();
+        let squeeze = |metres: f64| match options.robot.outline() {
+            Some(_) => {
+                let wanted = SQUEEZE[0].min(SQUEEZE[1] * half_width);
+                SQUEEZE_COST * (1.0 - (metres - half_width) / wanted).clamp(0.0, 1.0)
+            }
+            None => 0.0,
+        };
         let by_distance = (0..=field.ceiling()).map(|squared| {
+            let metres = f64::from(squared).sqrt() / 2.0 * resolution;
             let nearness = match options.objective {
                 Objective::Shortest => 0.0,
-                Objective::Safe => decay(f64::from(squared).sqrt() / 2.0 * resolution) - floor,
+                Objective::Safe => (decay(metres) - floor).max(0.0) + squeeze(metres),
             };
-            let weight = f64::from(FLAT) * (1.0 + options.cost_weight * nearness.max(0.0));
-            weight.round() as u16
+            let weight = f64::from(FLAT) * (1.0 + options.cost_weight * nearness);
+            (weight.round() as u16).min(WEIGHT)
                 | if u32::from(squared) < node_grid.threshold { UNSAFE } else { 0 }
         });
         let by_code = std::array::from_fn(|stored| {
@@ -81,6 +97,8 @@ impl Weights {
             zone_map: Arc::clone(zone_map),
             radius: options.robot.disc_radius() / resolution,
             speed: options.robot.speed,
+            seam_reach: (options.objective == Objective::Safe && !zone_map.seams.is_empty())
+                .then(|| options.reach_on(resolution) / resolution),
             unit,
             dearest_zone: in_256ths(dearest_zone / unit),
         };
@@ -101,8 +119,18 @@ impl Weights {
     /// The weight of free floor this many cells from the nearest obstacle.
     #[inline]
     pub(crate) fn of_distance(&self, cells: f64) -> f64 {
-        let squared = ((4.0 * cells * cells + 0.5) as usize).min(self.by_distance.len() - 1);
-        (self.by_distance[squared] & WEIGHT).into()
+        of_distance(&self.by_distance, cells).into()
+    }
+
+    /// How many times as much a place on the map weighs as its nearness to obstacles would have it.
+    #[inline]
+    pub(crate) fn grade_at(&self, position: GridPoint, field: &DistanceField) -> f64 {
+        if !self.is_graded() {
+            return 1.0;
+        }
+        let cell = position.y as usize * field.width + position.x as usize;
+        f64::from(self.cells[cell] & WEIGHT)
+            / f64::from(self.by_distance[usize::from(field.squared[cell])] & WEIGHT)
     }
 
     /// Whether every cell weighs `FLAT`.
@@ -112,7 +140,7 @@ impl Weights {
 
     /// Whether anything but nearness adds to any weight.
     pub(crate) fn is_graded(&self) -> bool {
-        self.has_terrain() || self.dearest_zone > 256
+        self.has_terrain() || self.dearest_zone > 256 || self.seam_reach.is_some()
     }
 
     /// Whether terrain or unknown space does.
@@ -130,6 +158,7 @@ impl Weights {
         let (width, xs) = (field.width, &window.xs);
         let by_distance = &self.by_distance;
         let by_code = &self.by_code;
+        let (seams, seam_reach) = (&self.zone_map.seams, self.seam_reach);
         let level = fearless_simd::Level::new();
         let rows = self.cells[window.ys.start * width..window.ys.end * width].par_chunks_mut(width);
         let rows = rows.zip(&mut self.row_factors[window.ys.clone()]).enumerate();
@@ -145,6 +174,11 @@ impl Weights {
             row[width - 1] |= UNSAFE;
             if words_of(xs).any(|word| node_grid.portals.row(y)[word] != 0) {
                 node_grid.portals.runs(y, xs.clone()).flatten().for_each(|x| row[x] |= PORTAL);
+            }
+            if let Some(reach) = seam_reach {
+                for (x, cells) in seams.iter().flat_map(|seam| seam.distances(y, xs, reach)) {
+                    row[x] = row[x] & !WEIGHT | of_distance(by_distance, cells).max(row[x] & WEIGHT);
+                }
             }
             let codes = grid.row(y - 1);
             *factor = fearless_simd::dispatch!(level, _ => largest_factor(by_code, codes));
@@ -169,6 +203,11 @@ impl Weights {
             }
         });
     }
+}
+
+#[inline]
+fn of_distance(by_distance: &[u16], cells: f64) -> u16 {
+    by_distance[((4.0 * cells * cells + 0.5) as usize).min(by_distance.len() - 1)] & WEIGHT
 }
 
 /// A factor that would make any cell the dearest is cut short, so that no product overflows.

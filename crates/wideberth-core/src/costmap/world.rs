@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::bans::Bans;
 use super::field::DistanceField;
@@ -16,6 +16,7 @@ pub(crate) struct World {
     pub(crate) grid: OccupancyGrid,
     pub(crate) zone_map: Arc<ZoneMap>,
     pub(crate) bans: Arc<Bans>,
+    pub(crate) strict_bans: Arc<OnceLock<Bans>>,
     /// Indexed by whether unknown space blocks.
     pub(crate) fields: [Option<DistanceField>; 2],
     pub(crate) inflations: Vec<Inflation>,
@@ -28,11 +29,12 @@ impl World {
         zone_map: ZoneMap,
     ) -> Result<Self, Error> {
         zone_map.paint_keep_out(&mut grid, Cell::new(0, 0));
-        let bans = Arc::new(Bans::new(&zone_map, grid.geometry()));
+        let bans = Arc::new(Bans::new(&zone_map, grid.geometry(), false));
         let mut world = Self {
             grid,
             zone_map: Arc::new(zone_map),
             bans,
+            strict_bans: Arc::default(),
             fields: [None, None],
             inflations: Vec::new(),
         };

@@ -181,6 +181,7 @@ pub(crate) fn from_keep_out(
     let Ok(open) = costmap.remade(costmap.grid().without_keep_out(), &options) else {
         return Ok(None);
     };
+    let open = open.strict();
     let strict = GraphAccess::new(costmap);
     let access = GraphAccess::new(&open);
     let lead = if access.fits(start) {

@@ -48,5 +48,5 @@ pub(crate) fn from_keep_out(
 
 /// In cells.
 pub(crate) fn length(way: &[Segment]) -> f64 {
-    way.iter().map(|segment| segment.motion.distance.abs()).sum()
+    way.iter().map(|segment| segment.motion.length()).sum()
 }

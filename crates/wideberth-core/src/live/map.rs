@@ -64,7 +64,7 @@ impl LiveMap {
     /// The newest snapshot for `options`, if they are among the profiles.
     pub fn costmap(&self, options: &CostmapOptions) -> Option<Costmap> {
         let profile = self.current.position(options)?;
-        Some(Costmap { world: Arc::clone(&self.current), profile })
+        Some(Costmap::of(Arc::clone(&self.current), profile))
     }
 
     /// Keeps costmaps for `profiles` and no others. On an error nothing changes.

@@ -216,7 +216,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
     fn rejoin(&mut self, from: &Target, goal: &Target) -> Option<Rejoined> {
         let (route, options) = (self.previous?, &self.request.options);
         let manner = |options: &PlanOptions| {
-            (options.shape, options.algorithm, options.search, options.tolerance)
+            (options.shape, options.algorithm, options.search, options.tolerance, options.keep_side)
         };
         if options.replan_margin <= 0.0
             || manner(&route.options) != manner(options)
@@ -279,7 +279,7 @@ mod tests {
             if !self.costmap.robot().steers() {
                 return Ok(Leg::of_polyline(*goal, vec![first.at, last.at], 1.0));
             }
-            let motion = Motion { distance: last.at.x - first.at.x, turn: 0.0 };
+            let motion = Motion::arc(last.at.x - first.at.x, 0.0);
             let steering =
                 Steering { first, segments: vec![Segment { from: first, motion }], last };
             Ok(Leg::of_steering(&StateSpace::new(self.costmap), *goal, steering))

@@ -11,14 +11,14 @@ use crate::check::check_states;
 use crate::costmap::bans::Flow;
 use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
-use crate::search::attach::GraphAccess;
+use crate::search::attach::{Attachment, GraphAccess};
 use crate::search::graph::STRAIGHT;
 use crate::search::one_way::{self, Reach};
 use crate::search::{Interrupt, SearchChoice, Searcher, Stop, Watcher, pick};
-use crate::smoothing::{Pricer, reshape};
+use crate::smoothing::{Pricer, kept_to_a_side, reshape};
 use crate::steer::{State, Target};
 use crate::tolerance::{NOTICEABLE, SAFETY_MARGIN, SAME_PLACE};
-use crate::{Costmap, PathShape, escape};
+use crate::{Costmap, KeepSide, PathShape, escape};
 
 /// What a caller may ask of the search on the graph.
 #[derive(Default)]
@@ -78,6 +78,45 @@ impl<'a> DiscModel<'a> {
         Leg::of_polyline(*asked, vertices, price)
     }
 
+    /// A smooth path keeps to the side that is asked for.
+    fn finished(&self, vertices: Vec<GridPoint>) -> Vec<GridPoint> {
+        match self.request.options.shape {
+            PathShape::Smooth => {
+                kept_to_a_side(self.costmap, self.request.options.keep_side, vertices)
+            }
+            _ => vertices,
+        }
+    }
+
+    /// The lawful polyline that a search finds between two positions, by way of their `ends`.
+    fn find(
+        &mut self,
+        [from, goal]: [GridPoint; 2],
+        ends: [Attachment; 2],
+    ) -> Result<Option<(Vec<GridPoint>, u32)>, Stop> {
+        let access = GraphAccess::new(self.costmap);
+        let SearchHints { watcher, may_resume, .. } = &mut self.hints;
+        let nodes = ends.map(|end| end.node);
+        let strict = self.costmap.zone_map().is_askew().then(|| self.costmap.strict());
+        for costmap in [self.costmap].into_iter().chain(&strict) {
+            let found = self.searcher.find(
+                costmap,
+                &self.choice,
+                nodes,
+                *may_resume,
+                self.interrupt,
+                watcher,
+            )?;
+            let Some(found) = found else { break };
+            self.report.expanded += found.expanded;
+            let vertices = access.thread(from, ends, &found.corners, goal);
+            if let Some(vertices) = one_way::made_lawful(costmap, vertices) {
+                return Ok(Some((vertices, found.cost)));
+            }
+        }
+        Ok(None)
+    }
+
     /// The best leg between two safe positions, if they are connected.
     fn search(
         &mut self,
@@ -108,27 +147,15 @@ impl<'a> DiscModel<'a> {
         };
         let is_open = || access.sees(from, goal) && access.zone_map.allows(from, goal);
         if distance < 1.0 && is_open() || is_unbeatable() {
-            return Ok(Some(self.leg(asked, vec![from, goal])));
+            return Ok(Some(self.leg(asked, self.finished(vec![from, goal]))));
         }
         // Across a one-way zone, a straight line may be lawful where the grid's steps are not.
         let line =
             (access.zone_map.is_directed() && is_open()).then(|| self.leg(asked, vec![from, goal]));
         let Some(ends) = ends else { return Ok(line) };
-        let nodes = ends.map(|end| end.node);
-        let SearchHints { watcher, may_resume, .. } = &mut self.hints;
-        let found = self.searcher.find(
-            self.costmap,
-            &self.choice,
-            nodes,
-            *may_resume,
-            self.interrupt,
-            watcher,
-        )?;
-        let Some(found) = found else { return Ok(line) };
+        let Some((mut vertices, cost)) = self.find([from, goal], ends)? else { return Ok(line) };
         self.report.time += searching.elapsed();
-        self.report.expanded += found.expanded;
 
-        let mut vertices = access.thread(from, ends, &found.corners, goal);
         if self.choice.options.corner_cutting {
             vertices.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
         } else {
@@ -137,8 +164,12 @@ impl<'a> DiscModel<'a> {
         let searched = self.leg(asked, vertices);
         let is_better =
             |line: &Leg| shape != PathShape::Grid && line.price < searched.price - NOTICEABLE;
-        let grid_cost = f64::from(found.cost) / f64::from(STRAIGHT) * self.pricer.unit;
-        Ok(Some(Leg { grid_cost, ..line.filter(is_better).unwrap_or(searched) }))
+        let grid_cost = f64::from(cost) / f64::from(STRAIGHT) * self.pricer.unit;
+        let mut leg = line.filter(is_better).unwrap_or(searched);
+        if self.request.options.keep_side != KeepSide::None {
+            leg = self.leg(asked, self.finished(leg.vertices));
+        }
+        Ok(Some(Leg { grid_cost, ..leg }))
     }
 }
 
@@ -211,6 +242,9 @@ impl MotionModel for DiscModel<'_> {
                 interrupt,
             )?;
             if let Some(place) = place {
+                let room = self.request.options.moved_goal_room / costmap.geometry().resolution();
+                let place =
+                    relocate::with_room(costmap, [goal, place], tolerance, room, is_reached);
                 return Ok(self
                     .search(from, place, asked)?
                     .map(|leg| Leg { moved: (place - goal).norm(), ..leg }));
@@ -239,6 +273,10 @@ impl MotionModel for DiscModel<'_> {
 
     /// Takes out the bends round obstacles that have gone, which the margin alone would keep.
     fn refine(&self, kept: Leg) -> Leg {
+        // Pulled taut at each replan, a path would creep back from its side.
+        if self.request.options.keep_side != KeepSide::None {
+            return kept;
+        }
         let vertices = reshape(&self.pricer, kept.vertices.clone(), self.request.options.shape);
         let price = self.pricer.price_of(&vertices);
         if price < kept.price - NOTICEABLE { Leg { vertices, price, ..kept } } else { kept }
@@ -261,8 +299,10 @@ impl MotionModel for DiscModel<'_> {
             }
             _ => return,
         };
+        // An offer must work, so it does not count on a crossing that there may be no room for.
+        let strict = costmap.strict();
         let usable =
-            Reach::new(costmap, self.searcher, other_end, flow, interrupt).and_then(|reach| {
+            Reach::new(&strict, self.searcher, other_end, flow, interrupt).and_then(|reach| {
                 relocate::nearest_usable(costmap, blocked, other_end, |at| reach.has(at), interrupt)
             });
         failure.nearest_usable = usable.ok().flatten();

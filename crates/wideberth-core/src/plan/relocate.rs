@@ -150,6 +150,36 @@ fn nearest_allowed(
     Ok(((moved - goal).norm() <= tolerance).then_some(moved))
 }
 
+/// Backs a moved goal away from obstacles, in a straight line, until it has `room` cells to spare or
+/// is at the end of its `tolerance`.
+pub(crate) fn with_room(
+    costmap: &Costmap,
+    [goal, place]: [GridPoint; 2],
+    tolerance: f64,
+    room: f64,
+    is_reached: impl Fn(GridPoint) -> bool,
+) -> GridPoint {
+    const STEP: f64 = 0.25;
+    let access = GraphAccess::new(costmap);
+    let clearance = |at: &GridPoint| access.field.roughly(*at);
+    let mut best = place;
+    while clearance(&best) < access.radius + room && room > 0.0 {
+        let around =
+            DIRECTIONS.map(|(x, y)| best + GridPoint::new(x.into(), y.into()).normalize() * STEP);
+        let better = around.into_iter().filter(|at| {
+            costmap.geometry().contains(*at)
+                && (at - goal).norm() <= tolerance
+                && clearance(at) > clearance(&best) + STEP / 4.0
+                && access.sees(place, *at)
+                && access.connect(place, *at).is_some()
+                && is_reached(*at)
+        });
+        let Some(next) = better.max_by(|a, b| clearance(a).total_cmp(&clearance(b))) else { break };
+        best = next;
+    }
+    best
+}
+
 /// Offers are printed to a hundredth of a metre or a radian, and must work as printed.
 pub(crate) fn as_printed(value: f64) -> f64 {
     (value * 100.0).round() / 100.0 + 0.0

@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use crate::choice::choice;
 use crate::search::Interrupt;
-use crate::{Algorithm, Cancel, Error, PathShape, Pose, SearchOptions};
+use crate::{Algorithm, Cancel, Error, KeepSide, PathShape, Pose, SearchOptions};
 
 choice! {
     /// Which way the robot faces at its goal.
@@ -36,6 +36,11 @@ pub struct PlanOptions {
     pub yaw_tolerance: f64,
     /// The most metres by which it may miss its goal so, whatever `tolerance` is. Default no limit.
     pub arrival_distance: f64,
+    /// The metres of spare room that a goal which must move is given, as far as `tolerance` allows.
+    /// A controller does not drive right up to an obstacle. Default 0.
+    pub moved_goal_room: f64,
+    /// For a smooth path. Default [`KeepSide::None`].
+    pub keep_side: KeepSide,
     /// Default [`GoalHeading::Exact`].
     pub goal_heading: GoalHeading,
     /// End facing the direction of arrival, not the goal's heading. Default false.
@@ -66,6 +71,8 @@ impl Default for PlanOptions {
             tolerance_through_walls: false,
             yaw_tolerance: 0.0,
             arrival_distance: f64::INFINITY,
+            moved_goal_room: 0.0,
+            keep_side: KeepSide::None,
             goal_heading: GoalHeading::Exact,
             use_final_approach_orientation: false,
             leave_keep_out: false,

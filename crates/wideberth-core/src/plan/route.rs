@@ -149,6 +149,7 @@ impl Leg {
             for segment in &mut steering.segments {
                 regrid(&mut segment.from);
                 segment.motion.distance *= scale;
+                segment.motion.sideways *= scale;
             }
         }
         leg.vertices.iter().all(|&at| to.contains(at)).then_some(leg)

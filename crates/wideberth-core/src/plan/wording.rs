@@ -80,6 +80,9 @@ impl Failure {
             }
             if let Some((yaw, pose)) = misfit.fitting_yaw.zip(misfit.pose) {
                 write!(f, "; it fits there with a yaw of {yaw:.2}, but not of {:.2}", pose.yaw)?;
+                if !is_start && !self.is_to_waypoint {
+                    write!(f, "; set `goal_heading` to `any` to allow that")?;
+                }
             } else if self.cause == Cause::WrongHeading {
                 write!(f, "; it fits there only at yaws for which it has no path")?;
             }

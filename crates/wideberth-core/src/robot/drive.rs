@@ -11,5 +11,7 @@ choice! {
         Differential = "differential",
         /// Never sideways, and never more tightly than its turning radius.
         Car = "car",
+        /// In any direction, whatever its yaw. Without a footprint, that is a disc.
+        Omni = "omni",
     }
 }

@@ -16,7 +16,7 @@ pub struct Robot {
     /// The radius of a car's tightest turn, in metres. A differential drive takes it for its arcs.
     /// Default 0, which is none.
     pub turning_radius: f64,
-    /// Whether a robot that steers may back up. Default false.
+    /// Whether a car or a differential drive may back up. Default false.
     pub reverse: bool,
     /// How many times as much a metre backwards costs. Default 2.
     pub reverse_cost: f64,
@@ -24,7 +24,7 @@ pub struct Robot {
     pub speed: f64,
     /// The most metres a second backwards. Default none, which is `speed`.
     pub reverse_speed: Option<f64>,
-    /// The most radians a second that a differential drive turns. Default 1.
+    /// The most radians a second that a robot turns, unless it is a car or a disc. Default 1.
     pub turn_rate: f64,
     /// In metres a second squared, for braking too. Default none, which is at once.
     pub acceleration: Option<f64>,
@@ -59,11 +59,17 @@ impl Robot {
             Drive::Auto if self.turning_radius > 0.0 => Drive::Car,
             Drive::Auto if self.footprint.is_some() => Drive::Differential,
             Drive::Auto => Drive::Disc,
+            Drive::Omni if self.footprint.is_none() => Drive::Disc,
             other => other,
         }
     }
 
-    /// Whether the robot cannot move sideways, so that its yaw counts.
+    /// Whether it has a yaw of its own, and can change that on the spot.
+    pub(crate) fn may_spin(&self) -> bool {
+        matches!(self.motion(), Drive::Differential | Drive::Omni)
+    }
+
+    /// Whether the robot's yaw counts, for its shape or for the way that it can move.
     pub fn steers(&self) -> bool {
         self.motion() != Drive::Disc
     }
@@ -93,7 +99,8 @@ impl Robot {
     /// allows for 0.05 rad of slip, and for turns that are 2% too tight.
     pub(crate) fn first_undrivable(&self, path: &[Pose]) -> Option<(usize, Undrivable)> {
         let radius = if self.motion() == Drive::Car { self.turning_radius } else { 0.0 };
-        let mut steps = path.windows(2).enumerate().filter(|_| self.steers());
+        let is_bound = matches!(self.motion(), Drive::Differential | Drive::Car);
+        let mut steps = path.windows(2).enumerate().filter(|_| is_bound);
         steps.find_map(|(index, step)| {
             Some((index, drivable::fault(&step[0], &step[1], radius, self.reverse)?))
         })
@@ -126,6 +133,11 @@ impl Robot {
         if self.drive == Drive::Disc && self.turning_radius > 0.0 {
             return Err(Error::Conflict(
                 "the drive `disc` cannot keep a turning_radius; set that to 0, or use `car`",
+            ));
+        }
+        if self.drive == Drive::Omni && self.footprint.is_none() && self.turning_radius > 0.0 {
+            return Err(Error::Conflict(
+                "a round `omni` drive cannot keep a turning_radius; set that to 0, or use `car`",
             ));
         }
         Ok(())

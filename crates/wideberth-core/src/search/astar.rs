@@ -29,7 +29,7 @@ pub(crate) struct AStar {
 
 #[derive(Clone, Copy, PartialEq)]
 struct Held {
-    costmap: u64,
+    costmap: (u64, bool),
     source: Node,
     flow: Flow,
 }
@@ -38,7 +38,7 @@ impl Held {
     fn new(costmap: &Costmap, source: Node, flow: Flow) -> Self {
         // Without one-way zones, a search from either end is one from a goal.
         let flow = if costmap.zone_map().is_directed() { flow } else { Flow::Either };
-        Self { costmap: costmap.inflation().id, source, flow }
+        Self { costmap: (costmap.inflation().id, costmap.is_strict), source, flow }
     }
 }
 

@@ -114,20 +114,20 @@ impl<'a> CoarseGraph<'a> {
                 Node::centre(node.cell().0 >> self.blocks.shift, node.cell().1 >> self.blocks.shift)
             };
             let is_whole = |node| self.blocks.all[self.blocks.index_of(node)].kind == Kind::Whole;
-            let way = match is_whole(from) || is_whole(to) {
-                true => direction(block(from), block(to)),
-                false => direction(from, to),
+            let barred = |grid: &WeightedGrid<'_>, node: Node| {
+                grid.barred(node.cell().1 * grid.width + node.cell().0)
             };
-            let is_open = |grid: &WeightedGrid<'_>, node: Node, way: (i32, i32)| {
-                let barred = grid.barred(node.cell().1 * grid.width + node.cell().0);
-                barred == 0
-                    || DIRECTIONS
-                        .iter()
-                        .position(|other| *other == way)
-                        .is_none_or(|bit| barred >> bit & 1 == 0)
-            };
-            is_open(grid, from, way)
-                && is_open(&grid.with_flow(grid.flow.reversed()), to, (-way.0, -way.1))
+            let bans = [barred(grid, from), barred(&grid.with_flow(grid.flow.reversed()), to)];
+            if bans == [0; 2] {
+                return true;
+            }
+            if is_whole(from) || is_whole(to) {
+                let [from, to] = if grid.flow == Flow::Forward { [from, to] } else { [to, from] };
+                let blocks = [from, to].map(|node| block(node).grid_point());
+                return grid.zone_map.keeps_to_bands([from, to].map(Node::grid_point), blocks);
+            }
+            let bit = DIRECTIONS.iter().position(|way| *way == direction(from, to));
+            bit.is_none_or(|bit| (bans[0] >> bit | bans[1] >> (bit ^ 2)) & 1 == 0)
         })
     }
 

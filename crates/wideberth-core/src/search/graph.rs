@@ -40,7 +40,7 @@ pub(crate) struct WeightedGrid<'a> {
     /// No step costs more.
     pub(crate) dearest_step: u32,
     pub(super) flow: Flow,
-    zone_map: &'a ZoneMap,
+    pub(super) zone_map: &'a ZoneMap,
     bans: &'a Bans,
     /// Those of `flow`.
     barred: &'a [u8],

@@ -10,6 +10,8 @@ use crate::Costmap;
 use crate::costmap::bans::Flow;
 use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
+use crate::smoothing::subdivided;
+use crate::tolerance::SAME_PLACE;
 
 /// A lawful way onto the graph is looked for this many cells around a position.
 const REACH: f64 = 3.0;
@@ -77,6 +79,41 @@ pub(crate) fn connect(
     let goals = attachments(costmap, goal, Flow::Backward);
     let partner = |a: Attachment| Some([a, *goals.iter().find(|b| b.component == a.component)?]);
     attachments(costmap, start, Flow::Forward).into_iter().find_map(partner)
+}
+
+/// Straightens the steps with which the grid crosses a zone that lies askew to it, and which fall
+/// back by a part of a cell. `None` if there is no room for that.
+pub(crate) fn made_lawful(costmap: &Costmap, path: Vec<GridPoint>) -> Option<Vec<GridPoint>> {
+    let (access, zone_map) = (GraphAccess::new(costmap), costmap.zone_map());
+    if !zone_map.is_askew() || path.windows(2).all(|step| zone_map.allows(step[0], step[1])) {
+        return Some(path);
+    }
+    // Each point that falls back is moved level with the one before it.
+    let levelled = |points: &[GridPoint], flow: Flow| {
+        let mut lawful = points[..1].to_vec();
+        for step in points.windows(2) {
+            let (from, mut to) = (lawful[lawful.len() - 1], step[1]);
+            let [a, b] = if flow == Flow::Forward { [from, to] } else { [to, from] };
+            if let Some(heading) = zone_map.heading_against(a, b) {
+                to += heading * (from - to).dot(&heading);
+            }
+            let is_open = || {
+                costmap.geometry().contains(to)
+                    && flow.allows(zone_map, from, to)
+                    && access.sees(from, to)
+            };
+            if [from, to] != step && !is_open() {
+                return None;
+            }
+            lawful.extend(Some(to).filter(|to| (to - from).norm() > SAME_PLACE));
+        }
+        (lawful.last() == points.last()).then_some(lawful)
+    };
+    let mut points = subdivided(&path);
+    levelled(&points, Flow::Forward).or_else(|| {
+        points.reverse();
+        Some(levelled(&points, Flow::Backward)?.into_iter().rev().collect())
+    })
 }
 
 /// All that has a lawful way from one position, or with [`Flow::Backward`] to it.

@@ -54,7 +54,8 @@ fn floor(costmap: &Costmap) -> Costmap {
         vec![Inflation::with_threshold(&grid, &field, &zone_map, costmap.options(), threshold)];
     let mut fields = [None, None];
     fields[usize::from(blocks)] = Some(field);
-    Costmap { world: Arc::new(World { grid, zone_map, bans, fields, inflations }), profile: 0 }
+    let strict_bans = Arc::default();
+    Costmap::of(Arc::new(World { grid, zone_map, bans, strict_bans, fields, inflations }), 0)
 }
 
 /// The map with all that a sensor may clear: its own marks, and the rim of unknown space.

@@ -6,12 +6,15 @@
 mod corner;
 mod poses;
 mod price;
+mod side;
 mod smooth;
 mod spread;
 mod stages;
 mod taut;
 
-pub(crate) use poses::{Spacing, append_poses, length};
+pub(crate) use poses::{Spacing, append_poses, length, subdivided};
 pub(crate) use price::Pricer;
+pub use side::KeepSide;
+pub(crate) use side::{kept_to_a_side, offsets_to_keep};
 pub use stages::PathShape;
 pub(crate) use stages::{reshape, rounded};

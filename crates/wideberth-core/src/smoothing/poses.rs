@@ -41,3 +41,13 @@ pub(crate) fn append_poses(
 pub(crate) fn length(path: &[GridPoint]) -> f64 {
     path.windows(2).map(|leg| (leg[1] - leg[0]).norm()).fold(0.0, |sum, leg| sum + leg)
 }
+
+/// The same polyline with a vertex about every cell.
+pub(crate) fn subdivided(path: &[GridPoint]) -> Vec<GridPoint> {
+    let along = |leg: &[GridPoint]| {
+        let (from, to) = (leg[0], leg[1]);
+        let count = ((to - from).amax().round() as u32).max(1);
+        (0..count).map(move |index| from.lerp(&to, f64::from(index) / f64::from(count)))
+    };
+    path.windows(2).flat_map(along).chain(path.last().copied()).collect()
+}

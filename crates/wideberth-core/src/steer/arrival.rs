@@ -30,7 +30,7 @@ pub(crate) fn arrival(
         let turn = libm::atan2(curvature * ahead.x, 1.0 - curvature * ahead.y);
         let is_the_long_way = !space.may_reverse && turn * curvature < 0.0;
         let turn = if is_the_long_way { turn + TAU.copysign(curvature) } else { turn };
-        Motion { distance: if step == 0 { ahead.x } else { turn / curvature }, turn }
+        Motion::arc(if step == 0 { ahead.x } else { turn / curvature }, turn)
     };
     let arcs = (-CURVATURES..=CURVATURES)
         .map(arc)
@@ -47,7 +47,7 @@ pub(crate) fn arrival(
         if offset > share * distance || (must_spin && !space.may_spin) {
             continue;
         }
-        let spin = Motion { distance: 0.0, turn: if must_spin { askew } else { 0.0 } };
+        let spin = Motion::arc(0.0, if must_spin { askew } else { 0.0 });
         let segments = [Segment { from: start, motion }, Segment { from: end, motion: spin }];
         let moving = segments.into_iter().filter(|segment| segment.motion != Motion::default());
         // Of two that miss alike, the one that steers less is the better.

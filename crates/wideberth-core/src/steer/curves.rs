@@ -51,7 +51,7 @@ pub(super) fn each(
         let turn = if turn.abs() < NO_CHANGE { 0.0 } else { turn };
         let is_backwards = radius * turn < 0.0;
         let turn = if is_backwards && !may_reverse { turn + TAU.copysign(radius) } else { turn };
-        Motion { distance: radius * turn, turn }
+        Motion::arc(radius * turn, turn)
     };
     let yaw_of = |direction: GridPoint| libm::atan2(direction.y, direction.x);
     for &first in from.radii(radii) {
@@ -75,7 +75,7 @@ pub(super) fn each(
                 let yaw = yaw_of(between * distance - left_of(between) * sideways);
                 let [leaving, arriving] =
                     [from, to].map(|end| if end.any_yaw { yaw } else { end.state.yaw });
-                let line = Motion { distance, turn: 0.0 };
+                let line = Motion::arc(distance, 0.0);
                 offer(leaving, [arc(first, yaw - leaving), line, arc(last, arriving - yaw)]);
             }
             let height = (4.0 * first * first / squared - 0.25).sqrt();
@@ -90,5 +90,19 @@ pub(super) fn each(
                 }
             }
         }
+    }
+}
+
+/// The same for a robot that may move sideways. It turns before, after or while it does.
+pub(super) fn each_slide(from: &Target, to: &Target, mut offer: impl FnMut(f64, Curve)) {
+    let first = if from.any_yaw { State { at: from.state.at, ..to.state } } else { from.state };
+    let turn = if to.any_yaw { 0.0 } else { wrapped(to.state.yaw - first.yaw) };
+    let turn = if turn.abs() < NO_CHANGE { 0.0 } else { turn };
+    let (spin, nothing) = (Motion::arc(0.0, turn), Motion::default());
+    let [before, after] = [first, first.after(spin)].map(|state| state.see(to.state.at));
+    offer(first.yaw, [Motion::slide(before, turn), nothing, nothing]);
+    if turn != 0.0 {
+        offer(first.yaw, [Motion::slide(before, 0.0), spin, nothing]);
+        offer(first.yaw, [spin, Motion::slide(after, 0.0), nothing]);
     }
 }

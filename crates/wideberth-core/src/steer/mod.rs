@@ -1,4 +1,4 @@
-//! Paths for a robot that has a shape and cannot move sideways. Lengths are in cells.
+//! Paths for a robot whose yaw counts, for its shape or for its steering. Lengths are in cells.
 
 mod arrival;
 mod band;
@@ -25,7 +25,7 @@ pub(crate) use motion::Motion;
 pub(crate) use motion::{Segment, State, states_along};
 pub(crate) use overlap::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use rejoin::{manoeuvre, rejoin};
-pub(crate) use relax::relaxed;
+pub(crate) use relax::{kept_to_a_side, relaxed};
 pub(crate) use search::{End, Outcome, SearchMemory, search};
 pub(crate) use shorten::{price_of, shorten};
 pub(crate) use space::StateSpace;

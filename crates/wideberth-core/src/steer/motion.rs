@@ -2,6 +2,7 @@
 
 use crate::map::{GridPoint, wrapped};
 use crate::robot::polygon::left_of;
+use crate::tolerance::NO_CHANGE;
 use crate::{Geometry, Pose};
 
 /// Poses are sent at most this many cells apart, and this many radians.
@@ -60,39 +61,74 @@ impl State {
 
     #[inline]
     pub(crate) fn after(&self, motion: Motion) -> Self {
+        let way = |facing: GridPoint| facing * motion.distance + left_of(facing) * motion.sideways;
         if motion.turn == 0.0 {
-            return Self { at: self.at + self.facing * motion.distance, ..*self };
+            return Self { at: self.at + way(self.facing), ..*self };
         }
         let half = motion.turn / 2.0;
         let (sine, cosine) = libm::sincos(half);
         let turned = |facing: GridPoint| facing * cosine + left_of(facing) * sine;
         let chord = turned(self.facing);
         Self {
-            at: self.at + chord * (motion.distance * sine / half),
+            at: self.at + way(chord) * (sine / half),
             yaw: self.yaw + motion.turn,
             facing: turned(chord),
         }
     }
 }
 
-/// An arc, a straight line or a turn on the spot.
+/// The gear of an omnidirectional robot that moves sideways, at least in part.
+pub(super) const SLIDING: i8 = 2;
+
+/// An arc, a straight line or a turn on the spot, at constant speeds in the robot's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Motion {
     /// Negative backwards.
     pub(crate) distance: f64,
+    /// To the left.
+    pub(crate) sideways: f64,
     /// The change of yaw.
     pub(crate) turn: f64,
 }
 
 impl Motion {
     #[inline]
-    pub(crate) fn scaled(self, factor: f64) -> Self {
-        Self { distance: self.distance * factor, turn: self.turn * factor }
+    pub(crate) fn arc(distance: f64, turn: f64) -> Self {
+        Self { distance, sideways: 0.0, turn }
     }
 
-    /// 1 forwards, -1 backwards, and 0 on the spot.
+    /// The one motion that ends at `offset` in the robot's frame, and turns by `turn` on the way.
+    pub(super) fn slide(offset: GridPoint, turn: f64) -> Self {
+        let (sine, cosine) = libm::sincos(turn / 2.0);
+        let stretch = if turn == 0.0 { 1.0 } else { turn / 2.0 / sine };
+        let way = (offset * cosine - left_of(offset) * sine) * stretch;
+        Self { distance: way.x, sideways: if way.y.abs() < NO_CHANGE { 0.0 } else { way.y }, turn }
+    }
+
+    #[inline]
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self {
+            distance: self.distance * factor,
+            sideways: self.sideways * factor,
+            turn: self.turn * factor,
+        }
+    }
+
+    /// How far the robot's origin travels.
+    #[inline]
+    pub(crate) fn length(self) -> f64 {
+        match self.sideways == 0.0 {
+            true => self.distance.abs(),
+            false => GridPoint::new(self.distance, self.sideways).norm(),
+        }
+    }
+
+    /// 1 forwards, -1 backwards, 0 on the spot, or [`SLIDING`].
     #[inline]
     pub(crate) fn gear(self) -> i8 {
+        if self.sideways != 0.0 {
+            return SLIDING;
+        }
         i8::from(self.distance > 0.0) - i8::from(self.distance < 0.0)
     }
 
@@ -100,7 +136,7 @@ impl Motion {
     /// motion that was swept can be halved without being swept again.
     #[inline]
     pub(crate) fn is_one_chord(self) -> bool {
-        self.distance.abs() <= LONGEST_CHORD && self.turn.abs() <= SHARPEST_CHORD
+        self.length() <= LONGEST_CHORD && self.turn.abs() <= SHARPEST_CHORD
     }
 }
 

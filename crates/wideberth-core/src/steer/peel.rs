@@ -24,7 +24,7 @@ pub(super) fn chains(space: &StateSpace<'_>, root: State, time: f64) -> Vec<Vec<
         while motions.len() < MOST_STEPS {
             let sharpest_first = (0..=HALVINGS)
                 .map(|halvings| side * distance / space.radius * 0.5f64.powi(halvings));
-            let mut arcs = sharpest_first.map(|turn| Motion { distance, turn });
+            let mut arcs = sharpest_first.map(|turn| Motion::arc(distance, turn));
             let motion = arcs.find(|&motion| {
                 space.sweep.keeps(kept, &from, motion, &from.after(motion))
                     && space.sweep.is_clear(&Segment { from, motion })

@@ -3,14 +3,14 @@
 use super::motion::{Segment, State, states_along};
 use super::shorten::price_of;
 use super::space::StateSpace;
-use crate::map::wrapped;
+use crate::map::{GridPoint, wrapped};
 use crate::path::nearest_pass;
 
 /// How many of the first segments belong to a manoeuvre, which ends with its last change of gear.
 pub(crate) fn manoeuvre(space: &StateSpace<'_>, segments: &[Segment]) -> usize {
     let (mut count, mut since) = (0, 0.0);
     for (index, pair) in segments.windows(2).enumerate() {
-        since += pair[0].motion.distance.abs();
+        since += pair[0].motion.length();
         if since > horizon(space) {
             break;
         }
@@ -28,11 +28,14 @@ fn horizon(space: &StateSpace<'_>) -> f64 {
 
 /// The rest of `old` for a robot at `start`. It repeats the old motions from where it is, up to
 /// some change of gear, and then joins the old path by a curve. Only those parts are swept.
+/// A path that `keeps_a_side` is joined sooner, since a long curve would cut back to the middle.
 pub(crate) fn rejoin(
     space: &StateSpace<'_>,
     old: &[Segment],
     start: State,
+    keeps_a_side: bool,
 ) -> Option<Vec<Segment>> {
+    let farthest = horizon(space) / if keeps_a_side { 4.0 } else { 1.0 };
     let rest = ahead_of(space, old, &start)?;
     let mut best: Option<(f64, Vec<Segment>)> = None;
     let mut repeated: Vec<Segment> = Vec::new();
@@ -53,8 +56,8 @@ pub(crate) fn rejoin(
                         best = Some((price, segments));
                     }
                 }
-                length += skipped.motion.distance.abs();
-                if length > horizon(space) {
+                length += skipped.motion.length();
+                if length > farthest {
                     break;
                 }
             }
@@ -85,7 +88,10 @@ fn ahead_of(space: &StateSpace<'_>, old: &[Segment], robot: &State) -> Option<Ve
             let here = &states[states.len() - states_along(&old[index..]).count() + reached];
             let beyond = match segment.motion.gear() {
                 0 => wrapped(robot.yaw - here.yaw) / segment.motion.turn,
-                _ => here.see(robot.at).x / segment.motion.distance,
+                _ => {
+                    let way = GridPoint::new(segment.motion.distance, segment.motion.sideways);
+                    here.see(robot.at).dot(&way) / way.norm_squared()
+                }
             };
             let done = (reached as f64 / chords as f64 + beyond).min(1.0);
             let from = segment.from.after(segment.motion.scaled(done));

@@ -9,12 +9,13 @@ use std::iter::once;
 use nalgebra::Matrix2;
 
 use super::band::Band;
-use super::motion::{Segment, State, states_along};
+use super::motion::{Motion, SLIDING, Segment, State, states_along};
 use super::space::StateSpace;
 use super::sweep::MARGIN;
 use crate::Objective;
 use crate::map::{GridPoint, wrapped};
 use crate::robot::polygon::{self, left_of};
+use crate::smoothing::{KeepSide, offsets_to_keep};
 
 /// The cells between two points. Moving sideways stretches that a little.
 const SPACING: f64 = 1.25;
@@ -47,33 +48,79 @@ const SETTLED: f64 = 0.03;
 const MOST_FAULTS: usize = 6;
 /// In a tight place, the body must keep this share of the gap that the search left it.
 const KEPT_GAP: f64 = 0.95;
+/// Around a fault, the path is first held this firmly to the searched one.
+const AT_A_FAULT: f64 = 30.0;
 /// The radians by which a step may point away from its mean yaw.
 const SLIP: f64 = 9e-4;
 
 /// The states that are sent for a path, all but the last.
 pub(crate) fn relaxed(space: &StateSpace<'_>, segments: &[Segment]) -> Vec<State> {
-    let probes = probes(space);
+    let aim = Aim { probes: &probes(space), side: KeepSide::None };
     let mut states = Vec::new();
-    for run in segments.chunk_by(|a, b| a.motion.gear() == b.motion.gear()) {
-        append_relaxed(space, &probes, run, MOST_FAULTS, &mut states);
+    for run in runs(segments) {
+        append_relaxed(space, aim, run, MOST_FAULTS, &mut states);
     }
     states
 }
 
+/// The same path on one side of its corridors, where the robot drives forwards. It is made of
+/// segments again, so that a replan follows it and not the middle.
+pub(crate) fn kept_to_a_side(
+    space: &StateSpace<'_>,
+    segments: Vec<Segment>,
+    side: KeepSide,
+) -> Vec<Segment> {
+    if side == KeepSide::None {
+        return segments;
+    }
+    let aim = Aim { probes: &probes(space), side };
+    let moved = |run: &[Segment]| {
+        // The last segment stays, so the run ends exactly where it did.
+        let (last, rest) = run.split_last().filter(|(last, _)| last.motion.gear() == 1)?;
+        let mut states = Vec::new();
+        append_relaxed(space, aim, rest, MOST_FAULTS, &mut states);
+        states.push(last.from);
+        let arcs = states.windows(2).map(|step| {
+            let turn = wrapped(step[1].yaw - step[0].yaw);
+            let distance = Motion::slide(step[0].see(step[1].at), turn).distance;
+            Segment { from: step[0], motion: Motion::arc(distance, turn) }
+        });
+        let arcs: Vec<Segment> = arcs.chain([*last]).collect();
+        arcs.iter().all(|arc| space.is_open(arc)).then_some(arcs)
+    };
+    runs(&segments).flat_map(|run| moved(run).unwrap_or_else(|| run.to_vec())).collect()
+}
+
+fn runs(segments: &[Segment]) -> impl Iterator<Item = &[Segment]> {
+    segments.chunk_by(|a, b| a.motion.gear() == b.motion.gear())
+}
+
+/// What is to be kept from obstacles, and to which side of them.
+#[derive(Clone, Copy)]
+struct Aim<'a> {
+    probes: &'a [GridPoint],
+    side: KeepSide,
+}
+
 fn append_relaxed(
     space: &StateSpace<'_>,
-    probes: &[GridPoint],
+    aim: Aim<'_>,
     segments: &[Segment],
     faults_left: usize,
     states: &mut Vec<State>,
 ) {
-    let Some(run) = Run::new(space, probes, segments).filter(|_| faults_left > 0) else {
+    let Some(run) = Run::new(space, aim, segments).filter(|_| faults_left > 0) else {
         return states.extend(states_along(segments));
     };
-    let relaxed = run.driven(&run.settled_points());
-    let Some(fault) = run.first_fault(&relaxed) else {
-        return states.extend(&relaxed[..relaxed.len() - 1]);
-    };
+    let mut fault = None;
+    for _ in 0..2 {
+        let relaxed = run.driven(&run.settled_points(fault));
+        fault = run.first_fault(&relaxed);
+        if fault.is_none() {
+            return states.extend(&relaxed[..relaxed.len() - 1]);
+        }
+    }
+    let fault = fault.unwrap_or_default();
     let ending_before = |cells: f64| {
         let mut passed = 0.0;
         let ends_before = |segment: &&Segment| {
@@ -85,9 +132,9 @@ fn append_relaxed(
     let (at, around) = (fault as f64 * run.spacing, space.sweep.body.length() / 2.0);
     let (first, end) =
         (ending_before(at - around), segments.len().min(ending_before(at + around) + 1));
-    append_relaxed(space, probes, &segments[..first], faults_left / 2, states);
+    append_relaxed(space, aim, &segments[..first], faults_left / 2, states);
     states.extend(states_along(&segments[first..end]));
-    append_relaxed(space, probes, &segments[end..], faults_left - 1, states);
+    append_relaxed(space, aim, &segments[end..], faults_left - 1, states);
 }
 
 /// Points of the outline. Each passes every obstacle beside the path, so a few are enough.
@@ -107,7 +154,7 @@ fn probes(space: &StateSpace<'_>) -> Vec<GridPoint> {
 /// A stretch that is driven in one gear.
 struct Run<'a> {
     space: &'a StateSpace<'a>,
-    probes: &'a [GridPoint],
+    aim: Aim<'a>,
     segments: &'a [Segment],
     /// 1 forwards, and -1 backwards.
     gear: f64,
@@ -117,14 +164,10 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(
-        space: &'a StateSpace<'a>,
-        probes: &'a [GridPoint],
-        segments: &'a [Segment],
-    ) -> Option<Self> {
+    fn new(space: &'a StateSpace<'a>, aim: Aim<'a>, segments: &'a [Segment]) -> Option<Self> {
         let length: f64 = segments.iter().map(|segment| segment.motion.distance.abs()).sum();
         let steps = (length / SPACING).ceil() as usize;
-        if steps < FEWEST_POINTS {
+        if steps < FEWEST_POINTS || segments[0].motion.gear() == SLIDING {
             return None;
         }
         let spacing = length / steps as f64;
@@ -140,15 +183,21 @@ impl<'a> Run<'a> {
         }
         searched.push(segments.last()?.end());
         let gear = segments[0].motion.gear().into();
-        Some(Self { space, probes, segments, gear, searched, spacing })
+        Some(Self { space, aim, segments, gear, searched, spacing })
     }
 
-    fn settled_points(&self) -> Vec<GridPoint> {
+    fn settled_points(&self, fault: Option<usize>) -> Vec<GridPoint> {
         let mut points: Vec<GridPoint> = self.searched.iter().map(|state| state.at).collect();
-        let mut offsets = vec![0.0; points.len()];
+        // How far each point is to the left of where it should be.
+        let mut offsets = offsets_to_keep(self.space.costmap, self.aim.side, &points);
+        offsets.iter_mut().for_each(|offset| *offset = -*offset);
         let last = points.len() - 1;
         let mut is_at_the_limit = vec![false; points.len()];
-        let firmness = self.firmness();
+        let mut firmness = self.firmness();
+        if let Some(fault) = fault {
+            let around = (self.space.sweep.body.length() / self.spacing) as usize;
+            firmness[fault.saturating_sub(around)..last.min(fault + around)].fill(AT_A_FAULT);
+        }
         for step in 0..MOST_STEPS {
             // Points that were let go of could overshoot again for ever, so after a while none is.
             if step < FREE_STEPS {
@@ -205,7 +254,7 @@ impl<'a> Run<'a> {
             .space
             .room(state.at)
             .is_some_and(|room| room > self.space.sweep.body.swing + wanted);
-        let probes = if is_roomy { &[] } else { self.probes };
+        let probes = if is_roomy { &[] } else { self.aim.probes };
         let placed = probes.iter().map(move |&probe| state.place(probe));
         placed.filter_map(move |at| Some((at, self.space.room(at).filter(|&gap| gap < wanted)?)))
     }
@@ -350,7 +399,7 @@ impl<'a> Run<'a> {
                     states_along(self.segments).chain(self.searched.last().copied()).collect();
                 sweep.nearest(&searched).map_or(0.0, |contact| contact.distance)
             };
-            let is_roomy = nearest.distance >= WANTED_GAP / 2.0 * sweep.body.core_radius;
+            let is_roomy = nearest.distance >= self.space.berth();
             let is_too_near =
                 nearest.distance <= MARGIN || (!is_roomy && nearest.distance < KEPT_GAP * before());
             is_too_near.then_some(nearest.step)

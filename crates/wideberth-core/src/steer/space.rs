@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
+use super::body::Body;
 use super::curves::{self, Curve, Target};
 use super::motion::{Motion, Segment, State};
 use super::sweep::Sweep;
 use crate::costmap::bans::Flow;
-use crate::costmap::weights::{FLAT, WEIGHT};
+use crate::costmap::weights::FLAT;
 use crate::map::GridPoint;
 use crate::robot::polygon;
 use crate::tolerance::NO_CHANGE;
@@ -15,11 +16,11 @@ use crate::{Costmap, Drive};
 const MOST_NODES: usize = 250_000;
 /// What a tightest arc costs beyond its length, as a share of that. Wider arcs cost less.
 const TURN_COST: f64 = 0.3;
+/// What a cell sideways costs beyond its length. Sensors look ahead, so a long way is driven forwards.
+const SIDEWAYS_COST: f64 = 0.6;
 /// The share of the cost of nearness that is charged for the body's ends, beyond its core's.
 const ENDS_SHARE: f64 = 0.5;
-/// A gap under this share of the core's radius pays up to the dearest nearness once more.
-const GRAZING: f64 = 0.3;
-/// Gaps, as shares of the core's radius, of which each costs as much again as touching does.
+/// Gaps, as shares of the core's radius, of which each costs a quarter as much again as touching does.
 const CLOSE_CALLS: [f64; 3] = [0.16, 0.08, 0.03];
 /// The most corners whose nearness is priced.
 const MOST_PROBES: usize = 6;
@@ -31,7 +32,8 @@ pub(crate) struct StateSpace<'a> {
     pub(crate) sweep: Sweep<'a>,
     /// The radius of the tightest arc.
     pub(crate) radius: f64,
-    pub(super) may_spin: bool,
+    pub(crate) may_spin: bool,
+    pub(super) may_slide: bool,
     pub(crate) may_reverse: bool,
     /// Whether it heeds one-way zones, which only an explanation may switch off.
     pub(crate) is_lawful: bool,
@@ -66,9 +68,28 @@ pub(crate) struct Join {
 
 impl<'a> StateSpace<'a> {
     pub(crate) fn new(costmap: &'a Costmap) -> Self {
+        Self::of(Sweep::new(costmap), costmap)
+    }
+
+    /// The same moves for a body that is larger by `cells` on every side, in searches of `most_nodes`.
+    pub(crate) fn padded(&self, cells: f64, most_nodes: usize) -> Self {
+        let resolution = self.costmap.geometry().resolution();
+        let body = Body::shrunk(self.costmap.options(), resolution, -cells * resolution);
+        let Self { radius, is_lawful, .. } = *self;
+        let mut space = Self::of(Sweep::of(body, self.costmap), self.costmap);
+        space.sweep.drawn.clone_from(&self.sweep.drawn);
+        Self { radius, is_lawful, most_nodes, ..space }
+    }
+
+    /// The cells that a controller should have on each side of the body, wherever there is room.
+    pub(crate) fn berth(&self) -> f64 {
+        const METRES: f64 = 0.071;
+        (METRES / self.costmap.geometry().resolution()).min(0.4 * self.sweep.body.core_radius)
+    }
+
+    fn of(sweep: Sweep<'a>, costmap: &'a Costmap) -> Self {
         let options = costmap.options();
         let resolution = costmap.geometry().resolution();
-        let sweep = Sweep::new(costmap);
         let body = &sweep.body;
         let length = body.length().max(2.0);
         let given = options.robot.turning_radius / resolution;
@@ -80,20 +101,22 @@ impl<'a> StateSpace<'a> {
         let inner = apart.map(|&centre| (centre, polygon::depth(&body.rings[0], centre)));
         let probes: Vec<_> = corners.map(|&corner| (corner, 0.0)).chain(inner).collect();
         let farthest = probes.iter().map(|probe| (probe.0 - body.core).norm()).fold(0.0, f64::max);
+        let may_slide = options.robot.motion() == Drive::Omni;
         Self {
             costmap,
             radius: if given > 0.0 { given } else { 0.55 * length },
-            may_spin: options.robot.motion() == Drive::Differential,
-            may_reverse: options.robot.reverse,
+            may_spin: options.robot.may_spin(),
+            may_slide,
+            may_reverse: options.robot.reverse || may_slide,
             is_lawful: costmap.zone_map().is_directed(),
             most_nodes: MOST_NODES,
             stride: (1.5 * body.core_radius).max(0.35 * length).max(2.0),
-            cusp: 1.5 * length,
+            cusp: if may_slide { 0.3 } else { 1.5 } * length,
             pause: 0.15 * length,
-            spin: if options.robot.motion() == Drive::Differential { 0.3 * length } else { 0.0 },
+            spin: if options.robot.may_spin() { 0.3 * length } else { 0.0 },
             reverse_cost: options.robot.reverse_cost,
             close_call: f64::from(costmap.inflation().weights.dearest_nearness() - FLAT)
-                / f64::from(FLAT),
+                / f64::from(4 * FLAT),
             probes: probes
                 .into_iter()
                 .filter(|probe| body.rounding == 0.0 && probe.1 >= 0.0)
@@ -116,7 +139,7 @@ impl<'a> StateSpace<'a> {
     /// it from its end to its beginning.
     pub(super) fn allows(&self, segment: &Segment, time: f64) -> bool {
         let zone_map = self.costmap.zone_map();
-        let reach = segment.motion.distance.abs();
+        let reach = segment.motion.length();
         let flow = if time > 0.0 { Flow::Forward } else { Flow::Backward };
         !self.is_lawful
             || !zone_map.is_directed_within(
@@ -131,19 +154,23 @@ impl<'a> StateSpace<'a> {
     /// What a motion costs across open floor.
     #[inline]
     pub(super) fn effort(&self, motion: Motion) -> f64 {
-        let length = motion.distance.abs();
+        let length = motion.length();
         let turning = self.spin * motion.turn.abs();
         if length == 0.0 {
             return turning;
         }
-        let bending = TURN_COST * (motion.turn * self.radius).powi(2) / length;
-        turning + bending + if motion.distance < 0.0 { self.reverse_cost * length } else { length }
+        let backing = (self.reverse_cost - 1.0) * (-motion.distance).max(0.0);
+        let bending = match motion.sideways == 0.0 {
+            true => TURN_COST * (motion.turn * self.radius).powi(2) / length,
+            false => SIDEWAYS_COST * motion.sideways.abs(),
+        };
+        length + turning + bending + backing
     }
 
     /// What it costs to change gear. A path may begin and end in any.
     #[inline]
     pub(super) fn shift(&self, before: Option<i8>, after: Option<i8>) -> f64 {
-        before.zip(after).map_or(0.0, |(a, b)| self.cusp * f64::from(a.abs_diff(b)) / 2.0)
+        before.zip(after).map_or(0.0, |(a, b)| self.cusp * f64::from(a.abs_diff(b).min(2)) / 2.0)
     }
 
     /// What the changes of gear among these motions cost, with those from `before` and to `after`.
@@ -166,7 +193,7 @@ impl<'a> StateSpace<'a> {
         }
         match (gear, after) {
             (Some(0), None) => price - last_shift + last_shift.min(self.pause),
-            (Some(0), Some(1 | -1)) if is_at_the_start => price + self.pause,
+            (Some(0), Some(next)) if next != 0 && is_at_the_start => price + self.pause,
             _ => price + self.shift(gear, after),
         }
     }
@@ -193,14 +220,7 @@ impl<'a> StateSpace<'a> {
         }
         let weights = &self.costmap.inflation().weights;
         let own = weights.of_distance(room);
-        let cell = core.y as usize * self.sweep.field.width + core.x as usize;
-        let terrain = match weights.is_graded() {
-            true => {
-                let centre = f64::from(self.sweep.field.squared[cell]).sqrt() / 2.0;
-                f64::from(weights.cells[cell] & WEIGHT) / weights.of_distance(centre)
-            }
-            false => 1.0,
-        };
+        let terrain = weights.grade_at(core, self.sweep.field);
         let mut gap = room - body.core_radius;
         for &(probe, depth) in self.probes.iter().filter(|_| room < self.roomy) {
             match self.room(state.place(probe)) {
@@ -210,9 +230,7 @@ impl<'a> StateSpace<'a> {
             }
         }
         let ends = weights.of_distance(gap.max(0.0) + body.core_radius) - own;
-        let graze = (1.0 - gap.max(0.0) / (GRAZING * body.core_radius)).max(0.0).powi(2);
-        let nearness =
-            own + ENDS_SHARE * ends.max(0.0) + graze * f64::from(weights.dearest_nearness() - FLAT);
+        let nearness = own + ENDS_SHARE * ends.max(0.0);
         Some(terrain * nearness / f64::from(FLAT))
     }
 
@@ -225,8 +243,7 @@ impl<'a> StateSpace<'a> {
     /// A segment in parts that are short enough to be priced where they end.
     pub(super) fn pieces(&self, segment: Segment) -> impl Iterator<Item = Segment> + use<> {
         let (longest, swing) = (0.6 * self.stride, self.sweep.body.swing);
-        segment
-            .parts(move |motion| motion.distance.abs() + swing * motion.turn.abs() / 2.0 <= longest)
+        segment.parts(move |motion| motion.length() + swing * motion.turn.abs() / 2.0 <= longest)
     }
 
     /// The price of one of those parts, and whether it is a close call. The weight misses an obstacle's corner that slips between
@@ -255,7 +272,7 @@ impl<'a> StateSpace<'a> {
         radii.extend([2.5 * self.radius, -2.5 * self.radius].into_iter().filter(|_| is_gentle));
         radii.extend(self.may_spin.then_some(0.0));
         let mut cheapest: Vec<(f64, f64, Curve)> = Vec::with_capacity(CURVES_TRIED + 1);
-        curves::each(from, to, &radii, self.may_reverse, |yaw, curve| {
+        let mut offer = |yaw, curve: Curve| {
             let effort: f64 = moving(&curve).map(|motion| self.effort(motion)).sum();
             let least = effort + self.shifts(moving(&curve), gears);
             let place = cheapest.partition_point(|other| other.0 <= least);
@@ -263,7 +280,11 @@ impl<'a> StateSpace<'a> {
                 cheapest.insert(place, (least, yaw, curve));
                 cheapest.truncate(CURVES_TRIED);
             }
-        });
+        };
+        curves::each(from, to, &radii, self.may_reverse, &mut offer);
+        if self.may_slide {
+            curves::each_slide(from, to, offer);
+        }
         let mut best = None;
         for (least, yaw, curve) in cheapest {
             let first = if from.any_yaw { State::new(from.state.at, yaw) } else { from.state };
@@ -297,10 +318,7 @@ impl<'a> StateSpace<'a> {
 
 /// The motions of a curve that are more than rounding.
 fn moving(curve: &Curve) -> impl Iterator<Item = Motion> + '_ {
-    curve
-        .iter()
-        .copied()
-        .filter(|motion| motion.distance.abs() > 100.0 * NO_CHANGE || motion.turn != 0.0)
+    curve.iter().copied().filter(|motion| motion.length() > 100.0 * NO_CHANGE || motion.turn != 0.0)
 }
 
 fn links_of(mut from: State, curve: &Curve) -> impl Iterator<Item = Segment> + '_ {

@@ -208,6 +208,11 @@ impl<'a> Sweep<'a> {
         self.is_clear_between(&segment.from, segment.motion, &segment.end())
     }
 
+    /// Whether the body stays `gap` cells from obstacles along a segment.
+    pub(crate) fn keeps_off(&self, gap: f64, segment: &Segment) -> bool {
+        self.keeps(gap, &segment.from, segment.motion, &segment.end())
+    }
+
     pub(super) fn is_clear_between(&self, from: &State, motion: Motion, to: &State) -> bool {
         let sent = || {
             Segment { from: *from, motion }.parts(|_| false).map(|chord| chord.from).chain([*to])
@@ -225,10 +230,10 @@ impl<'a> Sweep<'a> {
             return self.touch(from, to, gap).is_none();
         }
         let turn = motion.turn.abs();
-        let bend = (motion.distance.abs() + self.body.swing * turn) * turn / 8.0;
+        let bend = (motion.length() + self.body.swing * turn) * turn / 8.0;
         let is_open = |margin: f64| {
             self.cover_is_clear(from, to, margin)
-                || motion.distance.abs() < 4.0 * self.body.length()
+                || motion.length() < 4.0 * self.body.length()
                     && bend < self.body.length()
                     && self.blocks_under(from, to, margin, |_| ControlFlow::Break(())).is_continue()
         };

@@ -330,15 +330,17 @@ impl<'a> Tree<'a> {
         let spins = [(0.0, turn), (0.0, -turn)].into_iter().filter(|_| space.may_spin);
         let fixed = forwards.into_iter().chain(backwards).chain(spins);
         let along = lookahead.and_then(|lookahead| self.pursuit(&state, &lookahead, line));
-        let moves = fixed.map(|(distance, turn)| Motion { distance: distance * time, turn });
+        let moves = fixed.map(|(distance, turn)| Motion::arc(distance * time, turn));
         let square = self.squaring(&state, turn).into_iter().flat_map(|turn| {
             let arc = turn.abs() * space.radius * time;
             let distances =
                 [Some(arc), space.may_reverse.then_some(-arc), space.may_spin.then_some(0.0)];
-            distances.into_iter().flatten().map(move |distance| Motion { distance, turn })
+            distances.into_iter().flatten().map(move |distance| Motion::arc(distance, turn))
         });
+        let slides = space.may_slide.then(|| self.slides(&state, lookahead, line));
         for motion in along
             .into_iter()
+            .chain(slides.into_iter().flatten())
             .chain(square)
             .chain(moves)
             .filter(|&motion| motion != last.scaled(-1.0))
@@ -358,6 +360,20 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// The steps to both sides and straight for the place ahead, of a robot that need not face its way.
+    fn slides(
+        &self,
+        state: &State,
+        lookahead: Option<Lookahead>,
+        length: f64,
+    ) -> impl Iterator<Item = Motion> + use<> {
+        let ahead = lookahead.and_then(|lookahead| {
+            (state.see(lookahead.ahead) - self.space.sweep.body.core).try_normalize(SQUARE)
+        });
+        let ways = [GridPoint::y(), -GridPoint::y()].into_iter().chain(ahead);
+        ways.map(move |way| Motion::slide(way * length, 0.0))
+    }
+
     /// The turn of at most `most` radians that sets the robot square to a one-way zone nearby. Only so
     /// can it pass from one lane into the opposite one.
     fn squaring(&self, state: &State, most: f64) -> Option<f64> {
@@ -373,7 +389,7 @@ impl<'a> Tree<'a> {
         let curvature = 2.0 * ahead.y / ahead.norm_squared();
         let distance = length * self.time;
         let is_gentle = curvature.abs() * self.space.radius < 1.0 && ahead.x * self.time > 0.0;
-        is_gentle.then_some(Motion { distance, turn: curvature * distance })
+        is_gentle.then_some(Motion::arc(distance, curvature * distance))
     }
 
     #[inline]

@@ -37,7 +37,7 @@ pub(crate) fn way_out(
         for motion in std::iter::repeat_n(turning, count).chain(std::iter::repeat(line)) {
             let segment = Segment { from, motion };
             price += space.effort(motion);
-            length += motion.distance.abs();
+            length += motion.length();
             let is_dearer = best.as_ref().is_some_and(|best| price >= best.0);
             if length > longest
                 || is_dearer
@@ -62,15 +62,15 @@ fn openings(space: &StateSpace<'_>, step: f64) -> Vec<(Motion, usize, Motion)> {
     const ANGLES: u32 = 8;
     let mut openings = Vec::new();
     for distance in [step, -step].into_iter().take(1 + usize::from(space.may_reverse)) {
-        let line = Motion { distance, turn: 0.0 };
+        let line = Motion::arc(distance, 0.0);
         openings.push((line, 0, line));
         for side in [1.0, -1.0] {
-            let tightest = Motion { distance, turn: side * step / space.radius };
+            let tightest = Motion::arc(distance, side * step / space.radius);
             for halvings in 1..10 {
                 let gentle = Motion { turn: tightest.turn / f64::from(1 << halvings), ..tightest };
                 openings.push((gentle, (TAU / 4.0 / gentle.turn.abs()) as usize, line));
             }
-            let spin = space.may_spin.then_some(Motion { distance: 0.0, turn: side * TAU / 128.0 });
+            let spin = space.may_spin.then_some(Motion::arc(0.0, side * TAU / 128.0));
             for turning in [tightest].into_iter().chain(spin) {
                 let angles =
                     (1..=ANGLES).map(|share| TAU / 2.0 * f64::from(share) / f64::from(ANGLES));
@@ -79,6 +79,11 @@ fn openings(space: &StateSpace<'_>, step: f64) -> Vec<(Motion, usize, Motion)> {
                 );
             }
         }
+    }
+    for eighth in (1..8).filter(|eighth| space.may_slide && eighth % 4 != 0) {
+        let way = State::new(Default::default(), TAU * f64::from(eighth) / 8.0).facing;
+        let slide = Motion::slide(way * step, 0.0);
+        openings.push((slide, 0, slide));
     }
     openings
 }

@@ -145,7 +145,7 @@ impl Router {
             vertices.push(pair[1].at);
         }
         vertices.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
-        Some(vertices)
+        crate::search::one_way::made_lawful(costmap, vertices)
     }
 }
 

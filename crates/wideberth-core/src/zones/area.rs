@@ -114,6 +114,10 @@ impl Area {
         a.sup(&b).add_scalar(NO_CHANGE) >= self.low && a.inf(&b).add_scalar(-NO_CHANGE) <= self.high
     }
 
+    pub(super) fn holds(&self, position: GridPoint) -> bool {
+        self.is_near(position, position) && polygon::contains(&self.corners, position)
+    }
+
     /// Whether it overlaps a polygon.
     pub(super) fn meets(&self, corners: &[GridPoint]) -> bool {
         let [low, high] = polygon::bounds(corners);

@@ -2,6 +2,7 @@
 
 mod area;
 mod masks;
+mod seam;
 mod zone;
 mod zone_map;
 

@@ -4,13 +4,14 @@ use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;
 
 use super::area::Area;
+use super::seam::{Seam, seams};
 use super::zone::{Zone, ZoneKind, Zones};
 use crate::map::{Cell, CellRect, Geometry, GridPoint, OccupancyGrid, code};
 use crate::robot::polygon::left_of;
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
-/// A heading within this many radians of an axis or a diagonal of the grid is taken for that.
-/// Otherwise an aisle of 1.57 could be crossed from one side only.
+/// A heading within this many radians of an axis or a diagonal of the grid is taken for that, and
+/// likewise the opposite of another zone's. Otherwise two lanes could be crossed from one side only.
 const SNAP: f64 = 0.005;
 /// A keep-out zone takes the cells that it reaches this far into.
 const INSET: f64 = 1e-6;
@@ -29,6 +30,8 @@ pub(crate) struct OneWay {
     pub(crate) area: Area,
     /// A unit vector on the grid.
     pub(crate) heading: GridPoint,
+    /// Whether that is neither along an axis nor along a diagonal.
+    pub(crate) is_askew: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +39,7 @@ pub(crate) struct ZoneMap {
     pub(crate) zones: Zones,
     placed: Vec<Placed>,
     pub(crate) one_ways: Vec<OneWay>,
+    pub(crate) seams: Vec<Seam>,
 }
 
 /// How far a robot reaches around its centre.
@@ -82,13 +86,43 @@ impl ZoneMap {
             if let ZoneKind::OneWay(heading) = zone.kind() {
                 let turn = heading - geometry.origin().yaw;
                 let even = (turn / FRAC_PI_4).round() * FRAC_PI_4;
-                let (y, x) = libm::sincos(if (turn - even).abs() <= SNAP { even } else { turn });
-                let heading = GridPoint::new(x, y);
-                zone_map.one_ways.push(OneWay { index, area: area.clone(), heading });
+                let is_askew = (turn - even).abs() > SNAP;
+                let (y, x) = libm::sincos(if is_askew { turn } else { even });
+                let own = GridPoint::new(x, y);
+                let mut others = zone_map.one_ways.iter().map(|other| other.heading);
+                let in_line = others.find(|other| is_askew && other.perp(&own).abs() <= SNAP);
+                let heading = in_line.map_or(own, |other| other * other.dot(&own).signum());
+                zone_map.one_ways.push(OneWay { index, area: area.clone(), heading, is_askew });
             }
             zone_map.placed.push(Placed { index, kind: zone.kind(), area });
         }
+        let lanes = zone_map.one_ways.iter().map(|one_way| (&one_way.area, one_way.heading));
+        zone_map.seams = seams(&lanes.collect::<Vec<_>>(), geometry.resolution());
         zone_map
+    }
+
+    /// Whether some one-way zone lies askew to the grid.
+    pub(crate) fn is_askew(&self) -> bool {
+        self.one_ways.iter().any(|one_way| one_way.is_askew)
+    }
+
+    pub(crate) fn is_in_a_lane(&self, position: GridPoint) -> bool {
+        self.one_ways.iter().any(|one_way| one_way.area.holds(position))
+    }
+
+    /// The heading of a zone that bars the step `a`-`b`.
+    pub(crate) fn heading_against(&self, a: GridPoint, b: GridPoint) -> Option<GridPoint> {
+        let bars = |one_way: &&OneWay| one_way.breach(a, b, 10.0 * NO_CHANGE).is_some();
+        self.one_ways.iter().find(bars).map(|one_way| one_way.heading)
+    }
+
+    /// Whether a step between two `blocks` of a coarser grid falls back into no earlier band of a
+    /// zone that holds one of its `ends`.
+    pub(crate) fn keeps_to_bands(&self, ends: [GridPoint; 2], blocks: [GridPoint; 2]) -> bool {
+        self.one_ways.iter().all(|one_way| {
+            one_way.band(blocks[1]) >= one_way.band(blocks[0])
+                || !ends.iter().any(|&end| one_way.area.holds(end))
+        })
     }
 
     /// Whether some step can be taken one way only.
@@ -270,6 +304,18 @@ impl ZoneMap {
 }
 
 impl OneWay {
+    /// The number of the band across the zone that holds a point. It grows along the heading. The
+    /// bands are just so wide that the centres in each form a line of steps.
+    #[inline]
+    pub(crate) fn band(&self, at: GridPoint) -> i64 {
+        /// Keeps the centres off the bands' edges, where rounding would decide.
+        const SHIFT: f64 = 0.37;
+        // An opposite lane has the same bands, so that both can be crossed in one.
+        let sign = self.heading[self.heading.iamax()].signum();
+        let along = sign * at.dot(&self.heading) / self.heading.amax();
+        (sign * (along + SHIFT).floor()) as i64
+    }
+
     /// Where the segment `a`-`b` enters, as a share of the way, if inside it runs more than
     /// `allowed` cells against the heading.
     #[inline]

@@ -128,7 +128,9 @@ pub fn assert_drivable(options: &CostmapOptions, path: &[Pose]) -> usize {
 /// All that a plan promises.
 pub fn assert_sound(costmap: &Costmap, request: &Request, plan: &Plan) {
     let options = costmap.options();
-    assert_eq!(assert_drivable(options, &plan.path.poses), plan.path.cusps().len());
+    if options.robot.drive != Drive::Omni {
+        assert_eq!(assert_drivable(options, &plan.path.poses), plan.path.cusps().len());
+    }
     let padding = options.robot.footprint.as_ref().map_or(0.0, Outline::padding);
     let sampled = sampled_clearance(costmap, plan.path.guaranteed_poses());
     let reported = plan.min_clearance.unwrap_or(f64::INFINITY);

@@ -8,6 +8,7 @@ mod driving;
 mod fast;
 mod fleet;
 mod guarantee;
+mod lanes;
 mod offers;
 mod shortest;
 mod steering;

@@ -35,6 +35,10 @@ pub(crate) struct Driving {
     pub(crate) turning_radius: Option<f64>,
     /// Whether a controller shows that it is none.
     pub(crate) turns_on_the_spot: bool,
+    /// Whether every controller drives it sideways too.
+    pub(crate) slides: bool,
+    /// Whether the velocity smoother lets no sideways speed through.
+    pub(crate) is_kept_from_sliding: bool,
 }
 
 impl Driving {
@@ -69,6 +73,10 @@ impl Driving {
                 .filter_map(Controller::turning_radius)
                 .reduce(f64::max),
             turns_on_the_spot: controllers.iter().any(Controller::turns_on_the_spot),
+            slides: !controllers.is_empty() && controllers.iter().all(Controller::slides),
+            is_kept_from_sliding: given
+                .get(&key(SMOOTHER, "max_velocity"))
+                .is_some_and(|list| number_at(list, 1) == Some(0.0)),
         }
     }
 }
@@ -107,6 +115,11 @@ impl Controller<'_> {
         }
         let is_teb = self.mentions("plugin", "TebLocalPlanner");
         self.numbers(&["min_turning_radius"]).find(is_a_radius).filter(|_| is_teb)
+    }
+
+    /// MPPI says so by its model, and DWB and TEB by a speed.
+    fn slides(&self) -> bool {
+        self.mentions("motion_model", "omni") || self.numbers(&["max_vel_y"]).any(|most| most > 0.0)
     }
 
     fn turns_on_the_spot(&self) -> bool {

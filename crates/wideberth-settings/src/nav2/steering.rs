@@ -35,6 +35,8 @@ struct Evidence {
     stated: Option<f64>,
     implied: Option<f64>,
     reverse: bool,
+    /// Whether its lattice has steps sideways, if it has a lattice.
+    slides: Option<bool>,
     /// Why it is unclear whether the robot is a car.
     doubt: Option<String>,
 }
@@ -85,7 +87,7 @@ impl Evidence {
             stated: stated_radius(reader, section)?,
             implied: Some(HYBRID_RADIUS),
             reverse: model.eq_ignore_ascii_case("REEDS_SHEPP"),
-            doubt: None,
+            ..Self::default()
         })
     }
 
@@ -101,7 +103,7 @@ impl Evidence {
             Ok(lattice) if lattice.motion_model == "ackermann" => {
                 evidence.stated = Some(lattice.turning_radius)
             }
-            Ok(_) => {}
+            Ok(lattice) => evidence.slides = Some(lattice.motion_model == "omni"),
             Err(cause) => evidence.doubt = Some(format!("`{file}` cannot be used ({cause})")),
         }
         Ok(evidence)
@@ -125,6 +127,9 @@ pub(crate) fn infer(
     let name = profile.name.as_str();
     let evidence = Evidence::read(reader, Section { given: reader.given, name }, driving)?;
     let robot = &mut profile.costmap.robot;
+    profile.body.slides = robot.drive == Drive::Auto
+        && evidence.slides.unwrap_or(driving.slides)
+        && !driving.is_kept_from_sliding;
     if !reader.has("reverse") && !reader.has(&key(name, "reverse")) {
         robot.reverse = evidence.reverse;
     }

@@ -64,7 +64,7 @@ pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
     ("reverse_cost", costmap.robot.reverse_cost, "How many times as much a metre backwards costs").range(1.0, 1e4),
     ("speed", costmap.robot.speed, "How fast the robot drives outside slow zones, for durations and for the cost of those zones").unit("m/s").range(0.01, 100.0),
     ("reverse_speed", costmap.robot.reverse_speed, "How fast the robot backs up, for durations; -1 is `speed`").unit("m/s").range(-1.0, 100.0),
-    ("turn_rate", costmap.robot.turn_rate, "How fast a differential drive turns, for durations").unit("rad/s").range(0.01, 100.0),
+    ("turn_rate", costmap.robot.turn_rate, "How fast a differential or an omnidirectional drive turns, for durations").unit("rad/s").range(0.01, 100.0),
     ("acceleration", costmap.robot.acceleration, "How quickly the robot gains and loses speed, for durations; -1 is at once").unit("m/s²").range(-1.0, 100.0),
     ("objective", costmap.objective, "`safe` keeps to the middle where there is room, and `shortest` does not"),
     ("unknown", costmap.unknown, "How to treat unknown cells"),
@@ -84,6 +84,7 @@ pub const PATHS: Section<Profile> = ("Paths", rows![Profile:
     ("tolerance_through_walls", plan.tolerance_through_walls, "Let a goal beside a wall move past it if its own side has no place; the default under Nav2"),
     ("yaw_tolerance", plan.yaw_tolerance, "Spare a robot that steers a manoeuvre if it can end within this of the goal's yaw, and within `tolerance`; 0 is off").unit("rad").range(0.0, 3.2),
     ("goal_heading", plan.goal_heading, "Whether the robot ends facing as the goal does, either that way or the opposite, or any way"),
+    ("keep_side", plan.keep_side, "The side of a corridor that a smooth path prefers"),
     ("use_final_approach_orientation", plan.use_final_approach_orientation, "End facing the direction of arrival, even if the goal has a heading"),
     ("leave_keep_out", plan.leave_keep_out, "Let a start inside a keep-out zone leave it by the shortest way"),
     ("explain", plan.explain, "Work out why there is no path, which takes as long as a few searches"),
@@ -122,6 +123,7 @@ impl Profile {
         profile.plan.tolerance = 0.5;
         // What Nav2's goal checkers allow by default.
         (profile.plan.arrival_distance, profile.plan.yaw_tolerance) = (0.25, 0.25);
+        profile.plan.moved_goal_room = 0.1;
         profile.plan.timeout = Some(Duration::from_secs(5));
         profile.plan.dense = true;
         // Nav2 takes any list of corners, so a parameter file that has such a list must open.

@@ -221,3 +221,39 @@ velocity_smoother: {ros__parameters: {max_velocity: [0.5, 0.0, 1.5], max_accel: 
             .contains("goal_heading_mode")
     );
 }
+
+#[test]
+fn a_robot_is_omnidirectional_if_its_lattice_or_else_its_controller_says_so() {
+    let profile = |body: &str, planner: &str, model: &str, sideways: f64| {
+        let file = format!(
+            "global_costmap/global_costmap: {{ros__parameters: {{{body}}}}}
+planner_server: {{ros__parameters: {{GridBased: {{{planner}}}}}}}
+controller_server: {{ros__parameters: {{FollowPath: {{motion_model: {model}}}}}}}
+velocity_smoother: {{ros__parameters: {{max_velocity: [0.5, {sideways}, 2.0]}}}}"
+        );
+        read(&file).unwrap().profiles.remove(0)
+    };
+    let lattice = |model: &str| {
+        format!(
+            "plugin: nav2_smac_planner::SmacPlannerLattice, \
+             lattice_filepath: /absent/0.5m_turning_radius/{model}/output.json"
+        )
+    };
+    let ours = "plugin: wideberth::Planner";
+    for (body, planner, model, sideways, wanted) in [
+        (BOX, lattice("omni"), "DiffDrive", 0.5, Drive::Omni),
+        (BOX, lattice("diff"), "Omni", 0.5, Drive::Differential),
+        (BOX, ours.into(), "Omni", 0.5, Drive::Omni),
+        (BOX, ours.into(), "Omni", 0.0, Drive::Differential),
+        (BOX, format!("{ours}, drive: differential"), "Omni", 0.5, Drive::Differential),
+        (BOX, format!("{ours}, turning_radius: 1.0"), "Omni", 0.5, Drive::Car),
+        (BOW_TIE, ours.into(), "Omni", 0.5, Drive::Disc),
+        ("robot_radius: 0.3", ours.into(), "Omni", 0.5, Drive::Disc),
+    ] {
+        let drive = profile(body, &planner, model, sideways).costmap.robot.motion();
+        assert_eq!(drive, wanted, "{body}, {planner}, {model}, {sideways}");
+    }
+    let mut later = profile(BOX, ours, "Omni", 0.5);
+    later.apply(&Parameters::from([("turning_radius".into(), Value::Float(1.0))])).unwrap();
+    assert_eq!(later.costmap.robot.motion(), Drive::Car);
+}

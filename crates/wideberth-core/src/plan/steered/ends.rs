@@ -113,3 +113,17 @@ pub(super) fn within_tolerance(
     let may_cross = through_walls || field.squared_at(goal.state.at) == 0;
     Ok(if own_side.is_empty() && may_cross { others } else { own_side })
 }
+
+/// Makes the states that lack `room` cells around the body dearer than a move that gains it.
+pub(super) fn roomy_first(
+    space: &StateSpace<'_>,
+    mut states: Vec<(State, f64)>,
+    room: f64,
+) -> Vec<(State, f64)> {
+    for (state, price) in states.iter_mut().filter(|_| room > 0.0) {
+        let lacks = |share: &&f64| !space.sweep.fits_with(state, *share * room);
+        *price += GOAL_SHIFT_COST * room * [1.0, 0.5].iter().filter(lacks).count() as f64;
+    }
+    states.sort_by(|a, b| a.1.total_cmp(&b.1));
+    states
+}

@@ -4,5 +4,6 @@ mod ends;
 mod explain;
 mod model;
 mod offers;
+mod widen;
 
 pub(super) use model::SteeredModel;

@@ -1,9 +1,11 @@
 //! How a robot that steers gets from one place to another: by Hybrid A*, and then shortened.
 
+use std::f64::consts::{PI, TAU};
 use std::time::Instant;
 
 use super::ends::{self, at_no_cost};
 use super::explain::explain;
+use super::widen::widened;
 use crate::map::wrapped;
 use crate::plan::motion_model::{MotionModel, Rejoined, SearchReport, fresh_leg};
 use crate::plan::relocate::Side;
@@ -12,12 +14,14 @@ use crate::plan::{Cause, Failure, Misfit, PlanOptions, Status};
 use crate::search::{Interrupt, Searcher, Stop};
 use crate::steer::{self, DrawnOutline, Outcome, SearchMemory, Segment, State, StateSpace, Target};
 use crate::tolerance::SAME_PLACE;
-use crate::{Algorithm, Costmap, Path, escape};
+use crate::{Algorithm, Costmap, KeepSide, Path, escape};
 
 /// The yaws that a way out is tried from, where the start may have any.
 const ESCAPE_YAWS: u32 = 16;
 /// The yaws that are tried at a waypoint that has none, and the states that each search may then hold.
 const WAYPOINT_YAWS: u32 = 16;
+/// If none of them leads on, those between them are tried, and so on up to this many in all.
+const MOST_WAYPOINT_YAWS: u32 = 128;
 const NODES_FOR_ANOTHER_WAY: usize = 5_000;
 /// A way through a waypoint that is within this share of the best conceivable is taken.
 const NEARLY_THE_BEST: f64 = 0.02;
@@ -86,11 +90,12 @@ impl<'a> SteeredModel<'a> {
             steer::search(&self.space, self.memory, [&first, &last], self.interrupt, expanded)?;
         self.report.time += searching.elapsed();
         match outcome {
-            Outcome::Found(first, segments) => Ok(self.leg(
-                goal,
-                first,
-                steer::shorten(&self.space, &segments, any_yaw, self.interrupt)?,
-            )),
+            Outcome::Found(first, segments) => {
+                let segments = steer::shorten(&self.space, &segments, any_yaw, self.interrupt)?;
+                let segments = widened(&self.space, self.memory, segments, self.interrupt)?;
+                let segments = steer::kept_to_a_side(&self.space, segments, self.options.keep_side);
+                Ok(self.leg(goal, first, segments))
+            }
             Outcome::Stuck(state) => {
                 Err(self.failure_at(Status::NoPath, Cause::CannotTurn, &state))
             }
@@ -111,15 +116,28 @@ impl<'a> SteeredModel<'a> {
             free.as_ref().and_then(|leg| leg.steering.as_deref()).map(|steering| steering.first);
         let first = best_to_leave.unwrap_or(arrival.end());
         let halfway = first.yaw + wrapped(arrival.end().yaw - first.yaw) / 2.0;
+        // They are square to the map's frame, as most walls are.
+        let (step, frame) =
+            (TAU / f64::from(WAYPOINT_YAWS), self.space.costmap.geometry().origin().yaw);
+        let middle = State::new(first.at, ((halfway + frame) / step).round() * step - frame);
+        let between = (1..=(MOST_WAYPOINT_YAWS / WAYPOINT_YAWS).ilog2()).flat_map(|halvings| {
+            let count = WAYPOINT_YAWS << (halvings - 1);
+            ends::turned(State::new(middle.at, middle.yaw + PI / f64::from(count)), count)
+        });
         let all_round =
-            ends::turned(State::new(first.at, halfway), WAYPOINT_YAWS).filter(|_| asked.any_yaw);
+            ends::turned(middle, WAYPOINT_YAWS).chain(between).filter(|_| asked.any_yaw);
+        let can_leave = best_to_leave.is_some();
         // No two legs that meet are much cheaper than two that need not.
         let good_enough =
             free.map_or(0.0, |free| (1.0 + NEARLY_THE_BEST) * (arrival.price + free.price));
         let mut least = departure.map_or(f64::INFINITY, |leg| arrival.price + leg.price);
         let (mut best, tolerance) = (None, self.tolerance());
-        for waypoint in best_to_leave.into_iter().chain(all_round).map(Target::from) {
-            if least <= good_enough {
+        for (tried, waypoint) in (0..).zip(best_to_leave.into_iter().chain(all_round)) {
+            let waypoint = Target::from(waypoint);
+            if tried > WAYPOINT_YAWS {
+                self.space.most_nodes = NODES_FOR_ANOTHER_WAY;
+            }
+            if least <= good_enough || tried > WAYPOINT_YAWS && (least.is_finite() || !can_leave) {
                 break;
             }
             if let Some(before) =
@@ -158,7 +176,8 @@ impl<'a> SteeredModel<'a> {
                 *interrupt,
             )?;
             if !states.is_empty() {
-                return Ok(states);
+                let room = options.moved_goal_room / space.costmap.geometry().resolution();
+                return Ok(ends::roomy_first(space, states, room));
             }
         }
         Ok(Vec::new())
@@ -254,9 +273,10 @@ impl MotionModel for SteeredModel<'_> {
         let is_for_this_goal = old.asked.any_yaw == goal.any_yaw && meets(&old.asked.state, goal);
         let before = old.steering.as_deref().filter(|_| is_for_this_goal)?;
         let space = &self.space;
+        let keeps_a_side = self.options.keep_side != KeepSide::None;
         let has_set_off = !meets(&before.first, from);
         let (first, segments) = match has_set_off {
-            true => (from.state, steer::rejoin(space, &before.segments, from.state)?),
+            true => (from.state, steer::rejoin(space, &before.segments, from.state, keeps_a_side)?),
             false => (before.first, before.segments.clone()),
         };
         if !space.sweep.fits(&first) {
