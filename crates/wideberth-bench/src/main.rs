@@ -2,6 +2,7 @@
 //! answers agree, and prints ratios. `scripts/bench` installs the Python peers and calls this.
 
 mod cases;
+mod driving;
 mod generate;
 mod lidar;
 mod outside;
@@ -32,6 +33,8 @@ enum Part {
     Plans,
     /// Whole plans for robots with a shape
     Shapes,
+    /// How well those paths would drive
+    Driving,
     /// Whole plans among zones
     Zones,
     /// The ways between a hundred places
@@ -92,6 +95,9 @@ fn main() -> Result<()> {
         }
         if wanted(Part::Shapes) {
             on_threads(1, || shapes::report(cases))?;
+        }
+        if wanted(Part::Driving) {
+            driving::report(cases)?;
         }
         if wanted(Part::Traffic) {
             traffic::report(cases)?;

@@ -19,13 +19,21 @@ const ROBOTS: [(&str, [f64; 3], f64, bool); 3] = [
     ("forklift", [1.2, 0.4, 0.4], 1.0, true),
 ];
 
+pub(crate) fn robots() -> Result<[(&'static str, CostmapOptions); 3]> {
+    let [first, second, third] =
+        ROBOTS.map(|(name, [front, back, side], turning_radius, reverse)| {
+            let corners = [[front, side], [-back, side], [-back, -side], [front, -side]];
+            let mut options = CostmapOptions::for_footprint(Outline::new(&corners)?);
+            options.robot.turning_radius = turning_radius;
+            options.robot.reverse = reverse;
+            anyhow::Ok((name, options))
+        });
+    Ok([first?, second?, third?])
+}
+
 pub(crate) fn report(cases: &[Case]) -> Result<()> {
     let mut table = Table::default();
-    for (name, [front, back, side], turning_radius, reverse) in ROBOTS {
-        let corners = [[front, side], [-back, side], [-back, -side], [front, -side]];
-        let mut options = CostmapOptions::for_footprint(Outline::new(&corners)?);
-        options.robot.turning_radius = turning_radius;
-        options.robot.reverse = reverse;
+    for (name, options) in robots()? {
         for case in cases.iter().filter(|case| case.radius > 0.0) {
             let costmap = Costmap::new(case.grid.clone(), &options)?;
             let disc = Costmap::new(case.grid.clone(), &CostmapOptions::default())?;
@@ -66,7 +74,7 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
 }
 
 /// Seeded trips at random yaws, at whose ends both robots fit.
-fn trips(costmap: &Costmap, disc: &Costmap) -> Vec<Request> {
+pub(crate) fn trips(costmap: &Costmap, disc: &Costmap) -> Vec<Request> {
     let mut rng = Rng::with_seed(8);
     let mut requests = random_requests(costmap, 10 * TRIPS);
     requests.retain_mut(|request| {
