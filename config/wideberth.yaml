@@ -10,7 +10,7 @@
     footprint: ""
     # The margin around the footprint.
     footprint_padding: 0.0
-    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint. One of: auto, disc, differential, car.
+    # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint. One of: auto, disc, differential, car, omni.
     drive: auto
     # The radius of a car's tightest turn; 0 is none.
     turning_radius: 0.0
@@ -22,7 +22,7 @@
     speed: 1.0
     # How fast the robot backs up, for durations; -1 is `speed`.
     reverse_speed: -1.0
-    # How fast a differential drive turns, for durations.
+    # How fast a differential or an omnidirectional drive turns, for durations.
     turn_rate: 1.0
     # How quickly the robot gains and loses speed, for durations; -1 is at once.
     acceleration: -1.0
@@ -50,7 +50,7 @@
     # --- Paths
     # What the path is made of. One of: grid, any-angle, smooth.
     shape: smooth
-    # The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast, hybrid-astar.
+    # The search to run; `auto` is the quickest one whose path is nearly the cheapest, and `astar` is exact. One of: auto, dfs, bfs, dijkstra, greedy, astar, weighted-astar, jps, bstar, fast, hybrid-astar.
     algorithm: auto
     # How far a blocked or unreachable goal may move.
     tolerance: 0.5
@@ -60,6 +60,8 @@
     yaw_tolerance: 0.25
     # Whether the robot ends facing as the goal does, either that way or the opposite, or any way. One of: exact, either, any.
     goal_heading: exact
+    # The side of a corridor that a smooth path prefers. One of: none, right, left.
+    keep_side: none
     # End facing the direction of arrival, even if the goal has a heading.
     use_final_approach_orientation: false
     # Let a start inside a keep-out zone leave it by the shortest way.
@@ -160,8 +162,6 @@
     publish_frequency: 1.0
     # Publish the cells that each search expands; every plan is then made afresh.
     publish_explored: false
-    # Memory for tables that speed searches up, built in the background; 0 is off.
-    landmark_budget_mb: 256.0
     # Take the time from `/clock`. Read only at the start.
     use_sim_time: false
 

@@ -86,8 +86,6 @@ struct Server {
     set_half_width(0.2);
     node->overrides = file;
     node->overrides["GridBased.plugin"] = ParameterValue(std::string("wideberth::Planner"));
-    // The tables' thread would outlive the test, and hide leaks.
-    node->overrides["GridBased.landmark_budget_mb"] = ParameterValue(0);
     start();
   }
 

@@ -34,6 +34,12 @@ def room():
     return cells
 
 
+def test_a_prepared_planner_gives_the_same_path():
+    prepared = in_room()
+    prepared.prepare()
+    assert np.array_equal(*(planner.plan((0.5, 0.5), (2.5, 0.5)).path for planner in (prepared, in_room())))
+
+
 def test_the_manuals_examples_run_in_their_order(blocks):
     names = {}
     for block in blocks("python.md", "python"):
@@ -153,7 +159,6 @@ def in_room(**options):
         (lambda: in_room().traffic([(1, 1)], [(2, 1)], speeds=[0]), "robot `0`.*speed"),
         (lambda: in_room().traffic(None, None), "starts"),
         (lambda: in_room().traffic(iter([(1, 1)]), [(2, 1)]), "starts"),
-        (lambda: in_room().prepare("1"), "megabytes"),
         (lambda: in_room().picture().save("room.bmp"), "room.bmp"),
     ],
 )

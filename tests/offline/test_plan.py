@@ -20,7 +20,9 @@ def test_a_path_in_json_is_what_check_measures(cli):
     path = result["path"]
     assert (result["status"], path[0][:2], path[-1], result["escape_poses"]) == ("ok", [1.5, 1.5], [21, 13.5, 2], 0)
     assert result["length"] == pytest.approx(sum(math.dist(a[:2], b[:2]) for a, b in zip(path, path[1:], strict=False)))
-    assert result["expanded"] > 0 and result["planning_ms"] > 0 and result["optimal"] and result["guaranteed"]
+    assert result["expanded"] > 0 and result["planning_ms"] > 0 and result["guaranteed"]
+    (exact,) = cli.json("plan", OFFICE, *TRIP, "--algorithm", "astar")
+    assert exact["optimal"] and (result["algorithm"], result["optimal"]) == ("fast", False)
     assert (21, 101, 216) in {
         colour for _, colour in Image.open(cli.folder / "new/path.png").convert("RGB").getcolors(99999)
     }

@@ -84,20 +84,27 @@ def test_all_pairs_and_a_file_from_windows(cli):
     assert "6 passed, 0 failed" in cli("test", file).stdout
 
 
-def test_a_baseline_catches_a_change_past_its_tolerance(cli):
+def test_a_baseline_fails_only_where_a_route_got_worse(cli):
+    opened = ROOM.replace("#", ".")
     cli("test", scenario(cli, ACROSS), "--record")
+    cli("test", scenario(cli, ACROSS, head=opened))
+    output = cli("test", scenario(cli, ACROSS, head="baseline_tolerance: {shift: 0.25}\n" + opened), code=1).stdout
+    assert "the path moved" in output and "the length changed" not in output
+
+
+def test_a_baseline_catches_a_loss_past_its_tolerance(cli):
+    cli("test", scenario(cli, ACROSS, head=ROOM.replace("#", ".")), "--record")
     baseline = cli.folder / "suite/room.baseline.json"
     recorded = baseline.read_text()
     cli("test", "suite")
-    moved = ROOM.replace("#", ".")
-    output = cli("test", scenario(cli, ACROSS, head=moved), code=1).stdout
-    assert "the length changed" in output and "the path moved" in output
+    output = cli("test", scenario(cli, ACROSS), code=1).stdout
+    assert "the length changed" in output and "the path moved" not in output
     page = (cli.folder / "wideberth-report/index.html").read_text()
     assert 'stroke="#e87d0a"' in page and 'stroke="#1565d8"' in page
-    cli("test", scenario(cli, ACROSS, head="baseline_tolerance: {length: 0.5, clearance: 1, shift: 2}\n" + moved))
+    cli("test", scenario(cli, ACROSS, head="baseline_tolerance: {length: 0.5, clearance: 1, shift: 2}\n" + ROOM))
     assert not (cli.folder / "wideberth-report/failure-1.png").exists()
     assert "does not hold this case" in cli("test", scenario(cli, ACROSS, "from: west, to: north"), code=1).stdout
-    cli("test", scenario(cli, f"{ACROSS}, max_length: 1", head=moved), "--record", code=1)
+    cli("test", scenario(cli, f"{ACROSS}, max_length: 1"), "--record", code=1)
     assert baseline.read_text() == recorded
     baseline.write_text(recorded[:40])
     assert "room.baseline.json, line 2: is not a baseline" in cli.error("test", "suite")

@@ -261,7 +261,7 @@ def test_a_thousand_goals_at_once_and_a_client_that_vanishes(graph):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_it_cleanly_in_the_middle_of_a_search(graph, how):
-    stack = Stack(graph, landmark_budget_mb=0.0).bring_up(maze(LONG), robot=(1, 1))
+    stack = Stack(graph).bring_up(maze(LONG), robot=(1, 1))
     bonds = graph.listen("bond", Status, 100)
     stack.plan(pose(2, 1))
     result = stack.accepted([pose(LONG - 1, LONG - 1), pose(1, 1)] * 20).get_result_async()

@@ -49,7 +49,7 @@ def test_a_goal_right_after_activation_waits_for_the_map(graph):
 
 
 def test_a_second_goal_does_not_abort_a_slow_search(graph):
-    stack = Stack(graph, landmark_budget_mb=0.0, timeout=0.0).bring_up(maze(60), robot=(1, 1))
+    stack = Stack(graph, timeout=0.0).bring_up(maze(60), robot=(1, 1))
     stack.plan([pose(2, 1)])
     first = stack.accepted([pose(59, 59), pose(1, 1)] * 2).get_result_async()
     second = stack.accepted([pose(2, 1)])

@@ -2,9 +2,9 @@
 //! answers agree, and prints ratios. `scripts/bench` installs the Python peers and calls this.
 
 mod cases;
+mod changing;
 mod driving;
 mod generate;
-mod lidar;
 mod outside;
 mod peers;
 mod plans;
@@ -29,7 +29,7 @@ use crate::timing::on_threads;
 enum Part {
     /// The search alone, beside its peers
     Search,
-    /// Whole plans with default options, and replans
+    /// Whole plans with default options, on still and changing maps, and replans
     Plans,
     /// Whole plans for robots with a shape
     Shapes,

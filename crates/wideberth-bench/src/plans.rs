@@ -4,14 +4,12 @@ use anyhow::{Context, Result, ensure};
 use wideberth_core::*;
 
 use crate::cases::Case;
-use crate::lidar;
+use crate::changing;
 use crate::outside::Outsider;
 use crate::searches::{Baseline, Solvable};
 use crate::table::{Row, Table, named};
 use crate::timing::{ROUNDS, best_of, timed};
 
-/// The node's default for `landmark_budget_mb`.
-const LANDMARK_BUDGET: usize = 256_000_000;
 /// A bend with a radius under this many metres is a kink.
 const KINK: f64 = 0.25;
 
@@ -38,8 +36,10 @@ impl Run {
         Ok(Self { plans, seconds })
     }
 
-    fn cost(&self) -> f64 {
-        self.plans.iter().map(|plan| plan.cost).sum()
+    /// The seconds that it takes just to write the paths out, which no planner can beat.
+    fn writing_out(&self) -> f64 {
+        let copy = |plan: &Plan| timed(|| plan.path.poses.clone());
+        best_of(ROUNDS, || self.plans.iter().map(copy).sum())
     }
 
     fn kinked(&self) -> usize {
@@ -59,9 +59,9 @@ struct Report {
     /// For `pathfinding`, then for each outsider.
     ratios: Vec<Table>,
     others: Table,
-    /// Of `auto`, then of `fast`.
+    /// Of the default, then of `astar`.
     kinked: [usize; 2],
-    /// For each query, what `fast` costs over `auto`, in percent.
+    /// For each query, what the default costs over `astar`, in percent.
     excesses: Vec<f64>,
 }
 
@@ -76,12 +76,12 @@ pub(crate) fn report(cases: &[Case], outsiders: &[Outsider]) -> Result<()> {
     if let Some(worst) = excesses.iter().copied().reduce(f64::max) {
         let count = excesses.len() as f64;
         let mean = excesses.iter().sum::<f64>() / count;
-        let [auto, fast] = kinked.map(|kinked| 100.0 * kinked as f64 / count);
+        let [default, exact] = kinked.map(|kinked| 100.0 * kinked as f64 / count);
         println!(
-            "\n- the cost of `fast` over `auto`: {mean:+.2}% on average, {worst:+.1}% at worst"
+            "\n- the default's cost over that of `astar`: {mean:+.2}% on average, {worst:+.1}% at worst"
         );
         println!(
-            "- of {count} paths, those that bend tighter than {KINK} m: `auto` {auto:.1}%, `fast` {fast:.1}%"
+            "- of {count} paths, those that bend tighter than {KINK} m: the default's {default:.1}%, those of `astar` {exact:.1}%"
         );
     }
     Ok(())
@@ -93,19 +93,14 @@ impl Report {
         let requests: Vec<Request> =
             baseline.queries.iter().map(|query| query.request.clone()).collect();
         let costmap = Costmap::new(case.grid.clone(), &CostmapOptions::for_radius(case.radius))?;
-        let fast = Run::new(&costmap, &requests, Algorithm::Fast)?;
         let first = Run::new(&costmap, &requests, Algorithm::Auto)?;
+        let exact = Run::new(&costmap, &requests, Algorithm::AStar)?;
         let replans = replans(&costmap, &requests, &first.plans)?;
-        let preparing =
-            timed(|| wideberth_core::prepare(&costmap, LANDMARK_BUDGET, &Cancel::default()));
-        let prepared = Run::new(&costmap, &requests, Algorithm::Auto)?;
-        ensure!((prepared.cost() / first.cost() - 1.0).abs() < 5e-3, "landmarks changed the costs");
-
         let ours = [
-            ("fast", fast.seconds),
-            ("auto", first.seconds),
-            ("prepared", prepared.seconds),
+            ("default", first.seconds),
+            ("astar", exact.seconds),
             ("replan", replans),
+            ("writing out", first.writing_out()),
         ];
         let in_ms = |seconds: f64| 1e3 * seconds / requests.len() as f64;
         let times = ours.map(|(name, seconds)| (format!("{name}, ms"), in_ms(seconds)));
@@ -123,11 +118,8 @@ impl Report {
         let longest =
             first.plans.iter().map(|plan| plan.search_time.as_secs_f64()).fold(0.0, f64::max);
         let others = named([
-            ("preparing, s", preparing.as_secs_f64()),
-            (
-                "prepared under scans, × still",
-                lidar::slowdown(case, &costmap, &requests, LANDMARK_BUDGET)?,
-            ),
+            ("under scans, × still", changing::under_scans(case, &costmap, &requests)?),
+            ("on a map that grows, × still", changing::while_growing(case, &costmap, &requests)?),
             (
                 "unreachable, % of the longest search",
                 100.0 * unreachable_verdict(&costmap, &baseline.queries)? / longest,
@@ -135,9 +127,9 @@ impl Report {
         ]);
         self.others.0.push((case.name.clone(), others));
         self.kinked[0] += first.kinked();
-        self.kinked[1] += fast.kinked();
-        let pairs = fast.plans.iter().zip(&first.plans);
-        self.excesses.extend(pairs.map(|(fast, exact)| 100.0 * (fast.cost / exact.cost - 1.0)));
+        self.kinked[1] += exact.kinked();
+        let pairs = first.plans.iter().zip(&exact.plans);
+        self.excesses.extend(pairs.map(|(own, exact)| 100.0 * (own.cost / exact.cost - 1.0)));
         Ok(())
     }
 }

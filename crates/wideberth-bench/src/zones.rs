@@ -1,4 +1,4 @@
-//! Plans under fifty zones beside the same plans without, and a matrix beside a batch.
+//! Plans under fifty zones beside the same plans without, and a matrix.
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -10,7 +10,6 @@ use crate::timing::{ROUNDS, best_of, timed};
 
 const ZONES_OF_A_KIND: usize = 10;
 const PLACES: usize = 100;
-const TABLES_BYTES: usize = 256_000_000;
 
 /// Seeded rectangles where the robot fits, sized for the map. One-way and preferred ones are long.
 fn scattered(costmap: &Costmap, kinds: &[ZoneKind]) -> Result<Zones> {
@@ -62,19 +61,19 @@ pub(crate) fn report(cases: &[Case]) -> Result<()> {
                 1e3 * best_of(ROUNDS, all) / requests.len() as f64
             })
         };
-        let first = both(Algorithm::Auto);
-        let fast = both(Algorithm::Fast);
-        [&plain, &zoned]
-            .iter()
-            .for_each(|costmap| wideberth_core::prepare(costmap, TABLES_BYTES, &Cancel::default()));
-        let prepared = both(Algorithm::Auto);
+        let (default, exact) = (both(Algorithm::Auto), both(Algorithm::AStar));
+        let mut excess = |request: &Request| {
+            let default = Request::new(request.start, request.goal);
+            let [own, exact] = [&default, request].map(|request| planner.plan(&zoned, request));
+            Ok(own?.cost / exact?.cost)
+        };
+        let excesses = requests.iter().map(&mut excess).collect::<Result<Vec<f64>>>()?;
         let row = named([
-            ("ms with 50 zones", first[1]),
-            ("over none", first[1] / first[0]),
-            ("ms of `fast`", fast[1]),
-            ("over `fast` alone", fast[1] / fast[0]),
-            ("ms with tables too", prepared[1]),
-            ("over tables alone", prepared[1] / prepared[0]),
+            ("ms with 50 zones", default[1]),
+            ("over none", default[1] / default[0]),
+            ("ms of `astar`", exact[1]),
+            ("cost over its, mean", excesses.iter().sum::<f64>() / excesses.len() as f64),
+            ("worst", excesses.iter().copied().fold(0.0, f64::max)),
         ]);
         table.0.push((case.name.clone(), row));
     }
@@ -93,24 +92,13 @@ pub(crate) fn matrix(case: &Case) -> Result<()> {
         |from: usize, to: usize| Request::new(places[from], places[to]).with_options(options);
     let length = |result: Result<Plan, Failure>| result.ok().map(|plan| plan.length);
     let mut matrix = Vec::new();
-    let shared = timed(|| matrix = plan_matrix(&costmap, PLACES, request, length));
-
-    let (mut alone, mut worst) = (0.0, 0.0f64);
-    for (from, row) in matrix.iter().enumerate() {
-        let requests: Vec<_> =
-            (0..PLACES).filter(|&to| to != from).map(|to| request(from, to)).collect();
-        let mut results = Vec::new();
-        alone += timed(|| results = plan_batch(&costmap, &requests, || ())).as_secs_f64();
-        for (own, planned) in row.iter().flatten().zip(results.into_iter().map(length)) {
-            ensure!(own.is_some() == planned.is_some(), "the matrix and a plan disagree on a way");
-            worst = own.zip(planned).map_or(worst, |(a, b)| worst.max((a / b - 1.0).abs()));
-        }
+    let time = timed(|| matrix = plan_matrix(&costmap, PLACES, request, length));
+    let mut planner = Planner::new();
+    for (from, to) in (0..PLACES).map(|from| (from, (from + 1) % PLACES)) {
+        let planned = length(planner.plan(&costmap, &request(from, to)));
+        ensure!(matrix[from][to] == Some(planned), "the matrix and a plan disagree on a way");
     }
-    let row = named([
-        ("matrix of 100 places, s", shared.as_secs_f64()),
-        ("batch over matrix", alone / shared.as_secs_f64()),
-        ("lengths differ by at most, %", 100.0 * worst),
-    ]);
+    let row = named([("matrix of 100 places, s", time.as_secs_f64())]);
     Table(vec![(case.name.clone(), row)]).print();
     Ok(())
 }

@@ -166,7 +166,7 @@ extern "C" {
 struct WideberthPlanner *wideberth_planner_new(void);
 
 // A planner with the defaults of the Nav2 plugin, which messages call `name`. It stays on its last
-// route to a goal, and builds tables in the background. NULL if `name` cannot be a plugin's.
+// route to a goal. NULL if `name` cannot be a plugin's.
 struct WideberthPlanner *wideberth_planner_new_for_nav2(const char *name);
 
 // Frees a planner. NULL is allowed.

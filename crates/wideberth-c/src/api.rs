@@ -22,7 +22,7 @@ pub extern "C" fn wideberth_planner_new() -> *mut Planner {
 }
 
 /// A planner with the defaults of the Nav2 plugin, which messages call `name`. It stays on its last
-/// route to a goal, and builds tables in the background. NULL if `name` cannot be a plugin's.
+/// route to a goal. NULL if `name` cannot be a plugin's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wideberth_planner_new_for_nav2(name: *const c_char) -> *mut Planner {
     let options = catch_unwind(|| Options::for_nav2(unsafe { text("name", name) }?));

@@ -3,9 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use wideberth_core::{
-    Algorithm, Cancel, Cell, Costmap, LiveMap, OccupancyGrid, Plan, Planner, Request,
-};
+use wideberth_core::{Cancel, Cell, Costmap, LiveMap, OccupancyGrid, Plan, Planner, Request};
 use wideberth_map::MapFile;
 use wideberth_settings::{CostmapRobot, Level, Masks, Settings};
 
@@ -14,7 +12,6 @@ use crate::inputs::Inputs;
 use crate::mirror::{Costs, Mirror};
 use crate::options::Options;
 use crate::status::{Fault, Result, Status};
-use crate::tables::Tables;
 use crate::types::{Node, Pose};
 use crate::zone_masks::{Mask, ZoneMasks};
 
@@ -33,7 +30,6 @@ pub(crate) struct Engine {
     zone_masks: ZoneMasks,
     map: Option<LiveMap>,
     planner: Planner,
-    tables: Tables,
     /// The last path to each goal, the newest first.
     followed: VecDeque<(wideberth_core::Pose, Plan)>,
     /// What the caller has yet to hear.
@@ -112,7 +108,6 @@ impl Engine {
 
     /// No plan may use a map that its caller has tried to replace.
     pub(crate) fn forget_map(&mut self) {
-        self.tables.abandon();
         self.mirror = None;
         self.file = None;
         self.map = None;
@@ -152,20 +147,20 @@ impl Engine {
         };
         let inflation = self.mirror.as_ref().map_or(costs.inflation, Mirror::inflation);
         if !self.mirror.as_ref().is_some_and(|mirror| mirror.fits(&costs.geometry, &facts)) {
-            self.tables.abandon();
             self.mirror = None;
             self.map = None;
         }
         let mirror =
             self.mirror.get_or_insert_with(|| Mirror::new(costs.geometry, inflation, facts));
-        mirror.copy(&costs, underlay.keep_out.as_deref());
+        let map_serial = underlay.map.is_some().then_some(underlay.serial);
+        mirror.copy(&costs, map_serial, underlay.keep_out.as_deref());
         Ok(())
     }
 
     /// Brings the costmap up to date with all that was set.
     pub(crate) fn prepare(&mut self) -> Result<Costmap> {
         let costmap = self.refresh()?;
-        self.begin_tables(&costmap);
+        self.planner.prepare(&costmap);
         Ok(costmap)
     }
 
@@ -194,13 +189,6 @@ impl Engine {
         Ok(self.map.insert(map).costmap(&robot).expect("the robot is the map's one profile"))
     }
 
-    fn begin_tables(&mut self, costmap: &Costmap) {
-        // `fast` gains little from tables.
-        if self.options.profile.plan.algorithm != Algorithm::Fast {
-            self.tables.advance(costmap, self.options.table_budget());
-        }
-    }
-
     pub(crate) fn plan(
         &mut self,
         start: Pose,
@@ -224,7 +212,6 @@ impl Engine {
             Some(index) => self.planner.replan(&costmap, &request, &self.followed[index].1),
             None => self.planner.plan(&costmap, &request),
         };
-        self.begin_tables(&costmap);
         let plan = outcome.map_err(|failure| {
             let explanation = self.options.explain(&failure);
             Fault::no_path(failure, &explanation)

@@ -1,7 +1,7 @@
 //! Tells the costs of Nav2's inflation from those of a user's own layers.
 //!
 //! Wideberth inflates obstacles itself. Were Nav2's inflation taken as terrain, nearness would be
-//! paid for twice, and every scan would undo the landmark tables.
+//! paid for twice.
 
 use wideberth_nav2::cost::{DEAREST_SOFT, INSCRIBED, LETHAL};
 

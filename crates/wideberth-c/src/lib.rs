@@ -16,7 +16,6 @@ mod inputs;
 mod mirror;
 mod options;
 mod status;
-mod tables;
 mod types;
 mod underlay;
 mod zone_masks;

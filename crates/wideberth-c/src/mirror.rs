@@ -39,6 +39,8 @@ pub(crate) struct Mirror {
     facts: CostmapFacts,
     costs: Vec<u8>,
     static_layer: Vec<u8>,
+    /// Of the underlay that it was copied from.
+    map_serial: Option<u64>,
     zones: Vec<Zone>,
     /// For each row, the columns that `grid` has not caught up with.
     stale: Vec<Range<usize>>,
@@ -57,6 +59,7 @@ impl Mirror {
             facts,
             costs: vec![0; cells],
             static_layer: vec![0; cells],
+            map_serial: None,
             zones: Vec::new(),
             stale: vec![0..0; geometry.height()],
             nearness: Nearness::new(&geometry),
@@ -73,7 +76,15 @@ impl Mirror {
     }
 
     /// Copies the rows that differ, and does no more, since Nav2's layers wait for it.
-    pub(crate) fn copy(&mut self, costs: &Costs<'_>, keep_out: Option<&[bool]>) {
+    /// A static layer with the same `map_serial` as the last is the same.
+    pub(crate) fn copy(
+        &mut self,
+        costs: &Costs<'_>,
+        map_serial: Option<u64>,
+        keep_out: Option<&[bool]>,
+    ) {
+        let is_same_map = map_serial.is_some() && self.map_serial == map_serial;
+        self.map_serial = map_serial;
         self.announced = costs.inflation;
         let width = self.grid.geometry().width();
         if keep_out.is_some() {
@@ -84,9 +95,17 @@ impl Mirror {
         for (y, stale) in self.stale.iter_mut().enumerate() {
             let row = y * width..(y + 1) * width;
             copy_row(&mut self.costs[row.clone()], &costs.all[row.clone()], stale);
-            let map = costs.static_layer.map_or(&no_map[..], |map| &map[row.clone()]);
-            copy_row(&mut self.static_layer[row.clone()], map, stale);
-            if let Some(old) = self.zones.get_mut(row.clone()) {
+            if !is_same_map {
+                let map = costs.static_layer.map_or(&no_map[..], |map| &map[row.clone()]);
+                copy_row(&mut self.static_layer[row.clone()], map, stale);
+            }
+            // Folds, unlike searches that stop early, run in vector registers.
+            let has_zones = |old: &&mut [Zone]| {
+                old.iter().fold(false, |any, &zone| any | (zone != Zone::Outside))
+                    || keep_out
+                        .is_some_and(|mask| mask[row.clone()].iter().fold(false, |a, b| a | b))
+            };
+            if let Some(old) = self.zones.get_mut(row.clone()).filter(has_zones) {
                 zones.clear();
                 zones.extend(
                     row.zip(&*old).map(|(index, &before)| zone(costs, keep_out, index, before)),

@@ -12,7 +12,7 @@ use crate::status::{Fault, Result};
 use crate::types::{Kind, Node};
 
 const ZONES: &str = "zones";
-const ONLY_IN_NAV2: [&str; 2] = ["landmark_budget_mb", "optional_inputs"];
+const ONLY_IN_NAV2: [&str; 1] = ["optional_inputs"];
 /// What `ros2 param dump` writes for a parameter that is not set, and ROS reads back as a text.
 const NOT_SET: &str = "null";
 /// In Nav2, these follow the costmap unless they are set.
@@ -155,13 +155,6 @@ impl Options {
         let mut file = self.given.clone();
         file.retain(|name, _| name == ZONES);
         Ok(Settings::new(file, Parameters::new())?.read_zones()?)
-    }
-
-    /// The bytes for tables that are built in the background. Only a planner in Nav2 has any.
-    pub(crate) fn table_budget(&self) -> usize {
-        self.plugin
-            .as_ref()
-            .map_or(0, |plugin| (plugin.settings.node.landmark_budget_mb * 1e6) as usize)
     }
 
     pub(crate) fn notices(&self) -> Vec<(Level, String)> {

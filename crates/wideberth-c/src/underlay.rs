@@ -1,6 +1,7 @@
 //! The maps and the keep-out masks that lie under Nav2's costmap, on its cells.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use wideberth_core::{Geometry, Occupancy, OccupancyGrid, Point2, Pose};
 use wideberth_layers::{LayerKind, LayerOptions, Layers, Window};
@@ -74,6 +75,8 @@ impl Recipe {
 pub(crate) struct Underlay {
     recipe: Recipe,
     geometry: Geometry,
+    /// No other underlay has this number.
+    pub(crate) serial: u64,
     /// The walls and the unknown cells of the maps, as Nav2's costs, if there is a map.
     pub(crate) map: Option<Vec<u8>>,
     /// The cells that a mask forbids, if there is a mask.
@@ -101,7 +104,8 @@ impl Underlay {
         let masks = compose(|kind| (*kind == LayerKind::KeepOut).then_some(LayerKind::KeepOut));
         let keep_out =
             masks.map(|masks| masks.cells().map(|cell| cell == Occupancy::KeepOut).collect());
-        Self { recipe, geometry, map, keep_out }
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self { recipe, geometry, serial: NEXT.fetch_add(1, Ordering::Relaxed), map, keep_out }
     }
 
     pub(crate) fn is_of(&self, recipe: &Recipe, geometry: &Geometry) -> bool {

@@ -62,7 +62,7 @@ pub use plan::{
 pub use robot::{Drive, MAX_CORNERS, MAX_OUTLINE_REACH, Outline, Robot, Undrivable};
 pub use search::{
     Algorithm, Cancel, Heuristic, Itinerary, Neighbours, Roadmap, SearchOptions, Step, StepCosts,
-    Ties, prepare,
+    Ties,
 };
 pub use smoothing::{KeepSide, PathShape};
 pub use traffic::{

@@ -34,17 +34,3 @@ fn prefer_huge_pages<T>(cells: &mut [T]) {
 
 #[cfg(not(target_os = "linux"))]
 fn prefer_huge_pages<T>(_: &mut [T]) {}
-
-/// Starts to load the cells two rows above and below `index`, which the step after next reads.
-#[inline(always)]
-pub(crate) fn prefetch_rows<T>(cells: &[T], index: usize, width: usize) {
-    for row in [index + 2 * width, index.wrapping_sub(2 * width)] {
-        let _address = cells.as_ptr().wrapping_add(row);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has SSE, and a prefetch of any address reads nothing and never faults.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(_address.cast());
-        }
-    }
-}

@@ -63,9 +63,9 @@ impl Planner {
         running::aside(py, build)?.map_err(exception)
     }
 
-    fn prepare(&self, py: Python<'_>, bytes: usize) -> PyResult<()> {
-        let costmap = self.costmap.clone();
-        running::aside(py, move |cancel| wideberth_core::prepare(&costmap, bytes, &cancel))
+    fn prepare(&self, py: Python<'_>) -> PyResult<()> {
+        let Self { costmap, planners, .. } = self.clone();
+        running::aside(py, move |_| planners.with(|planner| planner.prepare(&costmap)))
     }
 
     fn plan(

@@ -8,7 +8,6 @@ use wideberth_settings::Settings;
 use crate::edit::{Applied, Composer, Edit, Snapshot};
 use crate::effect::Effect;
 use crate::outbox::Outbox;
-use crate::preparation::Preparation;
 use crate::work::Work;
 
 /// Past this many waiting observations of one sensor its oldest is dropped.
@@ -88,7 +87,6 @@ pub(crate) struct Costmaps {
     pub(crate) snapshot: Option<Snapshot>,
     is_unpublished: bool,
     published_at: Option<Duration>,
-    preparation: Preparation,
 }
 
 impl Costmaps {
@@ -101,7 +99,6 @@ impl Costmaps {
             snapshot: None,
             is_unpublished: false,
             published_at: None,
-            preparation: Preparation::default(),
         }
     }
 
@@ -116,15 +113,11 @@ impl Costmaps {
             outbox.work(Work::Map { composer, edits, profiles: settings.costmaps() });
         }
         self.publish(now, settings, outbox);
-        if let Some(snapshot) = &self.snapshot {
-            self.preparation.advance(now, &snapshot.costmaps, settings, outbox);
-        }
     }
 
     /// Takes the layers back from their job, and says what it changed.
     pub(crate) fn finish(
         &mut self,
-        now: Duration,
         composer: Box<Composer>,
         applied: Applied,
         outbox: &mut Outbox,
@@ -137,7 +130,6 @@ impl Costmaps {
         if !change.is_empty() {
             self.is_unpublished = true;
             if change.bounds().is_none() {
-                self.preparation.restart(now);
                 outbox.discard(old);
             }
         }

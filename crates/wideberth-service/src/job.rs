@@ -21,7 +21,7 @@ impl Job {
         match self.0 {
             Work::Map { .. } => Lane::Map,
             Work::Plan(_) | Work::Traffic(..) => Lane::Plan,
-            Work::Prepare { .. } | Work::Discard(_) => Lane::Background,
+            Work::Discard(_) => Lane::Background,
         }
     }
 

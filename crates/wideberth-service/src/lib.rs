@@ -16,7 +16,6 @@ mod job;
 mod message;
 mod now;
 mod outbox;
-mod preparation;
 mod readiness;
 mod robots;
 mod scene;

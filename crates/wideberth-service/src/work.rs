@@ -3,9 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use wideberth_core::{
-    Cancel, Costmap, CostmapOptions, Plan, PlannerPool, Point2, Request, Round, Routes,
-};
+use wideberth_core::{Costmap, CostmapOptions, Plan, PlannerPool, Point2, Request, Round, Routes};
 
 use crate::answer::Refusal;
 use crate::edit::{Applied, Composer, Edit};
@@ -18,12 +16,6 @@ pub(crate) enum Work {
     },
     Plan(Box<Search>),
     Traffic(Box<Round>, Arc<PlannerPool>),
-    Prepare {
-        costmaps: Vec<Costmap>,
-        budget: usize,
-        cancel: Cancel,
-        busy: Arc<()>,
-    },
     /// Giving a large map's memory back takes longer than a request may wait.
     Discard(Box<dyn Send>),
 }
@@ -60,11 +52,6 @@ impl Work {
                 let abandoned = round.abandoned();
                 let run = AssertUnwindSafe(|| planners.with(|planner| round.run(planner)));
                 return Some(Done::Traffic(catch_unwind(run).unwrap_or(abandoned)));
-            }
-            Self::Prepare { costmaps, budget, cancel, busy: _until_done } => {
-                costmaps
-                    .into_iter()
-                    .for_each(|costmap| wideberth_core::prepare(&costmap, budget, &cancel));
             }
             Self::Discard(memory) => drop(memory),
         }

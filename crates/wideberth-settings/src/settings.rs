@@ -424,11 +424,17 @@ fn unknown_parameter(name: &str, known: &Parameters) -> String {
     format!("there is no parameter `{name}`{}", wideberth_map::did_you_mean(name, known.keys()))
 }
 
+/// Keys that the parameter files of a release may hold, and that nothing needs.
+const RETIRED: [&str; 1] = ["landmark_budget_mb"];
+
 /// Of the keys that nothing read, those of Nav2's, which can still be got and set, and a warning for each other.
 fn note_unused(reader: &mut Reader<'_>, is_nav2: bool) -> (Vec<String>, Notices) {
     let (mut of_nav2, mut others) = (Vec::new(), Notices::new());
     for name in reader.unread().into_iter().filter(|name| !name.starts_with("qos_overrides.")) {
-        if is_nav2 && nav2::is_harmless(name) {
+        if name.rsplit('.').next().is_some_and(|word| RETIRED.contains(&word)) {
+            reader.in_effect.insert(name.into(), reader.given[name].clone());
+            others.push((Level::Info, format!("`{name}` has no effect, and can be deleted")));
+        } else if is_nav2 && nav2::is_harmless(name) {
             reader.in_effect.insert(name.into(), reader.given[name].clone());
             of_nav2.push(unused_key("planner_server", name));
         } else {

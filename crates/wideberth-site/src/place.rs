@@ -56,16 +56,10 @@ impl FromStr for Place {
 
 /// A disc may face any way anywhere, so it takes a waypoint's yaw as it takes the goal's.
 pub fn face_at_waypoints(plan: &mut Plan, via: &[Place]) {
-    let mut rest = &mut plan.path.poses[..];
-    for place in via {
-        let distance = |pose: &Pose| (pose.position - place.pose.position).norm();
-        let least = rest.iter().map(distance).fold(f64::INFINITY, f64::min);
-        let nearest = rest.iter().position(|pose| distance(pose) <= least + 1e-6).unwrap_or(0);
-        rest = &mut rest[nearest..];
-        if let [pose, _, ..] = rest
-            && place.has_yaw
-        {
-            pose.yaw = place.pose.yaw;
+    let before_the_goal = plan.path.poses.len() - 1;
+    for (place, &index) in via.iter().zip(&plan.waypoints) {
+        if place.has_yaw && index < before_the_goal {
+            plan.path.poses[index].yaw = place.pose.yaw;
         }
     }
 }

@@ -57,6 +57,7 @@ fn a_mirror_holds_every_obstacle_and_only_the_soft_costs_that_are_not_inflation(
                 mirror.copy(
                     &Costs { geometry, inflation, all: &all, static_layer, marking_layers: &[] },
                     None,
+                    None,
                 );
             }
             let changed: Vec<Cell> =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use wideberth_core::Point2;
+use wideberth_core::{CostmapOptions, Point2, Robot};
 use wideberth_map::{Error, read_text, write_atomically};
 use wideberth_site::Outcome;
 
@@ -96,34 +96,39 @@ impl Recorded {
         self.path.iter().map(|&point| point.into())
     }
 
-    /// Each way in which this differs from `old` by more than is tolerated.
-    pub(super) fn changes_from(&self, old: &Self, tolerance: Tolerance) -> Vec<String> {
-        if self.status != old.status {
-            return vec![format!(
-                "the status changed from {} in the baseline to {}",
-                old.status, self.status
-            )];
-        }
-        let figures = [
-            ("length", old.length, self.length, tolerance.length * old.length.unwrap_or(0.0)),
-            ("clearance", old.min_clearance, self.min_clearance, tolerance.clearance),
-        ];
-        let changed = figures.into_iter().filter_map(|(what, old, new, allowed)| {
-            let [old, new] = [old, new].map(|value| value.unwrap_or(f64::INFINITY));
-            ((old - new).abs() > allowed + 1e-9)
-                .then(|| format!("the {what} changed from {old} in the baseline to {new}"))
-        });
-        let shift = if self.path == old.path {
-            0.0
-        } else {
-            self.farthest_from(old).max(old.farthest_from(self))
+    /// Each way in which this is worse than `old` by more than is tolerated.
+    pub(super) fn losses_from(
+        &self,
+        old: &Self,
+        tolerance: Tolerance,
+        robot: &Robot,
+    ) -> Vec<String> {
+        let (Some(old_length), Some(length)) = (old.length, self.length) else {
+            let status = || {
+                format!("the status changed from {} in the baseline to {}", old.status, self.status)
+            };
+            return old.length.map(|_| status()).into_iter().collect();
         };
-        changed
-            .chain(
-                (shift > tolerance.shift)
-                    .then(|| format!("the path moved by up to {shift:.2} from the baseline")),
-            )
-            .collect()
+        // With default options, no more room than this is worth anything to a path.
+        let ample = CostmapOptions::for_robot(robot.clone()).reach();
+        let [old_clearance, clearance] =
+            [old, self].map(|result| result.min_clearance.unwrap_or(f64::INFINITY));
+        let longer = length - old_length - tolerance.length * old_length;
+        let nearer = old_clearance.min(ample) - clearance - tolerance.clearance;
+        let figures = [
+            ("length", old_length, length, longer),
+            ("clearance", old_clearance, clearance, nearer),
+        ];
+        let worse =
+            figures.into_iter().filter(|figure| figure.3 > 1e-9).map(|(what, old, new, _)| {
+                format!("the {what} changed from {old} in the baseline to {new}")
+            });
+        let shift = match tolerance.shift.is_finite() && self.path != old.path {
+            true => self.farthest_from(old).max(old.farthest_from(self)),
+            false => 0.0,
+        };
+        let moved = || format!("the path moved by up to {shift:.2} from the baseline");
+        worse.chain((shift > tolerance.shift).then(moved)).collect()
     }
 
     fn farthest_from(&self, other: &Self) -> f64 {

@@ -50,7 +50,7 @@ fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
-/// How far a result may be from its baseline.
+/// How much worse a result may be than its baseline.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Tolerance {
@@ -63,7 +63,7 @@ pub(crate) struct Tolerance {
 
 impl Default for Tolerance {
     fn default() -> Self {
-        Self { length: 0.02, clearance: 0.02, shift: 0.25 }
+        Self { length: 0.02, clearance: 0.02, shift: f64::INFINITY }
     }
 }
 

@@ -209,9 +209,11 @@ impl<'a> Suite<'a> {
         };
         let recorded = Recorded::new(&outcome);
         match self.baseline.as_ref().map(|baseline| baseline.cases.get(&case.name)) {
-            Some(Some(old)) => {
-                faults.extend(recorded.changes_from(old, self.file.baseline_tolerance))
-            }
+            Some(Some(old)) => faults.extend(recorded.losses_from(
+                old,
+                self.file.baseline_tolerance,
+                costmap.robot(),
+            )),
             Some(None) => {
                 faults.push("the baseline does not hold this case; run with --record".into())
             }

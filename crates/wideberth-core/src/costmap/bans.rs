@@ -1,11 +1,12 @@
 //! The steps between centres that one-way zones bar. No search assumes by itself that a step can
 //! be taken both ways: each says with a [`Flow`] which way it runs.
 
+use super::blocks::shift_for;
 use super::node_grid::DIRECTIONS;
 use crate::map::{CellRect, Geometry, GridPoint};
 use crate::robot::polygon::squared_gap;
 use crate::tolerance::NO_CHANGE;
-use crate::zones::ZoneMap;
+use crate::zones::{OneWay, ZoneMap};
 
 /// How a search's steps relate to the robot's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,11 +42,12 @@ impl Flow {
 /// For each padded cell, a bit for each of `DIRECTIONS` in which a search may not step from it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bans {
-    /// Both are empty on a map without one-way zones.
+    /// All are empty on a map without one-way zones.
     forward: Vec<u8>,
     backward: Vec<u8>,
-    /// Whether a barred step may be taken after all, for a toll.
-    pub(crate) are_tolls: bool,
+    /// See [`Bans::lane_at`].
+    lanes: Vec<u8>,
+    width: usize,
 }
 
 impl Bans {
@@ -59,45 +61,63 @@ impl Bans {
         }
         let all = geometry.padded_bounds();
         let width = all.xs.end;
-        let mut bans = Self::empty(width * all.ys.end);
+        let [forward, backward, mut lanes] = [(); 3].map(|()| vec![0u8; width * all.ys.end]);
+        let mut bans = Self { forward, backward, lanes: Vec::new(), width };
+        let shift = shift_for(geometry.resolution());
         let steps = DIRECTIONS.map(|(x, y)| GridPoint::new(x.into(), y.into()));
         let mask = |is_barred: &dyn Fn(GridPoint) -> bool| {
             (0..).zip(steps).fold(0, |mask, (bit, step)| mask | u8::from(is_barred(step)) << bit)
         };
-        for one_way in &zone_map.one_ways {
-            let masks = [1.0, -1.0]
-                .map(|sign| mask(&|step| sign * step.dot(&one_way.heading) < -NO_CHANGE));
-            let mut bar = |x: usize, y: usize, mut steps: u8| {
-                if one_way.is_askew && !is_strict {
-                    let centre = GridPoint::new(x as f64 + 0.5, y as f64 + 0.5);
-                    let own = one_way.band(centre);
-                    steps &= mask(&|step| one_way.band(centre + step) != own);
-                }
-                bans.forward[y * width + x] |= masks[0] & steps;
-                bans.backward[y * width + x] |= masks[1] & steps;
-            };
-            for y in one_way.area.cells(&all).ys {
-                one_way.area.runs(y, &all.xs).into_iter().flatten().for_each(|x| bar(x, y, !0));
+        let masks_of = |one_way: &OneWay| {
+            [1.0, -1.0].map(|sign| mask(&|step| sign * step.dot(&one_way.heading) < -NO_CHANGE))
+        };
+        let centre = |x: usize, y: usize| GridPoint::new(x as f64 + 0.5, y as f64 + 0.5);
+        let mut bar = |one_way: &OneWay, masks: [u8; 2], [x, y]: [usize; 2], mut steps: u8| {
+            if one_way.is_askew && !is_strict {
+                let own = one_way.band(centre(x, y));
+                steps &= mask(&|step| one_way.band(centre(x, y) + step) != own);
             }
-            one_way.area.along_edges(&all, 0.6, |edge, y, xs| {
-                for x in xs {
-                    let centre = GridPoint::new(x as f64 + 0.5, y as f64 + 0.5);
-                    let touches =
-                        |step| squared_gap((centre, centre + step), edge) < NO_CHANGE.powi(2);
-                    bar(x, y, mask(&touches));
+            bans.forward[y * width + x] |= masks[0] & steps;
+            bans.backward[y * width + x] |= masks[1] & steps;
+        };
+        let mut one_ways: Vec<&OneWay> = zone_map.one_ways.iter().collect();
+        one_ways.sort_by_key(|one_way| one_way.heading.map(f64::to_bits).data.0);
+        // However many zones of one heading overlap, each of their cells is visited once.
+        for alike in one_ways.chunk_by(|a, b| a.heading == b.heading) {
+            let (first, masks) = (alike[0], masks_of(alike[0]));
+            // Along an axis, the blocks are bands already.
+            let is_along_an_axis = first.heading.amin() < NO_CHANGE;
+            for y in all.ys.clone() {
+                let mut runs: Vec<_> =
+                    alike.iter().flat_map(|one| one.area.runs(y, &all.xs)).collect();
+                runs.sort_unstable_by_key(|run| run.start);
+                let mut next = 0;
+                for run in runs {
+                    for x in run.start.max(next)..run.end {
+                        bar(first, masks, [x, y], !0);
+                        let band =
+                            if is_along_an_axis { 0 } else { first.band(centre(x, y)).abs() };
+                        let lane = &mut lanes[y * width + x];
+                        *lane = lane.wrapping_mul(5).wrapping_add(masks[0] ^ (band >> shift) as u8);
+                    }
+                    next = next.max(run.end);
                 }
-            });
+            }
+            for one_way in alike {
+                one_way.area.along_edges(&all, 0.6, |edge, y, xs| {
+                    for (x, at) in xs.map(|x| (x, centre(x, y))) {
+                        let touches = |step| squared_gap((at, at + step), edge) < NO_CHANGE.powi(2);
+                        bar(one_way, masks, [x, y], mask(&touches));
+                    }
+                });
+            }
         }
-        bans.agree(width)
-    }
-
-    fn empty(cells: usize) -> Self {
-        Self { forward: vec![0; cells], backward: vec![0; cells], are_tolls: false }
+        Self { lanes, ..bans }.agree()
     }
 
     /// Makes both ends of each step agree on it, however their tests rounded.
-    fn agree(mut self, width: usize) -> Self {
-        let count = self.forward.len();
+    fn agree(mut self) -> Self {
+        let (count, width) = (self.forward.len(), self.width);
         for (out, (dx, dy)) in DIRECTIONS.into_iter().enumerate() {
             let back = out ^ 2;
             let shift = dy as isize * width as isize + dx as isize;
@@ -111,17 +131,21 @@ impl Bans {
         self
     }
 
-    /// Tolls in place of the bans well inside the zones. No path on these costs more than a lawful
-    /// one, even one by half-cell nodes, and no step changes a cost by much.
-    pub(crate) fn as_tolls(&self, all: &CellRect) -> Self {
-        let width = all.xs.end;
-        let mut tolls = Self { are_tolls: true, ..Self::empty(self.forward.len()) };
-        for index in width + 1..self.forward.len().saturating_sub(width + 1) {
-            let rows =
-                [index - width, index, index + width].map(|at| &self.forward[at - 1..at + 2]);
-            tolls.forward[index] = rows.into_iter().flatten().fold(!0, |all, bans| all & bans);
-        }
-        if self.forward.is_empty() { Self::default() } else { tolls.agree(width) }
+    /// Whether a step from or to any of these cells is barred.
+    #[inline]
+    pub(crate) fn bars_any_in(&self, cells: &CellRect) -> bool {
+        let any_in = |bans: &[u8]| {
+            let row = |y: usize| &bans[y * self.width..][cells.xs.clone()];
+            cells.ys.clone().flat_map(row).fold(0, |any, bans| any | bans) != 0
+        };
+        !self.forward.is_empty() && (any_in(&self.forward) || any_in(&self.backward))
+    }
+
+    /// A number that is the same for cells in the same one-way zones, if they lie within a block's
+    /// width along each heading. A search may take such cells for one place, and cannot fall back far.
+    #[inline]
+    pub(crate) fn lane_at(&self, index: usize) -> u8 {
+        self.lanes.get(index).copied().unwrap_or(0)
     }
 
     /// Empty if nothing is barred.

@@ -4,6 +4,7 @@
 //! that an obstacle is close, the area within the radius of the next piece (a capsule) is
 //! compared with the obstacle bits, row by row.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::{ControlFlow, Range};
 
 use super::field::DistanceField;
@@ -198,6 +199,11 @@ impl DistanceField {
         mut radius: f64,
         mut close: impl FnMut(GridPoint, GridPoint, f64) -> ControlFlow<(), f64>,
     ) -> ControlFlow<()> {
+        // Most segments are short and far from all obstacles, which shows without a root.
+        let farthest = radius + FRAC_1_SQRT_2 + (b - a).abs().sum();
+        if f64::from(self.squared_at(a)) > 4.0 * farthest * farthest {
+            return ControlFlow::Continue(());
+        }
         let length = (b - a).norm();
         let direction = (b - a) / length.max(TINY);
         let mut done = 0.0;

@@ -1,12 +1,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use super::bans::Bans;
 use super::bits::BitGrid;
-use super::blocks::Blocks;
+use super::blocks::{Blocks, Floor};
 use super::clearance::TOUCH_DISTANCE;
 use super::components::Components;
 use super::field::DistanceField;
-use super::landmarks::{Landmarks, SharedLandmarks};
 use super::node_grid::NodeGrid;
 use super::options::CostmapOptions;
 use super::weights::Weights;
@@ -38,11 +38,13 @@ pub(crate) struct Inflation {
     /// The safe centres and the portals, transposed for scans along columns.
     pub(crate) columns: [BitGrid; 2],
     pub(crate) weights: Weights,
-    pub(crate) blocks: Blocks,
+    /// Where all steps cost the same a disc has no use for them, so there they are made on first use.
+    blocks: OnceLock<Blocks>,
     /// Labelled on first use, so that an update need not touch the whole map.
     pub(crate) components: OnceLock<Arc<Components>>,
-    pub(crate) landmarks: OnceLock<Arc<Landmarks>>,
-    pub(crate) shared: SharedLandmarks,
+    zone_map: Arc<ZoneMap>,
+    bans: Arc<Bans>,
+    resolution: f64,
 }
 
 fn fresh_id() -> u64 {
@@ -55,41 +57,42 @@ impl Inflation {
         grid: &OccupancyGrid,
         field: &DistanceField,
         zone_map: &Arc<ZoneMap>,
+        bans: &Arc<Bans>,
         options: &CostmapOptions,
     ) -> Self {
-        let threshold = threshold(options.robot.disc_radius(), grid.geometry().resolution());
-        Self::with_threshold(grid, field, zone_map, options, threshold)
-    }
-
-    /// With the weights of `options`, but with the nodes of another radius.
-    pub(crate) fn with_threshold(
-        grid: &OccupancyGrid,
-        field: &DistanceField,
-        zone_map: &Arc<ZoneMap>,
-        options: &CostmapOptions,
-        threshold: u32,
-    ) -> Self {
-        let node_grid = NodeGrid::new(field, threshold);
-        let weights = Weights::new(grid, field, &node_grid, zone_map, options);
-        let geometry = grid.geometry();
+        let resolution = grid.geometry().resolution();
+        let node_grid = NodeGrid::new(field, threshold(options.robot.disc_radius(), resolution));
         let mut inflation = Self {
             options: options.clone(),
             id: fresh_id(),
-            blocks: Blocks::new(
-                &node_grid,
-                &weights,
-                &geometry.padded_bounds(),
-                geometry.resolution(),
-            ),
-            weights,
+            weights: Weights::new(grid, field, &node_grid, zone_map, options),
             node_grid,
+            blocks: OnceLock::new(),
             columns: std::array::from_fn(|_| BitGrid::new(field.height, field.width)),
             components: OnceLock::new(),
-            landmarks: OnceLock::new(),
-            shared: SharedLandmarks::default(),
+            zone_map: Arc::clone(zone_map),
+            bans: Arc::clone(bans),
+            resolution,
         };
         inflation.transpose(&grid.geometry().padded_bounds());
+        if !inflation.is_even() || options.robot.steers() {
+            inflation.blocks(field);
+        }
         inflation
+    }
+
+    /// Whether every step costs the same, and can be taken both ways.
+    pub(crate) fn is_even(&self) -> bool {
+        self.weights.is_uniform() && !self.zone_map.is_directed()
+    }
+
+    pub(crate) fn blocks(&self, field: &DistanceField) -> &Blocks {
+        self.blocks.get_or_init(|| Blocks::new(self.floor(field), self.resolution))
+    }
+
+    fn floor<'a>(&'a self, field: &'a DistanceField) -> Floor<'a> {
+        let Self { node_grid, weights, zone_map, bans, .. } = self;
+        Floor { field, node_grid, weights, zone_map, bans }
     }
 
     /// Follows the field after the padded cells `changed` changed.
@@ -103,26 +106,13 @@ impl Inflation {
         let window = changed.grown(field.cap + 3, &grid.geometry().padded_bounds());
         self.node_grid.update(field, &window);
         self.weights.update(grid, field, &self.node_grid, &window);
-        self.blocks.update(&self.node_grid, &self.weights, &window);
+        if let Some(mut blocks) = self.blocks.take() {
+            blocks.update(self.floor(field), &window);
+            self.blocks = blocks.into();
+        }
         self.transpose(&window);
         self.id = fresh_id();
         self.components.take();
-        self.landmarks = self
-            .landmarks
-            .take()
-            .filter(|all| all.hold_for(field, &self.weights, &window))
-            .map(OnceLock::from)
-            .unwrap_or_default();
-    }
-
-    /// Takes tables that were built for another snapshot, if it has none and they hold for it.
-    pub(crate) fn adopt(&self, field: &DistanceField, landmarks: Option<Arc<Landmarks>>) {
-        let holds = |all: &Arc<Landmarks>| {
-            all.hold_for(field, &self.weights, &CellRect { xs: 0..all.width, ys: 0..all.height })
-        };
-        if let Some(all) = landmarks.filter(|all| self.landmarks.get().is_none() && holds(all)) {
-            self.landmarks.get_or_init(|| all);
-        }
     }
 
     fn transpose(&mut self, window: &CellRect) {

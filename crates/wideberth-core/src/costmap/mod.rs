@@ -7,7 +7,6 @@ pub(crate) mod clearance;
 pub(crate) mod components;
 pub(crate) mod field;
 pub(crate) mod inflation;
-pub(crate) mod landmarks;
 pub(crate) mod node_grid;
 mod options;
 mod query;

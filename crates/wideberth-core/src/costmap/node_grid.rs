@@ -107,6 +107,14 @@ impl NodeGrid {
         self.planes[half_x % 2 + 2 * (half_y % 2)].get(half_x / 2, half_y / 2)
     }
 
+    /// The nodes that a step of half a cell leads to. A diagonal one needs both of its sides.
+    pub(crate) fn half_steps(&self, node: Node) -> impl Iterator<Item = Node> {
+        let has = move |dx, dy| self.has(node.offset(dx, dy));
+        let open =
+            DIRECTIONS.into_iter().filter(move |&(x, y)| has(x, y) && has(x, 0) && has(0, y));
+        open.map(move |(dx, dy)| node.offset(dx, dy))
+    }
+
     /// The nodes in the padded cells `window`, row by row.
     pub(crate) fn nodes(
         &self,

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::bans::Bans;
+use super::blocks::Blocks;
 use super::components::Components;
 use super::field::DistanceField;
 use super::inflation::{self, Inflation};
@@ -63,11 +64,6 @@ impl Costmap {
         &self.options().robot
     }
 
-    /// Whether [`prepare`](crate::prepare) has nothing left to do.
-    pub fn is_prepared(&self) -> bool {
-        self.is_even() || self.inflation().landmarks.get().is_some()
-    }
-
     /// The zones that it was made with.
     pub fn zones(&self) -> &Zones {
         &self.zone_map().zones
@@ -103,9 +99,8 @@ impl Costmap {
         if self.is_strict { self.world.strict_bans.get_or_init(strict) } else { &self.world.bans }
     }
 
-    /// Whether every step costs the same, and can be taken both ways.
-    pub(crate) fn is_even(&self) -> bool {
-        self.inflation().weights.is_uniform() && !self.zone_map().is_directed()
+    pub(crate) fn blocks(&self) -> &Blocks {
+        self.inflation().blocks(self.field())
     }
 
     /// What a search's cost of a cell comes to in cells of open floor. See [`Weights::unit`](super::weights::Weights::unit).

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bits::words_of;
 use super::field::DistanceField;
-use super::node_grid::NodeGrid;
+use super::node_grid::{Node, NodeGrid};
 use super::options::{CostmapOptions, Objective, Unknown};
 use crate::map::{CellRect, GridPoint, OccupancyGrid, code};
 use crate::zones::ZoneMap;
@@ -27,8 +27,11 @@ const SQUEEZE_COST: f64 = 3.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Weights {
     pub(crate) cells: Vec<u16>,
+    width: usize,
     /// The weight and `UNSAFE` for each squared distance.
     by_distance: Vec<u16>,
+    /// The same without the cost of a squeeze.
+    nearness: Vec<u16>,
     /// The factor for each cell code, in 256ths.
     by_code: [u32; 256],
     /// The largest factor in each padded row, and in all.
@@ -68,16 +71,20 @@ impl Weights {
             }
             None => 0.0,
         };
-        let by_distance = (0..=field.ceiling()).map(|squared| {
+        let weight = |squared: u16, squeeze_share: f64| {
             let metres = f64::from(squared).sqrt() / 2.0 * resolution;
             let nearness = match options.objective {
                 Objective::Shortest => 0.0,
-                Objective::Safe => (decay(metres) - floor).max(0.0) + squeeze(metres),
+                Objective::Safe => {
+                    (decay(metres) - floor).max(0.0) + squeeze_share * squeeze(metres)
+                }
             };
             let weight = f64::from(FLAT) * (1.0 + options.cost_weight * nearness);
             (weight.round() as u16).min(WEIGHT)
                 | if u32::from(squared) < node_grid.threshold { UNSAFE } else { 0 }
-        });
+        };
+        let [nearness, by_distance] =
+            [0.0, 1.0].map(|share| (0..=field.ceiling()).map(|at| weight(at, share)).collect());
         let by_code = std::array::from_fn(|stored| {
             let factor = match stored as u8 {
                 0..code::OCCUPIED => 1.0 + options.terrain_weight * stored as f64 / 100.0,
@@ -90,7 +97,9 @@ impl Weights {
         let mut weights = Self {
             // The search reads rows four cells at a time, which can be one past the last.
             cells: crate::pages::zeroed(field.squared.len() + 1),
-            by_distance: by_distance.collect(),
+            width: field.width,
+            by_distance,
+            nearness,
             by_code,
             row_factors: vec![256; field.height],
             dearest_factor: 256,
@@ -113,7 +122,15 @@ impl Weights {
 
     /// No cell weighs more than this for its nearness to obstacles alone.
     pub(crate) fn dearest_nearness(&self) -> u16 {
-        self.by_distance[0] & WEIGHT
+        self.nearness[0] & WEIGHT
+    }
+
+    /// A half-cell node weighs as much as the dearest centre around it.
+    pub(crate) fn of_node(&self, node: Node) -> u16 {
+        let (half_x, half_y) = node.halves();
+        let at = |x: usize, y: usize| self.cells[y / 2 * self.width + x / 2] & WEIGHT;
+        let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| at(half_x + dx, half_y + dy));
+        around.into_iter().max().unwrap_or(0)
     }
 
     /// The weight of free floor this many cells from the nearest obstacle.
@@ -122,15 +139,34 @@ impl Weights {
         of_distance(&self.by_distance, cells).into()
     }
 
+    /// The same without the cost of a squeeze, which is for choosing a gap and not a pose in it.
+    #[inline]
+    pub(crate) fn of_nearness(&self, cells: f64) -> f64 {
+        of_distance(&self.nearness, cells).into()
+    }
+
     /// How many times as much a place on the map weighs as its nearness to obstacles would have it.
     #[inline]
     pub(crate) fn grade_at(&self, position: GridPoint, field: &DistanceField) -> f64 {
         if !self.is_graded() {
             return 1.0;
         }
-        let cell = position.y as usize * field.width + position.x as usize;
-        f64::from(self.cells[cell] & WEIGHT)
-            / f64::from(self.by_distance[usize::from(field.squared[cell])] & WEIGHT)
+        self.grade(position.y as usize * field.width + position.x as usize, field).into()
+    }
+
+    /// The same for the padded cell at an index.
+    #[inline]
+    pub(crate) fn grade(&self, cell: usize, field: &DistanceField) -> f32 {
+        f32::from(self.cells[cell] & WEIGHT)
+            / f32::from(self.by_distance[usize::from(field.squared[cell])] & WEIGHT)
+    }
+
+    /// Whether it is plain that terrain and zones draw no edge through these cells.
+    #[inline]
+    pub(crate) fn has_no_edge_in(&self, cells: &CellRect) -> bool {
+        let first = self.cells[cells.ys.start * self.width + cells.xs.start];
+        let row = |y: usize| &self.cells[y * self.width..][cells.xs.clone()];
+        !self.is_graded() || cells.ys.clone().flat_map(row).all(|&weight| weight == first)
     }
 
     /// Whether every cell weighs `FLAT`.

@@ -70,21 +70,13 @@ impl World {
                         &self.grid,
                         field,
                         &self.zone_map,
+                        &self.bans,
                         options,
                     ));
                 }
             }
         }
         Ok(())
-    }
-
-    /// Takes the tables that were finished for an earlier snapshot, where they hold.
-    pub(crate) fn adopt_new_landmarks(&self) {
-        for inflation in &self.inflations {
-            if let Some(field) = &self.fields[usize::from(inflation.options.unknown_blocks())] {
-                inflation.adopt(field, inflation.shared.get_new());
-            }
-        }
     }
 
     /// Recomputes what depends on the cells `changed`, which the grid already holds.

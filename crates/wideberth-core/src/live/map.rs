@@ -110,7 +110,6 @@ impl LiveMap {
             let world = self.writable();
             world.grid.paste(corner, &patch)?;
             world.refresh(&change.rects);
-            world.adopt_new_landmarks();
             if let Some((_, missed)) = &mut self.retired {
                 missed.merge(&change);
             }
@@ -139,9 +138,5 @@ fn catch_up(retired: &mut World, current: &World, missed: &Change) {
                 .copy_from_slice(&current.grid.row(y)[rect.xs.clone()]);
         }
     }
-    retired.inflations.iter_mut().for_each(|inflation| drop(inflation.landmarks.take()));
     retired.refresh(&missed.rects);
-    for (own, newer) in retired.inflations.iter_mut().zip(&current.inflations) {
-        own.landmarks = newer.landmarks.clone();
-    }
 }

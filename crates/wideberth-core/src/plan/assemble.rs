@@ -21,7 +21,7 @@ pub(super) fn assemble(
     legs: Vec<Leg>,
 ) -> Result<Plan, Failure> {
     let geometry = costmap.geometry();
-    let path = path_of(costmap, request, escape.as_ref(), &legs);
+    let (path, waypoints) = path_of(costmap, request, escape.as_ref(), &legs);
     let (states, escape_states) = match legs[0].steering {
         Some(_) => (State::all(&path.poses, geometry), path.escape_poses),
         // A disc's poses only subdivide its polyline, which is quicker to check.
@@ -37,6 +37,7 @@ pub(super) fn assemble(
     let line: Vec<GridPoint> = states.iter().map(|state| state.at).collect();
     Ok(Plan {
         path,
+        waypoints,
         length: length(&line) * geometry.resolution(),
         duration: passage.duration,
         zones: passage.zones,
@@ -62,11 +63,21 @@ pub(super) fn assemble(
     })
 }
 
-fn path_of(costmap: &Costmap, request: &Request, escape: Option<&Leg>, legs: &[Leg]) -> Path {
+/// The path, and the index at which each leg but the last ends.
+fn path_of(
+    costmap: &Costmap,
+    request: &Request,
+    escape: Option<&Leg>,
+    legs: &[Leg],
+) -> (Path, Vec<usize>) {
     let path_along = |leg: &Leg| leg.path(costmap.geometry(), &request.options, request.start.yaw);
     let mut path = escape.map(path_along).unwrap_or_default();
     path.escape_poses = path.poses.len().saturating_sub(1);
-    legs.iter().for_each(|leg| path.join(path_along(leg)));
+    let mut waypoints = Vec::new();
+    for (number, leg) in legs.iter().enumerate() {
+        waypoints.extend((number > 0).then(|| path.poses.len() - 1));
+        path.join(path_along(leg));
+    }
 
     // The ends are those that were asked for, without the rounding of their way through the grid.
     let (last, final_leg) = (path.poses.len() - 1, &legs[legs.len() - 1]);
@@ -80,7 +91,7 @@ fn path_of(costmap: &Costmap, request: &Request, escape: Option<&Leg>, legs: &[L
     if !request.has_any_yaw(legs.len()) {
         path.poses[last].yaw = final_yaw(request, final_leg, path.poses[last].yaw);
     }
-    path
+    (path, waypoints)
 }
 
 /// The yaw at the goal, for a last leg that arrives facing `yaw`.

@@ -80,11 +80,12 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
     }
 
     fn plan(&mut self) -> Result<Plan, Failure> {
-        let start = self.locate(&self.request.start, 0)?;
+        let any_yaws = self.request.any_yaws();
+        let start = self.locate(&self.request.start, 0, any_yaws[0])?;
         let mut stops = Vec::with_capacity(self.request.via.len() + 1);
         for (number, stop) in (1..).zip(self.request.stops()) {
             self.leg_number = number;
-            stops.push(self.locate(stop, number)?);
+            stops.push(self.locate(stop, number, any_yaws[number])?);
         }
         self.leg_number = 1;
         self.leg_ends = Some([start, stops[0]]);
@@ -123,7 +124,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
     }
 
     /// `number` counts the stops, from 0 for the start.
-    fn locate(&self, pose: &Pose, number: usize) -> Result<Target, Failure> {
+    fn locate(&self, pose: &Pose, number: usize, any_yaw: bool) -> Result<Target, Failure> {
         let geometry = self.costmap.geometry();
         if !pose.is_finite() || geometry.cell_at(pose.position).is_none() {
             let status = if number == 0 { Status::StartOutsideMap } else { Status::GoalOutsideMap };
@@ -133,7 +134,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
                 pose.is_finite().then_some(pose.position),
             ));
         }
-        Ok(Target { state: State::of(pose, geometry), any_yaw: self.request.has_any_yaw(number) })
+        Ok(Target { state: State::of(pose, geometry), any_yaw })
     }
 
     /// The way out for a start at which the robot does not fit.
@@ -227,8 +228,12 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         let geometry = self.costmap.geometry();
         let is_unchanged = route.costmap == self.costmap.inflation().id;
         let asked = route.geometry.grid_point(geometry.world(goal.state.at));
-        let mut to_this_goal =
-            route.legs.iter().filter(|leg| (leg.asked.state.at - asked).norm() < SAME_PLACE);
+        // The legs that have been driven are missing, so a leg is most likely as far from the end as before.
+        let likeliest =
+            (route.legs.len() + self.leg_number).saturating_sub(self.request.via.len() + 2);
+        let (before, from_there) = route.legs.split_at(likeliest);
+        let mut to_this_goal = (from_there.iter().chain(before))
+            .filter(|leg| (leg.asked.state.at - asked).norm() < SAME_PLACE);
         to_this_goal.find_map(|old| {
             let old = match route.geometry == *geometry {
                 true => Cow::Borrowed(old),

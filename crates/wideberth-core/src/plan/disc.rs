@@ -9,33 +9,22 @@ use super::route::Leg;
 use super::{Cause, Failure, Request, Status, relocate};
 use crate::check::check_states;
 use crate::costmap::bans::Flow;
-use crate::costmap::node_grid::Node;
 use crate::map::GridPoint;
 use crate::search::attach::{Attachment, GraphAccess};
 use crate::search::graph::STRAIGHT;
 use crate::search::one_way::{self, Reach};
-use crate::search::{Interrupt, SearchChoice, Searcher, Stop, Watcher, pick};
+use crate::search::{Engine, Interrupt, SearchChoice, Searcher, Stop, Watcher, pick};
 use crate::smoothing::{Pricer, kept_to_a_side, reshape};
 use crate::steer::{State, Target};
 use crate::tolerance::{NOTICEABLE, SAFETY_MARGIN, SAME_PLACE};
 use crate::{Costmap, KeepSide, PathShape, escape};
 
-/// What a caller may ask of the search on the graph.
-#[derive(Default)]
-pub(super) struct SearchHints<'a> {
-    /// It hears of each step.
-    pub(super) watcher: Watcher<'a>,
-    /// The node that the searches of many requests run to, so that they can share one.
-    pub(super) hub: Option<Node>,
-    /// Whether the last search may go on from where it stopped.
-    pub(super) may_resume: bool,
-}
-
 pub(super) struct DiscModel<'a> {
     searcher: &'a mut Searcher,
     costmap: &'a Costmap,
     request: &'a Request,
-    hints: SearchHints<'a>,
+    /// It hears of each step of the search.
+    watcher: Watcher<'a>,
     choice: SearchChoice,
     interrupt: Interrupt<'a>,
     pricer: Pricer<'a>,
@@ -47,25 +36,18 @@ impl<'a> DiscModel<'a> {
         searcher: &'a mut Searcher,
         costmap: &'a Costmap,
         request: &'a Request,
-        hints: SearchHints<'a>,
+        watcher: Watcher<'a>,
         interrupt: Interrupt<'a>,
     ) -> Self {
         let options = &request.options;
-        let keeps_to_grid = options.shape == PathShape::Grid;
-        let choice = pick(
-            costmap,
-            options.algorithm,
-            options.search,
-            keeps_to_grid,
-            hints.watcher.is_some(),
-        );
-        let choice = hints.hub.map_or(choice, |hub| choice.shared(costmap, hub));
+        let choice =
+            pick(costmap, options.algorithm, options.search, options.shape, watcher.is_some());
         let report = SearchReport::of(&choice);
         Self {
             searcher,
             costmap,
             request,
-            hints,
+            watcher,
             choice,
             interrupt,
             pricer: Pricer::new(costmap),
@@ -94,24 +76,36 @@ impl<'a> DiscModel<'a> {
         [from, goal]: [GridPoint; 2],
         ends: [Attachment; 2],
     ) -> Result<Option<(Vec<GridPoint>, u32)>, Stop> {
-        let access = GraphAccess::new(self.costmap);
-        let SearchHints { watcher, may_resume, .. } = &mut self.hints;
+        let (costmap, own) = (self.costmap, self.choice);
+        let mut choices = vec![own];
+        if costmap.zone_map().is_directed() {
+            // Beside a one-way zone, one search's path may be lawful where another's is not. Whether
+            // there is a path must not depend on the choice.
+            let shape = self.request.options.shape;
+            for other in [SearchChoice::fastest(costmap, shape), SearchChoice::exact(costmap)] {
+                choices.extend(
+                    Some(other).filter(|_| choices.iter().all(|c| c.engine != other.engine)),
+                );
+            }
+        }
+        let strict = costmap.zone_map().is_askew().then(|| costmap.strict());
         let nodes = ends.map(|end| end.node);
-        let strict = self.costmap.zone_map().is_askew().then(|| self.costmap.strict());
-        for costmap in [self.costmap].into_iter().chain(&strict) {
-            let found = self.searcher.find(
-                costmap,
-                &self.choice,
-                nodes,
-                *may_resume,
-                self.interrupt,
-                watcher,
-            )?;
-            let Some(found) = found else { break };
-            self.report.expanded += found.expanded;
-            let vertices = access.thread(from, ends, &found.corners, goal);
-            if let Some(vertices) = one_way::made_lawful(costmap, vertices) {
-                return Ok(Some((vertices, found.cost)));
+        for choice in &choices {
+            for on in [costmap].into_iter().chain(&strict) {
+                let found =
+                    self.searcher.find(on, choice, nodes, self.interrupt, &mut self.watcher)?;
+                let Some(found) = found else {
+                    if choice.engine == Engine::Blocks && !on.is_strict {
+                        return Ok(None);
+                    }
+                    break;
+                };
+                self.report.expanded += found.expanded;
+                let vertices = GraphAccess::new(costmap).thread(from, ends, &found.corners, goal);
+                if let Some(vertices) = one_way::made_lawful(on, vertices) {
+                    self.report.is_optimal &= choice.engine == own.engine;
+                    return Ok(Some((vertices, found.cost)));
+                }
             }
         }
         Ok(None)
@@ -134,7 +128,7 @@ impl<'a> DiscModel<'a> {
         let nearest =
             |position, flow| one_way::attachments(self.costmap, position, flow).first().copied();
         let mut ends = one_way::connect(self.costmap, from, goal);
-        if ends.is_none() && self.hints.watcher.is_some() {
+        if ends.is_none() && self.watcher.is_some() {
             // The textbook searches even where there is no path.
             ends = nearest(from, Flow::Forward).zip(nearest(goal, Flow::Backward)).map(Into::into);
         }

@@ -285,7 +285,6 @@ impl Explainer<'_> {
             costmap,
             &SearchChoice::exact(costmap),
             nodes,
-            false,
             self.interrupt,
             &mut None,
         )?;

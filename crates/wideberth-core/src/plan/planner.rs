@@ -1,12 +1,11 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::attempt::Attempt;
-use super::disc::{DiscModel, SearchHints};
+use super::disc::DiscModel;
 use super::route::Route;
 use super::steered::SteeredModel;
-use super::{Cause, Failure, Plan, Request, Status};
-use crate::costmap::node_grid::Node;
-use crate::search::Searcher;
+use super::{Cause, Failure, Plan, PlanOptions, Request, Status};
+use crate::search::{Searcher, Watcher};
 use crate::steer::SearchMemory;
 use crate::{Costmap, Step};
 
@@ -29,32 +28,32 @@ impl Planner {
         Self::default()
     }
 
+    /// Does now what the first plan on `costmap` would begin with: it labels the regions, and takes
+    /// the memory of the searches from the system.
+    pub fn prepare(&mut self, costmap: &Costmap) {
+        costmap.components();
+        self.searcher.prepare(costmap);
+    }
+
     /// The best path for `request`. It does not depend on what this planner did before.
     pub fn plan(&mut self, costmap: &Costmap, request: &Request) -> Result<Plan, Failure> {
-        self.run(costmap, request, None, SearchHints::default())
+        self.run(costmap, request, None, None)
             .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
     /// Like [`Planner::plan`], for a robot that is following `previous`.
     ///
     /// The path stays on that route until it is blocked, or dearer than the best by more than
-    /// the `replan_margin`. On an unchanged costmap that usually takes no search, and otherwise
-    /// this planner's last search goes on from where it stopped. A robot that steers finishes the
-    /// manoeuvre that it has begun.
+    /// the `replan_margin`. On an unchanged costmap that usually takes no search. A robot that
+    /// steers finishes the manoeuvre that it has begun.
     pub fn replan(
         &mut self,
         costmap: &Costmap,
         request: &Request,
         previous: &Plan,
     ) -> Result<Plan, Failure> {
-        let may_resume = previous.route.costmap == costmap.inflation().id;
-        self.run(
-            costmap,
-            request,
-            Some(&previous.route),
-            SearchHints { may_resume, ..SearchHints::default() },
-        )
-        .map_err(|failure| self.blame_escape(failure, costmap, request))
+        self.run(costmap, request, Some(&previous.route), None)
+            .map_err(|failure| self.blame_escape(failure, costmap, request))
     }
 
     /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
@@ -68,22 +67,7 @@ impl Planner {
         request: &Request,
         mut watcher: impl FnMut(Step),
     ) -> Result<Plan, Failure> {
-        self.run(
-            costmap,
-            request,
-            None,
-            SearchHints { watcher: Some(&mut watcher), ..SearchHints::default() },
-        )
-    }
-
-    /// Like [`Planner::plan`], for one of many requests whose searches run to `hub`.
-    pub(super) fn plan_shared(
-        &mut self,
-        costmap: &Costmap,
-        request: &Request,
-        hub: Node,
-    ) -> Result<Plan, Failure> {
-        self.run(costmap, request, None, SearchHints { hub: Some(hub), ..SearchHints::default() })
+        self.run(costmap, request, None, Some(&mut watcher))
     }
 
     fn run<'a>(
@@ -91,7 +75,7 @@ impl Planner {
         costmap: &'a Costmap,
         request: &'a Request,
         previous: Option<&'a Route>,
-        hints: SearchHints<'a>,
+        watcher: Watcher<'a>,
     ) -> Result<Plan, Failure> {
         let began = Instant::now();
         let interrupt = request.interrupt(began);
@@ -100,7 +84,7 @@ impl Planner {
             let model = SteeredModel::new(searcher, trees, costmap, &request.options, interrupt);
             Attempt::new(model, costmap, request, previous).run(began)
         } else {
-            let model = DiscModel::new(searcher, costmap, request, hints, interrupt);
+            let model = DiscModel::new(searcher, costmap, request, watcher, interrupt);
             Attempt::new(model, costmap, request, previous).run(began)
         }
     }
@@ -115,8 +99,13 @@ impl Planner {
         if failure.status == Status::StartBlocked
             && request.options.explain
             && costmap.zone_map().is_directed()
+            && let timeout =
+                request.options.timeout.map(|all| all.saturating_sub(failure.planning_time))
+            && timeout != Some(Duration::ZERO)
             && let Ok(open) = Costmap::new(costmap.grid().clone(), costmap.options())
-            && let Ok(plan) = self.plan(&open, request)
+            && let request =
+                request.clone().with_options(PlanOptions { timeout, ..request.options })
+            && let Ok(plan) = self.plan(&open, &request)
             && let escape = costmap.on_grid(plan.path.positions().take(plan.path.escape_poses + 1))
             && let Some(at) = failure.blame_one_way(costmap, &escape)
         {

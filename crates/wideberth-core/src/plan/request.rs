@@ -139,6 +139,17 @@ impl Request {
         self.any_yaw.contains(&stop) || (stop == self.via.len() + 1 && ends_anyhow)
     }
 
+    /// The same for every stop.
+    pub(crate) fn any_yaws(&self) -> Vec<bool> {
+        let mut all = vec![false; self.via.len() + 1];
+        self.any_yaw
+            .iter()
+            .filter(|&&stop| stop <= self.via.len())
+            .for_each(|&stop| all[stop] = true);
+        all.push(self.has_any_yaw(self.via.len() + 1));
+        all
+    }
+
     /// When a plan that `began` then should give up.
     pub(crate) fn interrupt(&self, began: Instant) -> Interrupt<'_> {
         let deadline = self.options.timeout.and_then(|timeout| began.checked_add(timeout));

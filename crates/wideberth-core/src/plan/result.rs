@@ -11,6 +11,8 @@ use crate::{Algorithm, Outline, Path, Unit};
 pub struct Plan {
     /// From the exact start to the exact goal, or to where the goal was moved.
     pub path: Path,
+    /// For each waypoint, the index of the pose at which the path passes it.
+    pub waypoints: Vec<usize>,
     /// In metres.
     pub length: f64,
     /// In seconds, at the robot's speed and the slow zones'.
@@ -101,7 +103,8 @@ impl Plan {
         if self.crosses_unknown {
             write!(f, "; it crosses unknown space")?;
         }
-        if !self.optimal {
+        // The default searches never promise that, so it would be said of every path.
+        if !self.optimal && ![Algorithm::Fast, Algorithm::HybridAStar].contains(&self.algorithm) {
             write!(f, "; not guaranteed optimal")?;
         }
         if !self.guaranteed {

@@ -1,296 +1,217 @@
-//! A* over the blocks of a costmap. It floods a hall with a sixteenth of the nodes or fewer, and
-//! its path is nearly the cheapest.
+//! A* over the blocks of a costmap. It floods a hall with a sixteenth of the nodes or fewer.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 use wideberth_search::queue::Buckets;
-use wideberth_search::{Expand, Limit, Search, Visited};
+use wideberth_search::{Expand, Limit, Queue, Search, Visited};
 
-use super::astar::runs_to_goal;
+use super::astar::Bounded;
 use super::costs::{COST_LIMIT, Costs};
-use super::found::Found;
-use super::graph::{STRAIGHT, WeightedGrid, octile};
+use super::graph::{DIAGONAL_EXCESS, STRAIGHT, octile, twice_octile};
 use super::interrupt::{Interrupt, Stop};
+use super::links::Links;
+use super::relax::{LANES_OF, lanes};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::blocks::{Block, Blocks, Kind};
-use crate::costmap::node_grid::{DIRECTIONS, Node, NodeGrid, direction};
+use crate::costmap::blocks::{Blocks, Head, Link, Piece};
+use crate::costmap::node_grid::Node;
+use crate::smoothing::Pricer;
 
 /// The queue has at most this many buckets, each for a range of keys.
 const MOST_BUCKETS: u32 = 512;
+/// Twice a length times the sum of two weights, times this fraction, is a cost. It spares a division.
+const SCALE: u32 = 117;
+const SCALE_BITS: u32 = 14;
+/// In place of the lane by which a piece was reached: its parent is among the others.
+const LINKED: u8 = u8::MAX;
 
-/// A node of a split block takes ten times as long as one of plain A*. So the search gives up
-/// past this many of them, and two more for each whole block.
-const FIRST_ALLOWANCE: usize = 4000;
-
+/// The memory of a search of the coarse graph.
 #[derive(Default)]
 pub(crate) struct Coarse {
-    /// Whole blocks have a cell each, and the nodes of split ones are kept by name.
+    /// The cost of each block's largest piece, and the lane by which it was reached.
     costs: Costs,
+    lanes: Vec<u8>,
+    /// The costs and the parents of all that was not reached by a lane.
+    others: Links,
     queue: Buckets<Node>,
+    /// The vector instructions to use; `None` for the best.
+    pub(crate) level: Option<Level>,
 }
 
-/// The coarse graph. A step costs the same both ways. It follows one-way zones only roughly.
-pub(super) struct CoarseGraph<'a> {
-    blocks: &'a Blocks,
-    grid: WeightedGrid<'a>,
-    /// The same under the one-way zones, if it heeds any.
-    directed: Option<WeightedGrid<'a>>,
-    node_grid: &'a NodeGrid,
-    /// How far the block in each of `DIRECTIONS` is in the array.
-    offsets: [isize; 8],
-    /// The search's ends stand for their own blocks, which have these indices.
-    ends: [(usize, Block); 2],
+/// A path on the coarse graph. A straight line need not join its nodes safely.
+pub(crate) struct CoarsePath {
+    /// From the start to the goal, each with the cost so far.
+    pub(crate) stops: Vec<(Node, u32)>,
+    pub(crate) expanded: usize,
 }
 
-pub(super) struct Reached<'a> {
-    blocks: &'a Blocks,
-    costs: &'a mut Costs,
-    /// How many nodes of split blocks it may hold.
-    allowance: usize,
-}
-
-/// The way between two nodes is taken to weigh what they do on average.
+/// The way between two pieces is taken to weigh what their nodes do on average.
 #[inline(always)]
-fn step_cost(a: Node, b: Node, weights: u32) -> u32 {
-    (octile(a, b) * weights).div_ceil(STRAIGHT)
+fn step_cost(a: Piece, b: Piece) -> u32 {
+    cost_between(a.node, b.node, u32::from(a.weight) + u32::from(b.weight))
+}
+
+#[inline(always)]
+fn link_cost(link: &Link) -> u32 {
+    cost_between(link.from.node, link.to.node, link.weights.into())
+}
+
+/// For twice the mean weight.
+#[inline(always)]
+fn cost_between(a: Node, b: Node, weights: u32) -> u32 {
+    (twice_octile(a, b) * SCALE * weights).div_ceil(1 << SCALE_BITS)
+}
+
+/// What the straight line between two nodes really costs, by the grid's measure of its length.
+pub(super) fn line_cost(pricer: &Pricer<'_>, from: Node, to: Node) -> u32 {
+    let (a, b) = (from.grid_point(), to.grid_point());
+    let weight = pricer.price(a, b) / (pricer.unit * (b - a).norm());
+    (weight * f64::from(octile(from, to))) as u32
+}
+
+/// Every step that a search of one `flow` may take from a piece.
+#[inline]
+pub(crate) fn steps(blocks: &Blocks, from: Node, flow: Flow, mut step: impl FnMut(Piece, u32)) {
+    let index = blocks.index_of(from);
+    if let Some(largest) = blocks.largest(from).filter(|piece| piece.node == from) {
+        let ways = (0..8).filter(|way| blocks.all[index].exits[flow as usize] >> way & 1 == 1);
+        ways.filter_map(|way| blocks.next_largest(from, way))
+            .for_each(|next| step(next, step_cost(largest, next)));
+    }
+    for link in blocks.links(index, from).iter().filter(|link| link.leads(from, flow)) {
+        step(link.to, link_cost(link));
+    }
 }
 
 impl Coarse {
-    /// The nodes that the path passes, which a straight line need not join safely.
+    /// The cheapest path on the coarse graph. The ends take the place of their own pieces.
     pub(crate) fn find(
         &mut self,
         costmap: &Costmap,
-        [start, goal]: [Node; 2],
+        ([source, target], flow): ([Node; 2], Flow),
+        estimate: impl Fn(Node) -> u32,
         interrupt: Interrupt<'_>,
-    ) -> Result<Option<Found>, Stop> {
-        let is_reversed = runs_to_goal(costmap, [start, goal]);
-        let flow = if is_reversed { Flow::Forward } else { Flow::Backward };
-        let graph = CoarseGraph::new(costmap, [start, goal], flow);
-        let blocks = graph.blocks;
-        let [target, source] = if is_reversed { [goal, start] } else { [start, goal] }
-            .map(|end| graph.standing_for(end));
-
-        let scale = graph.reset(&mut self.costs, &mut self.queue, octile(source, target));
-        let rank = |node, cost| Some((cost + octile(node, target)) >> scale);
-        let mut reached = Reached { blocks, costs: &mut self.costs, allowance: FIRST_ALLOWANCE };
-        let mut unwatched = ();
-        let mut search = Search::new(&graph, &mut reached, &mut self.queue, rank, &mut unwatched);
-        search.seed(source)?;
-        let Some((_, cost)) = interrupt.finish(&mut search, |node| node == target)? else {
-            return Ok(None);
-        };
-        let expanded = search.expanded();
-        let mut corners =
-            [target].into_iter().chain(graph.downhill(&reached, target)).collect::<Vec<_>>();
-        if is_reversed {
-            corners.reverse();
+    ) -> Result<Option<CoarsePath>, Stop> {
+        if source == target {
+            return Ok(Some(CoarsePath { stops: vec![(source, 0)], expanded: 0 }));
         }
-        // The ends lie in the first and the last block, and take the place of their nodes.
-        corners.pop();
-        corners.splice(..corners.len().min(1), [start]);
-        corners.push(goal);
-        Ok(Some(Found { corners, cost, expanded }))
-    }
-}
-
-impl<'a> CoarseGraph<'a> {
-    pub(super) fn new(costmap: &'a Costmap, ends: [Node; 2], flow: Flow) -> Self {
-        let blocks = &costmap.inflation().blocks;
-        let offsets = DIRECTIONS.map(|(dx, dy)| dy as isize * blocks.stride as isize + dx as isize);
-        let grid = WeightedGrid::new(costmap, Flow::Either);
-        let directed = (!costmap.bans().of(flow).is_empty()).then(|| grid.with_flow(flow));
-        let ends = ends.map(|node| {
-            let index = blocks.index_of(node);
-            (index, Block { node, weight: grid.weight(node) as u16, ..blocks.all[index] })
-        });
-        Self { blocks, grid, directed, node_grid: costmap.node_grid(), offsets, ends }
+        let found = self.search(costmap, [source, target], flow, estimate, interrupt)?;
+        let Some((cost, expanded)) = found else { return Ok(None) };
+        let (reached, _) = self.split(costmap.blocks());
+        let mut stops = Vec::with_capacity(128);
+        stops.extend(reached.downhill(target).map(|node| (node, reached.get(node))));
+        stops.pop();
+        stops.push((source, 0));
+        match flow {
+            Flow::Forward => stops.reverse(),
+            _ => stops.iter_mut().for_each(|stop| stop.1 = cost.saturating_sub(stop.1)),
+        }
+        Ok(Some(CoarsePath { stops, expanded }))
     }
 
-    /// Whether a step may leave the cell of `from` and enter that of `to`, going the way that
-    /// `to` lies: by blocks, or inside one by nodes.
-    #[inline(always)]
-    fn allows(&self, from: Node, to: Node) -> bool {
-        self.directed.as_ref().is_none_or(|grid| {
-            let block = |node: Node| {
-                Node::centre(node.cell().0 >> self.blocks.shift, node.cell().1 >> self.blocks.shift)
+    /// Gives the target's cost, and the number of nodes expanded.
+    fn search(
+        &mut self,
+        costmap: &Costmap,
+        [source, target]: [Node; 2],
+        flow: Flow,
+        estimate: impl Fn(Node) -> u32,
+        interrupt: Interrupt<'_>,
+    ) -> Result<Option<(u32, usize)>, Stop> {
+        let (blocks, weights) = (costmap.blocks(), &costmap.inflation().weights);
+        let pricer = Pricer::new(costmap);
+        let steps_of = |end: Node, flow: Flow| {
+            let (own, mut all) = (Piece::new(end, weights.of_node(end)), Vec::with_capacity(8));
+            let piece = blocks.piece_of(end, weights);
+            let cost = |next: Piece| match weights.is_graded() {
+                true => step_cost(own, next).min(line_cost(&pricer, end, next.node)),
+                false => step_cost(own, next),
             };
-            let is_whole = |node| self.blocks.all[self.blocks.index_of(node)].kind == Kind::Whole;
-            let barred = |grid: &WeightedGrid<'_>, node: Node| {
-                grid.barred(node.cell().1 * grid.width + node.cell().0)
-            };
-            let bans = [barred(grid, from), barred(&grid.with_flow(grid.flow.reversed()), to)];
-            if bans == [0; 2] {
-                return true;
+            steps(blocks, piece.node, flow, |next, _| all.push((next.node, cost(next))));
+            all.push((piece.node, cost(piece)));
+            all
+        };
+        let (first_steps, last_steps) = (steps_of(source, flow), steps_of(target, flow.reversed()));
+        let scale = self.reset(costmap, estimate(source));
+        let rank = |node, cost| Some((cost + estimate(node)) >> scale);
+        let level = self.level.unwrap_or_else(Level::new);
+        let (mut reached, queue) = self.split(blocks);
+        let mut queue = Bounded { queue, limit: u32::MAX };
+        reached.improve(source, 0, None);
+        for (node, cost) in first_steps {
+            if node == source || reached.improve(node, cost, Some(source)) {
+                queue.push((cost + estimate(node)) >> scale, node, cost)?;
             }
-            if is_whole(from) || is_whole(to) {
-                let [from, to] = if grid.flow == Flow::Forward { [from, to] } else { [to, from] };
-                let blocks = [from, to].map(|node| block(node).grid_point());
-                return grid.zone_map.keeps_to_bands([from, to].map(Node::grid_point), blocks);
-            }
-            let bit = DIRECTIONS.iter().position(|way| *way == direction(from, to));
-            bit.is_none_or(|bit| (bans[0] >> bit | bans[1] >> (bit ^ 2)) & 1 == 0)
+        }
+        dispatch!(level, simd => {
+            let graph = CoarseGraph::new(simd, costmap, flow).ending_at(target, &last_steps);
+            let mut unwatched = ();
+            let mut search = Search::new(&graph, &mut reached, &mut queue, rank, &mut unwatched);
+            let found = interrupt.finish(&mut search, |node| node == target)?;
+            Ok(found.map(|(_, cost)| (cost, search.expanded())))
         })
     }
 
+    pub(super) fn prepare(&mut self, costmap: &Costmap) {
+        let blocks = costmap.blocks();
+        self.costs.prepare(blocks.stride, blocks.all.len() / blocks.stride);
+        self.lanes.resize(self.lanes.len().max(blocks.all.len()), LINKED);
+    }
+
     /// Makes ready for a search whose first key is `least`. Gives the bits that keys must lose.
-    pub(super) fn reset(&self, costs: &mut Costs, queue: &mut Buckets<Node>, least: u32) -> u32 {
-        // With a consistent estimate, a key rises by at most twice a step, which spans two blocks.
-        let rise = (4 * self.grid.dearest_step) << self.blocks.shift;
+    pub(super) fn reset(&mut self, costmap: &Costmap, least: u32) -> u32 {
+        let blocks = costmap.blocks();
+        // With a consistent estimate, a key rises by at most twice a step.
+        let rise = 2 * dearest_step(costmap);
         let scale = rise.div_ceil(MOST_BUCKETS).next_power_of_two().trailing_zeros();
-        queue.reset(least >> scale, (rise >> scale) as u16 + 1);
-        costs.reset(self.blocks.stride, self.blocks.all.len() / self.blocks.stride);
+        self.queue.reset(least >> scale, (rise >> scale) as u16 + 1);
+        self.costs.reset(blocks.stride, blocks.all.len() / blocks.stride);
+        if self.lanes.len() < blocks.all.len() {
+            self.lanes = crate::pages::zeroed(blocks.all.len());
+        }
+        self.others.clear();
         scale
     }
 
     #[inline(always)]
-    fn block(&self, index: usize) -> &Block {
-        self.ends.iter().find(|end| end.0 == index).map_or(&self.blocks.all[index], |end| &end.1)
-    }
-
-    /// The coarse graph's node for one of the node grid's.
-    pub(super) fn standing_for(&self, node: Node) -> Node {
-        let block = self.block(self.blocks.index_of(node));
-        if block.kind == Kind::Whole { block.node } else { node }
-    }
-
-    /// The steps from a whole block to other whole ones, each with the index of its block. Says
-    /// whether it also has steps into split blocks.
-    #[inline(always)]
-    fn block_steps(&self, index: usize, mut step: impl FnMut(usize, Node, u32)) -> bool {
-        let own = *self.block(index);
-        let mut take = |direction: usize| {
-            let index = index.wrapping_add_signed(self.offsets[direction]);
-            let Block { node, weight, .. } = *self.block(index);
-            step(index, node, step_cost(own.node, node, u32::from(own.weight + weight)));
-        };
-        let towards =
-            |direction: usize| &self.blocks.all[index.wrapping_add_signed(self.offsets[direction])];
-        let mut open = 0;
-        for direction in 0..4 {
-            if own.exits >> direction & 1 == 1 && towards(direction).kind == Kind::Whole {
-                open |= 1 << direction;
-                take(direction);
-            }
-        }
-        // Diagonal 4 + i lies between the straight directions i and i + 1, and needs both ways round.
-        for (diagonal, sides, back) in
-            [(4, 0b0011, 0b1100), (5, 0b0110, 0b1001), (6, 0b1100, 0b0011), (7, 0b1001, 0b0110)]
-        {
-            let block = towards(diagonal);
-            if open & sides == sides && block.exits & back == back && block.kind == Kind::Whole {
-                take(diagonal);
-            }
-        }
-        open != own.exits
-    }
-
-    /// The steps that begin or end in a split block.
-    #[cold]
-    fn fine_steps(&self, node: Node, step: &mut dyn FnMut(Node, u32)) {
-        let is_split = |node: Node| self.blocks.all[self.blocks.index_of(node)].kind == Kind::Split;
-        let mut leap =
-            |to: Node| step(to, step_cost(node, to, self.grid.weight(node) + self.grid.weight(to)));
-        if is_split(node) {
-            let around = (0..4).filter(|_| node.is_centre()).map(|direction| node.step(direction));
-            around
-                .filter(|&next| self.node_grid.has(next) && !is_split(next))
-                .for_each(|next| leap(self.standing_for(next)));
-            return self.grid.edges(node, false, |next, cost| {
-                if is_split(next) {
-                    step(next, cost);
-                }
-            });
-        }
-        let [xs, ys] = self.blocks.cells_around(node);
-        let exits = self.blocks.all[self.blocks.index_of(node)].exits;
-        for direction in (0..4).filter(|direction| exits >> direction & 1 == 1) {
-            for (x, y) in xs.clone().zip(ys.clone()) {
-                let (x, y) =
-                    [(xs.end - 1, y), (x, ys.end - 1), (xs.start, y), (x, ys.start)][direction];
-                let inside = Node::centre(x, y);
-                if self.node_grid.has(inside)
-                    && self.node_grid.has(inside.step(direction))
-                    && is_split(inside.step(direction))
-                {
-                    leap(inside.step(direction));
-                }
-            }
-        }
-    }
-
-    /// Every step from one of its nodes.
-    #[inline(always)]
-    fn edges(&self, node: Node, mut edge: impl FnMut(Node, u32)) {
-        let index = self.blocks.index_of(node);
-        if self.blocks.all[index].kind == Kind::Split
-            || self.block_steps(index, |_, next, cost| edge(next, cost))
-        {
-            self.fine_steps(node, &mut edge);
-        }
-    }
-
-    /// The nodes from which the search can step to `node`.
-    #[inline(always)]
-    pub(super) fn steps_back(&self, node: Node, mut step: impl FnMut(Node, u32)) {
-        self.edges(node, |other, cost| {
-            if self.allows(other, node) {
-                step(other, cost);
-            }
-        });
-    }
-
-    /// The nodes after `node`, down to where the search began.
-    pub(super) fn downhill<'r>(
-        &'r self,
-        reached: &'r Reached<'_>,
-        mut node: Node,
-    ) -> impl Iterator<Item = Node> + 'r {
-        let mut heading = 0;
-        std::iter::from_fn(move || {
-            if reached.get(node) == 0 {
-                return None;
-            }
-            // Of equal steps it takes the one straight on, which leaves the fewest corners.
-            let mut best = (u32::MAX, true, node);
-            self.steps_back(node, |next, cost| {
-                best = best.min((
-                    reached.get(next).saturating_add(cost),
-                    next.0.wrapping_sub(node.0) != heading,
-                    next,
-                ));
-            });
-            let (cost, _, next) = best;
-            assert!(cost <= reached.get(node), "every reached node has a predecessor");
-            heading = next.0.wrapping_sub(node.0);
-            node = next;
-            Some(node)
-        })
+    pub(super) fn split<'a>(
+        &'a mut self,
+        blocks: &'a Blocks,
+    ) -> (Reached<'a>, &'a mut Buckets<Node>) {
+        let Self { costs, lanes, others, queue, .. } = self;
+        (Reached { blocks, costs, lanes, others }, queue)
     }
 }
 
-impl<'a> Reached<'a> {
-    /// For a search that has nothing to fall back on.
-    pub(super) fn unlimited(costmap: &'a Costmap, costs: &'a mut Costs) -> Self {
-        Self { blocks: &costmap.inflation().blocks, costs, allowance: usize::MAX / 2 }
-    }
+/// A step spans at most two blocks along each axis.
+fn dearest_step(costmap: &Costmap) -> u32 {
+    let [far, side] = [0, 2 << costmap.blocks().shift].map(|at| Node::centre(at, at));
+    let dearest = |node| Piece::new(node, costmap.inflation().weights.dearest());
+    step_cost(dearest(far), dearest(side))
+}
 
+/// What a search has reached.
+pub(super) struct Reached<'a> {
+    blocks: &'a Blocks,
+    costs: &'a mut Costs,
+    lanes: &'a mut [u8],
+    others: &'a mut Links,
+}
+
+impl Reached<'_> {
     /// More than `COST_LIMIT` if it was not reached.
     #[inline(always)]
     pub(super) fn get(&self, node: Node) -> u32 {
         let index = self.blocks.index_of(node);
-        match self.blocks.all[index].kind {
-            Kind::Whole => self.costs.cells[index].wrapping_sub(self.costs.base),
-            _ => self.costs.half_nodes.get(&node).copied().unwrap_or(u32::MAX),
+        match self.blocks.is_largest(index, node) {
+            true => self.costs.cells[index].wrapping_sub(self.costs.base),
+            false => self.others.cost(node),
         }
     }
 
-    #[inline(always)]
-    fn improve_block(&mut self, index: usize, cost: u32) -> bool {
-        let is_better = cost < self.costs.cells[index].wrapping_sub(self.costs.base);
-        if is_better {
-            self.costs.cells[index] = self.costs.base + cost;
-            self.costs.highest = self.costs.highest.max(cost);
-        }
-        is_better
+    /// A node and those after it, down to where the search began.
+    pub(super) fn downhill(&self, node: Node) -> impl Iterator<Item = Node> {
+        std::iter::successors(Some(node), |&node| self.parent(node))
     }
 }
 
@@ -298,16 +219,18 @@ impl Visited for Reached<'_> {
     type Node = Node;
     type Cost = u32;
 
-    fn improve(&mut self, node: Node, cost: u32, _parent: Option<Node>) -> bool {
+    #[inline]
+    fn improve(&mut self, node: Node, cost: u32, parent: Option<Node>) -> bool {
         let index = self.blocks.index_of(node);
-        if self.blocks.all[index].kind == Kind::Whole {
-            return self.improve_block(index, cost);
+        if self.blocks.is_largest(index, node) {
+            if cost >= self.costs.cells[index].wrapping_sub(self.costs.base) {
+                return false;
+            }
+            self.costs.cells[index] = self.costs.base + cost;
+            self.costs.highest = self.costs.highest.max(cost);
+            self.lanes[index] = LINKED;
         }
-        let is_better = cost < self.get(node);
-        if is_better {
-            self.costs.half_nodes.insert(node, cost);
-        }
-        is_better
+        self.others.improve(node, cost, parent)
     }
 
     #[inline(always)]
@@ -315,12 +238,86 @@ impl Visited for Reached<'_> {
         self.get(node) == cost
     }
 
-    fn parent(&self, _node: Node) -> Option<Node> {
-        None
+    #[inline]
+    fn parent(&self, node: Node) -> Option<Node> {
+        let index = self.blocks.index_of(node);
+        if !self.blocks.is_largest(index, node) || self.lanes[index] == LINKED {
+            return self.others.parent(node);
+        }
+        let back = lane_offset(self.lanes[index].into(), self.blocks.shift);
+        self.blocks.largest(Node(node.0.wrapping_sub(back))).map(|piece| piece.node)
     }
 }
 
-impl Expand<Reached<'_>> for CoarseGraph<'_> {
+/// What the block in a lane adds to a [`Node`] of the one in the middle.
+#[inline(always)]
+fn lane_offset(lane: usize, shift: u32) -> u32 {
+    Node(0).offset((lane as i32 % 4 - 1) << (shift + 1), (lane as i32 / 4 - 1) << (shift + 1)).0
+}
+
+/// The coarse graph for a search of one flow. The steps between largest pieces are relaxed in vector
+/// registers, laid out as in [`relax`](super::relax).
+pub(super) struct CoarseGraph<'a, S> {
+    simd: S,
+    blocks: &'a Blocks,
+    flow: Flow,
+    dearest_step: u32,
+    lane_offsets: [u32; 16],
+    /// A node of the node grid at which the search ends, and the steps that lead there.
+    end: (Node, &'a [(Node, u32)]),
+    /// The indices of the blocks in the rows around that node.
+    near_the_end: std::ops::Range<usize>,
+}
+
+impl<'a, S: Simd> CoarseGraph<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, costmap: &'a Costmap, flow: Flow) -> Self {
+        let blocks = costmap.blocks();
+        Self {
+            simd,
+            blocks,
+            flow: if costmap.zone_map().is_directed() { flow } else { Flow::Either },
+            dearest_step: dearest_step(costmap),
+            lane_offsets: std::array::from_fn(|lane| lane_offset(lane, blocks.shift)),
+            end: (Node::default(), &[]),
+            near_the_end: 0..0,
+        }
+    }
+
+    #[inline(always)]
+    fn ending_at(self, end: Node, steps: &'a [(Node, u32)]) -> Self {
+        let (index, reach) = (self.blocks.index_of(end), self.blocks.stride + 1);
+        Self { end: (end, steps), near_the_end: index - reach..index + reach + 1, ..self }
+    }
+
+    /// The node of each lane around a largest piece, its cost by way of that, and a bit for each
+    /// such cost that is lower than the known one.
+    #[inline(always)]
+    fn compare(&self, index: usize, node: Node, cost: u32, costs: &Costs) -> ([[u32; 16]; 2], u64) {
+        let Self { simd, blocks, .. } = *self;
+        let (own, width) = (blocks.heads[index], blocks.stride);
+        let around = index - width - 1..index + width + 3;
+        let heads = lanes(simd, &blocks.heads[around.clone()], width);
+        let known = lanes(simd, &costs.cells[around], width) - costs.base;
+        let corners = u32x16::from_slice(simd, &self.lane_offsets) + (node.0 & !blocks.inside);
+        let nodes = corners + (heads & blocks.inside);
+        let (x, y) = (nodes & 0xffff, nodes >> 16);
+        let own_x = u32x16::splat(simd, node.0 & 0xffff);
+        let own_y = u32x16::splat(simd, node.0 >> 16);
+        let (dx, dy) = (x.max(own_x) - x.min(own_x), y.max(own_y) - y.min(own_y));
+        let lengths = dx.max(dy) * (STRAIGHT * SCALE) + dx.min(dy) * (DIAGONAL_EXCESS * SCALE);
+        let weights = (heads >> Head::WEIGHT) + (own >> Head::WEIGHT);
+        let totals = ((lengths * weights + ((1 << SCALE_BITS) - 1)) >> SCALE_BITS) + cost;
+        let exits = match self.flow {
+            Flow::Either => (own >> Head::EXITS) as u8,
+            flow => blocks.all[index].exits[flow as usize],
+        };
+        let open = u64::from(LANES_OF[usize::from(exits)]);
+        ([nodes.into(), totals.into()], totals.simd_lt(known).to_bitmask() & open)
+    }
+}
+
+impl<S: Simd> Expand<Reached<'_>> for CoarseGraph<'_, S> {
     #[inline(always)]
     fn expand(
         &self,
@@ -329,33 +326,38 @@ impl Expand<Reached<'_>> for CoarseGraph<'_> {
         reached: &mut Reached<'_>,
         mut opened: impl FnMut(Node, u32),
     ) -> Result<(), Limit> {
-        // A step spans up to sixteen cells, so the costs must stop well short of their limit.
-        if cost >= COST_LIMIT - 16 * self.grid.dearest_step {
+        if cost >= COST_LIMIT - self.dearest_step {
             return Err(Limit::Cost);
         }
-        let index = self.blocks.index_of(node);
-        let is_split = self.blocks.all[index].kind == Kind::Split;
-        if !is_split {
-            reached.allowance += 2;
-        } else if reached.costs.half_nodes.len() > reached.allowance {
-            return Err(Limit::Queue);
+        reached.costs.highest = reached.costs.highest.max(cost + self.dearest_step);
+        let blocks = self.blocks;
+        let index = blocks.index_of(node);
+        let mut rare = |next: Node, step: u32, reached: &mut Reached<'_>| {
+            if reached.improve(next, cost + step, Some(node)) {
+                opened(next, cost + step);
+            }
+        };
+        if blocks.heads[index] & Head::HAS_LINKS != 0 {
+            for link in blocks.links(index, node).iter().filter(|link| link.leads(node, self.flow))
+            {
+                rare(link.to.node, link_cost(link), reached);
+            }
         }
-        let has_fine_steps = is_split
-            || self.block_steps(
-                index,
-                #[inline(always)]
-                |index, next, step| {
-                    if self.allows(node, next) && reached.improve_block(index, cost + step) {
-                        opened(next, cost + step);
-                    }
-                },
-            );
-        if has_fine_steps {
-            self.fine_steps(node, &mut |next, step| {
-                if self.allows(node, next) && reached.improve(next, cost + step, None) {
-                    opened(next, cost + step);
-                }
-            });
+        if self.near_the_end.contains(&index)
+            && let Some(&(_, step)) = self.end.1.iter().find(|step| step.0 == node)
+        {
+            rare(self.end.0, step, reached);
+        }
+        if blocks.is_largest(index, node) {
+            let ([nodes, totals], mut better) = self.compare(index, node, cost, reached.costs);
+            while better != 0 {
+                let lane = better.trailing_zeros() as usize % 16;
+                better &= better - 1;
+                let next = index + lane / 4 * blocks.stride + lane % 4 - blocks.stride - 1;
+                reached.costs.cells[next] = reached.costs.base + totals[lane];
+                reached.lanes[next] = lane as u8;
+                opened(Node(nodes[lane]), totals[lane]);
+            }
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! What the rest of the way costs a disc from any place, worked out only as far as it is asked for.
 
+use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
-use wideberth_search::queue::Buckets;
 use wideberth_search::{Progress, Search};
 
-use super::coarse::{CoarseGraph, Reached};
-use super::costs::{COST_LIMIT, Costs};
+use super::coarse::{Coarse, CoarseGraph, steps};
+use super::costs::COST_LIMIT;
 use super::graph::{STRAIGHT, octile};
 use crate::Costmap;
 use crate::costmap::bans::Flow;
-use crate::costmap::blocks::Kind;
+use crate::costmap::blocks::Blocks;
 use crate::costmap::node_grid::{DIRECTIONS, Node};
 use crate::map::GridPoint;
 
@@ -33,8 +33,7 @@ impl Lookahead {
 
 #[derive(Default)]
 pub(crate) struct CostToGoMemory {
-    costs: Costs,
-    queue: Buckets<Node>,
+    search: Coarse,
     lookaheads: FxHashMap<Node, Option<Lookahead>>,
 }
 
@@ -42,7 +41,11 @@ pub(crate) struct CostToGoMemory {
 /// that it has not settled.
 pub(crate) struct CostToGo<'a> {
     costmap: &'a Costmap,
-    graph: CoarseGraph<'a>,
+    blocks: &'a Blocks,
+    flow: Flow,
+    /// The goal itself, and the node of its piece, from which the search grows.
+    goal: Node,
+    source: Node,
     memory: &'a mut CostToGoMemory,
     /// The search heads for this node, near which most questions will be.
     toward: Node,
@@ -60,30 +63,42 @@ impl<'a> CostToGo<'a> {
         flow: Flow,
         lookahead: f64,
     ) -> Self {
-        let graph = CoarseGraph::new(costmap, [goal, goal], flow);
-        let goal = graph.standing_for(goal);
-        let scale = graph.reset(&mut memory.costs, &mut memory.queue, octile(goal, toward));
+        let blocks = costmap.blocks();
+        let source = blocks.piece_of(goal, &costmap.inflation().weights).node;
+        let scale = memory.search.reset(costmap, octile(source, toward));
         memory.lookaheads.clear();
-        let mut to_go = Self { costmap, graph, memory, toward, scale, frontier: 0, lookahead };
-        to_go.search_past(goal, Some(goal));
+        let frontier = 0;
+        let mut to_go = Self {
+            costmap,
+            blocks,
+            flow,
+            goal,
+            source,
+            memory,
+            toward,
+            scale,
+            frontier,
+            lookahead,
+        };
+        to_go.search_past(source, Some(source));
         to_go
     }
 
     /// The coarse graph's node for one of the node grid's.
     pub(crate) fn standing_for(&self, node: Node) -> Node {
-        self.graph.standing_for(node)
+        self.blocks.piece_of(node, &self.costmap.inflation().weights).node
     }
 
     /// What the rest costs from a node of the coarse graph; `None` where there is no way.
     pub(crate) fn cost(&mut self, node: Node) -> Option<u32> {
         self.search_past(node, None);
-        let reached = Reached::unlimited(self.costmap, &mut self.memory.costs);
+        let (reached, _) = self.memory.search.split(self.blocks);
         Some(reached.get(node)).filter(|&cost| cost < COST_LIMIT)
     }
 
     /// The steps that lead on from such a node, with their costs.
-    pub(crate) fn steps(&self, node: Node, step: impl FnMut(Node, u32)) {
-        self.graph.steps_back(node, step);
+    pub(crate) fn steps(&self, node: Node, mut step: impl FnMut(Node, u32)) {
+        steps(self.blocks, node, self.flow.reversed(), |next, cost| step(next.node, cost));
     }
 
     /// The way on from a position; `None` where the disc has none.
@@ -106,10 +121,12 @@ impl<'a> CostToGo<'a> {
         }
         let x = (position.x as usize).min(geometry.width());
         let centre = Node::centre(x, (position.y as usize).min(geometry.height()));
-        let blocks = &self.costmap.inflation().blocks;
+        if let Some(piece) = self.blocks.only_piece(centre) {
+            return Some(piece.node);
+        }
         let node_grid = self.costmap.node_grid();
-        if node_grid.has(centre) || blocks.all[blocks.index_of(centre)].kind == Kind::Whole {
-            return Some(self.graph.standing_for(centre));
+        if node_grid.has(centre) {
+            return Some(self.standing_for(centre));
         }
         let around = [1, 2]
             .into_iter()
@@ -118,14 +135,14 @@ impl<'a> CostToGo<'a> {
         let nearest = around
             .filter(|&node| node_grid.has(node))
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        Some(self.graph.standing_for(nearest?))
+        Some(self.standing_for(nearest?))
     }
 
     fn look_ahead_from(&mut self, node: Node) -> Option<Lookahead> {
         let cost = self.cost(node)?;
-        let reached = Reached::unlimited(self.costmap, &mut self.memory.costs);
+        let (reached, _) = self.memory.search.split(self.blocks);
         let distance = |other: Node| (other.grid_point() - node.grid_point()).norm();
-        let way = self.graph.downhill(&reached, node);
+        let way = reached.downhill(node);
         let mut ahead = node;
         for next in way {
             ahead = next;
@@ -136,6 +153,7 @@ impl<'a> CostToGo<'a> {
         let [cost, cost_ahead] =
             [cost, reached.get(ahead)].map(|cost| f64::from(cost) / f64::from(STRAIGHT));
         let rate = if ahead == node { 1.0 } else { (cost - cost_ahead) / distance(ahead) };
+        let ahead = if ahead == self.source { self.goal } else { ahead };
         Some(Lookahead { ahead: ahead.grid_point(), cost_ahead, rate })
     }
 
@@ -144,21 +162,24 @@ impl<'a> CostToGo<'a> {
         const NODES_AT_A_TIME: usize = 16;
         let Self { toward, scale, .. } = *self;
         let key = move |node, cost: u32| cost.saturating_add(octile(node, toward)) >> scale;
-        let CostToGoMemory { costs, queue, .. } = &mut *self.memory;
-        let mut reached = Reached::unlimited(self.costmap, costs);
+        let (mut reached, queue) = self.memory.search.split(self.blocks);
         let mut last = LastKey { key, last: self.frontier };
-        let mut seed = seed;
-        while last.last != u32::MAX && (seed.is_some() || key(node, reached.get(node)) >= last.last)
-        {
-            let rank = |node, cost| Some(key(node, cost));
-            let mut search = Search::new(&self.graph, &mut reached, queue, rank, &mut last);
-            let seeded = seed.take().map_or(Ok(()), |seed| search.seed(seed));
-            // Past the limit of costs there is no way, as far as a guide need know.
-            if seeded.and_then(|()| search.run(|_| false, NODES_AT_A_TIME)) != Ok(Progress::Paused)
-            {
-                last.last = u32::MAX;
-            }
+        if seed.is_none() && key(node, reached.get(node)) < last.last {
+            return;
         }
+        let mut seed = seed;
+        dispatch!(Level::new(), simd => {
+            let graph = CoarseGraph::new(simd, self.costmap, self.flow);
+            while last.last != u32::MAX && key(node, reached.get(node)) >= last.last {
+                let rank = |node, cost| Some(key(node, cost));
+                let mut search = Search::new(&graph, &mut reached, queue, rank, &mut last);
+                let seeded = seed.take().map_or(Ok(()), |seed| search.seed(seed));
+                // Past the limit of costs there is no way, as far as a guide need know.
+                if seeded.and_then(|()| search.run(|_| false, NODES_AT_A_TIME)) != Ok(Progress::Paused) {
+                    last.last = u32::MAX;
+                }
+            }
+        });
         self.frontier = last.last;
     }
 }

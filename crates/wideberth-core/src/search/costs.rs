@@ -40,6 +40,14 @@ impl Costs {
         self.highest = 0;
     }
 
+    /// The same, but the system hands over all of the memory now, and not page by page in a search.
+    pub(crate) fn prepare(&mut self, width: usize, height: usize) {
+        if self.cells.len() <= width * height {
+            self.reset(width, height);
+            std::hint::black_box(&mut self.cells).fill(0);
+        }
+    }
+
     /// The cost of a node; more than `COST_LIMIT` if it was not reached.
     #[inline(always)]
     pub(crate) fn get(&self, node: Node) -> u32 {

@@ -1,18 +1,17 @@
-//! The one graph that components, heuristics and every search share.
+//! The one graph that components and every search share.
 
 use super::Found;
 use super::costs::Costs;
 use crate::Costmap;
 use crate::costmap::bans::{Bans, Flow};
-use crate::costmap::node_grid::{DIRECTIONS, Node, NodeGrid};
-use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT};
+use crate::costmap::node_grid::{Node, NodeGrid, direction};
+use crate::costmap::weights::{PORTAL, UNSAFE, WEIGHT, Weights};
 use crate::zones::ZoneMap;
 
 /// The cost of a straight step across open floor. A diagonal one costs 99.
 pub(crate) const STRAIGHT: u32 = 70;
 
-/// What a step against a one-way zone costs more, on the graph that landmarks are measured on.
-const TOLL: u32 = 2000;
+pub(super) const DIAGONAL_EXCESS: u32 = 29;
 
 /// √2 in 256ths.
 pub(super) const ROOT_TWO: u32 = 362;
@@ -26,8 +25,13 @@ fn diagonal(straight: u32) -> u32 {
 /// The cost of the best path between two nodes across open floor.
 #[inline(always)]
 pub(crate) fn octile(a: Node, b: Node) -> u32 {
+    twice_octile(a, b) / 2
+}
+
+#[inline(always)]
+pub(super) fn twice_octile(a: Node, b: Node) -> u32 {
     let (dx, dy) = ((a.0 & 0xffff).abs_diff(b.0 & 0xffff), (a.0 >> 16).abs_diff(b.0 >> 16));
-    (STRAIGHT * dx.max(dy) + 29 * dx.min(dy)) / 2
+    STRAIGHT * dx.max(dy) + DIAGONAL_EXCESS * dx.min(dy)
 }
 
 /// A costmap's nodes and weighted steps, for a search of one [`Flow`]. A step that can be
@@ -35,6 +39,7 @@ pub(crate) fn octile(a: Node, b: Node) -> u32 {
 #[derive(Clone, Copy)]
 pub(crate) struct WeightedGrid<'a> {
     pub(super) weights: &'a [u16],
+    table: &'a Weights,
     node_grid: &'a NodeGrid,
     pub(super) width: usize,
     /// No step costs more.
@@ -51,6 +56,7 @@ impl<'a> WeightedGrid<'a> {
         let (weights, width) = (&costmap.inflation().weights, costmap.field().width);
         Self {
             weights: &weights.cells,
+            table: weights,
             node_grid: costmap.node_grid(),
             width,
             dearest_step: diagonal(2 * u32::from(weights.dearest())),
@@ -67,27 +73,13 @@ impl<'a> WeightedGrid<'a> {
 
     /// With a consistent estimate, no step raises a key by more than this.
     pub(super) fn greatest_rise(&self) -> u32 {
-        2 * self.dearest_step + if self.barred.is_empty() { 0 } else { TOLL }
+        2 * self.dearest_step
     }
 
     /// A bit for each direction in which a one-way zone bars the step from a centre.
     #[inline(always)]
     pub(super) fn barred(&self, index: usize) -> u8 {
         self.barred.get(index).copied().unwrap_or(0)
-    }
-
-    /// Whether barred steps can be taken for a toll.
-    #[inline(always)]
-    pub(super) fn has_tolls(&self) -> bool {
-        self.bans.are_tolls
-    }
-
-    /// The steps from a centre that cost a toll.
-    #[cold]
-    pub(super) fn tolled_steps(&self, node: Node, index: usize, edge: &mut dyn FnMut(Node, u32)) {
-        let (costs, safe) = self.safe_steps(index);
-        let tolled = safe & u32::from(self.barred(index));
-        (0..8).filter(|i| tolled >> i & 1 == 1).for_each(|i| edge(node.step(i), costs[i] + TOLL));
     }
 
     /// The cost of the step from a centre in each direction, and a bit for each allowed step.
@@ -113,25 +105,16 @@ impl<'a> WeightedGrid<'a> {
         (costs, !(blocked | (sides | sides >> 1 | sides << 3) << 4) & 255)
     }
 
-    /// A half-cell node weighs as much as the dearest centre around it.
     pub(crate) fn weight(&self, node: Node) -> u32 {
-        let (half_x, half_y) = node.halves();
-        let at = |x: usize, y: usize| self.weights[y / 2 * self.width + x / 2] & WEIGHT;
-        let around = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| at(half_x + dx, half_y + dy));
-        around.into_iter().max().unwrap_or(0).into()
+        self.table.of_node(node).into()
     }
 
     /// The steps of half a cell from a half-cell node or a portal.
     #[cold]
     pub(crate) fn half_steps(&self, node: Node, edge: &mut dyn FnMut(Node, u32)) {
-        let has = |dx, dy| self.node_grid.has(node.offset(dx, dy));
-        for (dx, dy) in DIRECTIONS {
-            let next = node.offset(dx, dy);
-            let is_lawful = || {
-                self.has_tolls()
-                    || self.flow.allows(self.zone_map, node.grid_point(), next.grid_point())
-            };
-            if has(dx, dy) && has(dx, 0) && has(0, dy) && is_lawful() {
+        for next in self.node_grid.half_steps(node) {
+            if self.flow.allows(self.zone_map, node.grid_point(), next.grid_point()) {
+                let (dx, dy) = direction(node, next);
                 let whole = self.weight(node) + self.weight(next);
                 edge(next, if dx * dy == 0 { whole } else { diagonal(whole) }.div_ceil(2));
             }

@@ -20,6 +20,12 @@ impl Links {
         }
         self.nodes.clear();
     }
+
+    /// `u32::MAX` if it was not reached.
+    #[inline]
+    pub(crate) fn cost(&self, node: Node) -> u32 {
+        self.nodes.get(&node).map_or(u32::MAX, |link| link.0)
+    }
 }
 
 impl Visited for Links {

@@ -63,7 +63,8 @@ fn straight_attachments(costmap: &Costmap, position: GridPoint, flow: Flow) -> V
         let commitment = if is_lawful(way, flow.reversed()) { 0.0 } else { 1.0 };
         (way.node.grid_point() - position).norm() + commitment
     };
-    ways.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    // No rank is negative, so their bits are in their order.
+    ways.sort_by_cached_key(|way| rank(way).to_bits());
     ways
 }
 

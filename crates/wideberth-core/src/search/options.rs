@@ -6,7 +6,7 @@ use crate::choice::choice;
 choice! {
     /// The search that finds the path on the grid.
     Algorithm {
-        /// The fastest exact search for the costmap.
+        /// The quickest search for the costmap whose path is nearly the cheapest.
         Auto = "auto",
         /// Depth-first search.
         DepthFirst = "dfs",
@@ -26,7 +26,7 @@ choice! {
         /// Branch Star: straight for the goal, and along the edge of whatever is in the way.
         BranchStar = "bstar",
         /// A search over blocks of cells. Its path is nearly the cheapest, and it finds one
-        /// whenever `Auto` does. With any but the default [`SearchOptions`], A* runs.
+        /// whenever A* does. Where blocks do not pay, an exact search runs.
         Fast = "fast",
         /// A search over places and headings. It runs for every robot that steers, whatever was
         /// asked for. For a disc, A* runs.

@@ -1,18 +1,15 @@
 //! The one place that decides which search runs.
 
 use super::options::{Algorithm, Heuristic, Neighbours, SearchOptions, StepCosts};
-use crate::Costmap;
-use crate::costmap::node_grid::Node;
+use crate::{Costmap, PathShape};
 
 /// The code that does a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Engine {
     /// Jump points on bit rows, where all steps cost the same.
     JumpPoints,
-    /// A* in vector registers, with landmarks if there are any.
+    /// A* in vector registers.
     AStar,
-    /// A*, for one of many trips that share a flood of the map from beside this node.
-    Shared(Node),
     /// A* over blocks of cells, and over cells only where it must.
     Blocks,
     /// Any search under any of the textbook's options, one step at a time.
@@ -27,8 +24,6 @@ pub(crate) struct SearchChoice {
     pub(crate) options: SearchOptions,
     /// Whether it is sure to find the cheapest path on the grid.
     pub(crate) is_optimal: bool,
-    /// Whether the path must follow the steps of the grid.
-    pub(crate) keeps_to_grid: bool,
     /// Whether a straight line across open floor may stand in for the search.
     pub(crate) may_skip: bool,
 }
@@ -38,28 +33,32 @@ pub(crate) fn pick(
     costmap: &Costmap,
     asked: Algorithm,
     mut options: SearchOptions,
-    keeps_to_grid: bool,
+    shape: PathShape,
     is_watched: bool,
 ) -> SearchChoice {
     let has_diagonals = options.neighbours == Neighbours::Eight;
-    let is_even = costmap.is_even();
+    let is_even = costmap.inflation().is_even();
     options.corner_cutting &= has_diagonals && costmap.robot().disc_radius() == 0.0;
     let is_textbook = is_watched || options != SearchOptions::default();
+    let may_jump = has_diagonals && is_even && !options.corner_cutting;
+    // A path of blocks does not keep to the grid. One at any angle promises to cost no more than the grid's best.
+    let suits_the_shape =
+        shape == PathShape::Smooth || shape == PathShape::AnyAngle && asked == Algorithm::Fast;
+    let may_use_blocks = !is_textbook && suits_the_shape && suits_blocks(costmap);
     let algorithm = match asked {
-        Algorithm::Fast if is_textbook => Algorithm::AStar,
-        Algorithm::Auto | Algorithm::Jps if has_diagonals && is_even && !options.corner_cutting => {
-            Algorithm::Jps
+        // Where all steps cost the same, jumping is faster still.
+        Algorithm::Auto | Algorithm::Fast | Algorithm::Jps if may_jump => Algorithm::Jps,
+        Algorithm::Auto | Algorithm::Fast if may_use_blocks => Algorithm::Fast,
+        Algorithm::Auto | Algorithm::Fast | Algorithm::Jps | Algorithm::HybridAStar => {
+            Algorithm::AStar
         }
-        Algorithm::Auto | Algorithm::Jps | Algorithm::HybridAStar => Algorithm::AStar,
         other => other,
     };
     let engine = match algorithm {
         _ if is_textbook => Engine::Textbook,
-        // Where all steps cost the same, jumping is faster still.
-        Algorithm::Fast if is_even => Engine::JumpPoints,
-        Algorithm::Fast if suits_blocks(costmap) => Engine::Blocks,
+        Algorithm::Fast => Engine::Blocks,
         Algorithm::Jps => Engine::JumpPoints,
-        Algorithm::AStar | Algorithm::Fast => Engine::AStar,
+        Algorithm::AStar => Engine::AStar,
         _ => Engine::Textbook,
     };
     if options.heuristic == Heuristic::Auto {
@@ -77,9 +76,8 @@ pub(crate) fn pick(
         engine,
         algorithm,
         options,
-        is_optimal: algorithm != Algorithm::Fast
+        is_optimal: ![asked, algorithm].contains(&Algorithm::Fast)
             && options.is_optimal(algorithm, !overestimates, steps_are_even),
-        keeps_to_grid,
         may_skip: matches!(asked, Algorithm::Auto | Algorithm::Fast) && engine != Engine::Textbook,
     }
 }
@@ -87,13 +85,12 @@ pub(crate) fn pick(
 impl SearchChoice {
     /// The fastest exact search for a costmap.
     pub(crate) fn exact(costmap: &Costmap) -> Self {
-        pick(costmap, Algorithm::Auto, SearchOptions::default(), false, false)
+        pick(costmap, Algorithm::Auto, SearchOptions::default(), PathShape::Grid, false)
     }
 
-    /// The same, for one of many trips whose searches run to `hub`.
-    pub(crate) fn shared(self, costmap: &Costmap, hub: Node) -> Self {
-        let gains = self.engine == Engine::AStar && !costmap.is_prepared();
-        Self { engine: if gains { Engine::Shared(hub) } else { self.engine }, ..self }
+    /// The fastest search for a path of this shape.
+    pub(crate) fn fastest(costmap: &Costmap, shape: PathShape) -> Self {
+        pick(costmap, Algorithm::Fast, SearchOptions::default(), shape, false)
     }
 
     /// What users see as the cost of a straight step across open floor.

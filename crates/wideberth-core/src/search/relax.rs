@@ -44,20 +44,8 @@ impl<'a, S: Simd> Relaxer<'a, S> {
         let width = self.grid.width;
         let block = index - width - 1..index + width + 3;
         let weights = &self.grid.weights[block.clone()];
-        let known = &costs.cells[block];
-        let below = pack(weights);
-        let own = pack(&weights[width..]);
-        let above = pack(&weights[2 * width..]);
-        let lower: u16x8<S> = u64x2::from_slice(simd, &[below, own]).bitcast();
-        let upper: u16x8<S> = u64x2::from_slice(simd, &[above, 0]).bitcast();
-        let (low, high) = lower.combine(upper).widen();
-        let around: u32x16<S> = low.combine(high);
-        let rows = [
-            u32x4::from_slice(simd, &known[..4]),
-            u32x4::from_slice(simd, &known[width..][..4]),
-            u32x4::from_slice(simd, &known[2 * width..][..4]),
-        ];
-        let known = rows[0].combine(rows[1]).combine(rows[2].combine(rows[2])) - costs.base;
+        let around = widened_lanes(simd, weights, width);
+        let known = lanes(simd, &costs.cells[block], width) - costs.base;
 
         let sums = (around & u32::from(WEIGHT)) + u32::from(weights[width + 1] & WEIGHT);
         let totals = ((sums * u32x16::from_slice(simd, &LENGTHS) + 255) >> 8) + cost;
@@ -69,8 +57,27 @@ impl<'a, S: Simd> Relaxer<'a, S> {
     }
 }
 
+/// The first four values of each of three rows.
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S, rows: &[u32], width: usize) -> u32x16<S> {
+    let below = u32x4::from_slice(simd, &rows[..4]);
+    let own = u32x4::from_slice(simd, &rows[width..][..4]);
+    let above = u32x4::from_slice(simd, &rows[2 * width..][..4]);
+    below.combine(own).combine(above.combine(above))
+}
+
+/// The same for narrower values.
+#[inline(always)]
+fn widened_lanes<S: Simd>(simd: S, rows: &[u16], width: usize) -> u32x16<S> {
+    let (below, own, above) = (pack(rows), pack(&rows[width..]), pack(&rows[2 * width..]));
+    let lower: u16x8<S> = u64x2::from_slice(simd, &[below, own]).bitcast();
+    let upper: u16x8<S> = u64x2::from_slice(simd, &[above, 0]).bitcast();
+    let (low, high) = lower.combine(upper).widen();
+    low.combine(high)
+}
+
 /// The lanes for each set of directions.
-static LANES_OF: [u16; 256] = {
+pub(super) static LANES_OF: [u16; 256] = {
     let mut table = [0; 256];
     let mut directions: usize = 1;
     while directions < 256 {
@@ -115,21 +122,15 @@ impl<S: Simd> Expand<Costs> for Relaxer<'_, S> {
         if barred != 0 {
             better &= !u64::from(LANES_OF[usize::from(barred)]);
         }
-        let has_tolls = barred != 0 && self.grid.has_tolls() && node.is_centre();
-        if has_half_steps || has_tolls {
-            let others = others.insert([(node, 0); 16]);
+        if has_half_steps {
+            let others = others.insert([(node, 0); 8]);
             let mut take = |next, step| {
                 if costs.improve(next, cost + step, None) {
                     others[count] = (next, cost + step);
                     count += 1;
                 }
             };
-            if has_half_steps {
-                self.grid.half_steps(node, &mut take);
-            }
-            if has_tolls {
-                self.grid.tolled_steps(node, index, &mut take);
-            }
+            self.grid.half_steps(node, &mut take);
         }
         // One loop for both kinds, so that `opened` has one caller and is inlined.
         loop {

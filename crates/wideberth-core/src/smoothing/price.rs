@@ -32,8 +32,8 @@ pub(crate) struct Pricer<'a> {
     /// From this squared distance on, a sample and the next `skip` are on open floor.
     roomy: u32,
     skip: u32,
-    /// Cells between samples. Terrain has edges, while the cost of nearness is smooth.
-    spacing: f64,
+    /// Terrain has edges, while the cost of nearness is smooth.
+    samples_per_cell: f64,
     /// What is added to every weight that is well above open floor, times 65,536.
     toll: u32,
     /// The clearance, in cells, that new segments keep.
@@ -70,7 +70,7 @@ impl<'a> Pricer<'a> {
             reach,
             roomy: if weights.is_graded() { u32::MAX } else { roomy },
             skip: skip as u32,
-            spacing,
+            samples_per_cell: 1.0 / spacing,
             // At radius 0 a path still keeps a visible gap, which rounding cannot close.
             radius: costmap.radius().max(0.01),
             tightest_bend: TIGHTEST_BEND / costmap.geometry().resolution(),
@@ -112,11 +112,11 @@ impl<'a> Pricer<'a> {
         if self.uniform {
             return length;
         }
-        let samples = (length / self.spacing) as u32 + 1;
-        let stride = length / f64::from(samples);
+        let samples = (length * self.samples_per_cell) as u32 + 1;
+        let share = 1.0 / f64::from(samples);
         // Fixed point with 32 bits of fraction, measured from the centre of the first cell.
         let fixed = |value: f64| (value * 4_294_967_296.0) as i64;
-        let step = (b - a) / f64::from(samples);
+        let step = (b - a) * share;
         let first = (a + step * 0.5).add_scalar(-0.5);
         let first = [fixed(first.x), fixed(first.y)];
         let step = [fixed(step.x), fixed(step.y)];
@@ -136,7 +136,8 @@ impl<'a> Pricer<'a> {
             sample += 1;
             may_be_roomy = here == 0;
         }
-        self.unit * (length + stride * excess as f64 / (f64::from(FLAT) * 65_536.0))
+        const PER_EXCESS: f64 = 1.0 / (FLAT as f64 * 65_536.0);
+        self.unit * length * (1.0 + share * excess as i64 as f64 * PER_EXCESS)
     }
 
     /// The interpolated weight above `FLAT`, times 65,536.

@@ -38,12 +38,14 @@ impl Target {
     }
 }
 
-/// Calls `offer` with each curve whose arcs have one of `radii`, and with its first yaw.
+/// Calls `offer` with each curve whose arcs have one of `radii`, and with its first yaw. One whose
+/// line, of a signed length, is not `worth_it` is left out.
 pub(super) fn each(
     from: &Target,
     to: &Target,
     radii: &[f64],
     may_reverse: bool,
+    worth_it: impl Fn(f64) -> bool,
     mut offer: impl FnMut(f64, Curve),
 ) {
     let arc = |radius: f64, turn: f64| {
@@ -71,7 +73,7 @@ pub(super) fn each(
             let sideways = last - first;
             let length = (squared - sideways * sideways).sqrt();
             let lengths = [length, -length].into_iter().take(1 + usize::from(may_reverse));
-            for distance in lengths.filter(|length| !length.is_nan()) {
+            for distance in lengths.filter(|&length| !length.is_nan() && worth_it(length)) {
                 let yaw = yaw_of(between * distance - left_of(between) * sideways);
                 let [leaving, arriving] =
                     [from, to].map(|end| if end.any_yaw { yaw } else { end.state.yaw });

@@ -1,5 +1,6 @@
 //! How a robot may move, and what its motions cost in cells of the cheapest floor.
 
+use std::cell::Cell;
 use std::f64::consts::PI;
 
 use super::body::Body;
@@ -20,7 +21,9 @@ const TURN_COST: f64 = 0.3;
 const SIDEWAYS_COST: f64 = 0.6;
 /// The share of the cost of nearness that is charged for the body's ends, beyond its core's.
 const ENDS_SHARE: f64 = 0.5;
-/// Gaps, as shares of the core's radius, of which each costs a quarter as much again as touching does.
+/// A gap under this share of the core's radius pays up to the dearest nearness once more.
+const GRAZING: f64 = 0.3;
+/// Gaps, as shares of the core's radius, of which each costs as much again as touching does.
 const CLOSE_CALLS: [f64; 3] = [0.16, 0.08, 0.03];
 /// The most corners whose nearness is priced.
 const MOST_PROBES: usize = 6;
@@ -116,7 +119,7 @@ impl<'a> StateSpace<'a> {
             spin: if options.robot.may_spin() { 0.3 * length } else { 0.0 },
             reverse_cost: options.robot.reverse_cost,
             close_call: f64::from(costmap.inflation().weights.dearest_nearness() - FLAT)
-                / f64::from(4 * FLAT),
+                / f64::from(FLAT),
             probes: probes
                 .into_iter()
                 .filter(|probe| body.rounding == 0.0 && probe.1 >= 0.0)
@@ -229,8 +232,10 @@ impl<'a> StateSpace<'a> {
                 None => {}
             }
         }
-        let ends = weights.of_distance(gap.max(0.0) + body.core_radius) - own;
-        let nearness = own + ENDS_SHARE * ends.max(0.0);
+        let ends = weights.of_nearness(gap.max(0.0) + body.core_radius) - weights.of_nearness(room);
+        let graze = (1.0 - gap.max(0.0) / (GRAZING * body.core_radius)).max(0.0).powi(2);
+        let nearness =
+            own + ENDS_SHARE * ends.max(0.0) + graze * f64::from(weights.dearest_nearness() - FLAT);
         Some(terrain * nearness / f64::from(FLAT))
     }
 
@@ -268,20 +273,37 @@ impl<'a> StateSpace<'a> {
         mut limit: f64,
         is_gentle: bool,
     ) -> Option<Join> {
-        let mut radii = vec![self.radius, -self.radius];
+        // A stretch that is straight and on open floor cannot be bettered.
+        if (to.state.at - from.state.at).norm() >= limit {
+            return None;
+        }
+        let mut radii = Vec::with_capacity(5);
+        radii.extend([self.radius, -self.radius]);
         radii.extend([2.5 * self.radius, -2.5 * self.radius].into_iter().filter(|_| is_gentle));
         radii.extend(self.may_spin.then_some(0.0));
         let mut cheapest: Vec<(f64, f64, Curve)> = Vec::with_capacity(CURVES_TRIED + 1);
+        // No dearer curve can be among the cheapest.
+        let bound = Cell::new(limit);
         let mut offer = |yaw, curve: Curve| {
             let effort: f64 = moving(&curve).map(|motion| self.effort(motion)).sum();
-            let least = effort + self.shifts(moving(&curve), gears);
-            let place = cheapest.partition_point(|other| other.0 <= least);
-            if least < limit && place < CURVES_TRIED {
+            if effort < bound.get()
+                && let least = effort + self.shifts(moving(&curve), gears)
+                && least < bound.get()
+            {
+                let place = cheapest.partition_point(|other| other.0 <= least);
                 cheapest.insert(place, (least, yaw, curve));
                 cheapest.truncate(CURVES_TRIED);
+                bound.set(cheapest.get(CURVES_TRIED - 1).map_or(limit, |last| last.0));
             }
         };
-        curves::each(from, to, &radii, self.may_reverse, &mut offer);
+        let worth_it = |distance: f64| {
+            let line = Motion::arc(distance, 0.0);
+            let gear = moving(&[line; 3]).next().map(Motion::gear);
+            let shifts = self.shift(gears[0].filter(|&before| before != 0), gear)
+                + self.shift(gear, gears[1].filter(|&after| after != 0));
+            self.effort(line) + shifts < bound.get()
+        };
+        curves::each(from, to, &radii, self.may_reverse, worth_it, &mut offer);
         if self.may_slide {
             curves::each_slide(from, to, offer);
         }

@@ -223,6 +223,9 @@ impl<'a> Sweep<'a> {
 
     /// Whether the body stays `gap` cells from obstacles, from one end of a motion to the other.
     pub(super) fn keeps(&self, gap: f64, from: &State, motion: Motion, to: &State) -> bool {
+        if self.is_far_from_all(from, motion.length() + gap) {
+            return true;
+        }
         if !self.is_on_the_map(to) || !self.is_on_the_map(from) {
             return false;
         }
@@ -288,6 +291,14 @@ impl<'a> Sweep<'a> {
         cells
     }
 
+    /// Whether one look at the field shows `cells` of room all round the body, however it turns.
+    #[inline]
+    fn is_far_from_all(&self, state: &State, cells: f64) -> bool {
+        let needed = self.body.reach() + cells + SQRT_2 / 2.0;
+        self.geometry.contains(state.at)
+            && f64::from(self.field.squared_at(state.at)) > 4.0 * needed * needed
+    }
+
     fn is_on_the_map(&self, state: &State) -> bool {
         self.is_inside_by(state, 0.0)
     }
@@ -313,6 +324,9 @@ impl<'a> Sweep<'a> {
     }
 
     fn measure(&self, from: &State, to: &State, look: &mut ContactSearch) -> ControlFlow<()> {
+        if self.is_far_from_all(from, (to.at - from.at).abs().sum() + look.limit) {
+            return ControlFlow::Continue(());
+        }
         let turn = wrapped(to.yaw - from.yaw);
         let bend = self.body.swing * turn * turn / 8.0;
         if self.cover_is_clear(from, to, look.limit + bend) {
@@ -417,7 +431,14 @@ impl<'a> Sweep<'a> {
         let needed = (self.body.cover_radius + margin).powi(2);
         self.body.cover.iter().all(|&centre| {
             let [a, b] = [from, to].map(|state| state.place(centre));
-            self.room_at(a).min(self.room_at(b)).powi(2) > needed + (b - a).norm_squared() / 4.0
+            let needed = needed + (b - a).norm_squared() / 4.0;
+            // A place is at most √½ from its cell's centre, which usually has that much to spare.
+            let ample = (needed.sqrt() + SQRT_2 / 2.0).powi(2);
+            let has_room = |at: GridPoint| {
+                self.geometry.contains(at) && f64::from(self.field.squared_at(at)) > 4.0 * ample
+                    || self.room_at(at).powi(2) > needed
+            };
+            has_room(a) && has_room(b)
         })
     }
 

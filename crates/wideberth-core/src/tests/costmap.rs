@@ -142,7 +142,7 @@ fn updates_equal_a_rebuild_and_leave_snapshots_alone() {
                         && a.weights.dearest() == b.weights.dearest(),
                     "seed {seed}"
                 );
-                assert!(a.blocks == b.blocks, "seed {seed}");
+                assert!(ours.blocks() == theirs.blocks(), "seed {seed}");
                 assert_eq!(ours.components().count, theirs.components().count, "seed {seed}");
             }
             assert!(held.iter().all(|(costmap, grid)| costmap.grid() == grid), "seed {seed}");

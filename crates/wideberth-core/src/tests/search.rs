@@ -2,13 +2,11 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::random::{random_grid, random_options, scribble};
+use super::random::{random_grid, random_options};
 use crate::costmap::bans::Flow;
 use crate::costmap::node_grid::{Node, direction};
-use crate::search::coarse::Coarse;
-use crate::search::graph::WeightedGrid;
-use crate::search::heuristic::LandmarkHeuristic;
-use crate::search::{Found, Interrupt, Searcher, pick};
+use crate::search::graph::{WeightedGrid, octile};
+use crate::search::{Found, Interrupt, Searcher, coarse, pick};
 use crate::*;
 
 fn edges(costmap: &Costmap, node: Node) -> Vec<(Node, u32)> {
@@ -60,10 +58,9 @@ fn agree_with_dijkstra(
         );
         let Some(&cost) = exact.get(&start) else { continue };
         for algorithm in [Algorithm::Auto, Algorithm::AStar] {
-            let choice = pick(costmap, algorithm, SearchOptions::default(), false, false);
-            let resume = rng.u8(..4) > 0;
+            let choice = pick(costmap, algorithm, SearchOptions::default(), PathShape::Grid, false);
             let found = searcher
-                .find(costmap, &choice, [start, goal], resume, Interrupt::default(), &mut None)
+                .find(costmap, &choice, [start, goal], Interrupt::default(), &mut None)
                 .unwrap()
                 .unwrap();
             assert_eq!(
@@ -79,7 +76,7 @@ fn agree_with_dijkstra(
 }
 
 #[test]
-fn jump_points_and_resumed_searches_give_dijkstras_cost() {
+fn jump_points_and_a_star_give_dijkstras_cost() {
     let mut searcher = Searcher::default();
     let mut connected = 0;
     for seed in 0..1500 {
@@ -93,84 +90,44 @@ fn jump_points_and_resumed_searches_give_dijkstras_cost() {
 }
 
 #[test]
-fn landmarks_give_dijkstras_cost_also_after_changes() {
-    let mut searcher = Searcher::default();
-    let mut kept = 0;
-    let mut dropped = 0;
-    for seed in 0..200 {
+fn blocks_miss_no_lawful_step() {
+    let mut crossings = 0;
+    for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
-        let mut grid = random_grid(rng, true);
-        let options = CostmapOptions { objective: Objective::Safe, ..random_options(rng, true) };
-        let mut live = LiveMap::new(grid.clone(), std::slice::from_ref(&options)).unwrap();
-        for _ in 0..6 {
-            let before = live.costmap(&options).unwrap();
-            crate::prepare(&before, rng.usize(30_000..200_000), &Cancel::default());
-            agree_with_dijkstra(rng, &mut searcher, &before, seed);
-            scribble(rng, &mut grid, true);
-            if !live.replace(grid.clone()).unwrap().is_empty() {
-                let after = live.costmap(&options).unwrap();
-                *if after.is_prepared() { &mut kept } else { &mut dropped } += 1;
-                agree_with_dijkstra(rng, &mut searcher, &after, seed);
-            }
-        }
-    }
-    assert!(kept > 100 && dropped > 50, "{kept} kept, {dropped} dropped");
-}
-
-#[test]
-fn landmarks_stay_and_stay_exact_while_sensed_obstacles_come_and_go() {
-    let mut searcher = Searcher::default();
-    let mut half_nodes = 0;
-    for seed in 0..300 {
-        let rng = &mut Rng::with_seed(seed);
-        let floor = random_grid(rng, false);
-        let options = CostmapOptions { objective: Objective::Safe, ..random_options(rng, true) };
-        let free: Vec<Cell> = floor
-            .geometry()
-            .bounds()
-            .cells()
-            .filter(|&cell| floor.get(cell) == Occupancy::Free)
-            .collect();
-        let sensed = |rng: &mut Rng| {
-            let mut grid = floor.clone();
-            let count = rng.usize(1..2 + free.len() / 20);
-            for cell in rng.choose_multiple(free.iter(), count) {
-                grid.set(*cell, Occupancy::Sensed);
-            }
-            grid
+        let grid = random_grid(rng, true);
+        let geometry = *grid.geometry();
+        let size = [geometry.width(), geometry.height()].map(|cells| cells as f64);
+        let mut zone = |name: u8| {
+            let corners =
+                [(); 3].map(|()| geometry.from_grid(size.map(|all| all * rng.f64())).into());
+            let heading = [1.57 * f64::from(rng.u8(..4)), 6.0 * rng.f64()][rng.usize(..2)];
+            let kinds = [ZoneKind::OneWay(heading), ZoneKind::Avoid(3.0), ZoneKind::Prefer(0.5)];
+            Zone::new(&name.to_string(), kinds[usize::from(name % 3)], &corners).ok()
         };
-        let mut live = LiveMap::new(sensed(rng), std::slice::from_ref(&options)).unwrap();
-        // The map moves on while the tables are built.
-        let first = live.costmap(&options).unwrap();
-        live.replace(sensed(rng)).unwrap();
-        crate::prepare(&first, 200_000, &Cancel::default());
-        let mut has_changed = false;
-        for _ in 0..5 {
-            has_changed |= !live.replace(sensed(rng)).unwrap().is_empty();
-            let costmap = live.costmap(&options).unwrap();
-            assert!(costmap.is_prepared() || !has_changed, "seed {seed}");
-            agree_with_dijkstra(rng, &mut searcher, &costmap, seed);
-            let nodes = || costmap.node_grid().nodes(costmap.geometry().padded_bounds(), 0..4);
-            let ends = nodes().next().zip(nodes().last());
-            let Some(guide) =
-                ends.and_then(|(a, b)| LandmarkHeuristic::new(&costmap, [a, b], false))
-            else {
-                continue;
-            };
-            half_nodes += nodes().filter(|node| !node.is_centre()).count();
-            for node in nodes() {
-                for (next, step) in edges(&costmap, node) {
-                    assert!(guide.bound(node) <= guide.bound(next) + step, "seed {seed}");
-                }
+        let zones = Zones::new((0..4).filter_map(&mut zone).collect()).unwrap();
+        let costmap = Costmap::with_zones(grid, &random_options(rng, true), &zones).unwrap();
+        let piece = |node| costmap.blocks().piece_of(node, &costmap.inflation().weights).node;
+        let has_step = |from, to, flow| {
+            let mut has_it = false;
+            coarse::steps(costmap.blocks(), from, flow, |next, _| has_it |= next.node == to);
+            has_it
+        };
+        for node in costmap.node_grid().nodes(geometry.padded_bounds(), 0..4) {
+            for (next, _) in edges(&costmap, node) {
+                let (from, to) = (piece(node), piece(next));
+                let is_there =
+                    has_step(from, to, Flow::Forward) && has_step(to, from, Flow::Backward);
+                assert!(from == to || is_there, "seed {seed}: {node:?} to {next:?}");
+                crossings += usize::from(from != to);
             }
         }
     }
-    assert!(half_nodes > 5000, "{half_nodes}");
+    assert!(crossings > 100_000, "{crossings}");
 }
 
 #[test]
 fn blocks_connect_what_the_lattice_connects() {
-    let mut coarse = Coarse::default();
+    let mut coarse = coarse::Coarse::default();
     let mut verdicts = [0; 2];
     for seed in 0..1000 {
         let rng = &mut Rng::with_seed(seed);
@@ -180,7 +137,19 @@ fn blocks_connect_what_the_lattice_connects() {
         for _ in 0..nodes.len().min(10) {
             let ends = [(); 2].map(|()| nodes[rng.usize(..nodes.len())]);
             let [from, to] = ends.map(|end| costmap.components().label(end));
-            let found = coarse.find(&costmap, ends, Interrupt::default()).unwrap();
+            let [found, without_vectors] =
+                [None, Some(fearless_simd::Level::fallback())].map(|level| {
+                    coarse.level = level;
+                    let estimate = |node| octile(node, ends[1]);
+                    let found = coarse.find(
+                        &costmap,
+                        (ends, Flow::Forward),
+                        estimate,
+                        Interrupt::default(),
+                    );
+                    found.unwrap().map(|path| path.stops)
+                });
+            assert_eq!(found, without_vectors, "seed {seed}");
             assert_eq!(found.is_some(), from == to, "seed {seed}");
             verdicts[usize::from(from == to)] += 1;
         }

@@ -138,8 +138,12 @@ impl Router {
         for pair in stops.windows(2) {
             if !pricer.is_clear(pair[0].at, pair[1].at) {
                 let astar = &mut self.planner.searcher.astar;
-                let found =
-                    astar.find(costmap, pair[0].node, pair[1].node, false, Interrupt::default());
+                let found = astar.find(
+                    costmap,
+                    [pair[0].node, pair[1].node],
+                    u32::MAX,
+                    Interrupt::default(),
+                );
                 vertices.extend(found.ok()??.corners.iter().map(|node| node.grid_point()));
             }
             vertices.push(pair[1].at);

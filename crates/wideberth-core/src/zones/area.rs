@@ -132,6 +132,9 @@ impl Area {
             return Vec::new();
         }
         let mut parts = self.parts(a, b);
+        if parts.first() == Some(&(0.0..1.0)) {
+            return parts;
+        }
         parts.extend(
             polygon::edges(&self.corners).filter_map(|edge| part_beside(a, b, edge, radius)),
         );
@@ -169,6 +172,17 @@ impl Area {
             || self.corners.iter().all(|at| side(at) < -margin)
         {
             return Vec::new();
+        }
+        // Most steps of a path are short, and cross no edge.
+        let is_clear_of = |(from, to): (GridPoint, GridPoint)| {
+            let ([p, q], margin) = (
+                [a, b].map(|end| (to - from).perp(&(end - from))),
+                NO_CHANGE * (to - from).abs().sum(),
+            );
+            p.min(q) > margin || p.max(q) < -margin
+        };
+        if polygon::edges(&self.corners).all(is_clear_of) {
+            return Vec::from_iter(polygon::contains(&self.corners, a).then_some(0.0..1.0));
         }
         // A cut too many does no harm, so each is made where the line of an edge crosses.
         let cuts = polygon::edges(&self.corners)

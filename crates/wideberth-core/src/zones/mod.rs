@@ -2,9 +2,11 @@
 
 mod area;
 mod masks;
+mod preferred;
 mod seam;
 mod zone;
 mod zone_map;
 
+pub(crate) use preferred::Preferred;
 pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
-pub(crate) use zone_map::{Extent, ZoneMap};
+pub(crate) use zone_map::{Extent, OneWay, ZoneMap};

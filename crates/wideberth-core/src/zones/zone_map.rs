@@ -4,10 +4,11 @@ use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;
 
 use super::area::Area;
+use super::preferred::Preferred;
 use super::seam::{Seam, seams};
 use super::zone::{Zone, ZoneKind, Zones};
 use crate::map::{Cell, CellRect, Geometry, GridPoint, OccupancyGrid, code};
-use crate::robot::polygon::left_of;
+use crate::robot::polygon::{bounds, left_of};
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
 /// A heading within this many radians of an axis or a diagonal of the grid is taken for that, and
@@ -15,6 +16,9 @@ use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 const SNAP: f64 = 0.005;
 /// A keep-out zone takes the cells that it reaches this far into.
 const INSET: f64 = 1e-6;
+
+/// The zones near a path are picked out for so many of its steps together.
+const STEPS_AT_A_TIME: usize = 8;
 
 /// A zone that lies on the map, at least in part.
 #[derive(Clone, Debug)]
@@ -40,6 +44,7 @@ pub(crate) struct ZoneMap {
     placed: Vec<Placed>,
     pub(crate) one_ways: Vec<OneWay>,
     pub(crate) seams: Vec<Seam>,
+    preferred: Option<Preferred>,
 }
 
 /// How far a robot reaches around its centre.
@@ -98,7 +103,15 @@ impl ZoneMap {
         }
         let lanes = zone_map.one_ways.iter().map(|one_way| (&one_way.area, one_way.heading));
         zone_map.seams = seams(&lanes.collect::<Vec<_>>(), geometry.resolution());
+        let cheap = zone_map.placed.iter().filter_map(|placed| {
+            cost_of(placed.kind).filter(|&cost| cost < 1.0).map(|cost| (&placed.area, cost))
+        });
+        zone_map.preferred = Preferred::new(&cheap.collect::<Vec<_>>(), geometry);
         zone_map
+    }
+
+    pub(crate) fn preferred(&self) -> Option<&Preferred> {
+        self.preferred.as_ref()
     }
 
     /// Whether some one-way zone lies askew to the grid.
@@ -114,15 +127,6 @@ impl ZoneMap {
     pub(crate) fn heading_against(&self, a: GridPoint, b: GridPoint) -> Option<GridPoint> {
         let bars = |one_way: &&OneWay| one_way.breach(a, b, 10.0 * NO_CHANGE).is_some();
         self.one_ways.iter().find(bars).map(|one_way| one_way.heading)
-    }
-
-    /// Whether a step between two `blocks` of a coarser grid falls back into no earlier band of a
-    /// zone that holds one of its `ends`.
-    pub(crate) fn keeps_to_bands(&self, ends: [GridPoint; 2], blocks: [GridPoint; 2]) -> bool {
-        self.one_ways.iter().all(|one_way| {
-            one_way.band(blocks[1]) >= one_way.band(blocks[0])
-                || !ends.iter().any(|&end| one_way.area.holds(end))
-        })
     }
 
     /// Whether some step can be taken one way only.
@@ -188,12 +192,24 @@ impl ZoneMap {
     ) -> (Vec<f64>, Vec<String>) {
         let mut cells = Vec::with_capacity(path.len());
         let mut entered: Vec<usize> = Vec::new();
+        let reach = match extent {
+            Extent::Disc(radius) => radius,
+            Extent::Polygon(_) => f64::INFINITY,
+        };
+        let mut nearby: Vec<&Placed> = Vec::new();
         for index in 0..path.len().saturating_sub(1).max(1).min(path.len()) {
+            if index % STEPS_AT_A_TIME == 0 && !self.placed.is_empty() {
+                let [low, high] = bounds(&path[index..path.len().min(index + STEPS_AT_A_TIME + 1)]);
+                let is_near = |placed: &&Placed| {
+                    placed.area.is_near(low.add_scalar(-reach), high.add_scalar(reach))
+                };
+                nearby = self.placed.iter().filter(is_near).collect();
+            }
             let next = (index + 1).min(path.len() - 1);
             let (from, to) = (path[index], path[next]);
             let length = (to - from).norm();
             let mut parts: Vec<(Range<f64>, &Placed)> = Vec::new();
-            for placed in &self.placed {
+            for &placed in &nearby {
                 let inside = match placed.kind {
                     ZoneKind::Slow(_) => extent.parts_in(&placed.area, path, [index, next]),
                     _ => placed.area.parts(from, to),
@@ -267,12 +283,18 @@ impl ZoneMap {
         let mut cuts: Vec<usize> = ends.flat_map(|run| [run.start, run.end]).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        let factor = |x: usize| {
-            let kinds = || runs.iter().filter(|(run, _)| run.contains(&x)).map(|(_, kind)| *kind);
-            let cost = kinds().filter_map(cost_of).reduce(f64::max).unwrap_or(1.0);
-            cost * kinds().map(|kind| slowness(kind, speed)).fold(1.0, f64::max)
-        };
-        cuts.windows(2).map(|pair| (pair[0]..pair[1], factor(pair[0]))).collect()
+        // The highest cost and slowness from each cut to the next. No zone costs 0.
+        let mut highest = vec![[0.0f64, 1.0]; cuts.len()];
+        for (run, kind) in runs {
+            let [first, end] = [run.start, run.end].map(|x| cuts.partition_point(|&cut| cut < x));
+            let own = [cost_of(kind).unwrap_or(0.0), slowness(kind, speed)];
+            for known in &mut highest[first..end.max(first)] {
+                *known = [0, 1].map(|i| if own[i] > known[i] { own[i] } else { known[i] });
+            }
+        }
+        let factor =
+            |[cost, slowness]: [f64; 2]| if cost > 0.0 { cost * slowness } else { slowness };
+        cuts.windows(2).zip(highest).map(|(pair, own)| (pair[0]..pair[1], factor(own))).collect()
     }
 
     pub(crate) fn has_keep_out(&self) -> bool {

@@ -245,7 +245,7 @@ fn a_replan_keeps_the_manoeuvre_in_progress() {
     };
     let first = cusps_of(&plan);
     assert!(first.len() >= 2, "{plan}");
-    while !plan.path.cusps().is_empty() {
+    while !plan.path.cusps().is_empty() && plan.path.poses.len() > 4 {
         // The robot follows its path a little badly, and its sensors change the map far away.
         let [x, y, turn] = [0.01, 0.01, 0.02].map(|most| most * (rng.f64() - 0.5));
         let reached = plan.path.poses[4];

@@ -6,7 +6,7 @@ use crate::common::*;
 use fastrand::Rng;
 use wideberth_core::*;
 
-fn random_zone(rng: &mut Rng, geometry: &Geometry, name: usize) -> Zone {
+pub fn random_zone(rng: &mut Rng, geometry: &Geometry, name: usize) -> Zone {
     let middle = random_pose(rng, geometry).position;
     let count = rng.usize(4..8);
     let turn = rng.f64() * TAU;
@@ -217,9 +217,6 @@ fn the_exact_searches_give_the_cost_of_a_slow_dijkstra() {
         let is_about = |plan: &Plan, cost: f64| (plan.grid_cost / cost - 1.0).abs() < 0.015;
         let mut costs = Vec::new();
         for algorithm in [Algorithm::Auto, Algorithm::Dijkstra, Algorithm::Jps, Algorithm::AStar] {
-            if algorithm == Algorithm::AStar {
-                wideberth_core::prepare(&costmap, 1 << 18, &Cancel::default());
-            }
             let mut request = Request::new(start, goal);
             (request.options.algorithm, request.options.shape) = (algorithm, PathShape::Grid);
             match (Planner::new().plan(&costmap, &request), expected) {
@@ -319,7 +316,7 @@ fn no_path_of_any_search_or_shape_breaks_a_rule() {
 }
 
 #[test]
-fn a_matrix_gives_the_paths_of_single_plans_and_tables_and_resumed_searches_their_cost() {
+fn a_matrix_gives_the_paths_of_single_plans_and_replans_their_cost() {
     let mut compared = 0;
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
@@ -347,8 +344,7 @@ fn a_matrix_gives_the_paths_of_single_plans_and_tables_and_resumed_searches_thei
         }
         let matrix = plan_matrix(&costmap, 5, request, cost);
         let mut planner = Planner::new();
-        for budget in [0, 1 << 19] {
-            wideberth_core::prepare(&costmap, budget, &Cancel::default());
+        for _ in 0..2 {
             let mut last: Option<Plan> = None;
             for (to, from) in
                 (0..25).map(|pair| (pair / 5, pair % 5)).filter(|pair| pair.0 != pair.1)

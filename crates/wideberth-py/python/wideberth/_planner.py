@@ -1,4 +1,3 @@
-import numbers
 import warnings
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
@@ -112,14 +111,9 @@ class Planner:
         robots = [(name, {option: own[option][index] for option in own}) for index, name in enumerate(names)]
         return Traffic(self._native.traffic(starts, goals, robots), names)
 
-    def prepare(self, megabytes: float = 256) -> None:
-        """Builds tables that make later plans several times as fast. It takes as long as a few dozen searches.
-
-        A plan may then choose another of several equally good paths.
-        """
-        if not (isinstance(megabytes, numbers.Real) and 0 <= megabytes <= 1e6):
-            raise ValueError(f"megabytes is {megabytes!r}, but must be from 0 to 1000000")
-        self._native.prepare(int(megabytes * 1e6))
+    def prepare(self) -> None:
+        """Takes the memory of the searches now, so that the first plan is as quick as the later ones."""
+        self._native.prepare()
 
     def picture(self) -> Picture:
         """The map as this robot sees it, with its zones."""

@@ -45,6 +45,12 @@ impl<N> Buckets<N> {
         self.least = least;
         self.len = 0;
     }
+
+    /// The key nearest to `key` that the ring can take now.
+    #[inline(always)]
+    pub fn nearest_key(&self, key: u32) -> u32 {
+        key.max(self.least).min(self.least.saturating_add(self.mask))
+    }
 }
 
 impl<N: Copy> Queue<N, u32> for Buckets<N> {

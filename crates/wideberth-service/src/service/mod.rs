@@ -345,8 +345,7 @@ impl Service {
                 if applied.forgot_sensed {
                     self.sensors.await_updates(scene!(edits, self), |_| true);
                 }
-                let change =
-                    self.costmaps.finish(self.now.steady, composer, applied, &mut self.outbox);
+                let change = self.costmaps.finish(composer, applied, &mut self.outbox);
                 if change.is_empty() {
                     return;
                 }

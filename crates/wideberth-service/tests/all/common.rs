@@ -72,8 +72,6 @@ pub struct Bench {
     /// While this is set, searches wait in `searches`.
     pub holds_searches: bool,
     pub searches: Vec<Job>,
-    /// Background jobs never run unless a test runs them.
-    pub background: Vec<Job>,
     pub replies: Vec<(u64, Answer)>,
     pub routes: Vec<Answer>,
     pub log: Vec<(Level, String)>,
@@ -87,7 +85,6 @@ impl Bench {
             now: Now { ros: seconds(100.0), steady: Duration::ZERO },
             holds_searches: false,
             searches: Vec::new(),
-            background: Vec::new(),
             replies: Vec::new(),
             routes: Vec::new(),
             log: Vec::new(),
@@ -134,8 +131,7 @@ impl Bench {
                 Effect::Work(job) if job.lane() == Lane::Plan && self.holds_searches => {
                     self.searches.push(job)
                 }
-                Effect::Work(job) if job.lane() != Lane::Background => self.run(job),
-                Effect::Work(job) => self.background.push(job),
+                Effect::Work(job) => self.run(job),
                 Effect::Reply { id, answer } => self.replies.push((id, answer)),
                 Effect::Route { answer, .. } => self.routes.push(answer),
                 Effect::Log(level, text, _) => self.log.push((level, text)),

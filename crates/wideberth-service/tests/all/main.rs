@@ -6,7 +6,6 @@ mod goals;
 mod grids;
 mod inputs;
 mod lyrical;
-mod preparation;
 mod races;
 mod sensors;
 mod shapes;

@@ -6,8 +6,7 @@ use crate::value::{Parameters, Result, Unusable, Value};
 /// The class of Wideberth's own plugin.
 pub(crate) const PLUGIN_CLASS: &str = "wideberth::Planner";
 /// The options of the node as a whole that the plugin takes under its own name.
-pub(crate) const OF_THE_NODE: [&str; 4] =
-    ["zones", "landmark_budget_mb", "optional_inputs", "lethal_threshold"];
+pub(crate) const OF_THE_NODE: [&str; 3] = ["zones", "optional_inputs", "lethal_threshold"];
 
 /// Keys that Nav2's planner server always has, and that mean nothing here.
 pub(crate) const UNUSED_DEFAULTS: [(&str, Value); 1] =

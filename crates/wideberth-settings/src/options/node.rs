@@ -28,7 +28,6 @@ pub struct NodeOptions {
     pub costmap_update_timeout: Duration,
     pub(crate) publish_frequency: f64,
     pub publish_explored: bool,
-    pub landmark_budget_mb: f64,
     pub(crate) map_topic: String,
     pub(crate) map_file: String,
     pub(crate) costmap_topic: String,
@@ -73,7 +72,6 @@ impl Default for NodeOptions {
             costmap_update_timeout: Duration::from_secs(1),
             publish_frequency: 1.0,
             publish_explored: false,
-            landmark_budget_mb: 256.0,
             map_topic: "map".into(),
             map_file: String::new(),
             costmap_topic: String::new(),
@@ -143,7 +141,6 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
         ("costmap_update_timeout", costmap_update_timeout, "How long a goal waits for a costmap that is not current").unit("s"),
         ("publish_frequency", publish_frequency, "The most costmap messages in a second").unit("Hz").range(1e-3, 1e3),
         ("publish_explored", publish_explored, "Publish the cells that each search expands; every plan is then made afresh"),
-        ("landmark_budget_mb", landmark_budget_mb, "Memory for tables that speed searches up, built in the background; 0 is off").unit("MB"),
         ("use_sim_time", use_sim_time, "Take the time from `/clock`").scope(AtStart),
     ]),
     ("Nav2", rows![NodeOptions:

@@ -79,7 +79,7 @@ pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
 #[rustfmt::skip]
 pub const PATHS: Section<Profile> = ("Paths", rows![Profile:
     ("shape", plan.shape, "What the path is made of"),
-    ("algorithm", plan.algorithm, "The search to run; `auto` is the fastest exact one, and `fast` gives nearly the cheapest path sooner"),
+    ("algorithm", plan.algorithm, "The search to run; `auto` is the quickest one whose path is nearly the cheapest, and `astar` is exact"),
     ("tolerance", plan.tolerance, "How far a blocked or unreachable goal may move").unit("m"),
     ("tolerance_through_walls", plan.tolerance_through_walls, "Let a goal beside a wall move past it if its own side has no place; the default under Nav2"),
     ("yaw_tolerance", plan.yaw_tolerance, "Spare a robot that steers a manoeuvre if it can end within this of the goal's yaw, and within `tolerance`; 0 is off").unit("rad").range(0.0, 3.2),

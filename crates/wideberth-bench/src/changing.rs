@@ -1,4 +1,4 @@
-//! Prepared plans while a lidar marks and clears.
+//! Plans on a map that changes before each of them, beside the same plans on a still one.
 
 use std::f64::consts::TAU;
 use std::time::Duration;
@@ -18,14 +18,10 @@ const NOISE: f64 = 0.03;
 const PERSON_RADIUS: f64 = 0.2;
 /// The scans that come before each plan, while a person walks by.
 const SCANS: usize = 3;
+const GROWING_PLANS: usize = 30;
 
 /// The time of plans that each follow new scans, over that of the same plans on the still map.
-pub(crate) fn slowdown(
-    case: &Case,
-    still: &Costmap,
-    requests: &[Request],
-    budget: usize,
-) -> Result<f64> {
+pub(crate) fn under_scans(case: &Case, still: &Costmap, requests: &[Request]) -> Result<f64> {
     let mut lidar = ObstacleOptions::default();
     lidar.sources.push(SourceOptions::default());
     let kinds = [LayerKind::Static(StaticOptions::default()), LayerKind::Obstacle(lidar)];
@@ -33,40 +29,53 @@ pub(crate) fn slowdown(
     layers.set_grid(0, case.grid.clone());
     let options = still.options().clone();
     let rng = &mut Rng::with_seed(1);
-    layers.observe(1, 0, &scan(rng, &case.grid, requests[0].start.position));
-    layers.refresh(std::slice::from_ref(&options))?;
-    wideberth_core::prepare(
-        &layers.costmap(&options).context("there is no costmap")?,
-        budget,
-        &Cancel::default(),
-    );
+    slowdown(still, requests, |request| {
+        for _ in 0..SCANS {
+            layers.observe(1, 0, &scan(rng, &case.grid, request.start.position));
+            layers.refresh(std::slice::from_ref(&options))?;
+        }
+        layers.costmap(&options).context("there is no costmap")
+    })
+}
 
+/// The same where the map gains a row before each plan, as under SLAM, and is therefore inflated anew.
+pub(crate) fn while_growing(case: &Case, still: &Costmap, requests: &[Request]) -> Result<f64> {
+    let old = case.grid.geometry();
+    let mut live = LiveMap::new(case.grid.clone(), std::slice::from_ref(still.options()))?;
+    let mut height = old.height();
+    slowdown(still, &requests[..requests.len().min(GROWING_PLANS)], |_| {
+        height += 1;
+        let geometry = Geometry::new(old.width(), height, old.resolution(), old.origin())?;
+        let mut grid = OccupancyGrid::new(geometry, vec![-1; old.width() * height])?;
+        grid.paste(Cell::new(0, 0), &case.grid)?;
+        live.replace(grid)?;
+        live.costmap(still.options()).context("there is no costmap")
+    })
+}
+
+/// `next` gives the costmap for a request, which is not timed.
+fn slowdown(
+    still: &Costmap,
+    requests: &[Request],
+    mut next: impl FnMut(&Request) -> Result<Costmap>,
+) -> Result<f64> {
     let mut planner = Planner::new();
-    let mut best = vec![Duration::MAX; requests.len()];
+    let mut best = vec![[Duration::MAX; 2]; requests.len()];
     for _ in 0..ROUNDS {
         for (request, best) in requests.iter().zip(&mut best) {
-            for _ in 0..SCANS {
-                layers.observe(1, 0, &scan(rng, &case.grid, request.start.position));
-                layers.refresh(std::slice::from_ref(&options))?;
-            }
-            let costmap = layers.costmap(&options).context("there is no costmap")?;
-            ensure!(costmap.is_prepared(), "the scans cost the costmap its tables");
             // Now and then a person stands in the only door.
-            if let Ok(plan) = planner.plan(&costmap, request) {
-                *best = plan.planning_time.min(*best);
+            if let Ok(plan) = planner.plan(&next(request)?, request) {
+                best[0] = plan.planning_time.min(best[0]);
             }
         }
-    }
-    let solved = || requests.iter().zip(&best).filter(|(_, time)| **time < Duration::MAX);
-    ensure!(2 * solved().count() > requests.len(), "the scans blocked most of the routes");
-    let mut still_best = vec![f64::MAX; requests.len()];
-    for _ in 0..ROUNDS {
-        for ((request, _), best) in solved().zip(&mut still_best) {
-            *best = best.min(planner.plan(still, request)?.planning_time.as_secs_f64());
+        for (request, best) in requests.iter().zip(&mut best) {
+            best[1] = planner.plan(still, request)?.planning_time.min(best[1]);
         }
     }
-    let live: f64 = solved().map(|(_, time)| time.as_secs_f64()).sum();
-    Ok(live / still_best[..solved().count()].iter().sum::<f64>())
+    best.retain(|times| times[0] < Duration::MAX);
+    ensure!(2 * best.len() > requests.len(), "the changes blocked most of the routes");
+    let [live, still] = [0, 1].map(|index| best.iter().map(|times| times[index]).sum::<Duration>());
+    Ok(live.div_duration_f64(still))
 }
 
 /// What a lidar at `robot` sees of the map, and of one person somewhere near.
