@@ -123,8 +123,8 @@ def test_the_reports_keep_a_name_as_text(cli, browse):
 
 
 def test_the_report_opens_with_the_whole_site(cli, browse):
-    cli("test", scenario(cli, ACROSS, "from: west, to: north"), "--record")
-    changed = ROOM.replace("#", ".").replace("north: [3, 2]", "north: [30, 2]")
+    cli("test", scenario(cli, ACROSS, "from: west, to: north", head=ROOM.replace("#", ".")), "--record")
+    changed = ROOM.replace("north: [3, 2]", "north: [30, 2]")
     cli("test", scenario(cli, ACROSS, "from: west, to: north", head=changed), code=1)
     page = browse(cli.folder / "wideberth-report/index.html")
     site = page.locator("figure > svg")

@@ -1,7 +1,7 @@
 //! The steps between centres that one-way zones bar. No search assumes by itself that a step can
 //! be taken both ways: each says with a [`Flow`] which way it runs.
 
-use super::blocks::shift_for;
+use super::block_size::shift_for;
 use super::node_grid::DIRECTIONS;
 use crate::map::{CellRect, Geometry, GridPoint};
 use crate::robot::polygon::squared_gap;

@@ -2,6 +2,7 @@
 
 pub(crate) mod bans;
 pub(crate) mod bits;
+mod block_size;
 pub(crate) mod blocks;
 pub(crate) mod clearance;
 pub(crate) mod components;

@@ -243,13 +243,17 @@ fn a_goal_without_a_way_is_not_planned_again_while_nothing_changes() {
 fn a_stop_reaches_its_robot_though_the_fleet_changes_in_the_same_tick() {
     let mut site = swapping();
     site.run(2.0);
-    site.send(Event::CancelGoal { robot: 2 });
-    site.send(Event::CancelGoal { robot: 3 });
-    let robots = Value::List(vec![Value::Text("r2".into()), Value::Text("r0".into())]);
+    // Who gives way is the solver's choice, and only a robot that drives has to be stopped.
+    let drivers: Vec<usize> =
+        (1..4).filter(|&robot| !site.robots[robot].ahead.is_empty()).collect();
+    assert!(!drivers.is_empty());
+    (1..4).for_each(|robot| site.send(Event::CancelGoal { robot }));
+    let kept = format!("r{}", drivers[0]);
+    let robots = Value::List(vec![Value::Text(kept.clone()), Value::Text("r0".into())]);
     site.service.change_settings([("robots".into(), robots)]).unwrap();
     site.log.clear();
     site.send(Event::Tick);
-    assert_eq!(site.log, ["r2: stopped, since its goal was withdrawn"]);
+    assert_eq!(site.log, [format!("{kept}: stopped, since its goal was withdrawn")]);
 }
 
 #[test]

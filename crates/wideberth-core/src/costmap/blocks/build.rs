@@ -1,7 +1,8 @@
 //! Makes the blocks, and keeps them up to date.
 
-use super::graph::{Block, Blocks, Floor, Strip, shift_for};
+use super::graph::{Block, Blocks, Floor, Strip};
 use crate::costmap::bits::words_of;
+use crate::costmap::block_size::shift_for;
 use crate::costmap::node_grid::Node;
 use crate::map::CellRect;
 

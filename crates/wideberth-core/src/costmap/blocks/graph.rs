@@ -10,15 +10,6 @@ use crate::costmap::weights::Weights;
 use crate::map::CellRect;
 use crate::zones::ZoneMap;
 
-/// Cells finer than this many metres make blocks of 8 x 8, and others of 4 x 4. Blocks much wider
-/// than a robot choose the wrong side of a pillar.
-const FINE_CELLS: f64 = 0.04;
-
-/// A block is `1 << shift` cells wide on a map of this resolution.
-pub(crate) fn shift_for(resolution: f64) -> u32 {
-    if resolution < FINE_CELLS { 3 } else { 2 }
-}
-
 /// A node of the coarse graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Piece {

@@ -11,4 +11,4 @@ mod graph;
 mod link;
 mod patch;
 
-pub(crate) use graph::{Blocks, Floor, Head, Link, Piece, shift_for};
+pub(crate) use graph::{Blocks, Floor, Head, Link, Piece};
