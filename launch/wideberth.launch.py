@@ -18,7 +18,8 @@ CONFIG = Path(__file__).resolve().parent.parent / "config"
 # A launch file's folder is not on Python's path.
 LAYOUT = Path(__file__).resolve().parent / "rviz_layout.py"
 ARGUMENTS = [
-    ("params_file", str(CONFIG / "wideberth.yaml"), "the node's parameters"),
+    ("site", "", "a site file, with the map, the robot, the places and the zones"),
+    ("params_file", "", "the node's parameters; empty is the package's own file, or none with a site"),
     ("map", "", "a map's YAML for the node to publish, or `sample`; empty listens on the topic"),
     ("zones", "", "a zone file; empty leaves it to the parameter file"),
     ("namespace", "", "for the node and its topics, TF included"),
@@ -33,9 +34,11 @@ def nodes(context: LaunchContext) -> list[Action]:
     clock = {"use_sim_time": given["use_sim_time"].lower() == "true"} if given["use_sim_time"] else {}
     map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).expanduser().absolute()
     overrides = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
-    overrides |= {"zones": str(Path(given["zones"]).expanduser().absolute())} if given["zones"] else {}
+    overrides |= {name: str(Path(given[name]).expanduser().absolute()) for name in ("site", "zones") if given[name]}
     shared: dict[str, Any] = {"namespace": given["namespace"] or None, "output": "screen"}
-    parameters = [given["params_file"], overrides]
+    # The package's file holds the defaults, and its radius would hold against a site's smaller one.
+    params_file = given["params_file"] or ("" if given["site"] else str(CONFIG / "wideberth.yaml"))
+    parameters = [params_file, overrides] if params_file else [overrides]
     planner = Node(package="wideberth", executable="wideberth-node", parameters=parameters, **shared)
     if given["rviz"].lower() != "true":
         return [planner]

@@ -84,7 +84,7 @@ need_ros() {
 }
 
 # With every interface package that the node can use.
-need_all_of_ros() { need_ros tf2_msgs map_msgs bond geographic_msgs nav2_msgs; }
+need_all_of_ros() { need_ros tf2_msgs map_msgs bond geographic_msgs nav2_msgs opennav_coverage_msgs; }
 
 # The compiler and the emulator for 64-bit ARM.
 need_cross_tools() {

@@ -20,6 +20,7 @@
   <depend>rcl_interfaces</depend>
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
+  <depend>tf2_msgs</depend>
   <depend>tf2_ros</depend>
 
   <!-- The plugin -->
@@ -39,7 +40,6 @@
   <depend condition="$WIDEBERTH_PARTS != plugin">rcl_action</depend>
   <depend condition="$WIDEBERTH_PARTS != plugin">rosgraph_msgs</depend>
   <depend condition="$WIDEBERTH_PARTS != plugin">std_srvs</depend>
-  <depend condition="$WIDEBERTH_PARTS != plugin">tf2_msgs</depend>
   <depend condition="$WIDEBERTH_PARTS != plugin">visualization_msgs</depend>
 
   <!-- The node's launch files -->

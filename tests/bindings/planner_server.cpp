@@ -260,6 +260,18 @@ void the_zones_are_published_for_nav2s_filters() {
   CHECK(mask.header.frame_id == "site" && mask.data.front() == 100 && mask.data.back() == 0);
 }
 
+void a_sites_places_are_frames_and_its_zones_hold() {
+  const std::string site = "version: 1\nmap: unused.yaml\nplaces: {dock: [1.5, 0.5, 0]}\n";
+  std::ofstream("site.yaml") << site;
+  Server server;
+  CHECK(server.node->set_parameter({"GridBased.site", text("site.yaml")}).successful && server.crosses());
+  const auto frames = std::any_cast<tf2_msgs::msg::TFMessage>(graph.newest.at("/tf_static")).transforms;
+  CHECK(frames.size() == 1 && frames[0].child_frame_id == "places/dock" && frames[0].transform.translation.x == 1.5);
+  std::ofstream("site.yaml") << site << "zones: [{name: a, kind: keep_out, polygon: [[1.4, -9], [1.6, -9], [1.5, 99]]}]";
+  CHECK(server.node->set_parameter({"GridBased.site", text("site.yaml")}).successful);
+  CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "`a`"));
+}
+
 }  // namespace
 
 int main() {
@@ -278,5 +290,6 @@ int main() {
   a_maps_update_holds_and_one_that_does_not_fit_is_waited_for();
   a_filters_mask_is_waited_for_and_placed_by_tf();
   the_zones_are_published_for_nav2s_filters();
+  a_sites_places_are_frames_and_its_zones_hold();
   std::puts("all held");
 }

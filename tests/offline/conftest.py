@@ -51,19 +51,24 @@ def cli(tmp_path):
 
 
 @pytest.fixture
-def browse():
-    """Opens a file in Chromium. The page may ask for no other, and raise no error."""
+def browser():
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
-        page, faults = browser.new_page(offline=True), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        chromium = playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
 
-        def visit(path):
-            page.goto(path.as_uri())
-            return page
 
-        yield visit
-        browser.close()
-        assert not faults
+@pytest.fixture
+def browse(browser):
+    """Opens a file in Chromium. The page may ask for no other, and raise no error."""
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+
+    def visit(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    assert not faults

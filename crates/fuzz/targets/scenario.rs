@@ -1,14 +1,10 @@
-//! Scenario files.
+//! Site files, with their tests.
 #![no_main]
 
-#[allow(dead_code, reason = "only the parser runs here")]
-#[path = "../../wideberth-cli/src/scenario/file.rs"]
-mod file;
-#[allow(dead_code, reason = "only the parser runs here")]
-#[path = "../../wideberth-cli/src/scenario/robot.rs"]
-mod robot;
+use wideberth_settings::SiteFile;
+use wideberth_site::Tests;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let path = wideberth_fuzz::file("a.yaml", data);
-    let _ = file::File::read(&path).map(|scenario| scenario.cases(&path).map(drop));
+    let _ = SiteFile::read(&path).and_then(|site| Tests::of(&site)?.count());
 });

@@ -3,8 +3,8 @@
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let csv = wideberth_fuzz::file("a.csv", data);
-    let _ = wideberth_map::read_queries(&csv, drop);
+    let _ = wideberth_map::read_queries(&csv, &[], drop);
     let _ = wideberth_map::read_path(&csv, drop);
     let _ = wideberth_map::read_places(&csv, drop);
-    let _ = wideberth_map::read_queries(wideberth_fuzz::file("a.scen", data), drop);
+    let _ = wideberth_map::read_queries(wideberth_fuzz::file("a.scen", data), &[], drop);
 });

@@ -31,7 +31,7 @@ pub(crate) fn from_folder(folder: &Path, filter: &str) -> Result<Vec<Case>> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         if queries.exists() && name.contains(filter) {
             let map = read_map(&path)?;
-            let queries = read_queries(&queries, drop)?;
+            let queries = read_queries(&queries, &[], drop)?;
             cases.push(Case {
                 name,
                 grid: map.grid,

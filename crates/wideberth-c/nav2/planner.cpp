@@ -15,6 +15,7 @@
 #include "parameter_watch.hpp"
 #include "parameters.hpp"
 #include "pluginlib/class_list_macros.hpp"
+#include "places.hpp"
 #include "poses.hpp"
 #include "release.hpp"
 #include "wideberth.h"
@@ -82,6 +83,7 @@ public:
     const std::lock_guard lock(mutex_);
     inputs_ = {};
     zone_masks_.reset();
+    places_.reset();
     planner_.reset();
     costmap_.reset();
   }
@@ -113,6 +115,7 @@ private:
     log_notices();
     inputs_.hand_over(planner_.get(), costmap_);
     zone_masks_.emplace(node, name_);
+    places_.emplace(node);
     parameter_watch_.emplace(
       node, [this](const auto & changes) { return judge(changes); }, [this](const auto & changes) { take(changes); });
   }
@@ -167,6 +170,7 @@ private:
     inputs_.hand_over(planner_.get(), costmap_);
     const WideberthStatus status = copy_costmap(planner_.get(), *costmap_);
     zone_masks_->publish(planner_.get(), header());
+    places_->publish(planner_.get(), header());
     return status;
   }
 
@@ -283,6 +287,7 @@ private:
   std::unique_ptr<WideberthPlanner, decltype(&wideberth_planner_free)> planner_{nullptr, wideberth_planner_free};
   Inputs inputs_;
   std::optional<ZoneMasks> zone_masks_;
+  std::optional<Places> places_;
   std::optional<ParameterWatch> parameter_watch_;
 };
 

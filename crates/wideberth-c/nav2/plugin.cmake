@@ -9,7 +9,7 @@ endif()
 target_compile_options(wideberth_nav2_plugin PRIVATE -O2 -Wall -Wextra -Wpedantic)
 
 # Some packages of Nav2 before 1.4 have no targets, and ament's helper for those is gone from the newest ROS.
-foreach(package map_msgs nav2_core nav2_costmap_2d nav2_msgs nav_msgs pluginlib rcl rcl_yaml_param_parser rclcpp rclcpp_lifecycle sensor_msgs)
+foreach(package map_msgs nav2_core nav2_costmap_2d nav2_msgs nav_msgs pluginlib rcl rcl_yaml_param_parser rclcpp rclcpp_lifecycle sensor_msgs tf2_msgs)
   find_package(${package} REQUIRED)
   if(${package}_TARGETS)
     target_link_libraries(wideberth_nav2_plugin PRIVATE ${${package}_TARGETS})

@@ -197,6 +197,22 @@ pub unsafe extern "C" fn wideberth_next_zone_mask(
     true
 }
 
+/// The TF frame of the site's place with this index, or NULL past the last. It writes the place's
+/// pose. The name is valid until the next call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wideberth_place(
+    planner: *mut Planner,
+    index: usize,
+    pose: *mut Pose,
+) -> *const c_char {
+    let planner = unsafe { planner.as_mut() }.filter(|_| !pose.is_null());
+    let Some(planner) = planner else { return std::ptr::null() };
+    let Some(station) = planner.engine.station(index) else { return std::ptr::null() };
+    unsafe { pose.write(station.pose.into()) };
+    planner.lent.clear();
+    planner.lend(&station.frame())
+}
+
 fn time(seconds: f64) -> Result<Duration> {
     Duration::try_from_secs_f64(seconds)
         .map_err(|_| Fault::invalid(format!("{seconds} is no time")))

@@ -97,6 +97,10 @@ impl Engine {
         }
     }
 
+    pub(crate) fn station(&self, index: usize) -> Option<wideberth_core::Station> {
+        self.options.zones.stations().get(index).cloned()
+    }
+
     pub(crate) fn next_zone_mask(&mut self) -> Option<Mask> {
         let geometry = *self.mirror.as_ref()?.grid().geometry();
         self.zone_masks.next(

@@ -1,5 +1,7 @@
 //! A planner's options, as its caller's texts and Nav2's costmap come to.
 
+use std::sync::Arc;
+
 use wideberth_core::{Failure, Zones};
 use wideberth_settings::options::{self, planner_rows};
 use wideberth_settings::{
@@ -12,7 +14,8 @@ use crate::status::{Fault, Result};
 use crate::types::{Kind, Node};
 
 const ZONES: &str = "zones";
-const ONLY_IN_NAV2: [&str; 1] = ["optional_inputs"];
+const SITE: &str = "site";
+const ONLY_IN_NAV2: [&str; 2] = ["optional_inputs", SITE];
 /// What `ros2 param dump` writes for a parameter that is not set, and ROS reads back as a text.
 const NOT_SET: &str = "null";
 /// In Nav2, these follow the costmap unless they are set.
@@ -72,6 +75,7 @@ impl Options {
         new.given.extend(changes.clone());
         if let Some(plugin) = &mut new.plugin {
             plugin.is_settled = false;
+            plugin.nav2.site.take_if(|_| texts.iter().any(|(name, _)| *name == SITE));
             new.settle()?;
         } else {
             changes.remove(ZONES);
@@ -129,7 +133,10 @@ impl Options {
             return Ok(());
         };
         let settings = plugin_settings(&plugin.name, &self.given, &plugin.nav2, &plugin.robot)?;
-        if settings.zone_file() != plugin.settings.zone_file() {
+        plugin.nav2.site = settings.site().cloned();
+        let is_read_anew =
+            settings.site().map(Arc::as_ptr) != plugin.settings.site().map(Arc::as_ptr);
+        if is_read_anew || settings.zone_file() != plugin.settings.zone_file() {
             self.zones = settings.read_zones()?;
         }
         self.profile = settings.profiles[0].clone();
@@ -206,5 +213,5 @@ fn text_of(value: Value) -> String {
 /// Text that spells a number is one, unless the option is a file's name.
 fn value_of(name: &str, text: &str) -> Value {
     let number = text.parse().map(Value::Integer).or_else(|_| text.parse().map(Value::Float));
-    number.ok().filter(|_| name != ZONES).unwrap_or_else(|| text.into())
+    number.ok().filter(|_| name != ZONES && name != SITE).unwrap_or_else(|| text.into())
 }

@@ -8,13 +8,13 @@ use wideberth_core::Unit;
 use wideberth_core::{
     CostmapOptions, Fleet, LiveMap, OccupancyGrid, PlannerPool, Request, Revision,
 };
-use wideberth_map::{Query, read_queries};
+use wideberth_map::{Query, on_one_line, read_queries};
 use wideberth_settings::Value;
 use wideberth_site::{Outcome, Place, Record, Setup, request};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_map, load_setup, note};
-use crate::options::{RobotFlags, Threads};
+use crate::options::{MAP_OR_SITE, RobotFlags, Threads};
 use crate::progress;
 
 /// So many queries for each thread are planned and printed at a time. That bounds the memory,
@@ -31,9 +31,9 @@ const RADII: usize = 8;
   wideberth batch office.yaml routes.csv --json
   wideberth batch office.yaml routes.csv --then office-with-new-wall.yaml")]
 pub(crate) struct Arguments {
-    /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
+    #[arg(value_name = "MAP_OR_SITE", help = MAP_OR_SITE)]
     map: PathBuf,
-    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, or a Moving AI .scen
+    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, or id,start,goal for places; or a Moving AI .scen
     queries: PathBuf,
     /// Then change to this map, and report what that does to each route
     #[arg(long, value_name = "CHANGED_MAP")]
@@ -57,7 +57,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     setup.plan.replan_margin = arguments.replan_margin.unwrap_or(setup.plan.replan_margin);
     setup.plan.validate()?;
-    let queries = read_queries(&arguments.queries, note)?;
+    let queries = read_queries(&arguments.queries, setup.zones.stations(), note)?;
     let grid = setup.grid()?;
     let changed = arguments
         .then
@@ -186,7 +186,7 @@ fn line(
         .map(|(is_new, before)| describe_change(is_new, before, length(outcome), setup.unit()));
     Ok(format!(
         "{}: {}{}",
-        query.id.escape_debug(),
+        on_one_line(&query.id),
         change.unwrap_or_default(),
         wideberth_site::summary(outcome, setup)
     ))

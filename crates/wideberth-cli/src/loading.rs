@@ -23,18 +23,28 @@ pub(crate) fn note(text: String) {
     console::tell(format_args!("note: {text}"));
 }
 
-pub(crate) fn load_setup(map: &Path, robot: &RobotFlags, planning: &PlanFlags) -> Result<Setup> {
-    set_up(load_map(map)?, robot, planning)
+/// Reads a map or a site.
+pub(crate) fn load_setup(path: &Path, robot: &RobotFlags, planning: &PlanFlags) -> Result<Setup> {
+    let setup = load_quietly(path, robot, planning)?;
+    setup.map.warnings.iter().for_each(console::warn);
+    Ok(setup)
 }
 
-pub(crate) fn set_up(map: MapFile, robot: &RobotFlags, planning: &PlanFlags) -> Result<Setup> {
-    let RobotFlags { options, zones, keep_out, cost_mask, params } = robot.clone();
+/// The same, for a command that gives the map's warnings among its results.
+pub(crate) fn load_quietly(path: &Path, robot: &RobotFlags, planning: &PlanFlags) -> Result<Setup> {
+    let RobotFlags { options, robot, zones, keep_out, cost_mask, params } = robot.clone();
     let options = options.given.into_iter().chain(planning.given.clone()).collect();
-    let tell = |level, notice| match level {
+    let sources =
+        Sources { options, robot, params, zones, keep_out, cost_mask, ..Sources::default() };
+    Ok(Setup::open(path, &sources, tell)?)
+}
+
+/// Tells what there is to say of a parameter file.
+pub(crate) fn tell(level: Level, notice: String) {
+    match level {
         Level::Info => note(notice),
         _ => console::warn(notice),
-    };
-    Ok(Setup::new(map, &Sources { options, params, zones, keep_out, cost_mask }, tell)?)
+    }
 }
 
 /// Plans a parameter file's robot as the disc that encloses it, for work that knows no headings.

@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod compare;
 mod console;
+mod edit;
 mod flags;
 mod graph;
 mod inspect;
@@ -28,6 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  wideberth edit office.yaml
   wideberth plan office.yaml --start 2,2 --goal 21,13 --picture path.png
   wideberth batch office.yaml routes.csv --radius 0.3 --json
   wideberth test scenarios/
@@ -44,6 +46,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Edit(edit::Arguments),
     Plan(plan::Arguments),
     Batch(batch::Arguments),
     Matrix(matrix::Arguments),
@@ -78,6 +81,7 @@ impl Command {
             #[cfg(feature = "replay")]
             Self::Replay(arguments) => arguments.outputs(),
             Self::Test(_)
+            | Self::Edit(_)
             | Self::Batch(_)
             | Self::Matrix(_)
             | Self::Graph(_)
@@ -88,8 +92,12 @@ impl Command {
 
 /// Says whether all was found, or passed.
 fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
-    wideberth_map::spare_inputs(command.outputs());
+    // The editor alone is meant to write the file that it has read.
+    if !matches!(command, Command::Edit(_)) {
+        wideberth_map::spare_inputs(command.outputs());
+    }
     let passed = match command {
+        Command::Edit(arguments) => edit::run(&arguments, out)?,
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,
         Command::Matrix(arguments) => matrix::run(&arguments, out)?,

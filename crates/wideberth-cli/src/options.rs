@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wideberth_core::Error;
 use wideberth_map::Picture;
+use wideberth_site::Setup;
 
 use crate::flags::{CostFlags, Flags};
 
@@ -18,11 +19,17 @@ where
     PossibleValuesParser::new(names).try_map(|word| word.parse::<T>())
 }
 
+pub(crate) const MAP_OR_SITE: &str =
+    "A site file, a map_server YAML, a Moving AI .map, or ASCII art in a .txt";
+
 /// The robot and the map's costs.
 #[derive(clap::Args, Clone, Default)]
 pub(crate) struct RobotFlags {
     #[command(flatten)]
     pub(crate) options: Flags<CostFlags>,
+    /// Plan for this one of the site's `robots`
+    #[arg(long, value_name = "NAME", help_heading = FILES)]
+    pub(crate) robot: Option<String>,
     /// A zone file: keep-out, one-way, slow, avoided and preferred areas
     #[arg(long, value_name = "FILE", help_heading = FILES)]
     pub(crate) zones: Option<PathBuf>,
@@ -46,7 +53,26 @@ impl RobotFlags {
     }
 }
 
-const FILES: &str = "Zones, masks and parameters";
+const FILES: &str = "Sites, zones, masks and parameters";
+
+/// The part of the map that a picture shows.
+#[derive(clap::Args)]
+pub(crate) struct Crop {
+    /// Draw only the part between these two opposite corners
+    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = corners)]
+    pub(crate) crop: Option<[f64; 4]>,
+}
+
+impl Crop {
+    pub(crate) fn apply(&self, setup: &mut Setup) -> Result<()> {
+        Ok(self.crop.map_or(Ok(()), |area| setup.crop_to(area))?)
+    }
+}
+
+fn corners(text: &str) -> Result<[f64; 4], &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|word| word.trim().parse().ok()).collect();
+    numbers.and_then(|all| all.try_into().ok()).ok_or("expected four numbers, such as 0,0,12,8")
+}
 
 /// How many threads plan.
 #[derive(clap::Args)]

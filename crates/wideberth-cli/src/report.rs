@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wideberth_core::{Costmap, Point2};
+use wideberth_core::Costmap;
 use wideberth_map::{AsciiMap, MapKind};
 use wideberth_site::{Outcome, Setup, summary};
 
@@ -13,16 +13,7 @@ pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Res
     writeln!(out)
 }
 
-pub(crate) fn place(point: Point2<f64>) -> String {
-    format!("({:.2}, {:.2})", point.x, point.y)
-}
-
-/// `count` and its noun, in the plural if need be.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// That line, and above it the path on the map if that is ASCII art.
+/// A result in one line, and above it the path on the map if that is ASCII art.
 pub(crate) fn text(
     out: &mut impl Write,
     setup: &Setup,

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use wideberth_core::{Error, Journey};
-use wideberth_map::{Query, read_queries, write_atomically};
+use wideberth_map::{Query, counted, on_one_line, read_queries, write_atomically};
 use wideberth_site::{Mission, Record, Setup};
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, note};
-use crate::options::{RobotFlags, Threads, picture_name};
-use crate::report::{self, counted};
-use crate::{animation, batch};
+use crate::options::{Crop, MAP_OR_SITE, RobotFlags, Threads, picture_name};
+use crate::{animation, batch, report};
 
 const FRAMES: u32 = 100;
 
@@ -21,13 +20,15 @@ const FRAMES: u32 = 100;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wideberth traffic warehouse.yaml robots.csv --picture run.gif")]
 pub(crate) struct Arguments {
-    /// A map_server YAML, a Moving AI .map, or ASCII art in a .txt
+    #[arg(value_name = "MAP_OR_SITE", help = MAP_OR_SITE)]
     map: PathBuf,
-    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, and perhaps radius and speed
+    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, or id,start,goal for places; perhaps also radius and speed
     robots: PathBuf,
     /// Draw the routes as .png or .svg, or the run as .gif
     #[arg(long, value_name = "FILE", value_parser = picture_or_animation)]
     pub(crate) picture: Option<PathBuf>,
+    #[command(flatten)]
+    crop: Crop,
     /// Print one JSON object a line, in the order of the robots
     #[arg(long)]
     json: bool,
@@ -69,8 +70,9 @@ struct Hold<'a> {
 
 pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
-    let setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
-    let queries = read_queries(&arguments.robots, note)?;
+    let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
+    arguments.crop.apply(&mut setup)?;
+    let queries = read_queries(&arguments.robots, setup.zones.stations(), note)?;
     let mission = plan(arguments, &setup, &queries)?;
     for (query, journey) in queries.iter().zip(&mission.journeys) {
         if arguments.json {
@@ -86,14 +88,18 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
                 &Line { record, arrival: journey.arrival(), holds: holds.collect() },
             )?;
         } else {
-            writeln!(out, "{}: {}", query.id.escape_debug(), describe(journey, &queries, &setup))?;
+            writeln!(out, "{}: {}", on_one_line(&query.id), describe(journey, &queries, &setup))?;
         }
     }
     let found = mission.journeys.iter().filter(|journey| journey.result.is_ok()).count();
-    let mut summary = format!("{found} of {} arrive", counted(queries.len(), "robot"));
-    if found > 0 {
-        summary += &format!(", the last after {:.1} s", mission.last_arrival());
-    }
+    let (robots, last) = (counted(queries.len(), "robot"), mission.last_arrival());
+    let summary = match (found, queries.len()) {
+        (0, 1) => "the robot does not arrive".into(),
+        (0, _) => format!("none of {robots} arrives"),
+        (1, 1) => format!("the robot arrives after {last:.1} s"),
+        (1, _) => format!("1 of {robots} arrives, after {last:.1} s"),
+        _ => format!("{found} of {robots} arrive, the last after {last:.1} s"),
+    };
     if !arguments.json {
         writeln!(out, "{summary}")?;
     }
@@ -128,18 +134,18 @@ fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {
     let mut others: Vec<usize> = journey.holds.iter().map(|hold| hold.robot).collect();
     others.sort_unstable();
     others.dedup();
-    let names: Vec<String> =
-        others.iter().map(|&other| queries[other].id.escape_debug().to_string()).collect();
+    let names: Vec<String> = others.iter().map(|&other| on_one_line(&queries[other].id)).collect();
     let after = if names.is_empty() {
         String::new()
     } else {
         format!("; gives way to {}", names.join(", "))
     };
-    let waits = (arrival - plan.duration).max(0.0);
+    let waits = match arrival - plan.duration {
+        seconds @ 0.05.. => format!(", of which it waits {seconds:.1} s"),
+        _ => String::new(),
+    };
     let length = format!("{:.2} {}", plan.length, setup.unit());
-    format!(
-        "ok: length {length}, arrives after {arrival:.1} s, of which it waits {waits:.1} s{after}"
-    )
+    format!("ok: length {length}, arrives after {arrival:.1} s{waits}{after}")
 }
 
 fn animate(mission: &Mission, setup: &Setup) -> Result<Vec<u8>> {

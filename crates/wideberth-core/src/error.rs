@@ -108,6 +108,15 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A station cannot be used.
+    #[error("the place `{}`: {cause}", name.chars().take(100).collect::<String>().replace(char::is_control, " "))]
+    #[non_exhaustive]
+    Station {
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// One robot of a fleet cannot be planned for.
     #[error("the robot `{}`: {cause}", name.replace(char::is_control, " "))]
     #[non_exhaustive]

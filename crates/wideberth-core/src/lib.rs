@@ -70,7 +70,7 @@ pub use traffic::{
     TrafficFault, plan_traffic, verify_holds,
 };
 pub use unit::Unit;
-pub use zones::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
+pub use zones::{Approach, MAX_ZONE_CORNERS, MAX_ZONES, Station, Zone, ZoneKind, Zones};
 
 #[cfg(test)]
 mod tests;

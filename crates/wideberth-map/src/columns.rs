@@ -39,9 +39,9 @@ const AS_STEERING: &str = "the flags --turning-radius, --drive and --reverse";
 pub(crate) const QUERIES: Layout = Layout {
     required: &["start_x", "start_y", "goal_x", "goal_y"],
     optional: &[
-        ("id", &[]),
         ("start_yaw", &["start_theta", "start_heading"]),
         ("goal_yaw", &["goal_theta", "goal_heading"]),
+        ("id", &[]),
         ("radius", &["robot_radius"]),
         ("diameter", &["robot_diameter"]),
         ("speed", &["max_speed", "robot_speed", "velocity", "max_velocity"]),
@@ -54,6 +54,13 @@ pub(crate) const QUERIES: Layout = Layout {
         (SPEEDS, "`speed`, in metres a second"),
     ],
 };
+
+/// Queries between the places of a site, under either pair of names.
+pub(crate) const NAMED_QUERIES: [Layout; 2] = [
+    Layout { required: &["start", "goal"], optional: OF_ANY_QUERY, ..QUERIES },
+    Layout { required: &["from", "to"], optional: OF_ANY_QUERY, ..QUERIES },
+];
+const OF_ANY_QUERY: &[Column] = QUERIES.optional.split_at(2).1;
 
 pub(crate) const PLACES: Layout = Layout {
     required: &["x", "y"],

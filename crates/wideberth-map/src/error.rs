@@ -41,6 +41,12 @@ pub(crate) fn quote(text: &str) -> String {
     format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
 }
 
+/// A user's name for something, fit for one line of a terminal.
+pub fn on_one_line(name: &str) -> String {
+    let escaped = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    name.chars().map(escaped).collect()
+}
+
 /// The end of a message that suggests the `known` name most like `word`; empty if none is like it.
 pub fn did_you_mean(word: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();

@@ -32,7 +32,7 @@ mod yaml;
 mod zones;
 
 pub use ascii::AsciiMap;
-pub use error::{Error, did_you_mean, is_misspelling};
+pub use error::{Error, did_you_mean, is_misspelling, on_one_line};
 pub use file::{read_text, write_atomically};
 pub use graph::{GraphFile, read_graph};
 pub use inputs::{check_output, note_input, spare_inputs};
@@ -40,9 +40,9 @@ pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]
 pub use picture::{Picture, escape_markup, printable};
-pub use places::{MAX_PLACES, Station, read_places};
+pub use places::{MAX_PLACES, position_of, read_places, station_entry, station_named, station_of};
 pub use queries::{PathFile, read_path, read_queries};
 pub use query::Query;
-pub use style::{Colour, FLEET_COLOURS, figure, zone_colour, zone_label};
-pub use yaml::{line_of, parse_yaml, parse_yaml_with_repeats, read_yaml};
-pub use zones::{read_zones, write_zones};
+pub use style::{Colour, FLEET_COLOURS, coordinates, counted, figure, zone_colour, zone_label};
+pub use yaml::{line_of, or_empty, parse_yaml, parse_yaml_with_repeats, read_yaml, read_yaml_text};
+pub use zones::{ZoneSource, parse_zones, read_zones, write_zones, zone_entry};

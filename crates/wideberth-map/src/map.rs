@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use wideberth_core::LETHAL_THRESHOLD;
-use wideberth_core::{Occupancy, OccupancyGrid, Pose};
+use wideberth_core::{Occupancy, OccupancyGrid, Point2, Pose};
 
 use crate::file::extension;
 use crate::{AsciiMap, Error, map_server, moving_ai, read_text};
@@ -40,6 +40,9 @@ pub struct MapFile {
     pub holds_costs: bool,
     /// The values as given, where those are not `grid`'s.
     given: Option<OccupancyGrid>,
+    /// For each cell, whether its image has the grey of unknown space though it is free. It is empty
+    /// if none has.
+    unexplored: Vec<bool>,
 }
 
 impl MapFile {
@@ -53,6 +56,7 @@ impl MapFile {
             goal: None,
             holds_costs: true,
             given: None,
+            unexplored: Vec::new(),
         }
     }
 
@@ -64,6 +68,13 @@ impl MapFile {
             grid.remap(|cell| if is_wall(cell) { Occupancy::Occupied } else { cell });
         }
         Self { holds_costs: false, given, ..Self::new(grid, MapKind::MapServer) }
+    }
+
+    /// Whether the floor at a position was never seen, and is free only by the file's thresholds.
+    pub fn is_unexplored(&self, position: Point2<f64>) -> bool {
+        let geometry = self.grid.geometry();
+        let index = || geometry.cell_at(position).map(|cell| cell.y * geometry.width() + cell.x);
+        !self.unexplored.is_empty() && index().is_none_or(|index| self.unexplored[index])
     }
 
     /// The values as they were given, for a mask or for another threshold.
@@ -97,13 +108,14 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))
         }
         _ => {
-            let map_server::Loaded { grid, is_scaled, warnings } = map_server::read(path)?;
+            let map_server::Loaded { grid, is_scaled, warnings, unexplored } =
+                map_server::read(path)?;
             let map = if is_scaled {
                 MapFile::new(grid, MapKind::MapServer)
             } else {
                 MapFile::of_occupancies(grid)
             };
-            Ok(MapFile { warnings, ..map })
+            Ok(MapFile { warnings, unexplored, ..map })
         }
     }
 }

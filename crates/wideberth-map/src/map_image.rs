@@ -16,6 +16,11 @@ pub(crate) struct Pixel {
 
 pub(crate) struct MapImage(DynamicImage);
 
+/// A checkout without Git LFS holds a few lines of text under the image's name.
+fn is_a_pointer(path: &Path) -> bool {
+    crate::read_text(path, 1).is_ok_and(|text| text.starts_with("version https://git-lfs"))
+}
+
 impl MapImage {
     /// The size is checked before any memory is taken for the pixels.
     pub(crate) fn read(
@@ -29,6 +34,10 @@ impl MapImage {
         limits.max_alloc = Some(8 * wideberth_core::MAX_CELLS as u64);
         reader.limits(limits);
         let describe = |error: ImageError| match error {
+            _ if is_a_pointer(path) => {
+                "is a Git LFS pointer, and not the image itself; fetch that with `git lfs pull`"
+                    .into()
+            }
             ImageError::Unsupported(error) => {
                 format!(
                     "is not a PGM, PNG or BMP image that can be read, nor a JPEG or TIFF: {error}"

@@ -154,6 +154,8 @@ pub(crate) struct Loaded {
     /// Whether its mode is `scale`.
     pub(crate) is_scaled: bool,
     pub(crate) warnings: Vec<String>,
+    /// For each cell, whether it is free only because the thresholds make the grey of unknown space so.
+    pub(crate) unexplored: Vec<bool>,
 }
 
 pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
@@ -175,18 +177,21 @@ pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     let (geometry, image) = MapImage::read(&image_path, resolution, origin).map_err(in_image)?;
     let mut grey_as_free = 0;
     let mut disputed = 0;
-    let values = image.convert(|pixel, count| {
+    const GREY_AS_FREE: i8 = i8::MIN;
+    let mut values = image.convert(|pixel, count| {
         let value = reading.value(pixel);
-        grey_as_free +=
-            if pixel.luma == SAVED_UNKNOWN && value == 0 && !reading.negate { count } else { 0 };
+        let is_grey_as_free = pixel.luma == SAVED_UNKNOWN && value == 0 && !reading.negate;
+        grey_as_free += if is_grey_as_free { count } else { 0 };
         let older = reading.older_value(pixel);
         let both_graded = (1..100).contains(&value) && (1..100).contains(&older);
         disputed += if older != value && !both_graded { count } else { 0 };
-        value
+        if is_grey_as_free { GREY_AS_FREE } else { value }
     });
 
-    let mut warnings = Vec::new();
+    let (mut warnings, mut unexplored) = (Vec::new(), Vec::new());
     if grey_as_free > 0 {
+        unexplored = values.iter().map(|&value| value == GREY_AS_FREE).collect();
+        values.iter_mut().filter(|value| **value == GREY_AS_FREE).for_each(|value| *value = 0);
         warnings.push(format!(
             "{grey_as_free} cells have the grey of unknown space (205), but free_thresh {} makes them free, \
              so paths may leave the building; set free_thresh to 0.196",
@@ -207,7 +212,7 @@ pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     let warnings =
         warnings.into_iter().map(|warning| format!("{}: {warning}", path.display())).collect();
     let grid = OccupancyGrid::new(geometry, values).map_err(|error| in_image(error.to_string()))?;
-    Ok(Loaded { grid, is_scaled: reading.mode == Mode::Scale, warnings })
+    Ok(Loaded { grid, is_scaled: reading.mode == Mode::Scale, warnings, unexplored })
 }
 
 /// Writes a map_server YAML, and beside it a PGM of the same name that keeps every cell's value.

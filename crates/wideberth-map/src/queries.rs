@@ -4,37 +4,64 @@ use std::f64::consts::PI;
 use std::path::Path;
 
 use serde::Deserialize;
-use wideberth_core::{CostmapOptions, Point2, Pose};
+use wideberth_core::{CostmapOptions, Point2, Pose, Station};
 
-use crate::columns::{PATH, QUERIES};
+use crate::columns::{NAMED_QUERIES, PATH, QUERIES};
 use crate::file::extension;
 use crate::table::{Row, Table};
-use crate::{Error, Query, moving_ai, read_text};
+use crate::{Error, Query, moving_ai, read_text, station_named};
 
 const LIMIT_MIB: u64 = 64;
 
 /// Reads a Moving AI `.scen`, or a CSV with the columns `id,start_x,start_y,goal_x,goal_y` and
-/// optionally `start_yaw`, `goal_yaw`, `radius` and `speed`. `tell` hears which other columns it
-/// has. A file without queries is an error.
-pub fn read_queries(path: impl AsRef<Path>, tell: impl FnMut(String)) -> Result<Vec<Query>, Error> {
+/// optionally `start_yaw`, `goal_yaw`, `radius` and `speed`. In place of the positions it may have
+/// `start,goal` or `from,to`, with names of `stations`. `tell` hears which other columns it has. A
+/// file without queries is an error.
+pub fn read_queries(
+    path: impl AsRef<Path>,
+    stations: &[Station],
+    tell: impl FnMut(String),
+) -> Result<Vec<Query>, Error> {
     let path = path.as_ref();
     let text = read_text(path, LIMIT_MIB)?;
     let queries = if extension(path) == "scen" {
         moving_ai::parse_scenarios(path, &text)?
     } else {
-        let table = Table::find(path, &text, &QUERIES)?;
+        let mut layouts = [&QUERIES].into_iter().chain(&NAMED_QUERIES);
+        let layout = layouts.find(|layout| Table::has_header(&text, layout)).unwrap_or(&QUERIES);
+        let table = Table::find(path, &text, layout)?;
+        let ends = |row: &Row<'_>| match *layout.required {
+            [start, goal] => Ok([named(row, start, stations)?, named(row, goal, stations)?]),
+            _ => Ok([
+                placed(row, ["start_x", "start_y", "start_yaw"])?,
+                placed(row, ["goal_x", "goal_y", "goal_yaw"])?,
+            ]),
+        };
         table.ignored().into_iter().for_each(tell);
         (1..)
             .zip(table.rows())
-            .map(|(number, row)| query(&row?, number))
+            .map(|(number, row)| row.and_then(|row| query(&row, number, ends(&row)?)))
             .collect::<Result<_, _>>()?
     };
     if queries.is_empty() { Err(Error::new(path, "holds no query")) } else { Ok(queries) }
 }
 
-fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
-    let start_yaw = row.yaw("start_yaw")?;
-    let goal_yaw = row.yaw("goal_yaw")?;
+/// A start or a goal, and whether it has a yaw.
+type End = (Pose, bool);
+
+fn placed(row: &Row<'_>, [x, y, yaw]: [&str; 3]) -> Result<End, Error> {
+    let yaw = row.yaw(yaw)?;
+    Ok((Pose::new(row.number(x)?, row.number(y)?, yaw.unwrap_or(0.0)), yaw.is_some()))
+}
+
+fn named(row: &Row<'_>, column: &str, stations: &[Station]) -> Result<End, Error> {
+    let name = row.text(column).ok_or_else(|| row.error(format!("{column} is missing")))?;
+    let station = station_named(stations, name).map_err(|cause| row.error(cause))?;
+    Ok((station.pose, station.has_yaw))
+}
+
+fn query(row: &Row<'_>, number: usize, ends: [End; 2]) -> Result<Query, Error> {
+    let [(start, has_start_yaw), (goal, has_goal_yaw)] = ends;
     let half_diameter = row.optional("diameter")?.map(|diameter| diameter / 2.0);
     let radius = row.optional("radius")?.into_iter().chain(half_diameter).reduce(f64::max);
     let speed = row.optional("speed")?;
@@ -44,10 +71,10 @@ fn query(row: &Row<'_>, number: usize) -> Result<Query, Error> {
     Ok(Query {
         id: row.text("id").map_or_else(|| number.to_string(), str::to_owned),
         line: row.line,
-        start: Pose::new(row.number("start_x")?, row.number("start_y")?, start_yaw.unwrap_or(0.0)),
-        goal: Pose::new(row.number("goal_x")?, row.number("goal_y")?, goal_yaw.unwrap_or(0.0)),
-        has_start_yaw: start_yaw.is_some(),
-        has_goal_yaw: goal_yaw.is_some(),
+        start,
+        goal,
+        has_start_yaw,
+        has_goal_yaw,
         radius,
         speed,
         optimal_length: None,

@@ -1,6 +1,6 @@
-//! The colours and labels that pictures and RViz have in common.
+//! The colours and labels that messages, pictures and RViz have in common.
 
-use wideberth_core::{Zone, ZoneKind};
+use wideberth_core::{Point2, Zone, ZoneKind};
 
 /// Red, green and blue.
 pub type Colour = [u8; 3];
@@ -13,6 +13,16 @@ pub const FLEET_COLOURS: [Colour; 6] =
 pub fn figure(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// A position as messages give it.
+pub fn coordinates(point: Point2<f64>) -> String {
+    format!("({:.2}, {:.2})", point.x, point.y)
+}
+
+/// `count` and its noun, in the plural if need be.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The colour of a zone's kind.

@@ -93,6 +93,12 @@ impl<'a> Table<'a> {
         ))
     }
 
+    /// Whether some line near the top names all the columns that `layout` requires.
+    pub(crate) fn has_header(text: &str, layout: &Layout) -> bool {
+        let loose = Layout { optional: &[], telling: &[], ..*layout };
+        Table::find(Path::new(""), text, &loose).is_ok()
+    }
+
     /// Refuses a column that is there twice, and one about the robot that would not be read.
     fn checked(self, layout: &Layout) -> Result<Self, Error> {
         let refuse = |cause: String| Err(Error::at(self.path, self.header_line, cause));

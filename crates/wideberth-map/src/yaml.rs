@@ -1,11 +1,12 @@
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
 use serde_saphyr::{
     Budget, DefaultMessageFormatter, DuplicateKeyPolicy, Error as YamlError, MessageFormatter,
     NonFiniteFloatPolicy, Options, Spanned,
 };
 
+use crate::error::quote;
 use crate::{Error, did_you_mean, read_text};
 
 const LIMIT_MIB: u64 = 32;
@@ -19,7 +20,19 @@ pub fn line_of<T>(value: &Spanned<T>) -> usize {
 
 /// Reads a YAML file. An error gives the line, and for a misspelt key the one that was meant.
 pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    parse_yaml(path, &read_text(path, LIMIT_MIB)?, false)
+    parse_yaml(path, &read_yaml_text(path)?, false)
+}
+
+/// The text of a YAML file, for a caller that parses it more than once.
+pub fn read_yaml_text(path: &Path) -> Result<String, Error> {
+    read_text(path, LIMIT_MIB)
+}
+
+/// For a field whose key may stand with nothing under it, which is as good as none.
+pub fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 /// Parses the YAML `text` of the file `path`. With `last_wins` a key may be repeated, as ROS
@@ -81,6 +94,9 @@ fn cause_of(error: &YamlError) -> String {
             let hint =
                 hint.unwrap_or_else(|| format!("; the keys here are {}", expected.join(", ")));
             return format!("unknown key `{field}`{hint}");
+        }
+        YamlError::DuplicateMappingKey { key: Some(key), .. } => {
+            return format!("the key {} is there twice; keep one", quote(key));
         }
         YamlError::InvalidScalar { ty: "floating point", .. } => {
             "expected a number such as 0.25, without quotes"

@@ -1,8 +1,11 @@
 //! Zone files: the rules of a site.
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::{Value, json};
 use serde_saphyr::Spanned;
 use wideberth_core::{MAX_ZONES, Zone, ZoneKind, Zones};
@@ -32,7 +35,7 @@ struct File {
     zones: Option<Vec<Spanned<Written>>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 struct Written {
     name: String,
@@ -51,19 +54,62 @@ struct Skimmed {
     zones: Vec<Spanned<Value>>,
 }
 
+/// What a site's file has under `zones`: the name of a zone file, or the zones themselves.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ZoneSource {
+    /// As it is written.
+    pub file: Option<PathBuf>,
+    listed: Vec<Spanned<Written>>,
+}
+
+impl ZoneSource {
+    /// The zones that stand in the site's file at `path` itself.
+    pub fn listed(&self, path: &Path) -> Result<Zones, Error> {
+        zones_of(path, &self.listed)
+    }
+}
+
+impl<'de> Deserialize<'de> for ZoneSource {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for ZoneSource {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of zones, or the name of a zone file")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<Self, E> {
+        Ok(Self { file: Some(name.into()), ..self })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, entries: A) -> Result<Self, A::Error> {
+        Ok(Self { listed: Vec::deserialize(SeqAccessDeserializer::new(entries))?, ..self })
+    }
+}
+
 /// Reads a zone file. An error names the line and the zone.
 pub fn read_zones(path: impl AsRef<Path>) -> Result<Zones, Error> {
-    let path = path.as_ref();
-    let text = read_text(path, LIMIT_MIB)?;
-    let file: File = parse_yaml(path, &text, false).map_err(|error| explained(error, &text))?;
+    parse_zones(path.as_ref(), &read_text(path.as_ref(), LIMIT_MIB)?)
+}
+
+/// The same for the `text` of the file `path`.
+pub fn parse_zones(path: &Path, text: &str) -> Result<Zones, Error> {
+    let file: File = parse_yaml(path, text, false).map_err(|error| explained(error, text))?;
     check_version(path, &file.version)?;
-    let entries = file.zones.unwrap_or_default();
+    zones_of(path, &file.zones.unwrap_or_default())
+}
+
+fn zones_of(path: &Path, entries: &[Spanned<Written>]) -> Result<Zones, Error> {
     if entries.len() > MAX_ZONES {
         let count = entries.len();
         return Err(Error::new(path, format!("{count} zones are past the limit of {MAX_ZONES}")));
     }
     let mut zones: Vec<Zone> = Vec::new();
-    for entry in &entries {
+    for entry in entries {
         let error = |cause: String| Error::at(path, line_of(entry), cause);
         let Written { name, polygon, .. } = &entry.value;
         let in_zone = |cause: &str| error(format!("the zone {}: {cause}", quote(name)));
@@ -77,21 +123,22 @@ pub fn read_zones(path: impl AsRef<Path>) -> Result<Zones, Error> {
     Zones::new(zones).map_err(|cause| Error::new(path, cause))
 }
 
+/// A zone as its file has it.
+pub fn zone_entry(zone: &Zone) -> Value {
+    let mut entry = json!({"name": zone.name(), "kind": zone.kind().name()});
+    match zone.kind() {
+        ZoneKind::OneWay(heading) => entry["heading"] = heading.into(),
+        ZoneKind::Slow(speed) => entry["speed"] = speed.into(),
+        ZoneKind::Avoid(cost) | ZoneKind::Prefer(cost) => entry["cost"] = cost.into(),
+        _ => {}
+    }
+    entry["polygon"] = zone.corners().map(|corner| json!([corner.x, corner.y])).collect();
+    entry
+}
+
 /// Writes a zone file that [`read_zones`] reads back.
 pub fn write_zones(path: &Path, zones: &Zones) -> Result<(), Error> {
-    let written = |zone: &Zone| {
-        let polygon: Vec<[f64; 2]> = zone.corners().map(Into::into).collect();
-        let mut entry =
-            json!({"name": zone.name(), "kind": zone.kind().name(), "polygon": polygon});
-        match zone.kind() {
-            ZoneKind::OneWay(heading) => entry["heading"] = heading.into(),
-            ZoneKind::Slow(speed) => entry["speed"] = speed.into(),
-            ZoneKind::Avoid(cost) | ZoneKind::Prefer(cost) => entry["cost"] = cost.into(),
-            _ => {}
-        }
-        format!("  - {entry}\n")
-    };
-    let entries: String = zones.iter().map(written).collect();
+    let entries: String = zones.iter().map(|zone| format!("  - {}\n", zone_entry(zone))).collect();
     write_atomically(path, format!("version: {VERSION}\nzones:\n{entries}").as_bytes())
 }
 
@@ -100,7 +147,7 @@ fn check_version(path: &Path, version: &Spanned<u32>) -> Result<(), Error> {
     if version.value == VERSION { Ok(()) } else { Err(Error::at(path, line_of(version), cause)) }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(expecting = "a corner such as [2, 1]")]
 struct Corner(f64, f64);
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyList, PyTuple};
+use pyo3::types::{PyBool, PyList, PyString, PyTuple};
+use wideberth_core::Zones;
 use wideberth_settings::{Parameters, Value};
 use wideberth_site::Place;
 
@@ -22,37 +24,49 @@ pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
         Some(wideberth_site::Error::File(file)) => Some(file),
         _ => error.downcast_ref::<wideberth_map::Error>(),
     };
-    match file.map(|file| std::fs::metadata(&file.path)) {
+    let opened = |path: &Path| match std::fs::metadata(path)? {
+        found if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        found if found.is_file() => std::fs::File::open(path).map(drop),
+        _ => Ok(()),
+    };
+    match file.filter(|file| !file.path.as_os_str().is_empty()).map(|file| opened(&file.path)) {
         Some(Err(cause)) => io::Error::new(cause.kind(), message).into(),
-        Some(Ok(found)) if found.is_dir() => {
-            io::Error::new(io::ErrorKind::IsADirectory, message).into()
-        }
         _ => PyValueError::new_err(message),
     }
 }
 
-pub(crate) fn place(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Place> {
+/// A position, or the name of one of the places among `rules`.
+pub(crate) fn place(name: &str, given: &Bound<'_, PyAny>, rules: &Zones) -> PyResult<Place> {
+    if let Ok(word) = given.extract::<String>() {
+        return Place::named(&word, rules)
+            .map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")));
+    }
     let numbers = given.extract::<Vec<f64>>().unwrap_or_default();
     Place::new(&numbers)
         .map_err(|cause| PyValueError::new_err(format!("{name} is {given:?}, but {cause}")))
 }
 
-pub(crate) fn places(name: &str, given: &Bound<'_, PyAny>) -> PyResult<Vec<Place>> {
-    let items = given.try_iter().map_err(|_| {
-        PyValueError::new_err(format!(
-            "{name} is {given:?}, but must be a list or an array of positions"
-        ))
-    })?;
-    items.enumerate().map(|(index, item)| place(&format!("{name}[{index}]"), &item?)).collect()
+pub(crate) fn places(name: &str, given: &Bound<'_, PyAny>, rules: &Zones) -> PyResult<Vec<Place>> {
+    let items =
+        given.try_iter().ok().filter(|_| !given.is_instance_of::<PyString>()).ok_or_else(|| {
+            PyValueError::new_err(format!(
+                "{name} is {given:?}, but must be a list or an array of positions"
+            ))
+        })?;
+    items
+        .enumerate()
+        .map(|(index, item)| place(&format!("{name}[{index}]"), &item?, rules))
+        .collect()
 }
 
 /// The starts, each with its goal.
 pub(crate) fn trips(
     starts: &Bound<'_, PyAny>,
     goals: &Bound<'_, PyAny>,
+    rules: &Zones,
 ) -> PyResult<Vec<(Place, Place)>> {
-    let starts = places("starts", starts)?;
-    let goals = places("goals", goals)?;
+    let starts = places("starts", starts, rules)?;
+    let goals = places("goals", goals, rules)?;
     if starts.len() != goals.len() {
         let message = format!("there are {} starts, but {} goals", starts.len(), goals.len());
         return Err(PyValueError::new_err(message));

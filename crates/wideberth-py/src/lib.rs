@@ -5,6 +5,7 @@ mod map;
 mod outcome;
 mod planner;
 mod running;
+mod site;
 
 #[pyo3::pymodule]
 mod _native {
@@ -20,6 +21,8 @@ mod _native {
     use crate::outcome::{Outcome, Traffic};
     #[pymodule_export]
     use crate::planner::Planner;
+    #[pymodule_export]
+    use crate::site::Site;
 
     /// No picture may take the place of a map that was loaded.
     #[pymodule_init]

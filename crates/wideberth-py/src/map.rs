@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
-use wideberth_core::{Geometry, OccupancyGrid, Pose};
+use wideberth_core::{Geometry, OccupancyGrid, Pose, Zones};
 use wideberth_map::{MapFile, read_map};
 
 use crate::convert::exception;
@@ -26,7 +26,7 @@ impl Map {
         origin: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         let [height, width] = shape;
-        let origin = crate::convert::place("origin", origin)?.pose;
+        let origin = crate::convert::place("origin", origin, &Zones::default())?.pose;
         let geometry = Geometry::new(width, height, resolution, origin).map_err(exception)?;
         let values = values.iter().map(|&value| value as i8).collect();
         let grid = OccupancyGrid::new(geometry, values).map_err(exception)?;

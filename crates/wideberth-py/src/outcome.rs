@@ -2,12 +2,22 @@
 
 use std::sync::Arc;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use wideberth_core::{Costmap, Request};
 use wideberth_site::{Mission, Record, Setup, illustrate, summary};
 
 use crate::convert::exception;
+
+/// Two opposite corners of what a picture shows.
+pub(crate) type Crop = Option<[f64; 4]>;
+
+pub(crate) fn cropped(setup: &Setup, crop: Crop) -> PyResult<Setup> {
+    let mut setup = setup.clone();
+    let cropping = crop.map_or(Ok(()), |area| setup.crop_to(area));
+    cropping.map(|()| setup).map_err(|error| PyValueError::new_err(error.to_string()))
+}
 
 #[pyclass(frozen, module = "wideberth._native")]
 pub(crate) struct Outcome {
@@ -39,13 +49,13 @@ impl Outcome {
         summary(&self.result, &self.setup)
     }
 
-    fn svg(&self, py: Python<'_>) -> String {
-        py.detach(|| {
-            // In traffic, a robot may have a size of its own.
-            let mut setup = Setup::clone(&self.setup);
-            setup.costmap = self.costmap.options().clone();
-            illustrate(setup.picture(&self.costmap), &setup, &self.request, &self.result).svg()
-        })
+    fn svg(&self, py: Python<'_>, crop: Crop) -> PyResult<String> {
+        let mut setup = cropped(&self.setup, crop)?;
+        // In traffic, a robot may have a size of its own.
+        setup.costmap = self.costmap.options().clone();
+        let picture =
+            || illustrate(setup.picture(&self.costmap), &setup, &self.request, &self.result);
+        Ok(py.detach(|| picture().svg()))
     }
 }
 
@@ -78,9 +88,10 @@ impl Traffic {
         all.collect()
     }
 
-    fn svg(&self, py: Python<'_>, seconds: f64) -> String {
-        py.detach(|| {
-            self.mission.picture(&self.setup, seconds).caption(format!("{seconds:.1} s")).svg()
-        })
+    fn svg(&self, py: Python<'_>, seconds: f64, crop: Crop) -> PyResult<String> {
+        let setup = cropped(&self.setup, crop)?;
+        Ok(py.detach(|| {
+            self.mission.picture(&setup, seconds).caption(format!("{seconds:.1} s")).svg()
+        }))
     }
 }

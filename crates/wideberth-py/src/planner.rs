@@ -7,12 +7,15 @@ use rayon::prelude::*;
 use wideberth_core::{Cancel, Costmap, PlannerPool, Request, plan_matrix};
 use wideberth_map::{MAX_PLACES, MapFile};
 use wideberth_settings::Level;
-use wideberth_site::{Mission, Place, Setup, Sources, face_at_waypoints, request, status};
+use wideberth_site::{
+    Checked, Inspection, Mission, Place, Setup, Sources, face_at_waypoints, request, status,
+};
 
 use crate::convert::{self, Keywords, exception};
 use crate::map::Map;
-use crate::outcome::{Outcome, Traffic};
+use crate::outcome::{Crop, Outcome, Traffic, cropped};
 use crate::running;
+use crate::site::{self, Site};
 
 #[pyclass(frozen, module = "wideberth._native")]
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub(crate) struct Planner {
 
 /// A trip's status, length and duration.
 type Entry = (&'static str, f64, f64);
+/// A result's JSON, its text, and its picture if that was asked for.
+type Report = (String, String, Option<String>);
 
 impl Planner {
     fn request(&self, start: Place, via: &[Place], goal: Place, cancel: &Cancel) -> Request {
@@ -48,15 +53,33 @@ impl Planner {
         map: &Map,
         options: Keywords<'_>,
         files: [Option<PathBuf>; 4],
+        site: Option<&Site>,
+        robot: Option<String>,
+        zone_list: &str,
     ) -> PyResult<Self> {
         let [params, zones, keep_out, cost_mask] = files;
-        let sources =
-            Sources { options: convert::options(options)?, params, zones, keep_out, cost_mask };
+        let (options, rules) = (convert::options(options)?, site::zones(zone_list)?);
+        let sources = Sources {
+            options,
+            robot,
+            params,
+            zones,
+            rules,
+            keep_out,
+            cost_mask,
+            ..Sources::default()
+        };
+        let site = site.map(|site| (site.file.clone(), site.rules.clone()));
         let map = Arc::clone(&map.0);
         let build = move |_| {
             let mut warnings = Vec::new();
             let tell = |level, notice| warnings.extend((level != Level::Info).then_some(notice));
-            let setup = Setup::new(MapFile::clone(&map), &sources, tell)?;
+            let setup = match site {
+                Some((file, rules)) => {
+                    Setup::of_site(&file, MapFile::clone(&map), rules, &sources, tell)
+                }
+                None => Setup::new(MapFile::clone(&map), &sources, tell),
+            }?;
             let costmap = setup.build_costmap()?;
             anyhow::Ok(Self { setup: Arc::new(setup), costmap, planners: Arc::default(), warnings })
         };
@@ -75,9 +98,9 @@ impl Planner {
         goal: &Bound<'_, PyAny>,
         via: &Bound<'_, PyAny>,
     ) -> PyResult<Outcome> {
-        let start = convert::place("start", start)?;
-        let goal = convert::place("goal", goal)?;
-        let via = convert::places("via", via)?;
+        let start = convert::place("start", start, &self.setup.zones)?;
+        let goal = convert::place("goal", goal, &self.setup.zones)?;
+        let via = convert::places("via", via, &self.setup.zones)?;
         let planner = self.clone();
         running::here(py, move |cancel| {
             let mut outcome = planner.outcome(planner.request(start, &via, goal, &cancel));
@@ -94,7 +117,7 @@ impl Planner {
         starts: &Bound<'_, PyAny>,
         goals: &Bound<'_, PyAny>,
     ) -> PyResult<Vec<Outcome>> {
-        let trips = convert::trips(starts, goals)?;
+        let trips = convert::trips(starts, goals, &self.setup.zones)?;
         let planner = self.clone();
         running::aside(py, move |cancel| {
             let wanted = trips.into_par_iter().with_max_len(1).filter(|_| !cancel.is_cancelled());
@@ -105,7 +128,7 @@ impl Planner {
     }
 
     fn matrix(&self, py: Python<'_>, places: &Bound<'_, PyAny>) -> PyResult<Vec<Entry>> {
-        let places = convert::places("places", places)?;
+        let places = convert::places("places", places, &self.setup.zones)?;
         if places.len() > MAX_PLACES {
             let message = format!("{} places are past the limit of {MAX_PLACES}", places.len());
             return Err(PyValueError::new_err(message));
@@ -134,7 +157,9 @@ impl Planner {
         robots: Vec<(String, Keywords<'_>)>,
     ) -> PyResult<Traffic> {
         let mut fleet = Vec::new();
-        for ((start, goal), (id, own)) in convert::trips(starts, goals)?.into_iter().zip(robots) {
+        for ((start, goal), (id, own)) in
+            convert::trips(starts, goals, &self.setup.zones)?.into_iter().zip(robots)
+        {
             let options = self.setup.with(&convert::options(own)?);
             let profile =
                 options.map_err(|error| exception(anyhow::anyhow!("robot `{id}`: {error}")))?;
@@ -151,7 +176,55 @@ impl Planner {
         running::aside(py, plan)?.map_err(exception)
     }
 
-    fn svg(&self, py: Python<'_>) -> String {
-        py.detach(|| self.setup.picture(&self.costmap).svg())
+    fn inspect(
+        &self,
+        py: Python<'_>,
+        start: Option<Bound<'_, PyAny>>,
+        most: usize,
+        is_drawn: bool,
+        crop: Crop,
+    ) -> PyResult<Report> {
+        let start = start.map(|at| convert::place("start", &at, &self.setup.zones)).transpose()?;
+        let setup = cropped(&self.setup, crop)?;
+        let inspect = move |_| {
+            let inspection = Inspection::new(&setup, start.map(|at| at.pose.position), most)?;
+            let text = inspection.findings.describe(most, setup.unit());
+            let picture = is_drawn.then(|| inspection.picture(most).svg());
+            anyhow::Ok((serde_json::to_string(&inspection.findings)?, text, picture))
+        };
+        running::aside(py, inspect)?.map_err(exception)
+    }
+
+    fn check(
+        &self,
+        py: Python<'_>,
+        path: &Bound<'_, PyAny>,
+        is_drawn: bool,
+        crop: Crop,
+    ) -> PyResult<Report> {
+        let places = convert::places("path", path, &self.setup.zones)?;
+        if places.is_empty() {
+            return Err(PyValueError::new_err("path has no pose"));
+        }
+        if self.costmap.robot().steers() && places.iter().any(|place| !place.has_yaw) {
+            return Err(PyValueError::new_err(
+                "a robot that steers needs x, y and yaw for each pose",
+            ));
+        }
+        let setup = cropped(&self.setup, crop)?;
+        Ok(py.detach(|| {
+            let checked =
+                Checked::new(&setup, &self.costmap, places.iter().map(|it| it.pose).collect());
+            (
+                checked.record().to_string(),
+                checked.to_string(),
+                is_drawn.then(|| checked.picture().svg()),
+            )
+        }))
+    }
+
+    fn svg(&self, py: Python<'_>, crop: Crop) -> PyResult<String> {
+        let setup = cropped(&self.setup, crop)?;
+        Ok(py.detach(|| setup.picture(&self.costmap).svg()))
     }
 }

@@ -85,6 +85,8 @@ pub(crate) struct Costmaps {
     submitted: u64,
     pub(crate) applied: u64,
     pub(crate) snapshot: Option<Snapshot>,
+    /// Why the last job gave none.
+    pub(crate) fault: Option<String>,
     is_unpublished: bool,
     published_at: Option<Duration>,
 }
@@ -97,6 +99,7 @@ impl Costmaps {
             submitted: 0,
             applied: 0,
             snapshot: None,
+            fault: None,
             is_unpublished: false,
             published_at: None,
         }
@@ -122,7 +125,8 @@ impl Costmaps {
         applied: Applied,
         outbox: &mut Outbox,
     ) -> Change {
-        let Applied { snapshot, change, notices, .. } = applied;
+        let Applied { snapshot, change, notices, fault, .. } = applied;
+        self.fault = fault;
         notices.into_iter().for_each(|(level, notice)| outbox.log(level, notice));
         self.composer = Some(composer);
         self.applied = self.submitted;

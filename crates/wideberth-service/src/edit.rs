@@ -1,5 +1,7 @@
 //! Changes to the layers, and the costmaps that a batch of them leads to.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use wideberth_core::{
     Cell, Change, Costmap, CostmapOptions, Error, OccupancyGrid, Pose, Unknown, Zones,
 };
@@ -55,6 +57,8 @@ pub(crate) struct Applied {
     /// Whether a new map made the layers forget what was sensed.
     pub(crate) forgot_sensed: bool,
     pub(crate) notices: Vec<(Level, String)>,
+    /// Why the layers came to no costmap, if they should have.
+    pub(crate) fault: Option<String>,
 }
 
 /// The layers, which the service lends to one job at a time.
@@ -62,15 +66,39 @@ pub(crate) struct Composer {
     frame: String,
     layers: Layers,
     profiles: Vec<CostmapOptions>,
+    /// After a panic, nothing is known of what the layers hold.
+    has_crashed: bool,
 }
 
 impl Composer {
     pub(crate) fn new(frame: &str) -> Self {
         let layers = Layers::new(&[], None).expect("no layer has a bad option");
-        Self { frame: frame.into(), layers, profiles: Vec::new() }
+        Self { frame: frame.into(), layers, profiles: Vec::new(), has_crashed: false }
     }
 
     pub(crate) fn apply(&mut self, edits: Vec<Edit>, profiles: &[CostmapOptions]) -> Applied {
+        self.guarded(|composer| composer.compose(edits, profiles))
+    }
+
+    /// A bug here must not end the node, which can still stop its robots and say why.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Applied) -> Applied {
+        let is_new = !self.has_crashed;
+        if is_new && let Ok(applied) = catch_unwind(AssertUnwindSafe(|| work(self))) {
+            return applied;
+        }
+        self.has_crashed = true;
+        let cause = "building it crashed; please report this bug, and start the node again";
+        let notices = is_new.then(|| (Level::Error, format!("there is no costmap, since {cause}")));
+        let change = if is_new { Change::everything() } else { Change::default() };
+        Applied {
+            change,
+            notices: notices.into_iter().collect(),
+            fault: Some(cause.into()),
+            ..Applied::default()
+        }
+    }
+
+    fn compose(&mut self, edits: Vec<Edit>, profiles: &[CostmapOptions]) -> Applied {
         let mut applied = Applied::default();
         for edit in edits {
             if let Err(error) = self.edit(edit, &mut applied) {
@@ -91,6 +119,7 @@ impl Composer {
                 applied
                     .notices
                     .push((Level::Error, format!("the costmap cannot be built: {error}")));
+                applied.fault = Some(error.to_string());
                 applied.change = Change::everything();
             }
         }
@@ -150,5 +179,18 @@ fn notice_of(blindness: Blindness, source: &Source) -> Option<(Level, String)> {
                 "the sensor on {topic} is outside the costmap or its voxels, so its rays do not clear"
             ),
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_panic_there_is_no_costmap_and_the_reason_stays() {
+        let mut composer = Composer::new("map");
+        let crashed = composer.guarded(|_| panic!("a bug"));
+        assert!(crashed.snapshot.is_none() && !crashed.change.is_empty());
+        assert!(composer.apply(Vec::new(), &[]).fault.is_some_and(|it| it.contains("crashed")));
     }
 }

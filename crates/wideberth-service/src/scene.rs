@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Vector3};
 use wideberth_core::Pose;
 use wideberth_layers::Footprint;
+use wideberth_map::station_named;
 use wideberth_settings::Settings;
 
 use crate::answer::Refusal;
@@ -32,6 +33,11 @@ impl Scene<'_> {
     pub(crate) fn locate(&self, frame: &str, stamp: Duration) -> Result<Isometry3<f64>, String> {
         if frame.is_empty() || frame == self.frame {
             return Ok(Isometry3::identity());
+        }
+        // TF would still know a place that the site no longer has.
+        if let (Some(name), Some(site)) = (frame.strip_prefix("places/"), self.settings.site()) {
+            let Pose { position, yaw, .. } = station_named(site.rules.stations(), name)?.pose;
+            return Ok(Isometry3::new(position.coords.push(0.0), Vector3::z() * yaw));
         }
         self.poses.transforms.lookup(self.frame, frame, stamp).map(|(pose, _)| pose)
     }

@@ -1,8 +1,12 @@
 //! All that a user gave, before it is checked: which of a file's sections are the planner's.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use crate::nav2;
 use crate::parameters::ParameterFile;
 use crate::reader::{Reader, key};
+use crate::site::SiteFile;
 use crate::value::{Parameters, Result, SettingsError, Value};
 
 const COSTMAP_NODE: &str = "/global_costmap/global_costmap";
@@ -21,6 +25,8 @@ pub struct Given {
     pub overrides: Parameters,
     /// Whether the first map is a file that says that its values are costs.
     pub map_holds_costs: bool,
+    /// The file that the parameter `site` names, once it has been read.
+    pub site: Option<Arc<SiteFile>>,
 }
 
 impl Given {
@@ -64,6 +70,12 @@ impl Given {
             !shared.contains(name) || !known.contains_key(name) || name == "use_sim_time"
         });
         Ok(Self { own, costmap, driving, ..Self::default() })
+    }
+
+    /// Lets a parameter of the whole node name this file, whatever it or a profile's did.
+    pub fn name_file(&mut self, parameter: &str, path: &Path) {
+        self.own.retain(|name, _| name.split_once('.').is_none_or(|(_, key)| key != parameter));
+        self.own.insert(parameter.into(), Value::Text(path.to_string_lossy().into()));
     }
 
     /// The full name of Nav2's global costmap beside the node `node`.

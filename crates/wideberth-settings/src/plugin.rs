@@ -115,6 +115,12 @@ pub fn plugin_settings(
     given.own.insert(key(name, "plugin"), PLUGIN_CLASS.into());
 
     let mut settings = Settings::from_given(given)?;
+    if let Some(mask) = settings.wiring.keep_out.as_ref().filter(|_| settings.filters.is_empty()) {
+        return Err(SettingsError(format!(
+            "the site has the keep-out mask {}; give Nav2's costmap a filter for it, or draw it as zones",
+            mask.display()
+        )));
+    }
     // Nav2 runs the layers itself, and has its own use for the keys of its nodes.
     settings.notices = settings.profile_notices();
     settings.unusable.clear();

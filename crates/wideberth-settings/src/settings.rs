@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use wideberth_core::{Cause, CostmapOptions, Failure, Geometry, OccupancyGrid, Unknown, Zones};
@@ -15,6 +16,7 @@ use crate::options::{NODE, NodeOptions, Profile, planner_rows};
 use crate::parameters::ParameterFile;
 use crate::reader::Reader;
 use crate::robots::{Fleet, Robot, encloses_its_footprint};
+use crate::site::{SITE, SiteFile, add_site};
 use crate::value::{
     Level, Notices, Parameters, Result, SettingsError, Unusable, Value, unused_key,
 };
@@ -83,7 +85,7 @@ impl Settings {
     }
 
     /// Checks all that a user gave.
-    pub fn from_given(given: Given) -> Result<Self> {
+    pub fn from_given(mut given: Given) -> Result<Self> {
         let is_nav2 = Reader::new(&given.own).one("nav2", false)?;
         let mut own = given.own.clone();
         let mut translated = Translated::default();
@@ -92,7 +94,9 @@ impl Settings {
             translated = nav2::translate(&given.costmap, &own)?;
             translated.unusable.extend(unusable);
         }
-        let merged: Parameters = translated.own.clone().into_iter().chain(own.clone()).collect();
+        let mut merged: Parameters =
+            translated.own.clone().into_iter().chain(own.clone()).collect();
+        let of_the_site = add_site(&mut merged, &mut given.site)?;
         let mut reader = Reader::new(&merged);
         let node =
             reader.rows("", NODE.iter().flat_map(|(_, rows)| *rows), NodeOptions::default())?;
@@ -106,7 +110,7 @@ impl Settings {
             Inputs::read(&mut reader, &node, fleet.profiles[0].map, given.map_holds_costs)?;
         spelling::check(&reader, &own)?;
         let (unused, unknown) = note_unused(&mut reader, is_nav2);
-        let of_profiles = fleet.notices;
+        let of_profiles = [of_the_site, fleet.notices].concat();
         let unusable = [translated.unusable.clone(), inputs.unusable.clone()].concat();
         let mut settings = Self {
             wiring: Wiring::new(&node, &inputs),
@@ -263,6 +267,16 @@ impl Settings {
     pub fn changed(&self, changes: impl IntoIterator<Item = (String, Value)>) -> Result<Self> {
         let changes = known_among(changes, &self.in_effect)?;
         let mut given = self.given.clone();
+        given.site.take_if(|_| changes.contains_key(SITE));
+        let is_the_sites = |(name, value): &(&String, &Value)| {
+            given.site.as_ref().is_some_and(|site| site.robot.contains_key(*name))
+                && self.in_effect.get(*name) != Some(value)
+        };
+        if let Some((name, _)) = changes.iter().find(is_the_sites) {
+            return Err(SettingsError(format!(
+                "the site's `robot` sets `{name}`; change it there"
+            )));
+        }
         given.own.extend(changes.clone());
         // The value under the plugin's name would win over the new one.
         given.own.retain(|name, _| !nav2::is_lifted_to(name, &changes));
@@ -328,9 +342,23 @@ impl Settings {
         wiring::file(&self.node.zones)
     }
 
-    /// What that file holds now.
+    /// The file that the parameter `site` names.
+    pub fn site(&self) -> Option<&Arc<SiteFile>> {
+        self.given.site.as_ref()
+    }
+
+    /// The places and zones of the site, with what the zone file holds now.
     pub fn read_zones(&self) -> std::result::Result<Zones, wideberth_map::Error> {
-        self.zone_file().map_or(Ok(Zones::default()), wideberth_map::read_zones)
+        let of_the_site = self.site().map_or(Ok(Zones::default()), |site| site.read_rules())?;
+        let is_the_sites = |path: &PathBuf| {
+            let theirs = self.site().and_then(|site| site.zone_file.as_ref()?.canonicalize().ok());
+            theirs.is_some() && theirs == path.canonicalize().ok()
+        };
+        let Some(path) = self.zone_file().filter(|path| !is_the_sites(path)) else {
+            return Ok(of_the_site);
+        };
+        let all = of_the_site.joined(&wideberth_map::read_zones(&path)?);
+        all.map_err(|cause| wideberth_map::Error::new(&path, cause))
     }
 
     /// A map file as the robot of `profile` sees it: with the first static layer's thresholds, the

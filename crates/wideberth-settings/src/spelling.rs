@@ -6,7 +6,7 @@ use crate::reader::{Reader, key};
 use crate::value::{Parameters, Result, SettingsError};
 
 /// The keys that bear on safety, ours and Nav2's, each with other words that people use for it.
-const VITAL: [(&str, &[&str]); 22] = [
+const VITAL: [(&str, &[&str]); 23] = [
     ("radius", &["robot_radius", "diameter", "robot_diameter"]),
     ("robot_radius", &["radius", "diameter", "robot_diameter"]),
     ("footprint", &["robot_footprint", "polygon", "robot_width", "robot_length"]),
@@ -23,6 +23,7 @@ const VITAL: [(&str, &[&str]); 22] = [
     ("lethal_threshold", &["lethal_cost_threshold"]),
     ("lethal_cost_threshold", &["lethal_threshold"]),
     ("zones", &["zone", "zone_file", "zones_file"]),
+    ("site", &["site_file"]),
     ("keep_out", &["keep_out_mask"]),
     ("keep_out_topic", &[]),
     ("filter_info_topics", &[]),
@@ -43,8 +44,8 @@ pub(crate) fn check(reader: &Reader<'_>, written: &Parameters) -> Result<()> {
         let (prefix, word) = name.rsplit_once('.').unwrap_or(("", name));
         let is_read = |option: &str| reader.in_effect.contains_key(&key(prefix, option));
         let is_known = |vital: &str| {
-            let is_a_profiles =
-                OF_A_PROFILE.contains(&vital) || vital == "zones" && !written.contains_key(vital);
+            let is_a_profiles = OF_A_PROFILE.contains(&vital)
+                || ["zones", "site"].contains(&vital) && !written.contains_key(vital);
             is_read(vital) || is_a_profiles && is_read("turning_radius")
         };
         // One of Smac's keys in another planner's section is no slip.

@@ -1,21 +1,32 @@
-//! A map with its robot and its zones, and the results on it as users read them. The command line
-//! and the Python package share it, so that both give the same.
+//! A map with its robot, its places and its zones, and the results on it as users read them. The
+//! command line, the editor and the Python package share it, so that all give the same.
 //! It is no public interface, and may change in any release.
 #![doc(hidden)]
 
+mod cases;
+mod checked;
 mod error;
+mod inspect;
 #[cfg(feature = "pictures")]
 mod mission;
+mod opening;
 mod place;
 mod record;
+#[cfg(feature = "pictures")]
+mod scenario;
 mod setup;
 mod summary;
 
+pub use cases::Tests;
+pub use checked::Checked;
 pub use error::Error;
+pub use inspect::{Findings, Floor, Inspection, PlaceFault, ZoneFault, place_faults, zone_faults};
 #[cfg(feature = "pictures")]
 pub use mission::Mission;
-pub use place::{Place, face_at_waypoints, request};
-pub use record::{Obstacle, Outcome, Record, status};
+pub use place::{Place, Spot, face_at_waypoints, request};
+pub use record::{Outcome, Record, status};
+#[cfg(feature = "pictures")]
+pub use scenario::{Baseline, Suite, Verdict, baseline_path};
 pub use setup::{IN_CELLS, Setup, Sources};
 #[cfg(feature = "pictures")]
 pub use summary::illustrate;

@@ -57,6 +57,8 @@ enum Detail {
         fitting_yaw: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         zone: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        place: Option<String>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         in_the_way: Vec<String>,
     },
@@ -70,7 +72,7 @@ struct Gap {
 }
 
 #[derive(Serialize)]
-pub struct Obstacle {
+pub(crate) struct Obstacle {
     at: [f64; 2],
     distance: f64,
     kind: &'static str,
@@ -149,6 +151,7 @@ impl Record<'_> {
                     nearest_usable: failure.nearest_usable.map(Into::into),
                     fitting_yaw: failure.misfit.as_ref().and_then(|misfit| misfit.fitting_yaw),
                     zone: failure.zone.clone(),
+                    place: failure.station.clone(),
                     in_the_way: failure.in_the_way.clone(),
                 },
                 failure.planning_time,

@@ -17,9 +17,16 @@ pub const IN_CELLS: [(&str, &str); 3] =
 pub struct Sources {
     /// Options of the planner, which win over those of `params`.
     pub options: Parameters,
+    /// The name of one of a site's `robots`.
+    pub robot: Option<String>,
     /// A parameter file.
     pub params: Option<PathBuf>,
+    /// A zone file, in place of the one that `params` names.
     pub zones: Option<PathBuf>,
+    /// Further zones, and places.
+    pub rules: Zones,
+    /// Whether those, too, take the place of what `params` names.
+    pub replaces_zones_of_params: bool,
     pub keep_out: Option<PathBuf>,
     pub cost_mask: Option<PathBuf>,
 }
@@ -34,6 +41,8 @@ pub struct Setup {
     /// What `costmap` and `plan` were made from, for cases that set further options.
     pub profile: Profile,
     pub zones: Zones,
+    /// Two opposite corners of the part that pictures show.
+    pub crop: Option<[f64; 4]>,
     masks: Masks,
     /// Whether the user's own options give a footprint, and not only a parameter file.
     has_own_footprint: bool,
@@ -69,6 +78,11 @@ fn load_settings(sources: &Sources, mut tell: impl FnMut(Level, String)) -> Resu
 impl Setup {
     /// `tell` hears what there is to say of a parameter file.
     pub fn new(map: MapFile, sources: &Sources, tell: impl FnMut(Level, String)) -> Result<Self> {
+        if let Some(name) = &sources.robot {
+            return Err(Error::Refused(format!(
+                "the robot `{name}` needs a site file, and not a map"
+            )));
+        }
         let settings = load_settings(sources, tell)?;
         let mut profile = Profile::default();
         if sources.params.is_some() {
@@ -92,12 +106,41 @@ impl Setup {
         };
         let keep_out = mask(&sources.keep_out, &settings.wiring.keep_out)?;
         let costs = mask(&sources.cost_mask, &settings.wiring.cost_mask)?;
-        let zones = sources.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
+        let zones = match &sources.zones {
+            Some(path) => read_zones(path)?,
+            None if sources.replaces_zones_of_params => Zones::default(),
+            None => settings.read_zones()?,
+        };
+        // Parameters may name the very site that is being opened.
+        let others = zones.iter().filter(|zone| !sources.rules.contains(zone)).cloned();
+        let stations = if sources.rules.stations().is_empty() { zones.stations() } else { &[] };
+        let zones = Zones::new(others.collect())?.with_stations(stations.into())?;
+        let zones = zones.joined(&sources.rules)?;
         let masks = Masks { keep_out, costs };
         let has_own_footprint = sources.options.contains_key("footprint");
-        let setup = Self { map, costmap, plan, settings, profile, zones, masks, has_own_footprint };
+        let crop = None;
+        let setup =
+            Self { map, costmap, plan, settings, profile, zones, crop, masks, has_own_footprint };
         setup.with(&Parameters::new())?;
         Ok(setup)
+    }
+
+    /// From now on, this is its robot.
+    pub(crate) fn adopt(&mut self, profile: Profile) {
+        (self.costmap, self.plan) = (profile.costmap.clone(), profile.plan);
+        self.profile = profile;
+    }
+
+    /// Lets pictures show only the part between two opposite corners.
+    pub fn crop_to(&mut self, area: [f64; 4]) -> Result<()> {
+        let [x0, y0, x1, y1] = area;
+        let corners = [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(Into::into);
+        let is_an_area = area.iter().all(|number| number.is_finite()) && x0 != x1 && y0 != y1;
+        if !is_an_area || self.map.grid.geometry().cells_around(corners).cells().next().is_none() {
+            return Err(Error::Refused(format!("the crop {area:?} covers no part of the map")));
+        }
+        self.crop = Some(area);
+        Ok(())
     }
 
     /// A map as the robot of `profile` should see it: with thresholds, the margin and masks applied.
@@ -150,7 +193,8 @@ impl Setup {
 
     #[cfg(feature = "pictures")]
     pub fn picture<'a>(&self, costmap: &'a Costmap) -> wideberth_map::Picture<'a> {
-        wideberth_map::Picture::new(costmap).rows_down(self.is_in_cells())
+        let picture = wideberth_map::Picture::new(costmap).rows_down(self.is_in_cells());
+        self.crop.into_iter().fold(picture, wideberth_map::Picture::crop)
     }
 
     /// Whether coordinates are columns, and rows from the top.

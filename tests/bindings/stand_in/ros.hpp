@@ -24,7 +24,11 @@ struct Quaternion { double x = 0, y = 0, z = 0, w = 1; };
 struct Pose { Point position; Quaternion orientation; };
 struct PoseStamped { std_msgs::msg::Header header; Pose pose; };
 struct Transform { Point translation; Quaternion rotation; };
-struct TransformStamped { Transform transform; };
+struct TransformStamped { Transform transform; std_msgs::msg::Header header{}; std::string child_frame_id{}; };
+}
+
+namespace tf2_msgs::msg {
+struct TFMessage { std::vector<geometry_msgs::msg::TransformStamped> transforms; };
 }
 
 namespace nav_msgs::msg {
@@ -174,7 +178,7 @@ struct Publisher {
 
 template <typename Message, typename Node>
 typename Publisher<Message>::SharedPtr create_publisher(Node &, const std::string & topic, const QoS &) {
-  return std::make_shared<Publisher<Message>>(Publisher<Message>{"/" + topic});
+  return std::make_shared<Publisher<Message>>(Publisher<Message>{topic[0] == '/' ? topic : "/" + topic});
 }
 
 template <typename Message, typename Node, typename Callback>

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 use wideberth_core::{Clearance, Unit};
+use wideberth_map::{coordinates, counted};
 use wideberth_service::wire::LogEntry;
 use wideberth_service::{Answer, LogSource, Refusal};
 use wideberth_settings::Settings;
@@ -14,7 +15,7 @@ use wideberth_site::Record;
 
 use super::clock;
 use crate::console;
-use crate::report::{self, counted};
+use crate::report;
 
 pub(super) struct Listing<'a> {
     out: &'a mut dyn Write,
@@ -143,7 +144,7 @@ impl<'a> Listing<'a> {
             nearest.map(|nearest| (nearest.distance, [nearest.at.x, nearest.at.y])).unzip();
         let record = json!({ "topic": topic, "safe": safe, "min_clearance": distance, "at": at });
         let worst = nearest.map_or("no obstacles".into(), |nearest| {
-            format!("clearance {:.3} m at {}", nearest.distance, report::place(nearest.at))
+            format!("clearance {:.3} m at {}", nearest.distance, coordinates(nearest.at))
         });
         let verdict = if safe { "safe" } else { "NOT SAFE" };
         if !self.is_news(topic.into(), verdict, 0.0) {

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wideberth_map::{MapFile, read_zones};
+use wideberth_map::MapFile;
 use wideberth_service::{Event, Service};
 use wideberth_settings::{Given, Parameters, Settings, Value};
 
@@ -24,7 +24,7 @@ use self::listing::Listing;
 use self::player::Player;
 use crate::flags::{CostFlags, Flags};
 use crate::loading::load_map;
-use crate::options::picture_name;
+use crate::options::{Crop, picture_name};
 
 /// Plan the goals of a rosbag2 recording again, and check the paths in it
 #[derive(clap::Args)]
@@ -40,6 +40,9 @@ pub(crate) struct Arguments {
     /// A map's file, in place of the bag's map
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    /// A site file, in place of the one that the parameters name
+    #[arg(long, value_name = "FILE")]
+    site: Option<PathBuf>,
     /// A zone file, in place of the one that the parameters name
     #[arg(long, value_name = "FILE")]
     zones: Option<PathBuf>,
@@ -64,6 +67,8 @@ pub(crate) struct Arguments {
     /// Draw that moment with what was sensed, as .png or .svg. Without --at, it is the first failure
     #[arg(long, value_name = "FILE", value_parser = picture_name)]
     picture: Option<PathBuf>,
+    #[command(flatten)]
+    crop: Crop,
     /// Write that moment as a scenario file, with its map beside it
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
@@ -90,7 +95,11 @@ impl Arguments {
     }
 
     fn settings(&self) -> Result<Settings> {
-        let amend = |given: &mut Given| given.overrides.clone_from(&self.robot.given);
+        let amend = |given: &mut Given| {
+            given.overrides.clone_from(&self.robot.given);
+            self.site.iter().for_each(|path| given.name_file("site", path));
+            self.zones.iter().for_each(|path| given.name_file("zones", path));
+        };
         let settings = match &self.params {
             Some(path) => Settings::from_file_with(path, amend)?,
             None => {
@@ -134,8 +143,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let load = |path: Option<&PathBuf>| {
         path.map(|path| load_map(path).map(MapFile::into_values)).transpose()
     };
-    let zones = arguments.zones.as_ref().map_or_else(|| settings.read_zones(), read_zones)?;
-    let mut files = vec![Event::Zones(zones)];
+    let mut files = vec![Event::Zones(settings.read_zones()?)];
     files.extend(Event::of_files(
         map.map(MapFile::into_values),
         load(wiring.keep_out.as_ref())?,

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::json;
 use wideberth_core::{Costmap, Occupancy, Pose, Request};
-use wideberth_map::{Picture, write_atomically, write_map, write_zones};
+use wideberth_map::{Picture, station_entry, write_atomically, write_map, write_zones};
 use wideberth_service::{Answer, Refusal};
-use wideberth_settings::{Profile, Value};
+use wideberth_settings::{Profile, SITE_VERSION, Value, robot_rows};
 use wideberth_site::Outcome;
 
 use crate::console;
-use crate::scenario::file::VERSION;
-use crate::scenario::robot;
 
 pub(super) struct Moment {
     /// Such as `goal 3 at 93.50 s`.
@@ -32,8 +30,13 @@ pub(super) fn files_of(scenario: &Path) -> [PathBuf; 4] {
 }
 
 impl Moment {
-    pub(super) fn save(&self, picture: Option<&Path>, scenario: Option<&Path>) -> Result<()> {
-        picture.into_iter().try_for_each(|path| self.draw(path))?;
+    pub(super) fn save(
+        &self,
+        picture: Option<&Path>,
+        crop: Option<[f64; 4]>,
+        scenario: Option<&Path>,
+    ) -> Result<()> {
+        picture.into_iter().try_for_each(|path| self.draw(path, crop))?;
         scenario.into_iter().try_for_each(|path| self.write_scenario(path))?;
         for path in picture.into_iter().chain(scenario) {
             console::tell(format_args!("wrote {}: {}", path.display(), self.name));
@@ -51,10 +54,10 @@ impl Moment {
         Some((Request::new(start, goal).with_options(self.profile.plan), outcome))
     }
 
-    fn draw(&self, path: &Path) -> Result<()> {
+    fn draw(&self, path: &Path, crop: Option<[f64; 4]>) -> Result<()> {
         let recorded = self.recorded.iter().map(|pose| pose.position);
         let picture = Picture::new(&self.costmap).path(recorded, Picture::ORANGE, false);
-        let picture = picture.caption(format!(
+        let picture = crop.into_iter().fold(picture, Picture::crop).caption(format!(
             "{}. Crimson: sensed; orange: the last recorded path; blue: replayed",
             self.name
         ));
@@ -88,7 +91,7 @@ impl Moment {
         zones.remap(
             |cell| if cell == Occupancy::KeepOut { Occupancy::Occupied } else { Occupancy::Free },
         );
-        let mut head = json!({ "version": VERSION, "map": beside(map, &floor)? });
+        let mut head = json!({ "version": SITE_VERSION, "map": beside(map, &floor)? });
         if floor != *grid {
             head["keep_out"] = beside(mask, &zones)?.into();
         }
@@ -97,6 +100,9 @@ impl Moment {
             head["zones"] = name_of(&zone_file).into();
         }
         head["robot"] = self.robot();
+        for station in self.costmap.zones().stations() {
+            head["places"][&station.name] = station_entry(station);
+        }
         let [from, to] =
             [request.start, request.goal].map(|pose| [pose.position.x, pose.position.y, pose.yaw]);
         let expected = match outcome {
@@ -129,7 +135,7 @@ impl Moment {
         } else {
             &["footprint", "footprint_padding"]
         };
-        let rows = robot::rows().filter(|row| !unused.contains(&row.name));
+        let rows = robot_rows().filter(|row| !unused.contains(&row.name));
         let mut robot: serde_json::Value =
             rows.map(|row| (row.name, written(row.get(&profile)))).collect();
         // It may have been widened to hold another setting's robot.

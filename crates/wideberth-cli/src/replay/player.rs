@@ -19,7 +19,7 @@ use super::moment::Moment;
 use super::nav2_log::{self, Said};
 use super::topics::Topics;
 use crate::console;
-use crate::report::counted;
+use wideberth_map::counted;
 
 const TICK: Duration = Duration::from_millis(50);
 /// Longer than any goal waits for a transform or a map.
@@ -336,7 +336,9 @@ impl<'a> Player<'a> {
         );
         let goals = counted(self.goal_count, "goal");
         match (&self.moment, goal) {
-            (Some(moment), _) => moment.save(picture.as_deref(), scenario.as_deref())?,
+            (Some(moment), _) => {
+                moment.save(picture.as_deref(), self.arguments.crop.crop, scenario.as_deref())?
+            }
             (None, Some(number)) if *number > self.goal_count => {
                 bail!("there is no goal {number}; the bag holds {goals}{by_then}")
             }

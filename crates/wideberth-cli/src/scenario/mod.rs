@@ -1,15 +1,6 @@
 //! `wideberth test`: a team's maps and routes, checked as a test suite is.
 
-mod baseline;
-mod blame;
-pub(crate) mod file;
-mod fleet;
-mod judge;
 mod reports;
-pub(crate) mod robot;
-mod site;
-mod suite;
-mod verdict;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,26 +8,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use wideberth_settings::ParameterFile;
+use wideberth_settings::{ParameterFile, SiteFile};
+use wideberth_site::{Baseline, Setup, Sources, Suite, Tests, Verdict, baseline_path};
 
-use self::baseline::Baseline;
-use self::file::File;
 use self::reports::{Results, Run};
-use self::suite::Suite;
-use self::verdict::Verdict;
+use crate::loading::tell;
 use crate::options::Threads;
-use crate::{progress, report};
+use crate::{console, progress, report};
 
 /// A change that breaks every route must not take minutes to draw.
 const MOST_PICTURES: usize = 100;
 
-/// Run scenario files: routes with what is expected of them
+/// Run the tests of site files: routes with what is expected of them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wideberth test scenarios/
   wideberth test scenarios/office.yaml --record")]
 pub(crate) struct Arguments {
-    /// Scenario files, or folders to search for them
+    /// Site or scenario files, or folders to search for them
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
     /// Write today's results as each file's baseline, if all its cases pass
@@ -62,14 +51,11 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     for path in &arguments.paths {
         if path.is_dir() { find_scenarios(path, &mut paths)? } else { paths.push(path.clone()) }
     }
-    let files = paths.iter().map(|path| File::read(path)).collect::<Result<Vec<_>, _>>()?;
-    let filter = arguments.filter.as_deref().unwrap_or_default();
-    let suites = paths
-        .iter()
-        .zip(&files)
-        .map(|(path, file)| Suite::load(path, file, filter, !arguments.record))
-        .collect::<Result<Vec<_>>>()?;
-    let total: usize = suites.iter().map(Suite::len).sum();
+    let sites = paths.iter().map(|path| SiteFile::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let tests = sites.iter().map(Tests::of).collect::<Result<Vec<_>, _>>()?;
+    let suites = sites.iter().zip(&tests).map(|(site, tests)| load(arguments, site, tests));
+    let suites = suites.collect::<Result<Vec<_>>>()?;
+    let total: usize = suites.iter().map(Suite::case_count).sum();
     ensure!(total > 0, "no case was found, so nothing was tested");
 
     let bar = progress::bar(total);
@@ -79,7 +65,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         let verdicts = suite.run(pictures, || bar.inc(1))?;
         let is_drawn = !verdicts.is_empty() && run.len() < MOST_PICTURES;
         let overview = is_drawn.then(|| suite.overview(&verdicts)).transpose()?;
-        run.push(Results { path: suite.path, verdicts, overview });
+        run.push(Results { path: suite.path(), verdicts, overview });
     }
     drop(bar);
 
@@ -88,7 +74,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     for Results { path, verdicts, .. } in &run {
         if arguments.record && verdicts.iter().all(Verdict::has_passed) {
             let cases = verdicts.iter().map(|verdict| (verdict.name.as_str(), &verdict.recorded));
-            Baseline::write(&baseline::path_for(path), cases)?;
+            Baseline::write(&baseline_path(path), cases)?;
         }
     }
     reports::write(&arguments.report, &run, &summary)?;
@@ -104,6 +90,18 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
         writeln!(out, "\nreport: {}\n{summary}", arguments.report.join(reports::PAGE).display())?;
     }
     Ok(failed == 0)
+}
+
+/// Checks all that can be wrong with a file, before anything is planned.
+fn load<'a>(arguments: &Arguments, site: &SiteFile, tests: &'a Tests) -> Result<Suite<'a>> {
+    let path = site.path.display();
+    ensure!(tests.count()? > 0, "{path}: holds no case, nor two places to test the ways between");
+    let map = site.read_map().with_context(|| path.to_string())?;
+    map.warnings.iter().for_each(console::warn);
+    let setup = Setup::of_site(site, map, site.read_rules()?, &Sources::default(), tell)?;
+    let baseline =
+        if arguments.record { None } else { Baseline::read(&baseline_path(&site.path))? };
+    Ok(Suite::new(tests, setup, arguments.filter.as_deref().unwrap_or_default(), baseline)?)
 }
 
 fn list(path: &Path, verdicts: &[Verdict], is_recording: bool, out: &mut impl Write) -> Result<()> {
@@ -123,7 +121,7 @@ fn list(path: &Path, verdicts: &[Verdict], is_recording: bool, out: &mut impl Wr
     if is_recording {
         let all_passed = verdicts.iter().all(Verdict::has_passed);
         let what = if all_passed { "recorded" } else { "cases failed, so left as it was:" };
-        writeln!(out, "  {what} {}", baseline::path_for(path).display())?;
+        writeln!(out, "  {what} {}", baseline_path(path).display())?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use wideberth_map::{Picture, check_output, escape_markup, printable, write_atomically};
 
-use super::verdict::Verdict;
+use wideberth_site::Verdict;
 
 const JUNIT: &str = "junit.xml";
 pub(super) const PAGE: &str = "index.html";

@@ -100,6 +100,7 @@ impl Tracker {
         plan.duration = passage.duration;
         plan.zones = passage.zones;
         plan.min_clearance = verdict.clearance.map(|nearest| nearest.distance);
+        plan.tightest = verdict.clearance.map(|nearest| nearest.at);
         plan.crosses_unknown = crosses_unknown(costmap, &states);
         if *geometry == plan.route.geometry {
             plan.cost = plan.route.legs.iter().map(|leg| leg.price_on(costmap)).sum::<f64>()

@@ -11,6 +11,7 @@ use crate::map::{GridPoint, wrapped};
 use crate::search::SearchChoice;
 use crate::smoothing::{Pricer, length};
 use crate::steer::State;
+use crate::tolerance::{NOTICEABLE, SAME_PLACE};
 use crate::{Costmap, Path, PathShape};
 
 pub(super) fn assemble(
@@ -47,6 +48,7 @@ pub(super) fn assemble(
         optimal: search.is_optimal,
         guaranteed: !search.cuts_corners,
         min_clearance,
+        tightest: verdict.clearance.map(|nearest| nearest.at),
         goal_moved: legs[legs.len() - 1].moved * geometry.resolution(),
         crosses_unknown: crosses_unknown(costmap, &states),
         expanded: 0,
@@ -63,7 +65,7 @@ pub(super) fn assemble(
     })
 }
 
-/// The path, and the index at which each leg but the last ends.
+/// The path, and the index of each waypoint.
 fn path_of(
     costmap: &Costmap,
     request: &Request,
@@ -74,10 +76,11 @@ fn path_of(
     let mut path = escape.map(path_along).unwrap_or_default();
     path.escape_poses = path.poses.len().saturating_sub(1);
     let mut waypoints = Vec::new();
-    for (number, leg) in legs.iter().enumerate() {
-        waypoints.extend((number > 0).then(|| path.poses.len() - 1));
+    for leg in legs {
         path.join(path_along(leg));
+        waypoints.extend(leg.ends_at_a_stop.then(|| path.poses.len() - 1));
     }
+    waypoints.pop();
 
     // The ends are those that were asked for, without the rounding of their way through the grid.
     let (last, final_leg) = (path.poses.len() - 1, &legs[legs.len() - 1]);
@@ -88,7 +91,7 @@ fn path_of(
     if final_leg.moved == 0.0 {
         path.poses[last].position = request.goal.position;
     }
-    if !request.has_any_yaw(legs.len()) {
+    if !request.has_any_yaw(request.via.len() + 1) {
         path.poses[last].yaw = final_yaw(request, final_leg, path.poses[last].yaw);
     }
     (path, waypoints)
@@ -117,22 +120,34 @@ fn polyline_of(escape: Option<&Leg>, legs: &[Leg]) -> (Vec<State>, usize) {
     (states, escape.map_or(0, |way| way.vertices.len() - 1))
 }
 
-/// A disc's plan with one leg, which after its escape follows `vertices` instead.
+/// A disc's plan without waypoints, which follows `vertices` instead between its escape and its
+/// goal. Its approaches stay.
 pub(crate) fn rerouted(
     plan: &Plan,
     costmap: &Costmap,
     request: &Request,
-    vertices: Vec<GridPoint>,
+    mut vertices: Vec<GridPoint>,
 ) -> Option<Plan> {
-    let old = plan.route.legs.first()?;
+    let mut legs = plan.route.legs.clone();
+    let free = legs.iter().position(|leg| leg.approach.is_none())?;
+    let old = &legs[free];
+    if legs.len() > 1 {
+        for line in legs.iter().filter(|leg| leg.approach.is_some()) {
+            let station = if line.ends_at_a_stop { line.end().at } else { line.vertices[0] };
+            let reach = length(&line.vertices) + NOTICEABLE;
+            vertices.retain(|at| (at - station).norm() > reach);
+        }
+        vertices = [&[old.vertices[0]], &vertices[..], &[old.end().at]].concat();
+        vertices.dedup_by(|a, b| (*a - *b).norm() < SAME_PLACE);
+    }
     let way_out = costmap.on_grid(plan.path.positions().take(plan.path.escape_poses + 1));
     let escape = (way_out.len() > 1).then(|| Leg::of_polyline(old.asked, way_out, 0.0));
     let price = Pricer::new(costmap).price_of(&vertices);
-    let leg = Leg { moved: old.moved, ..Leg::of_polyline(old.asked, vertices, price) };
+    legs[free] = Leg { vertices, price, excess: 0.0, grid_cost: price, ..old.clone() };
     let mut request = request.clone();
     request.options.shape = PathShape::Smooth;
     let search = SearchReport::new(SearchChoice::exact(costmap).algorithm);
-    let new = assemble(costmap, &request, &search, escape, vec![leg]).ok()?;
+    let new = assemble(costmap, &request, &search, escape, legs).ok()?;
     Some(Plan {
         expanded: plan.expanded,
         planning_time: plan.planning_time,

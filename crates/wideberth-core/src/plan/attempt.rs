@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::f64::consts::PI;
 use std::time::Instant;
 
+use super::approach::Line;
 use super::assemble::assemble;
 use super::motion_model::{MotionModel, Rejoined, fresh_leg};
 use super::route::{Leg, Route};
@@ -22,6 +23,18 @@ pub(super) struct Attempt<'a, M> {
     leg_number: usize,
     /// Whether a leg of the previous plan is still of use, whose waypoints were then chosen well.
     has_kept_a_leg: bool,
+}
+
+/// What a leg leads to. The entry of an approach must be met exactly.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Waypoint,
+    Goal,
+    Entry,
+}
+
+fn end_of(start: Target, legs: &[Leg]) -> Target {
+    legs.last().map_or(start, |leg| leg.end().into())
 }
 
 impl<'a, M: MotionModel> Attempt<'a, M> {
@@ -91,36 +104,110 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         self.leg_ends = Some([start, stops[0]]);
         let escape = self.escape(&start, &stops[0])?;
         let start = escape.as_ref().map_or(start, |way| way.end().into());
-        let end_of = |legs: &[Leg]| legs.last().map_or(start, |leg| leg.end().into());
+        let options = &self.request.options;
 
         let mut legs: Vec<Leg> = Vec::with_capacity(stops.len());
-        for goal in &stops {
-            let from = end_of(&legs);
-            self.leg_number = legs.len() + 1;
-            self.leg_ends = Some([from, *goal]);
-            let is_last = legs.len() + 1 == stops.len();
-            let leg = if is_last { self.last_leg(&from, goal) } else { self.leg(&from, goal) };
-            let may_do_better = match &leg {
-                Ok(_) => !self.has_kept_a_leg,
-                Err(failure) => failure.status == Status::NoPath,
-            };
-            if let Some((arrival, before)) = legs.split_last().filter(|_| may_do_better)
-                && let goal = leg.as_ref().map_or(goal, |leg| &leg.asked)
-                && let Some(both) = self.model.pass_another_way(
-                    &end_of(before),
-                    arrival,
-                    leg.as_ref().ok(),
-                    goal,
-                )?
+        let mut entered: Option<Line<'_>> = None;
+        for (number, stop) in (1..).zip(&stops) {
+            self.leg_number = number;
+            let from = end_of(start, &legs);
+            let into = Line::to(self.costmap, stop);
+            let left = std::mem::replace(&mut entered, into);
+            let previous = self.previous.filter(|_| number == 1);
+            if let Some(leg) =
+                into.and_then(|it| it.rest_of_arrival(&from, stop, options, previous))
             {
-                legs.pop();
-                legs.extend(both);
-            } else {
-                legs.push(leg?);
+                legs.push(leg);
+                continue;
             }
+            let arrival = into.map(|line| self.arrival(&line, &from, stop)).transpose()?;
+            self.leg_ends = None;
+            legs.extend(match left {
+                Some(line) => Some(line.departure(&from)?),
+                None if number == 1 => self.first_departure(&from, into, &stops)?,
+                None => None,
+            });
+            match into {
+                Some(line) => self.go_on(start, &mut legs, &line.entry(), End::Entry)?,
+                None if number == stops.len() => self.go_on(start, &mut legs, stop, End::Goal)?,
+                None => self.go_on(start, &mut legs, stop, End::Waypoint)?,
+            }
+            legs.extend(arrival);
         }
-        let legs = legs.into_iter().map(|leg| self.model.finish(leg)).collect();
+        let finished = |leg: Leg| if leg.approach.is_some() { leg } else { self.model.finish(leg) };
+        let legs = legs.into_iter().map(finished).collect();
         assemble(self.costmap, self.request, &self.model.report(), escape, legs)
+    }
+
+    /// Adds the leg to `goal`. It may also change how the waypoint before it is passed.
+    fn go_on(
+        &mut self,
+        start: Target,
+        legs: &mut Vec<Leg>,
+        goal: &Target,
+        end: End,
+    ) -> Result<(), Failure> {
+        let from = end_of(start, legs);
+        self.leg_ends = Some([from, *goal]);
+        let leg = match end {
+            End::Waypoint => self.leg(&from, goal),
+            End::Goal => self.last_leg(&from, goal),
+            End::Entry => self.kept_or_fresh_leg(&from, goal, 0.0),
+        };
+        let may_do_better = match &leg {
+            Ok(_) => !self.has_kept_a_leg,
+            Err(failure) => failure.status == Status::NoPath,
+        };
+        if let Some((arrival, before)) = legs.split_last()
+            && may_do_better
+            && arrival.approach.is_none()
+            && let goal = leg.as_ref().map_or(goal, |leg| &leg.asked)
+            && let earlier = end_of(start, before)
+            && let Some(both) =
+                self.model.pass_another_way(&earlier, arrival, leg.as_ref().ok(), goal)?
+            && (end != End::Entry || both[1].moved == 0.0)
+        {
+            legs.pop();
+            legs.extend(both);
+        } else {
+            legs.push(leg?);
+        }
+        legs.last_mut().expect("one was just added").ends_at_a_stop = end != End::Entry;
+        Ok(())
+    }
+
+    /// A station at which the robot does not fit at all is explained as any such goal is.
+    fn arrival(&mut self, line: &Line<'_>, from: &Target, stop: &Target) -> Result<Leg, Failure> {
+        line.arrival(stop, &self.request.options).map_err(|failure| {
+            let fits = self.model.fits(stop);
+            self.leg_ends = (!fits).then_some([*from, *stop]);
+            if fits { failure } else { self.model.blocked(Status::GoalBlocked, &stop.state) }
+        })
+    }
+
+    /// The way out of the station at which the robot starts, if it does.
+    fn first_departure(
+        &self,
+        start: &Target,
+        into: Option<Line<'_>>,
+        stops: &[Target],
+    ) -> Result<Option<Leg>, Failure> {
+        let stays = (stops[0].state.at - start.state.at).norm() < SAME_PLACE;
+        let Some(line) = Line::under(self.costmap, start).filter(|_| !stays) else {
+            return Ok(None);
+        };
+        // A robot whose route only passes over the line must not be sent back at each replan.
+        let is_passing = self.previous.is_some_and(|route| {
+            let goal = route.geometry.world(route.legs[route.legs.len() - 1].asked.state.at);
+            (goal - self.request.goal.position).norm() < SAME_PLACE
+                && route.legs[0].approach.is_none_or(|leg| !leg.is_departure)
+                && into.is_none_or(|into| !into.is_of_the_same_station(&line))
+        });
+        match line.departure(start) {
+            _ if is_passing => Ok(None),
+            Err(_) if !line.is_at_the_station(start) => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
     /// `number` counts the stops, from 0 for the start.
@@ -177,7 +264,8 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
     }
 
     fn leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
-        let exact = self.kept_or_fresh_leg(from, goal);
+        let tolerance = self.request.options.tolerance / self.costmap.geometry().resolution();
+        let exact = self.kept_or_fresh_leg(from, goal, tolerance);
         match &exact {
             Err(failure) if failure.cause == Cause::Cancelled => exact,
             _ => self.model.arrive_simply(from, goal, exact.as_ref().ok()).map_or(exact, Ok),
@@ -187,10 +275,17 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
     /// The one rule for keeping a route: the old leg stays while it is safe, ends as near to its
     /// goal as a fresh one, and is not dearer than that by more than the `replan_margin`.
     /// The model spares the comparison where its outcome is known, and during a manoeuvre.
-    fn kept_or_fresh_leg(&mut self, from: &Target, goal: &Target) -> Result<Leg, Failure> {
+    fn kept_or_fresh_leg(
+        &mut self,
+        from: &Target,
+        goal: &Target,
+        tolerance: f64,
+    ) -> Result<Leg, Failure> {
         let options = &self.request.options;
-        let tolerance = options.tolerance / self.costmap.geometry().resolution();
-        let rejoined = self.rejoin(from, goal);
+        let rejoined = self.rejoin(from, goal).filter(|rejoined| {
+            let (Rejoined::Stands(kept) | Rejoined::InDoubt(kept)) = rejoined;
+            tolerance > 0.0 || kept.moved == 0.0
+        });
         self.has_kept_a_leg |= rejoined.is_some();
         let kept = match rejoined {
             None => return fresh_leg(&mut self.model, from, goal, tolerance),
@@ -232,8 +327,9 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         let likeliest =
             (route.legs.len() + self.leg_number).saturating_sub(self.request.via.len() + 2);
         let (before, from_there) = route.legs.split_at(likeliest);
-        let mut to_this_goal = (from_there.iter().chain(before))
-            .filter(|leg| (leg.asked.state.at - asked).norm() < SAME_PLACE);
+        let mut to_this_goal = (from_there.iter().chain(before)).filter(|leg| {
+            leg.approach.is_none() && (leg.asked.state.at - asked).norm() < SAME_PLACE
+        });
         to_this_goal.find_map(|old| {
             let old = match route.geometry == *geometry {
                 true => Cow::Borrowed(old),

@@ -32,7 +32,6 @@ impl Explainer<'_> {
             return Ok(());
         }
         if let Some(bottleneck) = self.bottleneck()? {
-            self.check_offer(bottleneck.largest_radius, failure)?;
             failure.cause = Cause::TooNarrow;
             failure.at = Some(bottleneck.at);
             failure.bottleneck = Some(Box::new(bottleneck));
@@ -84,18 +83,6 @@ impl Explainer<'_> {
         let Some(ends) = ends else { return Ok(None) };
         let corners = fewest_breaches(costmap, ends.map(|end| end.node), self.interrupt)?;
         Ok(corners.map(|corners| access.thread(start, ends, &corners, self.goal)))
-    }
-
-    /// Names a one-way zone that would stop the smaller robot that is offered.
-    fn check_offer(&mut self, radius: f64, failure: &mut Failure) -> Result<(), Stop> {
-        if self.costmap.zone_map().is_directed()
-            && let Some((small, start)) = self.smaller(radius)?
-            && let Ok(small) = self.costmap.remade(small.grid().clone(), small.options())
-            && let Some(path) = self.least_unlawful_way(&small, start)?
-        {
-            failure.blame_one_way(&small, &path);
-        }
-        Ok(())
     }
 
     /// The graph of a smaller robot, on the same distance field.
@@ -291,15 +278,28 @@ impl Explainer<'_> {
         Ok(found.map(|found| access.thread(start, ends, &found.corners, self.goal)))
     }
 
-    /// The end that lies in the smaller space.
+    /// The end that lies in the smaller space, unless the other lies outside the building.
     fn enclosed_end(&self) -> (Cause, GridPoint) {
-        let graph = self.graph_for(0.0);
+        /// In square metres. Walls round less than this are no building.
+        const SMALLEST_BUILDING: f64 = 15.0;
+        let (graph, geometry) = (self.graph_for(0.0), self.costmap.geometry());
+        let region = |position: GridPoint| {
+            self.access(&graph, 0.0).attachments(position).first().map(|way| way.component)
+        };
         let area = |position: GridPoint| -> usize {
-            let own =
-                self.access(&graph, 0.0).attachments(position).first().map(|way| way.component);
+            let own = region(position);
             graph.1.runs().filter(|run| Some(run.2) == own).map(|run| run.1.len()).sum()
         };
-        if 2 * area(self.start) < area(self.goal) {
+        let [right, top] = [geometry.width(), geometry.height()].map(|side| side as f64 - 0.5);
+        let corners = [[0.5, 0.5], [right, 0.5], [0.5, top], [right, top]];
+        let is_outside = (corners.into_iter().map(|corner| geometry.from_grid(corner)))
+            .all(|corner| region(geometry.grid_point(corner)) == region(self.goal));
+        let cell = geometry.cell_at(geometry.world(self.goal));
+        let is_unknown = cell.is_some_and(|at| self.costmap.grid().get(at) == Occupancy::Unknown);
+        let indoors = area(self.start) as f64 * geometry.resolution().powi(2);
+        if is_outside && (is_unknown || indoors >= SMALLEST_BUILDING) {
+            (Cause::GoalWalledOut, self.goal)
+        } else if 2 * area(self.start) < area(self.goal) {
             (Cause::StartWalledIn, self.start)
         } else {
             (Cause::GoalWalledIn, self.goal)

@@ -66,6 +66,8 @@ pub enum Cause {
     TooNarrow,
     /// Obstacles enclose the goal.
     GoalWalledIn,
+    /// The goal lies outside the building that the start is in.
+    GoalWalledOut,
     /// Obstacles enclose the start.
     StartWalledIn,
     /// The only way crosses unknown space.
@@ -96,6 +98,8 @@ pub enum Cause {
     OneWay,
     /// Other robots are in the way. See [`Failure::in_the_way`].
     Traffic,
+    /// The straight line into or out of a station cannot be driven. See [`Failure::station`].
+    Approach,
 }
 
 impl Cause {
@@ -105,6 +109,7 @@ impl Cause {
             Self::Unexplained => "unexplained",
             Self::TooNarrow => "too_narrow",
             Self::GoalWalledIn => "goal_walled_in",
+            Self::GoalWalledOut => "goal_walled_out",
             Self::StartWalledIn => "start_walled_in",
             Self::UnknownSpace => "unknown_space",
             Self::KeepOut => "keep_out",
@@ -120,6 +125,7 @@ impl Cause {
             Self::SearchLimit => "search_limit",
             Self::OneWay => "one_way",
             Self::Traffic => "traffic",
+            Self::Approach => "approach",
         }
     }
 }
@@ -149,12 +155,17 @@ pub struct Failure {
     pub nearest_usable: Option<Point2<f64>>,
     /// The name of the zone at fault.
     pub zone: Option<String>,
+    /// The name of the station whose approach is at fault.
+    pub station: Option<String>,
     /// The names of the robots that stand on its way, or will.
     pub in_the_way: Vec<String>,
     /// The time to the verdict, without that to explain it.
     pub planning_time: Duration,
     /// Whether the leg that failed ends at a waypoint.
     pub(crate) is_to_waypoint: bool,
+    /// What the trip would meet next if unknown space were allowed, or the robot were as small as
+    /// the bottleneck asks. That remedy is then not offered.
+    pub(crate) despite_remedy: Option<Box<Failure>>,
 }
 
 impl Failure {
@@ -198,6 +209,8 @@ impl Failure {
             obstacle: None,
             nearest_usable: None,
             zone: None,
+            station: None,
+            despite_remedy: None,
             in_the_way: Vec::new(),
             planning_time: Duration::ZERO,
             is_to_waypoint: false,

@@ -1,5 +1,6 @@
 //! From a request to a checked plan, or to a failure that says why there is none.
 
+mod approach;
 mod assemble;
 mod attempt;
 mod batch;
@@ -11,6 +12,7 @@ mod motion_model;
 mod planner;
 mod rejoin;
 mod relocate;
+mod remedies;
 mod request;
 mod result;
 mod route;

@@ -1,10 +1,11 @@
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::attempt::Attempt;
 use super::disc::DiscModel;
+use super::remedies::try_remedies;
 use super::route::Route;
 use super::steered::SteeredModel;
-use super::{Cause, Failure, Plan, PlanOptions, Request, Status};
+use super::{Failure, Plan, PlanOptions, Request};
 use crate::search::{Searcher, Watcher};
 use crate::steer::SearchMemory;
 use crate::{Costmap, Step};
@@ -37,8 +38,7 @@ impl Planner {
 
     /// The best path for `request`. It does not depend on what this planner did before.
     pub fn plan(&mut self, costmap: &Costmap, request: &Request) -> Result<Plan, Failure> {
-        self.run(costmap, request, None, None)
-            .map_err(|failure| self.blame_escape(failure, costmap, request))
+        self.run_and_try_remedies(costmap, request, None)
     }
 
     /// Like [`Planner::plan`], for a robot that is following `previous`.
@@ -52,8 +52,7 @@ impl Planner {
         request: &Request,
         previous: &Plan,
     ) -> Result<Plan, Failure> {
-        self.run(costmap, request, Some(&previous.route), None)
-            .map_err(|failure| self.blame_escape(failure, costmap, request))
+        self.run_and_try_remedies(costmap, request, Some(&previous.route))
     }
 
     /// Like [`Planner::plan`], and tells `watcher` of each step of the search.
@@ -89,28 +88,25 @@ impl Planner {
         }
     }
 
-    /// Names the one-way zone that bars a blocked start's way out, if one does.
-    fn blame_escape(
+    fn run_and_try_remedies(
         &mut self,
-        mut failure: Failure,
         costmap: &Costmap,
         request: &Request,
-    ) -> Failure {
-        if failure.status == Status::StartBlocked
-            && request.options.explain
-            && costmap.zone_map().is_directed()
-            && let timeout =
-                request.options.timeout.map(|all| all.saturating_sub(failure.planning_time))
-            && timeout != Some(Duration::ZERO)
-            && let Ok(open) = Costmap::new(costmap.grid().clone(), costmap.options())
-            && let request =
-                request.clone().with_options(PlanOptions { timeout, ..request.options })
-            && let Ok(plan) = self.plan(&open, &request)
-            && let escape = costmap.on_grid(plan.path.positions().take(plan.path.escape_poses + 1))
-            && let Some(at) = failure.blame_one_way(costmap, &escape)
-        {
-            (failure.cause, failure.at) = (Cause::OneWay, Some(at));
+        previous: Option<&Route>,
+    ) -> Result<Plan, Failure> {
+        let began = Instant::now();
+        let mut outcome = self.run(costmap, request, previous, None);
+        if let (Err(failure), true) = (&mut outcome, request.options.explain) {
+            let timeout = request.options.timeout;
+            let is_in_time = || timeout.is_none_or(|all| began.elapsed() < all);
+            try_remedies(failure, costmap, |make_costmap| {
+                let other = is_in_time().then(make_costmap)??;
+                let timeout = timeout.map(|all| all.saturating_sub(began.elapsed()));
+                let request =
+                    request.clone().with_options(PlanOptions { timeout, ..request.options });
+                Some(self.run(&other, &request, None, None))
+            });
         }
-        failure
+        outcome
     }
 }

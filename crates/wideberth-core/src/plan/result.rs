@@ -1,6 +1,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use nalgebra::Point2;
+
 use super::route::Route;
 use crate::unit::InUnit;
 use crate::{Algorithm, Outline, Path, Unit};
@@ -34,6 +36,8 @@ pub struct Plan {
     /// The exact least distance to an obstacle after the escape, in metres. The map's edge
     /// counts, so a plan always has one. It is that of a disc's centre, and of the swept body of a robot that steers.
     pub min_clearance: Option<f64>,
+    /// Where the robot is when it comes that near.
+    pub tightest: Option<Point2<f64>>,
     /// How far the goal was moved within the tolerance, in metres.
     pub goal_moved: f64,
     /// Whether any part of the robot passes over unknown cells.

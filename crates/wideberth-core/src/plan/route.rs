@@ -38,7 +38,8 @@ pub(crate) fn room_along(legs: &[Leg], costmap: &Costmap) -> u64 {
     vertices.map(|&at| u64::from(costmap.field().squared_at(at))).sum()
 }
 
-/// The way to one waypoint, to the goal, or out of an obstacle. Its lengths are in cells.
+/// The way to one waypoint or to the goal, along an approach, or out of an obstacle. Its lengths
+/// are in cells.
 #[derive(Clone, Debug)]
 pub(crate) struct Leg {
     /// Where it was asked to end.
@@ -57,6 +58,17 @@ pub(crate) struct Leg {
     pub(crate) excess: f64,
     /// The cost of the grid path that it was smoothed from; else its price.
     pub(crate) grid_cost: f64,
+    /// Set if it leads into or out of a station.
+    pub(crate) approach: Option<OnApproach>,
+    /// Whether it ends at a waypoint or the goal, and not at the entry of an approach.
+    pub(crate) ends_at_a_stop: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OnApproach {
+    /// The station's, in the map's frame. A disc keeps it even while it backs up.
+    pub(crate) yaw: f64,
+    pub(crate) is_departure: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +89,8 @@ impl Leg {
             price,
             excess: 0.0,
             grid_cost: price,
+            approach: None,
+            ends_at_a_stop: true,
         }
     }
 
@@ -124,6 +138,9 @@ impl Leg {
         append_poses(geometry, &self.vertices, spacing, &mut poses);
         let yaw = poses.last().map_or(yaw, |pose| pose.yaw);
         poses.push(Pose { position: geometry.world(self.end().at), yaw });
+        if let Some(approach) = self.approach {
+            poses.iter_mut().for_each(|pose| pose.yaw = approach.yaw);
+        }
         Path::new(poses)
     }
 

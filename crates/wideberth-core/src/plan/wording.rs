@@ -45,10 +45,43 @@ impl Failure {
         if self.misfit.is_some() {
             return write!(f, " for the width of its body");
         }
-        write!(f, ", and a radius of {} {unit} would ", gap.largest_radius)?;
-        match self.zone.as_deref().filter(|_| self.cause == Cause::TooNarrow) {
-            Some(name) => write!(f, "fit, but only against the one-way zone `{name}`"),
-            None => write!(f, "pass"),
+        let Some(next) = self.despite_remedy.as_ref().filter(|_| self.cause == Cause::TooNarrow)
+        else {
+            return write!(f, ", and a radius of {} {unit} would pass", gap.largest_radius);
+        };
+        write!(f, ". A smaller robot has no path either, since ")?;
+        next.write_cause(f, unit)
+    }
+
+    fn write_unknown_remedy(&self, f: &mut fmt::Formatter<'_>, unit: Unit) -> fmt::Result {
+        match &self.despite_remedy {
+            Some(next) => {
+                write!(f, ". To allow unknown space is not enough, since then ")?;
+                next.write_cause(f, unit)
+            }
+            None => write!(f, "; set `unknown` to `avoid` or `free` to allow that"),
+        }
+    }
+
+    fn write_approach(&self, f: &mut fmt::Formatter<'_>, at: Place) -> fmt::Result {
+        let way = if self.status == Status::GoalBlocked { "into" } else { "out of" };
+        write!(f, "the straight line {way} `{}` ", self.station.as_deref().unwrap_or_default())?;
+        match (&self.obstacle, &self.zone) {
+            (Some(near), _) => {
+                write!(f, "comes too near {} at {}", self.name_of(near), Place(near.obstacle))
+            }
+            (None, Some(zone)) => write!(f, "runs against the one-way zone `{zone}` at {at}"),
+            (None, None) => write!(f, "cannot be driven from {at}"),
+        }
+    }
+
+    fn name_of(&self, obstacle: &Clearance) -> String {
+        match obstacle.kind {
+            None => "the map's edge".into(),
+            Some(Occupancy::Unknown) => "unknown space".into(),
+            Some(Occupancy::KeepOut) => self.keep_out_zone(),
+            Some(Occupancy::Sensed) => "a sensed obstacle".into(),
+            Some(_) => "an obstacle".into(),
         }
     }
 
@@ -60,14 +93,7 @@ impl Failure {
         unit: Unit,
     ) -> fmt::Result {
         let is_start = self.status == Status::StartBlocked;
-        let zone = self.keep_out_zone();
-        let what = match obstacle.kind {
-            None => "the map's edge",
-            Some(Occupancy::Unknown) => "unknown space",
-            Some(Occupancy::KeepOut) => &zone,
-            Some(Occupancy::Sensed) => "a sensed obstacle",
-            Some(_) => "an obstacle",
-        };
+        let what = self.name_of(obstacle);
         let end = if is_start { "start" } else { self.far_end() };
         if let Some(misfit) = &self.misfit {
             write!(
@@ -110,7 +136,7 @@ impl Failure {
         }
         match obstacle.kind {
             None => write!(f, "; the whole robot must stay on the map"),
-            Some(Occupancy::Unknown) => write!(f, "; {ALLOW_UNKNOWN}"),
+            Some(Occupancy::Unknown) => self.write_unknown_remedy(f, unit),
             Some(Occupancy::KeepOut) if is_start => {
                 write!(f, "; set `leave_keep_out` to let the robot drive out")
             }
@@ -118,8 +144,6 @@ impl Failure {
         }
     }
 }
-
-const ALLOW_UNKNOWN: &str = "set `unknown` to `avoid` or `free` to allow that";
 
 #[derive(Clone, Copy)]
 struct Place(Point2<f64>);
@@ -150,6 +174,10 @@ impl Failure {
         if let Some(leg) = self.leg {
             write!(f, "leg {leg}: ")?;
         }
+        self.write_cause(f, unit)
+    }
+
+    fn write_cause(&self, f: &mut fmt::Formatter<'_>, unit: Unit) -> fmt::Result {
         let at = Place(self.at.unwrap_or_default());
         let zone = self.keep_out_zone();
         let lift_zone = match self.zone {
@@ -181,11 +209,18 @@ impl Failure {
                     self.far_end()
                 )
             }
+            (Cause::GoalWalledOut, ..) => write!(
+                f,
+                "the {} {at} is walled out: it lies outside the walls that enclose the start",
+                self.far_end()
+            ),
+            (Cause::Approach, ..) => self.write_approach(f, at),
             (Cause::StartWalledIn, ..) => {
                 write!(f, "the start {at} is walled in: no robot of any size can leave")
             }
             (Cause::UnknownSpace, ..) => {
-                write!(f, "the only way crosses unknown space near {at}; {ALLOW_UNKNOWN}")
+                write!(f, "the only way crosses unknown space near {at}")?;
+                self.write_unknown_remedy(f, unit)
             }
             (Cause::KeepOut, ..) => {
                 write!(f, "the only way crosses {zone} near {at}; {lift_zone}")

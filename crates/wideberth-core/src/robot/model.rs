@@ -96,13 +96,24 @@ impl Robot {
     }
 
     /// The index of the first pose from which the robot cannot drive to the next, and why. It
-    /// allows for 0.05 rad of slip, and for turns that are 2% too tight.
-    pub(crate) fn first_undrivable(&self, path: &[Pose]) -> Option<(usize, Undrivable)> {
+    /// allows for 0.05 rad of slip, and for turns that are 2% too tight. Where `may_back_up` says so,
+    /// it may do that whatever `reverse` is.
+    pub(crate) fn first_undrivable(
+        &self,
+        path: &[Pose],
+        may_back_up: impl Fn(&Pose) -> bool,
+    ) -> Option<(usize, Undrivable)> {
         let radius = if self.motion() == Drive::Car { self.turning_radius } else { 0.0 };
         let is_bound = matches!(self.motion(), Drive::Differential | Drive::Car);
         let mut steps = path.windows(2).enumerate().filter(|_| is_bound);
         steps.find_map(|(index, step)| {
-            Some((index, drivable::fault(&step[0], &step[1], radius, self.reverse)?))
+            let fault = |may_reverse| drivable::fault(&step[0], &step[1], radius, may_reverse);
+            match fault(self.reverse)? {
+                Undrivable::Backwards if step.iter().all(&may_back_up) => {
+                    Some((index, fault(true)?))
+                }
+                other => Some((index, other)),
+            }
         })
     }
 

@@ -20,9 +20,8 @@ mod way_out;
 pub(crate) use arrival::arrival;
 pub(crate) use curves::Target;
 pub(crate) use drawn::DrawnOutline;
-#[cfg(test)]
-pub(crate) use motion::Motion;
-pub(crate) use motion::{Segment, State, states_along};
+
+pub(crate) use motion::{Motion, Segment, State, states_along};
 pub(crate) use overlap::{first_new_obstacle, shrunk_to_fit};
 pub(crate) use rejoin::{manoeuvre, rejoin};
 pub(crate) use relax::{kept_to_a_side, relaxed};

@@ -202,10 +202,19 @@ fn by_way_of(trip: &Trip<'_>, stops: &[Stop], room: f64) -> Request {
     request.options.use_final_approach_orientation = request.has_any_yaw(1);
     request.options.explain = false;
     request.any_yaw.retain(|&stop| stop == 0);
+    // The planner itself finds the way between an approach and the sketch.
+    let stations = agent.costmap.zones().stations().iter();
+    let approaches = stations.filter_map(|at| Some((at.pose.position, at.approach?.length + room)));
+    let ends = [request.start.position, request.goal.position];
+    let at_the_ends: Vec<_> = approaches
+        .filter(|(at, reach)| ends.iter().any(|end| (end - at).norm() < *reach))
+        .collect();
     for stop in stops {
         let at = agent.costmap.geometry().world(stop.at);
         let before = request.via.last().unwrap_or(&request.start);
-        if [before, &request.goal].iter().all(|pose| (pose.position - at).norm() > room) {
+        if [before, &request.goal].iter().all(|pose| (pose.position - at).norm() > room)
+            && at_the_ends.iter().all(|(station, reach)| (station - at).norm() > *reach)
+        {
             request.via.push(Pose::new(at.x, at.y, 0.0));
             request.any_yaw.push(request.via.len());
         }

@@ -1,6 +1,7 @@
 //! Zones as masks, for programs that know only grids.
 
-use super::zone::{ZoneKind, Zones};
+use super::rules::Zones;
+use super::zone::ZoneKind;
 use super::zone_map::ZoneMap;
 use crate::{Cell, Geometry, OccupancyGrid};
 

@@ -3,10 +3,14 @@
 mod area;
 mod masks;
 mod preferred;
+mod rules;
 mod seam;
+mod station;
 mod zone;
 mod zone_map;
 
 pub(crate) use preferred::Preferred;
-pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone, ZoneKind, Zones};
+pub use rules::{MAX_ZONES, Zones};
+pub use station::{Approach, Station};
+pub use zone::{MAX_ZONE_CORNERS, Zone, ZoneKind};
 pub(crate) use zone_map::{Extent, OneWay, ZoneMap};

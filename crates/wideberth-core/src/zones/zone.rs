@@ -1,13 +1,8 @@
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use nalgebra::Point2;
 
 use crate::Error;
 use crate::robot::polygon::{self, Corner};
 
-/// The most zones of one site.
-pub const MAX_ZONES: usize = 1000;
 /// The most corners of one zone.
 pub const MAX_ZONE_CORNERS: usize = 200;
 /// The most metres that a corner may lie from the frame's origin.
@@ -69,13 +64,8 @@ impl Zone {
     /// The polygon may be concave, and its corners may run either way round.
     pub fn new(name: &str, kind: ZoneKind, corners: &[[f64; 2]]) -> Result<Self, Error> {
         let refuse = |cause: String| Error::Zone { name: name.into(), cause };
-        if name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
-            let cause = format!("a name needs from 1 to {LONGEST_NAME} characters");
-            return Err(Error::Zone { name: name.chars().take(20).collect(), cause });
-        }
-        if name.contains(char::is_control) {
-            return Err(refuse("its name holds a line break or a control character".into()));
-        }
+        check_name(name)
+            .map_err(|cause| Error::Zone { name: name.chars().take(20).collect(), cause })?;
         kind.validate().map_err(|error| refuse(error.to_string()))?;
         let corners = polygon::simple(corners, MAX_ZONE_CORNERS, FARTHEST)
             .map_err(|cause| refuse(format!("its polygon {cause}")))?;
@@ -128,29 +118,12 @@ impl Zone {
     }
 }
 
-/// The zones of a site, each with a name of its own. It is cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Zones(Arc<[Zone]>);
-
-impl Zones {
-    /// Refuses a repeated name, and more than [`MAX_ZONES`].
-    pub fn new(zones: Vec<Zone>) -> Result<Self, Error> {
-        Error::check_range("the number of zones", zones.len() as f64, 0.0, MAX_ZONES as f64)?;
-        let mut names = BTreeSet::new();
-        match zones.iter().find(|zone| !names.insert(zone.name())) {
-            Some(zone) => Err(Error::Zone {
-                name: zone.name.clone(),
-                cause: "another zone has that name".into(),
-            }),
-            None => Ok(Self(zones.into())),
-        }
-    }
-}
-
-impl std::ops::Deref for Zones {
-    type Target = [Zone];
-
-    fn deref(&self) -> &[Zone] {
-        &self.0
+fn check_name(name: &str) -> Result<(), String> {
+    if name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
+        Err(format!("a name needs from 1 to {LONGEST_NAME} characters"))
+    } else if name.contains(char::is_control) {
+        Err("its name holds a line break or a control character".into())
+    } else {
+        Ok(())
     }
 }

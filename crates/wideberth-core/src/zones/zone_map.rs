@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::area::Area;
 use super::preferred::Preferred;
+use super::rules::Zones;
 use super::seam::{Seam, seams};
-use super::zone::{Zone, ZoneKind, Zones};
+use super::zone::{Zone, ZoneKind};
 use crate::map::{Cell, CellRect, Geometry, GridPoint, OccupancyGrid, code};
 use crate::robot::polygon::{bounds, left_of};
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};

@@ -1,6 +1,7 @@
 //! The crate's tests, in one program, since each program takes long to build.
 #![allow(unreachable_pub)]
 
+mod approaches;
 mod bodies;
 mod classic;
 mod common;

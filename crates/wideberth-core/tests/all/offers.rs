@@ -177,3 +177,51 @@ fn a_message_tells_a_sensed_obstacle_from_a_wall_and_a_waypoint_from_the_goal() 
         );
     }
 }
+
+#[test]
+fn unknown_space_and_a_smaller_radius_are_offered_only_where_they_work() {
+    let mut counts = [0; 4];
+    for seed in 0..500 {
+        let rng = &mut Rng::with_seed(seed);
+        let grid = random_map(rng);
+        let corners = [(); 3].map(|()| random_pose(rng, grid.geometry()).position.into());
+        let lane = Zone::new("lane", ZoneKind::OneWay(6.0 * rng.f64()), &corners).unwrap();
+        let zones = Zones::new(vec![lane]).unwrap();
+        let options = CostmapOptions::for_radius(0.1 + 0.2 * rng.f64());
+        let on = |options| Costmap::with_zones(grid.clone(), &options, &zones).unwrap();
+        let costmap = on(options.clone());
+        for _ in 0..6 {
+            let [start, goal] = [(); 2].map(|()| random_pose(rng, grid.geometry()));
+            let request = Request::new(start, goal);
+            let Err(failure) = Planner::new().plan(&costmap, &request) else { continue };
+            let whole = failure.to_string();
+            let (message, is_withheld) = match whole.split_once(", since") {
+                Some((before, _)) => (before, true),
+                None => (&*whole, false),
+            };
+            let mut offered = options.clone();
+            if failure.cause == Cause::TooNarrow {
+                offered.robot.radius = failure.bottleneck.as_ref().unwrap().largest_radius;
+            } else if message.contains("unknown space") && failure.cause != Cause::UnknownAndKeepOut
+            {
+                offered.unknown = Unknown::Avoid;
+            } else {
+                continue;
+            }
+            let works = Planner::new().plan(&on(offered), &request).is_ok();
+            assert_eq!(works, !is_withheld, "seed {seed}: {whole}");
+            counts[2 * usize::from(failure.cause == Cause::TooNarrow) + usize::from(works)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 3), "{counts:?}");
+}
+
+#[test]
+fn a_goal_outside_the_building_is_walled_out_and_a_start_in_a_closet_walled_in() {
+    let with_a_hollow_box = |side: f64| {
+        let solid = walled(20.0, 20.0, &[[2.0, 2.0, 2.2 + side, 2.2 + side]]);
+        let grid = with(solid, Occupancy::Free, &[[2.1, 2.1, 2.1 + side, 2.1 + side]]);
+        plan(&inflate(&grid, |_| ()), &trip((3.0, 3.0), (15.0, 15.0))).unwrap_err().cause
+    };
+    assert_eq!([6.0, 2.0].map(with_a_hollow_box), [Cause::GoalWalledOut, Cause::StartWalledIn]);
+}

@@ -17,7 +17,7 @@ const BAND: Colour = [255, 222, 170];
 
 impl Picture<'_> {
     /// The cells to show: all that is known, and every mark that is on the map.
-    pub(super) fn shown_cells(&self) -> CellRect {
+    pub fn shown_cells(&self) -> CellRect {
         let grid = self.costmap.grid();
         let geometry = self.costmap.geometry();
         let bounds = geometry.bounds();
@@ -74,8 +74,12 @@ impl Picture<'_> {
         }
     }
 
-    /// One pixel to `step` × `step` cells. Obstacles win a pixel, so that no wall vanishes.
-    pub(super) fn backdrop(&self, cells: &CellRect, step: usize) -> Vec<u8> {
+    /// The map alone as a PNG, with one pixel to `step` × `step` cells. Obstacles win a pixel, so that no
+    /// wall vanishes.
+    ///
+    /// # Panics
+    /// If `cells` is empty or reaches off the map, or `step` is 0.
+    pub fn backdrop(&self, cells: &CellRect, step: usize) -> Vec<u8> {
         let width = cells.xs.len().div_ceil(step);
         let height = cells.ys.len().div_ceil(step);
         let mut pixels = Vec::with_capacity(3 * width * height);

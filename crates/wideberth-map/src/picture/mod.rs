@@ -1,6 +1,8 @@
 //! Pictures of maps and paths. Each is drawn once, as SVG; the PNG is that SVG rendered.
 
+mod axes;
 mod backdrop;
+mod labels;
 mod output;
 mod render;
 mod scene;

@@ -1,11 +1,19 @@
+use std::sync::{Arc, LazyLock};
+
+use resvg::usvg::fontdb::Database;
 use resvg::{tiny_skia, usvg};
 
-/// Renders with a built-in font, so that a picture is the same on a machine without fonts.
-pub(super) fn pixmap(svg: &str) -> Result<tiny_skia::Pixmap, String> {
-    let mut fonts = usvg::fontdb::Database::new();
+/// The built-in font makes a picture the same on every machine. The system's have the scripts that it lacks.
+static FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    let mut fonts = Database::new();
     fonts.load_font_data(epaint_default_fonts::HACK_REGULAR.to_vec());
-    let resolvers =
-        usvg::Resolvers { font: &usvg::FontdbResolver::new(|| fonts), ..Default::default() };
+    fonts.load_system_fonts();
+    Arc::new(fonts)
+});
+
+pub(super) fn pixmap(svg: &str) -> Result<tiny_skia::Pixmap, String> {
+    let font = &usvg::FontdbResolver::new(|| Arc::clone(&FONTS));
+    let resolvers = usvg::Resolvers { font, ..Default::default() };
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
         .map_err(|error| error.to_string())?;
     let size = tree.size().to_int_size();

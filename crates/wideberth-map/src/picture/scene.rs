@@ -23,7 +23,7 @@ pub(super) enum Mark {
 
 pub(super) type Tint<'a> = Box<dyn Fn(Cell) -> Option<Colour> + 'a>;
 
-/// A map with its inflated band and its zones, and paths and marks on it. The map lies as its image does,
+/// A map with its inflated band, its zones and its stations, and paths and marks on it. The map lies as its image does,
 /// whatever the yaw of its origin.
 pub struct Picture<'a> {
     pub(super) costmap: &'a Costmap,
@@ -79,6 +79,14 @@ impl<'a> Picture<'a> {
     #[must_use]
     pub fn view(self, cells: CellRect) -> Self {
         Self { view: Some(cells), ..self }
+    }
+
+    /// Shows only the part between two opposite corners in the map's frame.
+    #[must_use]
+    pub fn crop(self, [x0, y0, x1, y1]: [f64; 4]) -> Self {
+        let corners = [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(Point2::from);
+        let cells = self.costmap.geometry().cells_around(corners);
+        self.view(cells)
     }
 
     /// Colours the floor where `tint` gives a colour.

@@ -1,17 +1,24 @@
 //! Draws pictures as SVG.
 
+use std::cell::RefCell;
+
 use base64::Engine;
 use svg::node::element::path::Data;
 use svg::node::element::{Circle, Group, Image, Path, Polygon, Polyline, Rectangle, SVG, Text};
 use svg::{Document, Node};
-use wideberth_core::{CellRect, Outline, Point2, Pose, Step, Zone};
+use wideberth_core::{CellRect, Outline, Point2, Pose, Station, Step, Zone};
 
+use super::axes;
+use super::labels::Labels;
 use super::scene::{Mark, Picture};
 use super::text::printable;
 use crate::style::{Colour, figure, zone_colour, zone_label};
 
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 19.0;
+/// The sizes of the font.
+const NORMAL: f64 = 14.0;
+const SMALL: f64 = 12.0;
 /// The width of a character of the caption's monospace font.
 const CHARACTER: f64 = 8.5;
 /// A panel is at least this wide, so that a caption fits under a narrow map.
@@ -22,6 +29,7 @@ const ROOM_FOR_ARROW: f64 = 14.0;
 const ROOM_FOR_COSTS: f64 = 56.0;
 /// The length of a one-way zone's arrows, in pixels.
 const ARROW: f64 = 20.0;
+const STATION: Colour = [90, 70, 130];
 
 fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
@@ -34,6 +42,12 @@ fn pixels(value: f64) -> String {
 
 fn text(content: &str, x: f64, y: f64) -> Text {
     Text::new(printable(content)).set("x", x.round()).set("y", y.round())
+}
+
+/// The width and the height of a line of text. East Asian characters are twice as wide as others.
+fn extent(content: &str, font_size: f64) -> [f64; 2] {
+    let columns = textwrap::core::display_width(content) as f64;
+    [columns * CHARACTER * font_size / NORMAL + 4.0, font_size + 2.0]
 }
 
 /// Centred text that can be read on any ground.
@@ -64,7 +78,7 @@ pub(super) fn document(pictures: &[Picture<'_>], columns: usize) -> String {
         .set("height", top.round())
         .set("viewBox", (0.0, 0.0, width, top.round()))
         .set("font-family", "Hack, 'DejaVu Sans Mono', monospace")
-        .set("font-size", 14);
+        .set("font-size", NORMAL);
     format!("{document}\n")
 }
 
@@ -84,6 +98,7 @@ struct Panel<'a> {
     scale: f64,
     width: f64,
     height: f64,
+    labels: RefCell<Labels>,
 }
 
 impl<'a> Panel<'a> {
@@ -96,7 +111,15 @@ impl<'a> Panel<'a> {
         let scale = if fit > 4.0 { fit.floor().min(64.0) } else { fit };
         let [width, height] =
             [&cells.xs, &cells.ys].map(|span| span.len().next_multiple_of(step) as f64 * scale);
-        Self { picture, cells, step, scale, width, height }
+        let labels = RefCell::new(Labels::within([width, height]));
+        Self { picture, cells, step, scale, width, height, labels }
+    }
+
+    /// The position in the map's frame that lies under a pixel.
+    fn position(&self, x: f64, y: f64) -> Point2<f64> {
+        let y = if self.picture.rows_down { y } else { self.height - y };
+        let [left, bottom] = [self.cells.xs.start as f64, self.cells.ys.start as f64];
+        self.picture.costmap.geometry().from_grid([left + x / self.scale, bottom + y / self.scale])
     }
 
     fn pixel(&self, point: Point2<f64>) -> (f64, f64) {
@@ -125,6 +148,7 @@ impl<'a> Panel<'a> {
         let zones = self.picture.costmap.zones();
         zones.iter().for_each(|zone| self.zone(zone, &mut map));
         self.picture.marks.iter().for_each(|mark| self.mark(mark, &mut map));
+        zones.stations().iter().for_each(|station| self.station(station, &mut map));
         zones.iter().for_each(|zone| self.name_zone(zone, &mut map));
         let frame = Rectangle::new()
             .set("width", width)
@@ -132,9 +156,15 @@ impl<'a> Panel<'a> {
             .set("fill", "none")
             .set("stroke", "#888");
 
-        let mut elements = Group::new().add(map).add(frame);
-        let width = self.width.max(NARROWEST);
-        let mut bottom = self.height;
+        let corners = [(0.0, 0.0), (0.0, self.height), (self.width, self.height)];
+        let unit = if self.picture.rows_down { "cells" } else { "m" };
+        let (axes, left) =
+            axes::draw(corners.map(|(x, y)| self.position(x, y)), [self.width, self.height], unit);
+        let framed = Group::new().add(map).add(frame).add(axes);
+        let mut elements =
+            Group::new().add(framed.set("transform", format!("translate({left} 0)")));
+        let width = (left + self.width).max(NARROWEST);
+        let mut bottom = self.height + axes::HEIGHT;
         for caption in &self.picture.caption {
             for line in textwrap::wrap(caption, (width / CHARACTER) as usize) {
                 bottom += LINE_HEIGHT;
@@ -244,6 +274,18 @@ impl<'a> Panel<'a> {
         }
     }
 
+    fn station(&self, station: &Station, out: &mut SVG) {
+        let at = station.pose.position;
+        if let Some(entry) = station.entry() {
+            let line = self.polyline(&[entry.position, at], STATION).set("stroke-width", 1.5);
+            out.append(line.set("stroke-dasharray", "3 3"));
+        }
+        let (x, y) = self.pixel(at);
+        let dot = Circle::new().set("cx", pixels(x)).set("cy", pixels(y)).set("r", 3);
+        out.append(dot.set("fill", hex(STATION)));
+        self.sized_label(at, 4.0, STATION, &station.name, SMALL, out);
+    }
+
     /// The name runs along a zone that is too narrow for it.
     fn name_zone(&self, zone: &Zone, out: &mut SVG) {
         let label = zone_label(zone);
@@ -256,9 +298,16 @@ impl<'a> Panel<'a> {
         let is_upright = across < up && across < CHARACTER * label.chars().count() as f64;
         // Beside the middle, where the paths run.
         let (turn, room) = if is_upright { (-90, across) } else { (0, up) };
-        let name = text(&label, 0.0, -(room / 2.0 - 12.0).clamp(4.0, 14.0)).set("font-size", 12);
-        let name = name.set("transform", format!("translate({x:.0} {y:.0}) rotate({turn})"));
-        out.append(haloed(name, zone_colour(zone)));
+        let aside = (room / 2.0 - 12.0).clamp(4.0, 14.0) + 4.0;
+        let [long, short] = extent(&label, SMALL);
+        let size = if is_upright { [short, long] } else { [long, short] };
+        let wanted = if is_upright { [x - aside, y] } else { [x, y - aside] };
+        let is_shown = (0.0..=self.width).contains(&x) && (0.0..=self.height).contains(&y);
+        if is_shown && let Some([x, y]) = self.labels.borrow_mut().near(wanted, size) {
+            let name = text(&label, 0.0, SMALL / 3.0).set("font-size", SMALL);
+            let name = name.set("transform", format!("translate({x:.0} {y:.0}) rotate({turn})"));
+            out.append(haloed(name, zone_colour(zone)));
+        }
     }
 
     /// An arrow around `middle` that reaches `tip` pixels each way.
@@ -329,16 +378,33 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// Text above a mark, or below it at the top edge, kept inside the picture.
     fn label(&self, at: Point2<f64>, gap: f64, colour: Colour, label: &str, out: &mut SVG) {
+        self.sized_label(at, gap, colour, label, NORMAL, out);
+    }
+
+    /// Text beside a mark that is `gap` pixels in radius, where it covers no other text. A line leads
+    /// to one that had to go farther off.
+    fn sized_label(
+        &self,
+        at: Point2<f64>,
+        gap: f64,
+        colour: Colour,
+        label: &str,
+        font_size: f64,
+        out: &mut SVG,
+    ) {
         let (x, y) = self.pixel(at);
         if label.is_empty() || !(0.0..=self.width).contains(&x) || !(0.0..=self.height).contains(&y)
         {
             return;
         }
-        let half = CHARACTER * label.chars().count() as f64 / 2.0 + 2.0;
-        let x = x.min(self.width - half).max(half);
-        let y = if y - gap < 20.0 { y + gap + 16.0 } else { y - gap - 6.0 };
-        out.append(haloed(text(label, x, y), colour));
+        let size = extent(label, font_size);
+        let Some(placed) = self.labels.borrow_mut().beside([x, y], gap, size) else { return };
+        if let Some(end) = placed.leader {
+            let line = Data::new().move_to((x.round(), y.round())).line_to((end[0], end[1]));
+            out.append(Path::new().set("d", line).set("stroke", hex(colour)).set("opacity", 0.5));
+        }
+        let [x, y] = placed.middle;
+        out.append(haloed(text(label, x, y + font_size / 3.0).set("font-size", font_size), colour));
     }
 }

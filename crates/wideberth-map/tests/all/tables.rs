@@ -7,7 +7,7 @@ use wideberth_core::{Algorithm, Point2, Pose, SearchOptions};
 use wideberth_map::{Error, Query, read_graph};
 
 fn read_queries(path: PathBuf) -> Result<Vec<Query>, Error> {
-    wideberth_map::read_queries(path, |_| {})
+    wideberth_map::read_queries(path, &[], |_| {})
 }
 
 fn read_path(path: PathBuf) -> Result<Vec<Point2<f64>>, Error> {
@@ -88,7 +88,7 @@ fn any_other_column_that_is_ignored_is_named_once() {
     let text = "start_x,start_y,goal_x,goal_y,shift\n1,2,3,4,night\n5,6,7,8,day\n";
     let told = in_file("a.csv", text, |path| {
         let mut told = Vec::new();
-        wideberth_map::read_queries(path, |note| told.push(note)).unwrap();
+        wideberth_map::read_queries(path, &[], |note| told.push(note)).unwrap();
         told
     });
     assert!(told.len() == 1 && told[0].contains("`shift`"), "{told:?}");

@@ -1,7 +1,12 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from typing import TypeAlias
 
 from . import _native
+
+Crop: TypeAlias = Sequence[float] | None
+"""Two opposite corners of what a picture shows, as (x0, y0, x1, y1)."""
 
 
 @dataclass(frozen=True)

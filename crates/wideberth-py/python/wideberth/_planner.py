@@ -1,5 +1,5 @@
 import warnings
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from os import PathLike
 from types import MappingProxyType
@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._map import Map
-from ._picture import Picture
+from ._picture import Crop, Picture
+from ._report import Report
 from ._results import Plan, PlanningError, result_of
+from ._site import Site, Zone, zone_file_text
 from ._traffic import Traffic
 
 File: TypeAlias = str | PathLike[str] | None
 Numbers: TypeAlias = Sequence[float] | NDArray[Any]
-Positions: TypeAlias = Sequence[Numbers] | NDArray[Any]
+Position: TypeAlias = Numbers | str
+Positions: TypeAlias = Sequence[Position] | NDArray[Any]
 
 OPTIONS: Mapping[str, str] = MappingProxyType(dict(_native.options()))
 """Each keyword of `Planner` that sets an option, and what it does."""
@@ -27,24 +30,34 @@ class Matrix:
     """The trips between N places, as N x N arrays indexed [from, to].
 
     Where there is no path, `length` and `duration` are infinite. The diagonal is "ok" and 0.
+    `names` holds each place's name, or its index as text if it was given as a position.
     """
 
     status: NDArray[np.str_]
     length: NDArray[np.float64]
     duration: NDArray[np.float64]
+    names: tuple[str, ...]
+
+    def between(self, start: str, goal: str) -> tuple[str, float, float]:
+        """The status, the length and the duration of the trip between two of the `names`."""
+        for name in {start, goal}.difference(self.names):
+            raise ValueError(f"the matrix has no place {name!r}")
+        cell = self.names.index(start), self.names.index(goal)
+        return str(self.status[cell]), float(self.length[cell]), float(self.duration[cell])
 
 
 class Planner:
     """A map made ready for one robot. Threads may share it: it plans without the GIL.
 
-    A position is (x, y) in metres, or (x, y, yaw) where the heading matters.
+    A position is (x, y) in metres, or (x, y, yaw) where the heading matters, or the name of a site's place.
     """
 
     def __init__(
         self,
-        site: Map,
+        site: Map | Site,
         *,
-        zones: File = None,
+        robot: str | None = None,
+        zones: File | Iterable[Zone] = None,
         keep_out: File = None,
         cost_mask: File = None,
         params: File = None,
@@ -52,20 +65,26 @@ class Planner:
     ) -> None:
         """Takes any option of `OPTIONS`, such as `radius`, `footprint` or `turning_radius`.
 
-        `zones` is a zone file, and the two masks are map files. `params` is a parameter file, the
-        node's or Nav2's, which the options override.
+        `robot` is one of a site's `robots`. `zones` is a zone file or a list of `Zone`, which hold beside
+        a site's own. The two masks are map files. `params` is a parameter file, the node's or Nav2's,
+        which the options override.
         """
-        if not isinstance(site, Map):
-            raise ValueError(f"site is a {type(site).__name__}; make a map with Map.load or Map.from_array")
-        files = {"params": params, "zones": zones, "keep_out": keep_out, "cost_mask": cost_mask}
+        if not isinstance(site, Map | Site):
+            raise ValueError(f"site is a {type(site).__name__}; make one with Site.load, Map.load or Map.from_array")
+        zone_file, zone_list = (zones, ()) if isinstance(zones, str | PathLike | None) else (None, zones)
+        files = {"params": params, "zones": zone_file, "keep_out": keep_out, "cost_mask": cost_mask}
         for name, file in files.items():
             if not isinstance(file, str | PathLike | None):
                 raise ValueError(f"{name} is a {type(file).__name__}, but must be the name of a file")
-        self._native = _native.Planner(site._native, options, list(files.values()))
+        floor, of_a_site = (site.map, site._native) if isinstance(site, Site) else (site, None)
+        self._places = list(site.places) if isinstance(site, Site) else []
+        self._native = _native.Planner(
+            floor._native, options, list(files.values()), of_a_site, robot, zone_file_text(zone_list)
+        )
         for warning in self._native.warnings:
             warnings.warn(warning, stacklevel=2)
 
-    def plan(self, start: Numbers, goal: Numbers, via: Positions = ()) -> Plan:
+    def plan(self, start: Position, goal: Position, via: Positions = ()) -> Plan:
         """The best path through the waypoints `via`, or a `PlanningError` that says why there is none."""
         result = result_of(self._native.plan(start, goal, via))
         if isinstance(result, PlanningError):
@@ -76,8 +95,14 @@ class Planner:
         """A plan or an error for each start and its goal, in their order, on all cores."""
         return [result_of(outcome) for outcome in self._native.batch(starts, goals)]
 
-    def matrix(self, places: Positions) -> Matrix:
-        """The length and the duration of the way between every two places, on all cores."""
+    def matrix(self, places: Positions | None = None) -> Matrix:
+        """The length and the duration of the way between every two places, or else the site's, on all cores."""
+        if places is None and not self._places:
+            raise ValueError("places is needed, since the planner has no site with places")
+        if places is None:
+            places = self._places
+        elif isinstance(places, Iterator):
+            places = list(places)
         entries = self._native.matrix(places)
         side = round(len(entries) ** 0.5)
         table = np.array(entries, dtype=object).reshape(side, side, 3)
@@ -85,6 +110,7 @@ class Planner:
             status=table[..., 0].astype(np.str_),
             length=table[..., 1].astype(np.float64),
             duration=table[..., 2].astype(np.float64),
+            names=tuple(place if isinstance(place, str) else str(index) for index, place in enumerate(places)),
         )
 
     def traffic(
@@ -111,10 +137,21 @@ class Planner:
         robots = [(name, {option: own[option][index] for option in own}) for index, name in enumerate(names)]
         return Traffic(self._native.traffic(starts, goals, robots), names)
 
+    def inspect(self, start: Position | None = None, most: int = 5) -> Report:
+        """What the robot can reach, its tightest passages and likely mistakes, as `wideberth inspect` finds them."""
+        fields, text, _ = self._native.inspect(start, most, False, None)
+        return Report(fields, text, lambda crop: self._native.inspect(start, most, True, crop)[2])
+
+    def check(self, path: Positions | Plan) -> Report:
+        """Whether any planner's path is `safe` and `drivable`, as `wideberth check` finds it."""
+        poses = path.path if isinstance(path, Plan) else path
+        fields, text, _ = self._native.check(poses, False, None)
+        return Report(fields, text, lambda crop: self._native.check(poses, True, crop)[2])
+
     def prepare(self) -> None:
         """Takes the memory of the searches now, so that the first plan is as quick as the later ones."""
         self._native.prepare()
 
-    def picture(self) -> Picture:
-        """The map as this robot sees it, with its zones."""
-        return Picture(self._native.svg())
+    def picture(self, crop: Crop = None) -> Picture:
+        """The map as this robot sees it, with its zones and places."""
+        return Picture(self._native.svg(crop))

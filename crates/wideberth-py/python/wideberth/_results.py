@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._picture import Picture
+from ._picture import Crop, Picture
 
-_FIELDS_OF_SOME_FAILURES = ("at", "leg", "bottleneck", "obstacle", "nearest_usable", "fitting_yaw", "zone")
+_FIELDS_OF_SOME_FAILURES = ("at", "leg", "bottleneck", "obstacle", "nearest_usable", "fitting_yaw", "zone", "place")
 
 
-def _picture(outcome: _native.Outcome | None) -> Picture:
+def _picture(outcome: _native.Outcome | None, crop: Crop) -> Picture:
     if outcome is None:
         raise ValueError("a result that was pickled or copied has no map to draw")
-    return Picture(outcome.svg())
+    return Picture(outcome.svg(crop))
 
 
 class Plan:
@@ -67,12 +67,12 @@ class Plan:
         """What `wideberth plan --json` prints."""
         return {**self._fields, "path": self.path.tolist()}
 
-    def picture(self) -> Picture:
+    def picture(self, crop: Crop = None) -> Picture:
         """The map with the path on it."""
-        return _picture(self._outcome)
+        return _picture(self._outcome, crop)
 
     def _repr_svg_(self) -> str | None:
-        return self._outcome.svg() if self._outcome else None
+        return self._outcome.svg(None) if self._outcome else None
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._fields]
@@ -97,6 +97,7 @@ class PlanningError(Exception):
     nearest_usable: list[float] | None
     fitting_yaw: float | None
     zone: str | None
+    place: str | None
     in_the_way: list[str]
     planning_ms: float
 
@@ -111,9 +112,9 @@ class PlanningError(Exception):
         """What `wideberth plan --json` prints."""
         return dict(self._fields)
 
-    def picture(self) -> Picture:
+    def picture(self, crop: Crop = None) -> Picture:
         """The map with the place at fault marked, and the explanation."""
-        return _picture(self._outcome)
+        return _picture(self._outcome, crop)
 
     def __reduce__(self) -> tuple[type[PlanningError], tuple[dict[str, Any]]]:
         return PlanningError, (self._fields,)

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import _native
-from ._picture import Picture
+from ._picture import Crop, Picture
 from ._results import Plan, PlanningError, result_of
 
 
@@ -39,11 +39,11 @@ class Traffic:
             for name, (outcome, arrival, holds) in zip(ids, native.journeys(), strict=True)
         ]
 
-    def picture(self, seconds: float = 0.0) -> Picture:
+    def picture(self, seconds: float = 0.0, crop: Crop = None) -> Picture:
         """All the routes, with the robots where they are after so many seconds."""
         if not seconds >= 0:
             raise ValueError(f"seconds is {seconds}, but must be 0 or more")
-        return Picture(self._native.svg(seconds))
+        return Picture(self._native.svg(seconds, crop))
 
     def _repr_svg_(self) -> str:
         return self.picture().svg

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use r2r::geometry_msgs::msg::{Point, Pose as PoseMessage, PoseStamped, Quaternion};
+use r2r::geometry_msgs::msg::{
+    Point, Pose as PoseMessage, PoseStamped, Quaternion, Transform, TransformStamped, Vector3,
+};
 use r2r::nav_msgs::msg::{GridCells, MapMetaData, OccupancyGrid, Path};
 use r2r::std_msgs::msg::Header;
-use wideberth_core::{Geometry, Point2, Pose};
+use r2r::tf2_msgs::msg::TFMessage;
+use wideberth_core::{Geometry, Point2, Pose, Station};
 use wideberth_service::wire;
 use wideberth_service::{Answer, Stamped};
 
@@ -20,6 +23,19 @@ pub(crate) fn point(position: Point2<f64>) -> Point {
 pub(crate) fn pose(pose: Pose) -> PoseMessage {
     let (z, w) = (pose.yaw / 2.0).sin_cos();
     PoseMessage { position: point(pose.position), orientation: Quaternion { x: 0.0, y: 0.0, z, w } }
+}
+
+/// A frame for each place of a site, which lets any ROS program name it in a goal.
+pub(crate) fn frames(parent: &str, stations: &[Station]) -> TFMessage {
+    let link = |station: &Station| {
+        let PoseMessage { position: Point { x, y, z }, orientation } = pose(station.pose);
+        TransformStamped {
+            header: header(parent, Duration::ZERO),
+            child_frame_id: station.frame(),
+            transform: Transform { translation: Vector3 { x, y, z }, rotation: orientation },
+        }
+    };
+    TFMessage { transforms: stations.iter().map(link).collect() }
 }
 
 pub(crate) fn stamped(message: &PoseStamped) -> Stamped {

@@ -49,7 +49,7 @@ impl Owner {
             return Ok(engine.service.change_costmap_settings(changes)?);
         }
         // The file is read first, so that a bad one leaves both the parameter and the zones.
-        let zones = match changes.iter().any(|(name, _)| name == "zones") {
+        let zones = match changes.iter().any(|(name, _)| name == "zones" || name == "site") {
             true => Some(engine.service.settings().changed(changes.clone())?.read_zones()?),
             false => None,
         };

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use r2r::nav_msgs::msg::{GridCells, OccupancyGrid};
+use r2r::tf2_msgs::msg::TFMessage;
 use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Node, QosProfile};
 use wideberth_core::{Costmap, Occupancy, Zones};
@@ -20,6 +21,7 @@ pub(crate) struct Publishers {
     pub(crate) explored: Publisher<GridCells>,
     pub(crate) traffic: Option<Publisher<MarkerArray>>,
     zones: Publisher<MarkerArray>,
+    places: Publisher<TFMessage>,
     /// The zones that are drawn, and in which frame.
     shown: Option<(Zones, String)>,
     diagnostics: Publisher<DiagnosticArray>,
@@ -48,6 +50,7 @@ impl Publishers {
                 .then(|| Publisher::new(node, "traffic_markers", LATCHED))
                 .transpose()?,
             zones: Publisher::new(node, "zone_markers", LATCHED)?,
+            places: Publisher::new(node, "tf_static", LATCHED)?,
             shown: None,
             diagnostics: Publisher::new(node, "/diagnostics", QosProfile::default())?,
             node_name: node.fully_qualified_name()?,
@@ -60,6 +63,10 @@ impl Publishers {
         let wanted = Some((costmap.zones().clone(), frame.into()));
         if self.shown != wanted {
             self.zones.send(&markers::zones(frame, costmap));
+            let stations = costmap.zones().stations();
+            if !stations.is_empty() {
+                self.places.send(&convert::frames(frame, stations));
+            }
             self.shown = wanted;
         }
     }

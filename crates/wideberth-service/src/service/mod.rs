@@ -211,6 +211,12 @@ impl Service {
                 .iter()
                 .cloned()
                 .chain(footprint)
+                .chain(
+                    self.costmaps
+                        .fault
+                        .iter()
+                        .map(|why| format!("a costmap that can be built ({why})")),
+                )
                 .chain(robots)
                 .map(Awaited::Input),
         );

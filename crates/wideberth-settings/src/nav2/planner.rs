@@ -6,7 +6,7 @@ use crate::value::{Parameters, Result, Unusable, Value};
 /// The class of Wideberth's own plugin.
 pub(crate) const PLUGIN_CLASS: &str = "wideberth::Planner";
 /// The options of the node as a whole that the plugin takes under its own name.
-pub(crate) const OF_THE_NODE: [&str; 3] = ["zones", "optional_inputs", "lethal_threshold"];
+pub(crate) const OF_THE_NODE: [&str; 4] = ["site", "zones", "optional_inputs", "lethal_threshold"];
 
 /// Keys that Nav2's planner server always has, and that mean nothing here.
 pub(crate) const UNUSED_DEFAULTS: [(&str, Value); 1] =
@@ -137,9 +137,10 @@ pub(crate) fn lift_plugin_keys(own: &mut Parameters) -> Result<Vec<Unusable>> {
         }
     }
     let mut unusable = Vec::new();
-    for name in others.iter().map(|other| key(other, "zones")) {
+    for (other, option) in others.iter().flat_map(|other| [(other, "zones"), (other, "site")]) {
+        let name = key(other, option);
         let zones = own.remove(&name).filter(|file| *file != "".into());
-        if zones.is_some() && zones.as_ref() != own.get("zones") {
+        if zones.is_some() && zones.as_ref() != own.get(option) {
             let text = format!(
                 "the zones of `{name}`, since all its profiles share those of `{first}`; give both one file"
             );

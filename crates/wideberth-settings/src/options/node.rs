@@ -35,6 +35,7 @@ pub struct NodeOptions {
     pub(crate) keep_out_topic: String,
     pub(crate) filter_info_topics: Vec<String>,
     pub(crate) cost_mask: String,
+    pub(crate) site: String,
     pub(crate) zones: String,
     pub optional_inputs: Vec<String>,
     pub(crate) layers: Vec<String>,
@@ -79,6 +80,7 @@ impl Default for NodeOptions {
             keep_out_topic: String::new(),
             filter_info_topics: Vec::new(),
             cost_mask: String::new(),
+            site: String::new(),
             zones: String::new(),
             optional_inputs: Vec::new(),
             layers: Vec::new(),
@@ -108,6 +110,7 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
         ("release_distance", release_distance, "With `coordinate`, the most of its path that is released ahead of a robot").unit("m").range(0.5, LARGE).scope(AtStart),
     ]),
     ("The map", rows![NodeOptions:
+        ("site", site, "A site file with the robot, the places and the zones, which is read again whenever this is set; empty for none"),
         ("global_frame", global_frame, "The frame of a window, and of a map that names none"),
         ("graded", graded, "Values under `lethal_threshold` are terrain costs; false makes them free"),
         ("unknown_value", unknown_value, "The map value that means unknown").range(-1.0, 100.0),

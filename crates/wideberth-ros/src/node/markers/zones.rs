@@ -1,7 +1,7 @@
-//! The zones of a site, with their names and arrows.
+//! The zones and the places of a site, with their names and arrows.
 
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
-use wideberth_core::{Costmap, Point2, Pose, Zone};
+use wideberth_core::{Costmap, Point2, Pose, Station, Zone};
 use wideberth_map::{zone_colour, zone_label};
 
 use super::drawing::{Drawing, THICKNESS, opaque, z};
@@ -14,7 +14,29 @@ const LETTERS: f64 = 0.7;
 pub(crate) fn zones(frame: &str, costmap: &Costmap) -> MarkerArray {
     let mut drawing = Drawing::new(frame, View::of(Some(costmap.geometry())));
     costmap.zones().iter().for_each(|zone| draw(&mut drawing, zone));
+    costmap.zones().stations().iter().for_each(|station| draw_place(&mut drawing, station));
     drawing.all
+}
+
+fn draw_place(drawing: &mut Drawing<'_>, station: &Station) {
+    let colour = opaque([31, 37, 48]);
+    let (line, letter) = (drawing.line(), drawing.view.letter());
+    let name = |part: &str| format!("{}/{part}", station.frame());
+    let (kind, size) = match station.has_yaw {
+        true => (Marker::ARROW, [letter, 2.0 * line, THICKNESS]),
+        false => (Marker::CYLINDER, [3.0 * line, 3.0 * line, THICKNESS]),
+    };
+    drawing.add(&name("mark"), kind as i32, (station.pose, z::ZONES), size, colour);
+    if let Some(entry) = station.entry() {
+        let (place, size) = ((Pose::default(), z::ZONES), [line / 2.0, 0.0, 0.0]);
+        drawing.add(&name("approach"), Marker::LINE_STRIP as i32, place, size, colour).points =
+            [entry, station.pose].map(|end| convert::point(end.position)).into();
+    }
+    let at = station.pose.position;
+    let text =
+        drawing.text(&name("name"), station.name.clone(), Point2::new(at.x, at.y - letter), colour);
+    text.scale.x *= LETTERS;
+    text.scale.z *= LETTERS;
 }
 
 fn draw(drawing: &mut Drawing<'_>, zone: &Zone) {

@@ -1,0 +1,87 @@
+//! The named places of a site.
+
+use nalgebra::{Point2, Vector2};
+
+use crate::{Error, Pose};
+
+/// A named place.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Station {
+    /// What users call it.
+    pub name: String,
+    /// Where it is.
+    pub pose: Pose,
+    /// Whether a robot there must face as `pose` does.
+    pub has_yaw: bool,
+    /// How it is entered and left, if that is prescribed. It needs a yaw.
+    pub approach: Option<Approach>,
+    /// Whether a robot without a job may stand there.
+    pub parking: bool,
+}
+
+/// The straight line at a station's yaw on which every path into it ends, and every path out of it
+/// begins. A robot backs up on it even if it may not elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Approach {
+    /// In metres.
+    pub length: f64,
+    /// Whether the robot backs in, and so leaves forwards.
+    pub backwards: bool,
+}
+
+impl Station {
+    /// One without an approach.
+    pub fn new(name: impl Into<String>, pose: Pose, has_yaw: bool) -> Self {
+        Self { name: name.into(), pose, has_yaw, approach: None, parking: false }
+    }
+
+    /// Refuses an approach that cannot be used.
+    pub fn validate(&self) -> Result<(), Error> {
+        let refuse = |cause: String| Error::Station { name: self.name.clone(), cause };
+        match self.approach {
+            Some(_) if !self.has_yaw => {
+                Err(refuse("an approach needs a yaw, as in [x, y, yaw]".into()))
+            }
+            Some(Approach { length, .. }) => Error::check_range("approach", length, 0.01, 100.0)
+                .map_err(|error| refuse(error.to_string())),
+            None => Ok(()),
+        }
+    }
+
+    /// The name of its frame in TF.
+    pub fn frame(&self) -> String {
+        format!("places/{}", self.name.replace('\0', ""))
+    }
+
+    /// Where its approach begins.
+    pub fn entry(&self) -> Option<Pose> {
+        let position = self.pose.position + self.outwards() * self.approach?.length;
+        Some(Pose { position, yaw: self.pose.yaw })
+    }
+
+    /// The unit vector from it towards its entry.
+    pub(crate) fn outwards(&self) -> Vector2<f64> {
+        let (sine, cosine) = libm::sincos(self.pose.yaw);
+        let backs_in = self.approach.is_some_and(|approach| approach.backwards);
+        Vector2::new(cosine, sine) * if backs_in { 1.0 } else { -1.0 }
+    }
+
+    /// The metres by which a position lies out from it along its approach, and beside that line.
+    pub(crate) fn offset(&self, position: Point2<f64>) -> [f64; 2] {
+        let (offset, outwards) = (position - self.pose.position, self.outwards());
+        [offset.dot(&outwards), offset.perp(&outwards).abs()]
+    }
+
+    /// Whether a robot here may back up for the sake of its approach.
+    pub(crate) fn allows_backing(&self, pose: &Pose) -> bool {
+        /// The metres and the radians by which a live robot may be off the line.
+        const SLACK: f64 = 0.6;
+        self.approach.is_some_and(|approach| {
+            let [out, aside] = self.offset(pose.position);
+            (-SLACK..=approach.length + SLACK).contains(&out)
+                && aside <= SLACK
+                && crate::map::wrapped(pose.yaw - self.pose.yaw).abs() <= SLACK
+        })
+    }
+}

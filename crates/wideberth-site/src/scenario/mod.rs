@@ -1,0 +1,13 @@
+//! The tests of a site, planned and judged.
+
+mod baseline;
+mod blame;
+mod fleet;
+mod judge;
+mod overview;
+mod suite;
+mod verdict;
+
+pub use baseline::{Baseline, baseline_path};
+pub use suite::Suite;
+pub use verdict::Verdict;

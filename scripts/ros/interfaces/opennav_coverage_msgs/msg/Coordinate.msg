@@ -1,0 +1,2 @@
+float32 axis1
+float32 axis2

@@ -1,0 +1,2 @@
+string mode "UNKNOWN"
+float32 width 2.0

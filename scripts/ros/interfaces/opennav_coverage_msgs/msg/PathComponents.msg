@@ -1,0 +1,5 @@
+std_msgs/Header header
+Swath[] swaths
+nav_msgs/Path[] turns
+bool contains_turns
+bool swaths_ordered

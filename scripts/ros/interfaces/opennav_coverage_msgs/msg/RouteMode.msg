@@ -1,0 +1,3 @@
+string mode "UNKNOWN"
+uint16 spiral_n 4
+uint16[] custom_order

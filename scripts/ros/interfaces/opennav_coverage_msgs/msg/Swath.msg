@@ -1,0 +1,2 @@
+geometry_msgs/Point32 start
+geometry_msgs/Point32 end
