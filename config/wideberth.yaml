@@ -102,6 +102,8 @@
     release_distance: 3.0
 
     # --- The map
+    # A site file with the robot, the places and the zones, which is read again whenever this is set; empty for none.
+    site: ""
     # The frame of a window, and of a map that names none.
     global_frame: map
     # Values under `lethal_threshold` are terrain costs; false makes them free.

@@ -106,9 +106,11 @@ def test_a_site_is_made_on_a_bare_map_saved_and_opened_again(cli, serve, browser
     editor.type("Longest (m)", "40")
     editor.shows("#problems-title", "Problems (0)")
 
-    with editor.page.expect_event("dialog") as question:
-        editor.page.close(run_before_unload=True)
-    question.value.dismiss()
+    questions = []
+    editor.page.on("dialog", lambda question: (questions.append(question.type), question.dismiss()))
+    editor.page.evaluate("location.reload()")
+    editor.shows("#saved", "Unsaved changes")
+    assert questions == ["beforeunload"]
     editor.press("Save")
     editor.shows("#saved", "Saved")
     site = yaml.safe_load((cli.folder / SAVED).read_text())

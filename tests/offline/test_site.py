@@ -83,7 +83,7 @@ def test_a_case_that_comes_too_near_says_where(cli):
     cli.write("site.yaml", WALLS + "cases: [{from: [1.5, 1.75], to: [5, 1.75], min_clearance: 0.4}]\n")
     (result,) = cli.json("test", "site.yaml", code=1)
     assert 3 <= result["at"][0] <= 3.5 and " at (3." in result["faults"][0]
-    assert "too near" in next((cli.folder / "wideberth-report").rglob("*.svg")).read_text()
+    assert "too near" in (cli.folder / "wideberth-report/index.html").read_text()
 
 
 def test_inspect_says_what_shuts_a_room_off(cli):
@@ -96,7 +96,7 @@ def test_a_picture_has_axes_in_metres_and_can_be_cropped(cli):
         cli("plan", SITE, "--start", "dock 1", "--goal", "dock 2", "--picture", "a.svg", *flags)
         return {text.strip() for text in xml.parse(cli.folder / "a.svg").getroot().itertext()}
 
-    assert {"5", "10", "20", "shelf 1"} <= texts()
+    assert {"4", "10", "20", "shelf 1"} <= texts()
     assert {"21", "23"} <= (cropped := texts("--crop", "20,2,24,7")) and not {"10", "shelf 1"} & cropped
     assert "covers no part of the map" in cli.error("inspect", SITE, "--crop", "50,50,60,60")
 

@@ -4,6 +4,7 @@
 mod cases;
 mod changing;
 mod driving;
+mod editing;
 mod generate;
 mod outside;
 mod peers;
@@ -47,6 +48,8 @@ enum Part {
     Fleet,
     /// Scans, clouds and a rolling window
     Sensors,
+    /// The editor's answers to a dragged route and an edited zone
+    Editor,
 }
 
 /// Times Wideberth beside its peers. Without folders, it generates its own maps.
@@ -115,5 +118,6 @@ fn main() -> Result<()> {
     let all = || suites.iter().flat_map(|(_, cases)| cases);
     let largest = all().find(|case| case.name == "warehouse").or(all().next());
     largest.filter(|_| wanted(Part::Fleet)).map_or(Ok(()), scaling::fleet)?;
+    largest.filter(|_| wanted(Part::Editor)).map_or(Ok(()), editing::report)?;
     largest.filter(|_| wanted(Part::Matrix)).map_or(Ok(()), zones::matrix)
 }

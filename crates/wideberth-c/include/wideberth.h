@@ -301,6 +301,12 @@ enum WideberthStatus wideberth_check_inputs(struct WideberthPlanner *planner, do
 // zones, the robot or the costmap's cells have changed.
 bool wideberth_next_zone_mask(struct WideberthPlanner *planner, struct WideberthZoneMask *mask);
 
+// The TF frame of the site's place with this index, or NULL past the last. It writes the place's
+// pose. The name is valid until the next call.
+const char *wideberth_place(struct WideberthPlanner *planner,
+                            size_t index,
+                            struct WideberthPose *pose);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

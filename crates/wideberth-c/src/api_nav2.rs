@@ -208,7 +208,13 @@ pub unsafe extern "C" fn wideberth_place(
     let planner = unsafe { planner.as_mut() }.filter(|_| !pose.is_null());
     let Some(planner) = planner else { return std::ptr::null() };
     let Some(station) = planner.engine.station(index) else { return std::ptr::null() };
-    unsafe { pose.write(station.pose.into()) };
+    unsafe {
+        pose.write(Pose {
+            x: station.pose.position.x,
+            y: station.pose.position.y,
+            yaw: station.pose.yaw,
+        })
+    };
     planner.lent.clear();
     planner.lend(&station.frame())
 }

@@ -154,7 +154,9 @@ struct Corner(f64, f64);
 /// The parser's error with the name of its zone. A newer format's keys are no mistakes, so there
 /// the version is the error.
 fn explained(mut error: Error, text: &str) -> Error {
-    let Ok(file) = parse_yaml::<Skimmed>(&error.path, text, true) else { return error };
+    let Ok(file) = crate::parse_yaml_with_repeats::<Skimmed>(&error.path, text) else {
+        return error;
+    };
     if let Some(Err(newer)) = file.version.map(|version| check_version(&error.path, &version)) {
         return newer;
     }

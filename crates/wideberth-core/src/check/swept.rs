@@ -68,7 +68,8 @@ impl Body for Swept<'_> {
     fn first_undrivable(&self, path: &[State]) -> Option<(usize, Undrivable)> {
         let poses: Vec<_> = path.iter().map(|state| state.pose(self.costmap.geometry())).collect();
         let stations = self.costmap.zones().stations();
-        let is_on_an_approach = |pose: &_| stations.iter().any(|each| each.allows_backing(pose));
+        let is_on_an_approach =
+            |pose: &_| stations.iter().any(|each| each.allows_backing(self.costmap.robot(), pose));
         self.costmap.robot().first_undrivable(&poses, is_on_an_approach)
     }
 

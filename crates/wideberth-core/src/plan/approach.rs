@@ -65,6 +65,18 @@ impl<'a> Line<'a> {
         lines.filter(|line| line.holds(start)).min_by(|a, b| aside(a).total_cmp(&aside(b)))
     }
 
+    /// The line whose station a robot at `start` has backed out of, or has yet to.
+    pub(super) fn ahead_of(costmap: &'a Costmap, start: &Target) -> Option<Self> {
+        let mut lines = costmap.zones().stations().iter().filter_map(|at| Self::new(costmap, at));
+        lines.find(|line| {
+            let [out, aside] = line.offset(start);
+            let farthest = line.approach.length + Station::overrun(costmap.robot());
+            aside <= OFF_THE_LINE
+                && (-OFF_THE_LINE..farthest).contains(&out)
+                && line.is_aligned(start)
+        })
+    }
+
     pub(super) fn is_of_the_same_station(&self, other: &Self) -> bool {
         self.station.name == other.station.name
     }
@@ -146,11 +158,27 @@ impl<'a> Line<'a> {
 
     /// The way out to the entry.
     pub(super) fn departure(&self, robot: &Target) -> Result<Leg, Failure> {
+        self.way_out(robot, self.entry)
+    }
+
+    /// Ever longer ways out, for a robot that backs out and has no room to turn away at the entry.
+    pub(super) fn longer_departures(self, robot: Target) -> impl Iterator<Item = Leg> {
+        let overrun = Station::overrun(self.costmap.robot()) / self.costmap.geometry().resolution();
+        let shares = [0.25, 0.5, 1.0].into_iter().filter(move |_| !self.approach.backwards);
+        let ends = shares.map(move |share| self.entry.after(Motion::arc(-share * overrun, 0.0)));
+        let is_behind = move |end: &State| (robot.state.at - end.at).dot(&end.facing) > 0.0;
+        ends.filter(is_behind).filter_map(move |end| self.way_out(&robot, end).ok())
+    }
+
+    fn way_out(&self, robot: &Target, last: State) -> Result<Leg, Failure> {
         let first = self.first_state(robot);
-        self.checked(&self.entry(), first, self.entry, true).or_else(|failure| {
-            let end = self.straight_on(first, self.entry, -self.gear());
-            self.checked(&end.into(), first, end, true).map_err(|_| failure)
-        })
+        match self.checked(&last.into(), first, last, true) {
+            Err(failure) if self.costmap.robot().steers() => {
+                let end = self.straight_on(first, last, -self.gear());
+                self.checked(&end.into(), first, end, true).map_err(|_| failure)
+            }
+            outcome => outcome,
+        }
     }
 
     fn way_in(&self, from: &Target, goal: &Target, options: &PlanOptions) -> Result<Leg, Failure> {

@@ -122,15 +122,33 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
             }
             let arrival = into.map(|line| self.arrival(&line, &from, stop)).transpose()?;
             self.leg_ends = None;
+            let before = legs.len();
             legs.extend(match left {
                 Some(line) => Some(line.departure(&from)?),
                 None if number == 1 => self.first_departure(&from, into, &stops)?,
                 None => None,
             });
-            match into {
-                Some(line) => self.go_on(start, &mut legs, &line.entry(), End::Entry)?,
-                None if number == stops.len() => self.go_on(start, &mut legs, stop, End::Goal)?,
-                None => self.go_on(start, &mut legs, stop, End::Waypoint)?,
+            let (goal, end) = match into {
+                Some(line) => (line.entry(), End::Entry),
+                None if number == stops.len() => (*stop, End::Goal),
+                None => (*stop, End::Waypoint),
+            };
+            match self.go_on(start, &mut legs, &goal, end) {
+                Err(failure) if failure.cause == Cause::CannotTurn => {
+                    let (ends, line) =
+                        (self.leg_ends, left.or_else(|| Line::ahead_of(self.costmap, &from)));
+                    let mut departures = line.into_iter().flat_map(|it| it.longer_departures(from));
+                    let leads_on = departures.any(|departure| {
+                        legs.truncate(before);
+                        legs.push(departure);
+                        self.go_on(start, &mut legs, &goal, end).is_ok()
+                    });
+                    if !leads_on {
+                        self.leg_ends = ends;
+                        return Err(failure);
+                    }
+                }
+                outcome => outcome?,
             }
             legs.extend(arrival);
         }

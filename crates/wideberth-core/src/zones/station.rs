@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use crate::{Error, Pose};
+use crate::{Error, Pose, Robot};
 
 /// A named place.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,13 +73,18 @@ impl Station {
         [offset.dot(&outwards), offset.perp(&outwards).abs()]
     }
 
+    /// The most metres by which a robot backs up past its entry, if it cannot turn away there.
+    pub(crate) fn overrun(robot: &Robot) -> f64 {
+        robot.turning_radius + robot.enclosing_radius()
+    }
+
     /// Whether a robot here may back up for the sake of its approach.
-    pub(crate) fn allows_backing(&self, pose: &Pose) -> bool {
+    pub(crate) fn allows_backing(&self, robot: &Robot, pose: &Pose) -> bool {
         /// The metres and the radians by which a live robot may be off the line.
         const SLACK: f64 = 0.6;
         self.approach.is_some_and(|approach| {
             let [out, aside] = self.offset(pose.position);
-            (-SLACK..=approach.length + SLACK).contains(&out)
+            (-SLACK..=approach.length + Self::overrun(robot) + SLACK).contains(&out)
                 && aside <= SLACK
                 && crate::map::wrapped(pose.yaw - self.pose.yaw).abs() <= SLACK
         })

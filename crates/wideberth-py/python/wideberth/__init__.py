@@ -13,4 +13,19 @@ from ._results import Plan, PlanningError
 from ._site import Place, Site, Zone
 from ._traffic import Hold, Journey, Traffic
 
-__all__ = ["OPTIONS", "Hold", "Journey", "Map", "Matrix", "Picture", "Place", "Plan", "Planner", "PlanningError", "Report", "Site", "Traffic", "Zone"]
+__all__ = [
+    "OPTIONS",
+    "Hold",
+    "Journey",
+    "Map",
+    "Matrix",
+    "Picture",
+    "Place",
+    "Plan",
+    "Planner",
+    "PlanningError",
+    "Report",
+    "Site",
+    "Traffic",
+    "Zone",
+]

@@ -43,7 +43,15 @@ class Traffic:
 
 @final
 class Planner:
-    def __new__(cls, map: Map, options: Mapping[str, object], files: Sequence[_Path | None], site: Site | None, robot: str | None, zone_list: str) -> Planner: ...
+    def __new__(
+        cls,
+        map: Map,
+        options: Mapping[str, object],
+        files: Sequence[_Path | None],
+        site: Site | None,
+        robot: str | None,
+        zone_list: str,
+    ) -> Planner: ...
     @property
     def warnings(self) -> list[str]: ...
     def prepare(self) -> None: ...

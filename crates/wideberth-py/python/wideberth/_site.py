@@ -72,4 +72,6 @@ def zone_file_text(zones: Iterable[Zone]) -> str:
     if not all(isinstance(zone, Zone) for zone in entries):
         raise ValueError(f"zones is a {type(zones).__name__}, but must be the name of a file or a list of Zone")
     listed = [asdict(zone) for zone in entries if zone]
-    return json.dumps({"version": 1, "zones": listed}, ensure_ascii=False, default=lambda it: np.asarray(it, float).tolist())
+    return json.dumps(
+        {"version": 1, "zones": listed}, ensure_ascii=False, default=lambda it: np.asarray(it, float).tolist()
+    )

@@ -9,7 +9,7 @@ use serde_saphyr::Spanned;
 use wideberth_core::Zones;
 use wideberth_map::{
     AsciiMap, Error, MapFile, MapKind, ZoneSource, did_you_mean, line_of, or_empty, parse_yaml,
-    read_map, read_yaml_text, read_zones, station_of,
+    parse_yaml_with_repeats, read_map, read_yaml_text, read_zones, station_of,
 };
 
 use super::robot::RobotOptions;
@@ -89,7 +89,7 @@ impl SiteFile {
     pub fn is_one(path: &Path) -> bool {
         let is_text_map =
             |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        let skimmed = || parse_yaml::<Skimmed>(path, &read_yaml_text(path).ok()?, true).ok();
+        let skimmed = || parse_yaml_with_repeats::<Skimmed>(path, &read_yaml_text(path).ok()?).ok();
         // A pipe can be read only once.
         path.is_file()
             && !["map", "txt"].into_iter().any(is_text_map)
@@ -107,7 +107,8 @@ impl SiteFile {
     pub fn parse(path: &Path, text: String) -> Result<Self, Error> {
         // A newer format's keys are not spelling mistakes, so its version is the thing to report.
         let newer = |error| {
-            let version = parse_yaml(path, &text, true).ok().and_then(|file: Skimmed| file.version);
+            let version =
+                parse_yaml_with_repeats(path, &text).ok().and_then(|file: Skimmed| file.version);
             version.and_then(|version| check_version(path, &version).err()).unwrap_or(error)
         };
         let file: Written = parse_yaml(path, &text, false).map_err(newer)?;

@@ -23,10 +23,10 @@ fn draw_place(drawing: &mut Drawing<'_>, station: &Station) {
     let (line, letter) = (drawing.line(), drawing.view.letter());
     let name = |part: &str| format!("{}/{part}", station.frame());
     let (kind, size) = match station.has_yaw {
-        true => (Marker::ARROW, [letter, 2.0 * line, THICKNESS]),
-        false => (Marker::CYLINDER, [3.0 * line, 3.0 * line, THICKNESS]),
+        true => (Marker::ARROW as i32, [letter, 2.0 * line, THICKNESS]),
+        false => (Marker::CYLINDER as i32, [3.0 * line, 3.0 * line, THICKNESS]),
     };
-    drawing.add(&name("mark"), kind as i32, (station.pose, z::ZONES), size, colour);
+    drawing.add(&name("mark"), kind, (station.pose, z::ZONES), size, colour);
     if let Some(entry) = station.entry() {
         let (place, size) = ((Pose::default(), z::ZONES), [line / 2.0, 0.0, 0.0]);
         drawing.add(&name("approach"), Marker::LINE_STRIP as i32, place, size, colour).points =
