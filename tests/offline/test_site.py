@@ -88,7 +88,8 @@ def test_a_case_that_comes_too_near_says_where(cli):
 
 def test_inspect_says_what_shuts_a_room_off(cli):
     (found,) = cli.json("inspect", "config/maps/office.yaml")
-    assert found["unreachable"][0]["shut_off"]["width"] == pytest.approx(0.4)
+    assert found["unreachable"][0]["shut_off"]["cause"] == "goal_walled_in"
+    assert found["unreachable"][1]["shut_off"]["width"] == pytest.approx(0.4)
 
 
 def test_a_picture_has_axes_in_metres_and_can_be_cropped(cli):

@@ -61,7 +61,7 @@ function drawArrows(zone, heading) {
   const [low, high] = bounds(zone.polygon);
   const arrows = new Path2D();
   const [xs, ys] = [0, 1].map((axis) => {
-    const count = Math.min(Math.max(Math.round((high[axis] - low[axis]) / metres(44)), 1), 40);
+    const count = Math.min(Math.max(Math.round((high[axis] - low[axis]) / metres(44)), 1 + axis), 40);
     return Array.from({ length: count }, (_, index) => low[axis] + ((index + 0.5) / count) * (high[axis] - low[axis]));
   });
   for (const x of xs) for (const y of ys) arrow(ahead([x, y], heading, -metres(9)), heading, 18, arrows);

@@ -7,7 +7,7 @@ use crate::check::{Rule, check_states};
 use crate::map::wrapped;
 use crate::robot::polygon::project;
 use crate::smoothing::Pricer;
-use crate::steer::{Motion, Segment, State, StateSpace, Target};
+use crate::steer::{Motion, Segment, State, StateSpace, Target, states_along};
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 use crate::{Approach, Costmap, Path, Station};
 
@@ -159,6 +159,25 @@ impl<'a> Line<'a> {
     /// The way out to the entry.
     pub(super) fn departure(&self, robot: &Target) -> Result<Leg, Failure> {
         self.way_out(robot, self.entry)
+    }
+
+    /// What is left of the way out with which `route` began, for a robot that steers. It is `None`
+    /// once the robot is nearer to what followed that.
+    pub(super) fn rest_of_departure(&self, robot: &Target, route: &Route) -> Option<Leg> {
+        let geometry = self.costmap.geometry();
+        let swing = self.costmap.robot().swing_radius() / geometry.resolution();
+        let regridded = |state: State| State::of(&state.pose(&route.geometry), geometry);
+        let offset = |leg: &Leg| {
+            let states = leg.steering.iter().flat_map(|steering| states_along(&steering.segments));
+            let offsets = states.map(regridded).map(|state| {
+                (state.at - robot.state.at).norm()
+                    + swing * wrapped(state.yaw - robot.state.yaw).abs()
+            });
+            offsets.fold(f64::INFINITY, f64::min)
+        };
+        let [departure, next, ..] = &route.legs[..] else { return None };
+        let end = (offset(departure) < offset(next)).then(|| regridded(departure.end()))?;
+        self.way_out(robot, end).ok()
     }
 
     /// Ever longer ways out, for a robot that backs out and has no room to turn away at the entry.

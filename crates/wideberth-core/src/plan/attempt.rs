@@ -211,15 +211,24 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
         stops: &[Target],
     ) -> Result<Option<Leg>, Failure> {
         let stays = (stops[0].state.at - start.state.at).norm() < SAME_PLACE;
+        let begun = self.previous.filter(|route| {
+            let goal = route.geometry.world(route.legs[route.legs.len() - 1].asked.state.at);
+            (goal - self.request.goal.position).norm() < SAME_PLACE
+        });
+        let is_leaving =
+            |route: &&Route| route.legs[0].approach.is_some_and(|leg| leg.is_departure);
+        if let Some(route) = begun.filter(is_leaving).filter(|_| self.costmap.robot().steers())
+            && let Some(line) = Line::ahead_of(self.costmap, start)
+            && !line.is_at_the_station(start)
+        {
+            return Ok(line.rest_of_departure(start, route));
+        }
         let Some(line) = Line::under(self.costmap, start).filter(|_| !stays) else {
             return Ok(None);
         };
         // A robot whose route only passes over the line must not be sent back at each replan.
-        let is_passing = self.previous.is_some_and(|route| {
-            let goal = route.geometry.world(route.legs[route.legs.len() - 1].asked.state.at);
-            (goal - self.request.goal.position).norm() < SAME_PLACE
-                && route.legs[0].approach.is_none_or(|leg| !leg.is_departure)
-                && into.is_none_or(|into| !into.is_of_the_same_station(&line))
+        let is_passing = begun.is_some_and(|route| {
+            !is_leaving(&route) && into.is_none_or(|into| !into.is_of_the_same_station(&line))
         });
         match line.departure(start) {
             _ if is_passing => Ok(None),
