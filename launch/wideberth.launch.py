@@ -22,6 +22,8 @@ ARGUMENTS = [
     ("params_file", "", "the node's parameters; empty is the package's own file, or none with a site"),
     ("map", "", "a map's YAML for the node to publish, or `sample`; empty listens on the topic"),
     ("zones", "", "a zone file; empty leaves it to the parameter file"),
+    ("robots", "", "the namespaces of robots with Nav2 to coordinate, with commas between them"),
+    ("make_way", "", "true lets those robots be moved aside while they have no goal"),
     ("namespace", "", "for the node and its topics, TF included"),
     ("use_sim_time", "", "true or false; empty leaves it to the parameter file"),
     ("rviz", "false", "open RViz"),
@@ -33,8 +35,12 @@ def nodes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     clock = {"use_sim_time": given["use_sim_time"].lower() == "true"} if given["use_sim_time"] else {}
     map_file = CONFIG / "maps/office.yaml" if given["map"] == "sample" else Path(given["map"]).expanduser().absolute()
-    overrides = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
+    overrides: dict[str, Any] = {**clock, **({"map_file": str(map_file)} if given["map"] else {})}
     overrides |= {name: str(Path(given[name]).expanduser().absolute()) for name in ("site", "zones") if given[name]}
+    if given["robots"]:
+        overrides |= {"robots": [name.strip(" /") for name in given["robots"].split(",")], "follow_path": True}
+    if given["make_way"]:
+        overrides["make_way"] = given["make_way"].lower() == "true"
     shared: dict[str, Any] = {"namespace": given["namespace"] or None, "output": "screen"}
     # The package's file holds the defaults, and its radius would hold against a site's smaller one.
     params_file = given["params_file"] or ("" if given["site"] else str(CONFIG / "wideberth.yaml"))

@@ -272,6 +272,22 @@ void a_sites_places_are_frames_and_its_zones_hold() {
   CHECK(server.fails<NoValidPathCouldBeFound>(west, east, "`a`"));
 }
 
+void it_keeps_up_with_the_costmap_until_the_first_goal() {
+  Server server;
+  const auto follows = [&](double half_width) {
+    graph.newest.erase("/GridBased/speed_mask");
+    server.costmap->footprint.clear();
+    for (int corner = 0; corner < 16; ++corner) {
+      server.costmap->footprint.push_back({half_width * std::cos(corner * M_PI / 8), half_width * std::sin(corner * M_PI / 8)});
+    }
+    server.node->timer.lock()->callback();
+    return graph.newest.count("/GridBased/speed_mask") > 0;
+  };
+  CHECK(follows(0.15) && server.crosses() && !follows(0.12));
+  server.plugin->deactivate();
+  CHECK(server.node->timer.expired());
+}
+
 }  // namespace
 
 int main() {
@@ -291,5 +307,6 @@ int main() {
   a_filters_mask_is_waited_for_and_placed_by_tf();
   the_zones_are_published_for_nav2s_filters();
   a_sites_places_are_frames_and_its_zones_hold();
+  it_keeps_up_with_the_costmap_until_the_first_goal();
   std::puts("all held");
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 CRATES = Path(__file__).resolve().parents[2] / "crates"
-ORDER = ["search", "core", "nav2", "layers", "map", "settings", "site", "editor", "service", "ros"]
+ORDER = ["search", "core", "tasks", "nav2", "layers", "map", "settings", "site", "editor", "service", "ros"]
 ITEM = r"^pub(?:\(\w+\))? (?:struct|enum|trait|type|const fn|const|static|async fn|fn) (\w+)"
 CHOICE = r"^choice! \{\n(?: *///.*\n)* *(\w+) \{"
 

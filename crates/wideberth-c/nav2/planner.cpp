@@ -59,6 +59,7 @@ public:
     std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap) override
   {
     name_ = name;
+    parent_ = parent;
     costmap_ = costmap;
     try {
       set_up(*parent.lock());
@@ -67,18 +68,28 @@ public:
     }
   }
 
-  // The costmap is active by now, so the first goal need not pay for its inflation.
+  // The first goal need not pay for the costmap's inflation. The map often comes a moment after
+  // this call, so the plugin keeps up with the costmap until that goal.
   void activate() override {
     const std::lock_guard lock(mutex_);
-    if (catch_up() != WIDEBERTH_STATUS_OK || wideberth_prepare(planner_.get()) != WIDEBERTH_STATUS_OK) {
+    if (!warm_up()) {
       RCLCPP_WARN(logger_, "%s", message().c_str());
     }
     log_notices();
+    has_planned_ = false;
+    if (const auto node = parent_.lock()) {
+      warming_ = node->create_wall_timer(std::chrono::milliseconds(500), [this] {
+        if (const std::unique_lock idle(mutex_, std::try_to_lock); idle && !has_planned_) {
+          warm_up();
+        }
+      });
+    }
   }
 
-  void deactivate() override {}
+  void deactivate() override { warming_.reset(); }
 
   void cleanup() override {
+    warming_.reset();
     parameter_watch_.reset();
     const std::lock_guard lock(mutex_);
     inputs_ = {};
@@ -120,10 +131,13 @@ private:
       node, [this](const auto & changes) { return judge(changes); }, [this](const auto & changes) { take(changes); });
   }
 
+  bool warm_up() { return catch_up() == WIDEBERTH_STATUS_OK && wideberth_prepare(planner_.get()) == WIDEBERTH_STATUS_OK; }
+
   nav_msgs::msg::Path plan(const Pose & start, const std::vector<Pose> & via, const Pose & goal, CancelChecker cancel_checker) override {
     parameter_watch_->catch_up();
     const std::vector<WideberthPose> waypoints = in_the_costmaps_frame(via);
     const std::lock_guard lock(mutex_);
+    has_planned_ = true;
     wait_for_inputs(cancel_checker);
     log_notices();
     WideberthPath * found = nullptr;
@@ -288,6 +302,9 @@ private:
   Inputs inputs_;
   std::optional<ZoneMasks> zone_masks_;
   std::optional<Places> places_;
+  ServerNode::WeakPtr parent_;
+  rclcpp::TimerBase::SharedPtr warming_;
+  bool has_planned_ = false;
   std::optional<ParameterWatch> parameter_watch_;
 };
 

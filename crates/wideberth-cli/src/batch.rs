@@ -204,19 +204,26 @@ pub(crate) fn route(
     );
     let columns = [("radius", query.radius), ("speed", query.speed)].into_iter();
     let own = columns.filter_map(|(name, value)| Some((name.into(), Value::Float(value?))));
+    let others = query.options.iter().map(|(name, text)| {
+        let lower = text.to_lowercase();
+        let value = lower.parse().map(Value::Float).or(lower.parse().map(Value::Bool));
+        ((*name).into(), value.unwrap_or(Value::Text(lower)))
+    });
+    let profile = setup.for_row(query.robot.as_deref(), &own.chain(others).collect())?;
     let start = Place { pose: query.start, has_yaw: query.has_start_yaw };
     let goal = Place { pose: query.goal, has_yaw: query.has_goal_yaw };
-    Ok((setup.with(&own.collect())?.costmap, request(start, &[], goal, setup.plan)))
+    Ok((profile.costmap, request(start, &[], goal, profile.plan)))
 }
 
 fn groups(mut queries: &[Query]) -> impl Iterator<Item = &[Query]> {
     std::iter::from_fn(move || {
-        let mut radii = Vec::new();
+        let mut robots = Vec::new();
         let fits = |query: &&Query| {
-            if !radii.contains(&(query.radius, query.speed)) {
-                radii.push((query.radius, query.speed));
+            let robot = (query.radius, query.speed, query.robot.clone(), query.options.clone());
+            if !robots.contains(&robot) {
+                robots.push(robot);
             }
-            radii.len() <= RADII
+            robots.len() <= RADII
         };
         let count = queries.iter().take_while(fits).count();
         queries.split_off(..count).filter(|group| !group.is_empty())

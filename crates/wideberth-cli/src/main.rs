@@ -18,6 +18,7 @@ mod progress;
 mod replay;
 mod report;
 mod scenario;
+mod shift;
 mod trace;
 mod traffic;
 
@@ -51,6 +52,7 @@ enum Command {
     Batch(batch::Arguments),
     Matrix(matrix::Arguments),
     Traffic(traffic::Arguments),
+    Shift(shift::Arguments),
     Test(scenario::Arguments),
     Inspect(inspect::Arguments),
     Check(check::Arguments),
@@ -77,6 +79,7 @@ impl Command {
             | Self::Inspect(inspect::Arguments { picture, .. })
             | Self::Check(check::Arguments { picture, .. })
             | Self::Compare(compare::Arguments { picture, .. }) => Vec::from_iter(picture.clone()),
+            Self::Shift(arguments) => arguments.outputs(),
             Self::Trace(arguments) => arguments.outputs(),
             #[cfg(feature = "replay")]
             Self::Replay(arguments) => arguments.outputs(),
@@ -102,6 +105,7 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Batch(arguments) => batch::run(&arguments, out)?,
         Command::Matrix(arguments) => matrix::run(&arguments, out)?,
         Command::Traffic(arguments) => traffic::run(&arguments, out)?,
+        Command::Shift(arguments) => shift::run(&arguments, out)?,
         Command::Test(arguments) => scenario::run(&arguments, out)?,
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,

@@ -12,7 +12,7 @@ use wideberth_site::{Mission, Record, Setup};
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, note};
 use crate::options::{Crop, MAP_OR_SITE, RobotFlags, Threads, picture_name};
-use crate::{animation, batch, report};
+use crate::{animation, batch, progress, report};
 
 const FRAMES: u32 = 100;
 
@@ -22,7 +22,7 @@ const FRAMES: u32 = 100;
 pub(crate) struct Arguments {
     #[arg(value_name = "MAP_OR_SITE", help = MAP_OR_SITE)]
     map: PathBuf,
-    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, or id,start,goal for places; perhaps also radius and speed
+    /// A CSV with the columns id,start_x,start_y,goal_x,goal_y, or id,start,goal for places; perhaps also robot, or its options
     robots: PathBuf,
     /// Draw the routes as .png or .svg, or the run as .gif
     #[arg(long, value_name = "FILE", value_parser = picture_or_animation)]
@@ -119,12 +119,15 @@ fn plan(arguments: &Arguments, setup: &Setup, queries: &[Query]) -> Result<Missi
         Ok((query.id.clone(), options, request))
     };
     let robots = queries.iter().map(robot).collect::<Result<_>>()?;
-    Mission::plan(setup, setup.grid()?, robots).map_err(|error| match &error {
-        wideberth_site::Error::Planner(Error::Robot { index, .. }) => {
-            anyhow!("{}: {error}", line_of(&queries[*index]))
-        }
-        _ => anyhow!("{}: {error}", arguments.robots.display()),
-    })
+    let bar = progress::bar(queries.len());
+    Mission::plan(setup, setup.grid()?, robots, |count| bar.set_position(count as u64)).map_err(
+        |error| match &error {
+            wideberth_site::Error::Planner(Error::Robot { index, .. }) => {
+                anyhow!("{}: {error}", line_of(&queries[*index]))
+            }
+            _ => anyhow!("{}: {error}", arguments.robots.display()),
+        },
+    )
 }
 
 fn describe(journey: &Journey, queries: &[Query], setup: &Setup) -> String {

@@ -67,7 +67,7 @@ pub use search::{
 pub use smoothing::{KeepSide, PathShape};
 pub use traffic::{
     Agent, Course, DispatchOptions, Dispatcher, Hold, Journey, MAX_ROBOTS, Notice, Round, Routes,
-    TrafficFault, plan_traffic, verify_holds,
+    TrafficFault, plan_traffic, plan_traffic_with_progress, verify_holds,
 };
 pub use unit::Unit;
 pub use zones::{Approach, MAX_ZONE_CORNERS, MAX_ZONES, Station, Zone, ZoneKind, Zones};

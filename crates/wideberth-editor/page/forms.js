@@ -54,7 +54,7 @@ function placeForm(place) {
       : change(place, { at: [...place.at.slice(0, 2), toRadians(degrees)] });
   /** @param {number} length */
   const approach = (length) =>
-    length > 0
+    length
       ? change(place, { approach: length, at: [...place.at.slice(0, 2), place.at[2] ?? 0] })
       : change(place, { approach: undefined, backwards: undefined });
   return [

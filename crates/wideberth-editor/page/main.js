@@ -44,7 +44,7 @@ async function save() {
     tellFailure(
       "The site was not saved",
       error,
-      "Your changes are still on this page. To reload it reads the file again, and drops them.",
+      "Your changes are still on this page. If you reload the page, it reads the file again and drops them.",
     );
   }
 }

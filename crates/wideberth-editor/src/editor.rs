@@ -135,7 +135,7 @@ impl Editor {
             About::Problems => json!(problems::of_the_site(&view, &self.planners, &cancel)?),
             About::Tests => {
                 let (tests, setup) = tests()?;
-                json!(problems::of_the_tests(&tests, setup, &cancel)?)
+                json!(problems::of_the_tests(&self.path(), &tests, setup, &cancel)?)
             }
             About::Save { revision } => {
                 let (tests, setup) = tests()?;

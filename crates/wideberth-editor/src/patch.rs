@@ -38,13 +38,25 @@ fn patch_entry(node: &YamlNode, old: &Value, new: &Value) -> Option<bool> {
         (Some(mapping), Some(old), Some(new)) if !new.is_empty() => {
             patch_mapping(mapping, old, new).map(|()| true)
         }
-        _ => Some(false),
+        _ => match (node.as_sequence(), old.as_array(), new.as_array()) {
+            // Only a list of several lines can hold comments.
+            (Some(list), Some(old), Some(new))
+                if list.to_string().contains('#') && !new.is_empty() =>
+            {
+                patch_list(list, old, new).map(|()| true)
+            }
+            _ => Some(false),
+        },
     }
 }
 
 fn patch_mapping(mapping: &Mapping, old: &Object, new: &Object) -> Option<()> {
     let [old, new] = [old, new].map(|all| all.iter().collect::<Vec<_>>());
-    let pairs = paired(&old, &new, |a, b| a.0 == b.0);
+    let pairs = paired(
+        &old,
+        &new,
+        &[&|a, b| a.0 == b.0, &|a, b| is_same(a.1, b.1), &|a, b| is_nearly(a.1, b.1)],
+    );
     // A key such as 12 is a number to YAML, and text to a site.
     let key_of = |name: &str| {
         mapping.keys().find(|key| key.as_scalar().is_some_and(|own| own.as_string() == name))
@@ -69,7 +81,13 @@ fn patch_mapping(mapping: &Mapping, old: &Object, new: &Object) -> Option<()> {
 /// The page adds only at the end, but to undo a deletion puts an entry back in its place.
 fn patch_list(list: &Sequence, old: &[Value], new: &[Value]) -> Option<()> {
     let has_the_name = |a: &Value, b: &Value| !a["name"].is_null() && a["name"] == b["name"];
-    let mut pairs = paired(old, new, |a, b| is_same(a, b) || has_the_name(a, b));
+    let mut pairs = paired(old, new, &[&is_same, &has_the_name, &is_nearly]);
+    // Corners and numbers have no names, so one that changed is known by its place.
+    for (at, entry) in new.iter().enumerate().filter(|_| old.len() == new.len()) {
+        if pairs[at].is_none() && entry["name"].is_null() && !pairs.contains(&Some(at)) {
+            pairs[at] = Some(at);
+        }
+    }
     let mut last = None;
     for partner in &mut pairs {
         partner.take_if(|index| Some(*index) < last);
@@ -101,23 +119,45 @@ fn patch_list(list: &Sequence, old: &[Value], new: &[Value]) -> Option<()> {
     Some(())
 }
 
-/// For each new entry, the old one that it was: one that is `alike`, or else, for one that was
-/// renamed, the unclaimed one in the same place.
-fn paired<T>(old: &[T], new: &[T], alike: impl Fn(&T, &T) -> bool) -> Vec<Option<usize>> {
-    let mut pairs: Vec<Option<usize>> = Vec::new();
-    for entry in new {
-        let is_free = |index: &usize| !pairs.contains(&Some(*index));
-        pairs.push((0..old.len()).filter(|&index| alike(&old[index], entry)).find(is_free));
-    }
-    for at in 0..new.len() {
-        let in_its_place = match at.checked_sub(1) {
-            Some(before) => pairs[before].map(|index| index + 1),
-            None => Some(0),
-        };
-        let is_free = |index: &usize| *index < old.len() && !pairs.contains(&Some(*index));
-        pairs[at] = pairs[at].or(in_its_place.filter(is_free));
+type Likeness<'a, T> = &'a dyn Fn(&T, &T) -> bool;
+
+/// For each new entry, the old one that it was, by the first of the `tests` that finds one.
+fn paired<T>(old: &[T], new: &[T], tests: &[Likeness<'_, T>]) -> Vec<Option<usize>> {
+    let mut pairs = vec![None; new.len()];
+    for is_alike in tests {
+        for (at, entry) in new.iter().enumerate() {
+            let is_it =
+                |index: &usize| is_alike(&old[*index], entry) && !pairs.contains(&Some(*index));
+            pairs[at] = pairs[at].or_else(|| (0..old.len()).find(is_it));
+        }
     }
     pairs
+}
+
+/// Whether two entries differ in little but a name: most of their values are alike, or were nudged.
+fn is_nearly(a: &Value, b: &Value) -> bool {
+    const NUDGE: f64 = 1.0;
+    /// How many of the values are alike, and how many there are.
+    fn tally(a: &Value, b: &Value) -> [usize; 2] {
+        let add = |sum: [usize; 2], part: [usize; 2]| [sum[0] + part[0], sum[1] + part[1]];
+        match (a, b) {
+            (Value::Array(a), Value::Array(b)) => {
+                a.iter().zip(b).map(|(a, b)| tally(a, b)).fold([0; 2], add)
+            }
+            (Value::Object(a), _) => a
+                .iter()
+                .filter(|(key, _)| *key != "name")
+                .map(|(key, a)| tally(a, &b[key]))
+                .fold([0; 2], add),
+            _ => {
+                let is_near =
+                    a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= NUDGE);
+                [usize::from(is_near || a == b), 1]
+            }
+        }
+    }
+    let [alike, all] = tally(a, b);
+    all > 1 && 10 * alike >= 7 * all
 }
 
 /// JavaScript does not tell 1 from 1.0.

@@ -1,9 +1,13 @@
 //! What is wrong with a draft.
 
+use std::path::Path;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use wideberth_core::{Cancel, PlannerPool};
-use wideberth_site::{Inspection, Setup, Suite, Tests, place_faults, zone_faults};
+use wideberth_site::{
+    Baseline, Inspection, Setup, Suite, Tests, baseline_path, place_faults, zone_faults,
+};
 
 use crate::error::Result;
 use crate::view::View;
@@ -65,12 +69,19 @@ pub(crate) fn of_the_map(view: &View) -> Result<Value> {
     }))
 }
 
-/// A site without tests of its own has every trip tested, which the places' problems say better.
-pub(crate) fn of_the_tests(tests: &Tests, setup: Setup, cancel: &Cancel) -> Result<Vec<Problem>> {
-    if tests.is_implied {
+/// A site without tests of its own has every trip tested. Unless it has a baseline, the places'
+/// problems say the same better.
+pub(crate) fn of_the_tests(
+    site: &Path,
+    tests: &Tests,
+    setup: Setup,
+    cancel: &Cancel,
+) -> Result<Vec<Problem>> {
+    let baseline = Baseline::read(&baseline_path(site))?;
+    if tests.is_implied && baseline.is_none() {
         return Ok(Vec::new());
     }
-    let mut suite = Suite::new(tests, setup, "", None)?;
+    let mut suite = Suite::new(tests, setup, "", baseline)?;
     suite.heed(cancel);
     let failed = suite.run(0, || ())?.into_iter().filter(|verdict| !verdict.has_passed());
     let problems = failed.take(MOST_FAILED_TESTS).map(|verdict| Problem {

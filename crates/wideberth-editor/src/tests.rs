@@ -98,6 +98,30 @@ fn a_save_changes_only_what_was_edited() {
 }
 
 #[test]
+fn comments_stay_with_their_entries_and_corners() {
+    let body = "places:\n  lab: [1, 2] # wet floor\n  dock:\n    at:\n      - 5 # east\n      - 6 # north\n\
+        zones:\n  - {name: lobby, kind: keep_out, polygon: [[0, 0], [0, 1], [1, 1]]} # guests\n  \
+        - name: seats # fire officer\n    kind: keep_out\n    polygon:\n      - [7, 7] # door\n      - [7, 9] # stairs\n      - [9, 9] # pillar\n";
+    let (_folder, path) = site_with(&[HEAD, body].concat());
+    let mut document = Document::read(&path).unwrap();
+    let mut draft = document.draft.clone();
+    draft.places[0] = ("far".into(), json!([30.0, 40.0]));
+    draft.zones.remove(0);
+    draft.zones[0]["name"] = "benches".into();
+    draft.zones[0]["polygon"][1] = json!([6.0, 12.0]);
+    document.save(&draft).unwrap();
+    draft.zones[0]["polygon"].as_array_mut().unwrap().insert(1, json!([3.0, 8.0]));
+    document.save(&draft).unwrap();
+    let saved = fs::read_to_string(&path).unwrap();
+    for kept in
+        ["benches # fire officer", "[7, 7] # door", "12.0] # stairs", "[9, 9] # pillar", "5 # east"]
+    {
+        assert!(saved.contains(kept), "{saved}");
+    }
+    assert!(!saved.contains("wet floor") && !saved.contains("guests"), "{saved}");
+}
+
+#[test]
 fn a_file_that_changed_on_disk_is_not_overwritten() {
     for name in ["site.yaml", "zones.yaml"] {
         let (folder, path) = site_with(&[HEAD, BODIES[4]].concat());

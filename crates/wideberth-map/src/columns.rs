@@ -36,6 +36,17 @@ const SPEEDS: &[&str] = &["speed", "velocity", "maxvel"];
 const AS_A_FOOTPRINT: &str = "the flag --footprint";
 const AS_STEERING: &str = "the flags --turning-radius, --drive and --reverse";
 
+/// The options of the robot that a query may have beside its radius and its speed.
+pub(crate) const ROBOT_WORDS: [&str; 3] = ["footprint", "drive", "reverse"];
+pub(crate) const ROBOT_NUMBERS: [&str; 6] = [
+    "footprint_padding",
+    "turning_radius",
+    "turn_rate",
+    "reverse_speed",
+    "reverse_cost",
+    "acceleration",
+];
+
 pub(crate) const QUERIES: Layout = Layout {
     required: &["start_x", "start_y", "goal_x", "goal_y"],
     optional: &[
@@ -45,10 +56,20 @@ pub(crate) const QUERIES: Layout = Layout {
         ("radius", &["robot_radius"]),
         ("diameter", &["robot_diameter"]),
         ("speed", &["max_speed", "robot_speed", "velocity", "max_velocity"]),
+        ("robot", &[]),
+        ("footprint", &[]),
+        ("footprint_padding", &[]),
+        ("drive", &[]),
+        ("turning_radius", &[]),
+        ("turn_rate", &[]),
+        ("reverse", &[]),
+        ("reverse_speed", &[]),
+        ("reverse_cost", &[]),
+        ("acceleration", &[]),
     ],
     telling: &[
-        (STEERING, AS_STEERING),
-        (SHAPES, AS_A_FOOTPRINT),
+        (STEERING, "`turning_radius`, `drive` and `reverse`"),
+        (SHAPES, "`footprint`, as a list of corners"),
         (SIZES, "`radius`, in metres"),
         (YAWS, "`start_yaw` and `goal_yaw`, in radians"),
         (SPEEDS, "`speed`, in metres a second"),
@@ -72,6 +93,17 @@ pub(crate) const PLACES: Layout = Layout {
         (YAWS, "`yaw`, in radians"),
         (SPEEDS, "the flag --speed"),
     ],
+};
+
+pub(crate) const JOBS: Layout = Layout {
+    required: &["from", "to"],
+    optional: &[
+        ("id", &["job", "job_id"]),
+        ("release", &["release_s", "release_time"]),
+        ("load", &["load_s", "load_time"]),
+        ("unload", &["unload_s", "unload_time"]),
+    ],
+    telling: &[(&["release", "load"], "`release`, `load` and `unload`, in seconds")],
 };
 
 pub(crate) const PATH: Layout = Layout {

@@ -17,6 +17,7 @@ mod error;
 mod file;
 mod graph;
 mod inputs;
+mod jobs;
 mod map;
 mod map_image;
 mod map_server;
@@ -36,6 +37,7 @@ pub use error::{Error, did_you_mean, is_misspelling, on_one_line};
 pub use file::{read_text, write_atomically};
 pub use graph::{GraphFile, read_graph};
 pub use inputs::{check_output, note_input, spare_inputs};
+pub use jobs::{JobRow, read_jobs};
 pub use map::{MapFile, MapKind, read_map};
 pub use map_server::write_map;
 #[cfg(feature = "pictures")]

@@ -95,6 +95,8 @@ pub(crate) fn parse_scenarios(path: &Path, text: &str) -> Result<Vec<Query>, Err
             has_goal_yaw: false,
             radius: None,
             speed: None,
+            robot: None,
+            options: Vec::new(),
             optimal_length: Some(read("the length", length)?),
         })
     };

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use wideberth_core::{CostmapOptions, Point2, Pose, Station};
 
-use crate::columns::{NAMED_QUERIES, PATH, QUERIES};
+use crate::columns::{NAMED_QUERIES, PATH, QUERIES, ROBOT_NUMBERS, ROBOT_WORDS};
 use crate::file::extension;
 use crate::table::{Row, Table};
 use crate::{Error, Query, moving_ai, read_text, station_named};
@@ -14,7 +14,7 @@ use crate::{Error, Query, moving_ai, read_text, station_named};
 const LIMIT_MIB: u64 = 64;
 
 /// Reads a Moving AI `.scen`, or a CSV with the columns `id,start_x,start_y,goal_x,goal_y` and
-/// optionally `start_yaw`, `goal_yaw`, `radius` and `speed`. In place of the positions it may have
+/// optionally `start_yaw`, `goal_yaw`, `robot`, and options of the robot such as `radius`. In place of the positions it may have
 /// `start,goal` or `from,to`, with names of `stations`. `tell` hears which other columns it has. A
 /// file without queries is an error.
 pub fn read_queries(
@@ -68,7 +68,14 @@ fn query(row: &Row<'_>, number: usize, ends: [End; 2]) -> Result<Query, Error> {
     let mut options = CostmapOptions::for_radius(radius.unwrap_or(0.0));
     options.robot.speed = speed.unwrap_or(options.robot.speed);
     options.validate().map_err(|error| row.error(error))?;
+    let words = ROBOT_WORDS.map(|name| Some((name, row.text(name)?.to_owned())));
+    let mut options: Vec<_> = words.into_iter().flatten().collect();
+    for name in ROBOT_NUMBERS {
+        options.extend(row.optional(name)?.map(|number| (name, number.to_string())));
+    }
     Ok(Query {
+        robot: row.text("robot").map(str::to_owned),
+        options,
         id: row.text("id").map_or_else(|| number.to_string(), str::to_owned),
         line: row.line,
         start,

@@ -20,6 +20,10 @@ pub struct Query {
     pub radius: Option<f64>,
     /// Its speed for this row alone.
     pub speed: Option<f64>,
+    /// The name of one of a site's `robots`.
+    pub robot: Option<String>,
+    /// Its other options for this row alone, each by its name and as text.
+    pub options: Vec<(&'static str, String)>,
     /// The published length, in a Moving AI scenario.
     pub optimal_length: Option<f64>,
 }

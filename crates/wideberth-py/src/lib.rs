@@ -5,6 +5,7 @@ mod map;
 mod outcome;
 mod planner;
 mod running;
+mod shift;
 mod site;
 
 #[pyo3::pymodule]
@@ -21,6 +22,8 @@ mod _native {
     use crate::outcome::{Outcome, Traffic};
     #[pymodule_export]
     use crate::planner::Planner;
+    #[pymodule_export]
+    use crate::shift::Shifts;
     #[pymodule_export]
     use crate::site::Site;
 

@@ -5,16 +5,17 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use wideberth_core::{Cancel, Costmap, PlannerPool, Request, plan_matrix};
-use wideberth_map::{MAX_PLACES, MapFile};
+use wideberth_map::{MAX_PLACES, MapFile, read_jobs};
 use wideberth_settings::Level;
 use wideberth_site::{
-    Checked, Inspection, Mission, Place, Setup, Sources, face_at_waypoints, request, status,
+    Checked, Inspection, Mission, Place, Setup, Sources, Study, face_at_waypoints, request, status,
 };
 
 use crate::convert::{self, Keywords, exception};
 use crate::map::Map;
 use crate::outcome::{Crop, Outcome, Traffic, cropped};
 use crate::running;
+use crate::shift::Shifts;
 use crate::site::{self, Site};
 
 #[pyclass(frozen, module = "wideberth._native")]
@@ -31,7 +32,6 @@ pub(crate) struct Planner {
 type Entry = (&'static str, f64, f64);
 /// A result's JSON, its text, and its picture if that was asked for.
 type Report = (String, String, Option<String>);
-
 impl Planner {
     fn request(&self, start: Place, via: &[Place], goal: Place, cancel: &Cancel) -> Request {
         let mut request = request(start, via, goal, self.setup.plan);
@@ -170,10 +170,21 @@ impl Planner {
             let robots = fleet.into_iter().map(|(id, robot, start, goal)| {
                 (id, robot, planner.request(start, &[], goal, &cancel))
             });
-            let mission = Mission::plan(&planner.setup, planner.setup.grid()?, robots.collect())?;
+            let mission =
+                Mission::plan(&planner.setup, planner.setup.grid()?, robots.collect(), |_| ())?;
             anyhow::Ok(Traffic { setup: planner.setup, mission })
         };
         running::aside(py, plan)?.map_err(exception)
+    }
+
+    fn shift(&self, py: Python<'_>, jobs: PathBuf, robots: Vec<usize>) -> PyResult<Shifts> {
+        let setup = Arc::clone(&self.setup);
+        let run = move |cancel| {
+            let rows = read_jobs(&jobs, setup.zones.stations(), |_| ())?;
+            let study = Study::run(&setup, &jobs, rows, &robots, cancel, || ())?;
+            anyhow::Ok(Shifts { setup, study, title: jobs.to_string_lossy().into() })
+        };
+        running::aside(py, run)?.map_err(exception)
     }
 
     fn inspect(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wideberth_core::{
-    DispatchOptions, Dispatcher, Failure, Notice, Plan, PlannerPool, Pose, Routes,
+    Cause, DispatchOptions, Dispatcher, Failure, Notice, Plan, PlannerPool, Pose, Routes,
 };
 use wideberth_settings::{Level, Settings};
 
@@ -12,11 +12,18 @@ use crate::answer::{Answer, Refusal};
 use crate::costmaps::Costmaps;
 use crate::edit::Snapshot;
 use crate::effect::Effect;
+use crate::now::Now;
 use crate::outbox::Outbox;
 use crate::readiness::Readiness;
 use crate::scene::Scene;
 use crate::transforms::Stamped;
+use crate::trip::{ControllerReport, Progress, Trip};
 use crate::work::Work;
+
+/// A controller that has not taken its path is sent it again after this long, and one that gave up after half of it.
+const RESEND: Duration = Duration::from_secs(1);
+/// A goal has failed once something other than traffic has barred it for this long.
+const GIVE_UP: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct GoalReport {
@@ -26,11 +33,25 @@ struct GoalReport {
     failure: Option<String>,
     /// When its goal came, until a round has planned for that.
     unanswered_since: Option<Duration>,
+    /// From when that failure is final, unless it is traffic, which passes.
+    fails_at: Option<Duration>,
+    has_arrived: bool,
+}
+
+#[derive(Default)]
+struct Member {
+    report: GoalReport,
+    /// How many goals it has been given or has had withdrawn.
+    trips: u64,
+    /// When its controller must be told again.
+    resend_at: Option<Duration>,
 }
 
 pub(crate) struct Coordination {
     dispatcher: Dispatcher,
-    robots: Vec<GoalReport>,
+    robots: Vec<Member>,
+    /// What its waits are measured by. With `use_sim_time` it runs as the ROS clock does, but never back.
+    clock: Duration,
     planners: Arc<PlannerPool>,
     /// What a round came to, until the costmap is current.
     finished: Option<Routes>,
@@ -48,6 +69,7 @@ impl Coordination {
         let mut coordination = Self {
             dispatcher: Dispatcher::new(options),
             robots: Vec::new(),
+            clock: Duration::ZERO,
             planners: Arc::default(),
             finished: None,
             after_edits: 0,
@@ -59,23 +81,58 @@ impl Coordination {
 
     /// `origins` has the index that each of the settings' robots had before.
     pub(crate) fn regroup(&mut self, settings: &Settings, origins: &[Option<usize>]) {
-        let radii =
-            settings.robots.iter().map(|robot| robot.profile.costmap.robot.enclosing_radius());
-        self.dispatcher.set_robots(&radii.zip(origins.iter().copied()).collect::<Vec<_>>());
+        let bodies = settings.robots.iter().map(|robot| &robot.profile.costmap.robot);
+        self.dispatcher.set_robots(&bodies.zip(origins.iter().copied()).collect::<Vec<_>>());
+        for (index, robot) in settings.robots.iter().enumerate() {
+            self.dispatcher.set_make_way(index, robot.make_way);
+        }
         let kept =
             origins.iter().map(|origin| origin.map(|old| std::mem::take(&mut self.robots[old])));
         self.robots = kept.map(Option::unwrap_or_default).collect();
     }
 
-    pub(crate) fn set_goal(&mut self, robot: usize, goal: Stamped, now: Duration, edits: u64) {
-        self.robots[robot] =
-            GoalReport { goal: Some((goal, now)), failure: None, unanswered_since: Some(now) };
+    pub(crate) fn pass_time(&mut self, settings: &Settings, before: Now, now: Now) {
+        self.clock += match settings.wiring.use_sim_time {
+            true => now.ros.saturating_sub(before.ros),
+            false => now.steady.saturating_sub(before.steady),
+        };
+    }
+
+    pub(crate) fn set_goal(&mut self, robot: usize, goal: Stamped, edits: u64) {
+        let (member, now) = (&mut self.robots[robot], self.clock);
+        member.report = GoalReport {
+            goal: Some((goal, now)),
+            unanswered_since: Some(now),
+            ..GoalReport::default()
+        };
+        member.trips += 1;
         self.after_edits = edits;
     }
 
     pub(crate) fn cancel(&mut self, robot: usize) {
-        self.robots[robot] = GoalReport::default();
+        self.robots[robot].report = GoalReport::default();
+        self.robots[robot].trips += 1;
         self.dispatcher.cancel(robot);
+    }
+
+    pub(crate) fn hear_controller(&mut self, robot: usize, report: ControllerReport) {
+        self.robots[robot].resend_at =
+            (report == ControllerReport::Failed).then_some(self.clock + RESEND / 2);
+        if report == ControllerReport::Finished {
+            self.dispatcher.finish(robot);
+        }
+    }
+
+    pub(crate) fn trip(&self, robot: usize) -> Trip {
+        let Member { report, trips, .. } = &self.robots[robot];
+        let has_failed = report.fails_at.is_some_and(|time| self.clock >= time);
+        let (metres, seconds) = self.dispatcher.remaining(robot);
+        let progress = match &report.failure {
+            _ if report.has_arrived => Progress::Arrived,
+            Some(why) if has_failed => Progress::Failed(why.clone()),
+            _ => Progress::UnderWay { metres, seconds },
+        };
+        Trip { number: *trips, progress }
     }
 
     pub(crate) fn note_change(&mut self, settings: &Settings, snapshot: Option<&Snapshot>) {
@@ -113,7 +170,7 @@ impl Coordination {
         readiness: &Readiness,
         outbox: &mut Outbox,
     ) {
-        let now = scene.now.steady;
+        let now = self.clock;
         let refusal = readiness.refusal(costmaps.applied);
         if let Some(routes) = self.finished.take_if(|_| refusal.is_none()) {
             self.dispatcher.end_round(routes, now);
@@ -146,7 +203,7 @@ impl Coordination {
         if let Some(robots) = robots.collect::<Option<Vec<_>>>() {
             self.dispatcher.release();
             if self.dispatcher.needs_round(now) && costmaps.applied >= self.after_edits {
-                let round = Box::new(self.dispatcher.begin_round(&robots, now));
+                let round = Box::new(self.dispatcher.begin_round(&robots));
                 outbox.work(Work::Traffic(round, Arc::clone(&self.planners)));
             }
         }
@@ -158,8 +215,9 @@ impl Coordination {
         let patience = scene.settings.node.costmap_update_timeout;
         for robot in 0..self.robots.len() {
             let is_overdue = self.robots[robot]
+                .report
                 .unanswered_since
-                .is_some_and(|since| scene.now.steady >= since + patience);
+                .is_some_and(|since| self.clock >= since + patience);
             if let Some(goal) = self.dispatcher.goal(robot).filter(|_| is_overdue) {
                 self.answer(robot, Some(goal), Err(refusal.clone()), scene, outbox);
             }
@@ -167,11 +225,11 @@ impl Coordination {
     }
 
     fn place_goal(&mut self, robot: usize, scene: Scene<'_>, outbox: &mut Outbox) {
-        let Some((goal, came)) = &self.robots[robot].goal else { return };
+        let Some((goal, came)) = &self.robots[robot].report.goal else { return };
         match scene.place(goal) {
             Ok(goal) => self.dispatcher.set_goal(robot, goal),
             Err(Refusal::Transform(_))
-                if scene.now.steady < *came + scene.settings.node.transform_tolerance =>
+                if self.clock < *came + scene.settings.node.transform_tolerance =>
             {
                 return;
             }
@@ -180,7 +238,7 @@ impl Coordination {
                 self.answer(robot, None, Err(refusal), scene, outbox);
             }
         }
-        self.robots[robot].goal = None;
+        self.robots[robot].report.goal = None;
     }
 
     /// A robot whose pose cannot change would seem to stand while it drives. It stays an obstacle.
@@ -196,14 +254,30 @@ impl Coordination {
 
     fn tell(&mut self, scene: Scene<'_>, outbox: &mut Outbox) {
         let frame = || scene.frame.to_owned();
-        for notice in self.dispatcher.take_notices() {
+        let mut notices = self.dispatcher.take_notices();
+        for (robot, member) in self.robots.iter_mut().enumerate() {
+            let is_told =
+                |notice: &Notice| matches!(notice, Notice::Released(told, _) if *told == robot);
+            if member.resend_at.take_if(|time| self.clock >= *time).is_some()
+                && !notices.iter().any(is_told)
+            {
+                notices.push(Notice::Released(robot, self.dispatcher.released(robot).to_vec()));
+            }
+        }
+        for notice in notices {
             match notice {
+                Notice::Arrived(robot) => {
+                    let report = &mut self.robots[robot].report;
+                    report.has_arrived = report.unanswered_since.is_none();
+                }
                 Notice::Released(robot, poses) => {
+                    self.robots[robot].resend_at =
+                        scene.settings.node.follow_path.then_some(self.clock + RESEND);
                     outbox.push(Effect::Released { robot, frame: frame(), poses })
                 }
                 Notice::Routed(robot, goal, result) => {
                     let result: Result<Plan, Failure> = *result;
-                    self.robots[robot].unanswered_since = None;
+                    self.robots[robot].report.unanswered_since = None;
                     self.answer(robot, Some(goal), result.map_err(Refusal::Failed), scene, outbox);
                 }
                 Notice::Halted(robot, reason) => {
@@ -231,6 +305,13 @@ impl Coordination {
     ) {
         let settings = &scene.settings.robots[robot];
         let ends = self.dispatcher.pose(robot).zip(goal).map(<[Pose; 2]>::from);
+        let report = &mut self.robots[robot].report;
+        report.fails_at = match &result {
+            Ok(_) => None,
+            Err(Refusal::Failed(failure)) if failure.cause == Cause::Traffic => None,
+            Err(_) if self.dispatcher.goal(robot).is_none() => Some(self.clock),
+            Err(_) => report.fails_at.or(Some(self.clock + GIVE_UP)),
+        };
         let answer = Answer::new(
             result,
             ends,
@@ -239,7 +320,7 @@ impl Coordination {
             scene.settings,
         );
         let failure = answer.result.is_err().then(|| answer.complaint());
-        if failure.is_some() && failure == self.robots[robot].failure {
+        if failure.is_some() && failure == report.failure {
             return;
         }
         match &failure {
@@ -256,7 +337,7 @@ impl Coordination {
                 format!("{}: path: {}", settings.name, answer.message),
             ),
         }
-        self.robots[robot].failure = failure;
+        report.failure = failure;
         outbox.push(Effect::Route { robot, answer });
     }
 
@@ -271,11 +352,17 @@ impl Coordination {
                 self.dispatcher.waits_for(robot).map(|other| format!("waits for {}", name(other)));
             Some((
                 format!("traffic.{}", name(robot)),
-                waits.or_else(|| self.robots[robot].failure.clone())?,
+                waits.or_else(|| self.robots[robot].report.failure.clone())?,
             ))
         };
         let warning = (!unknown.is_empty())
             .then(|| format!("not known to stand still or to be on its path: {unknown}"));
-        (warning, all().filter_map(state).collect())
+        let round = self.dispatcher.round_progress().map(|count| {
+            (
+                "traffic".into(),
+                format!("planning; {count} of {} robots are settled", self.robots.len()),
+            )
+        });
+        (warning, all().filter_map(state).chain(round).collect())
     }
 }

@@ -7,6 +7,7 @@ use crate::answer::Ask;
 use crate::message::{GridMessage, Observation, PatchMessage};
 use crate::topic::Topic;
 use crate::transforms::Stamped;
+use crate::trip::ControllerReport;
 use crate::work::Finished;
 
 /// Something that happened.
@@ -31,6 +32,10 @@ pub enum Event {
     Clear { area: Area, layers: Vec<usize> },
     /// Child frames, each with its pose in its parent.
     Transforms { links: Vec<(String, Stamped)>, is_static: bool },
+    /// The same from a robot's own TF, whose frames need not bear its name.
+    RobotTransforms { robot: usize, links: Vec<(String, Stamped)>, is_static: bool },
+    /// With `follow_path`, the answer of a robot's controller.
+    Controller { robot: usize, report: ControllerReport },
     /// A goal for one of the settings' robots, which stands until the next.
     Goal { robot: usize, pose: Stamped },
     /// A robot has no goal any more.

@@ -15,6 +15,10 @@ pub enum Topic {
     Tf,
     /// Transforms that do not.
     TfStatic,
+    /// Those two in a robot's namespace.
+    RobotTf(usize),
+    /// See [`Topic::RobotTf`].
+    RobotTfStatic(usize),
     /// Where a robot should go.
     Goal(usize),
     /// Where a robot is that TF does not know.
@@ -65,7 +69,9 @@ impl Topic {
             Self::MapUpdate(_) => "map_msgs/msg/OccupancyGridUpdate",
             Self::Scan(_) => "sensor_msgs/msg/LaserScan",
             Self::Cloud(_) => "sensor_msgs/msg/PointCloud2",
-            Self::Tf | Self::TfStatic => "tf2_msgs/msg/TFMessage",
+            Self::Tf | Self::TfStatic | Self::RobotTf(_) | Self::RobotTfStatic(_) => {
+                "tf2_msgs/msg/TFMessage"
+            }
             Self::Goal(_) => "geometry_msgs/msg/PoseStamped",
             Self::InitialPose(_) => "geometry_msgs/msg/PoseWithCovarianceStamped",
             Self::CancelGoal(_) => "std_msgs/msg/Empty",

@@ -11,7 +11,7 @@ use crate::nav2::{self, Driving, Section, Translated};
 use crate::options::{NodeOptions, Profile, planner_rows};
 use crate::reader::{Reader, key};
 use crate::row::LARGE;
-use crate::value::{Level, Notices, Result, SettingsError, Value};
+use crate::value::{Level, Notices, Parameters, Result, SettingsError, Value};
 
 /// Nav2's inflation is widened only up to this many metres past what the disc adds to the robot.
 const WIDEST_BAND: f64 = 1.0;
@@ -28,11 +28,20 @@ pub struct Robot {
     pub profile: Profile,
     /// The corners of its body, in its own frame. Sensed obstacles are cleared under it.
     pub outline: Vec<[f64; 2]>,
+    /// Whether it may be moved out of another's way while it has no goal.
+    pub make_way: bool,
+    /// Whether a Nav2 runs in its namespace, whose controller the node drives.
+    pub has_nav2: bool,
 }
 
 impl Robot {
-    /// The name of one of its topics.
+    /// The name of one of the node's topics for it, which keep clear of its Nav2's.
     pub fn topic(&self, name: &str) -> String {
+        self.nav2_name(&if self.has_nav2 { format!("wideberth/{name}") } else { name.into() })
+    }
+
+    /// A name in its namespace.
+    pub fn nav2_name(&self, name: &str) -> String {
         if self.name.is_empty() { name.into() } else { format!("{}/{name}", self.name) }
     }
 }
@@ -88,11 +97,30 @@ impl Fleet {
                 reader.text(&key(name, "frame"), &format!("{name}/{}", node.robot_frame))?;
             reader.help.insert(key(name, "frame"), "This robot's frame in TF");
             let profile = options_under(reader, name, first.clone())?;
-            robots.push(Robot { name: name.clone(), frame, profile, outline: Vec::new() });
+            let make_way = reader.one(&key(name, "make_way"), node.make_way)?;
+            reader.help.insert(
+                key(name, "make_way"),
+                "Whether this robot steps aside while it has no goal",
+            );
+            robots.push(Robot {
+                name: name.clone(),
+                frame,
+                profile,
+                outline: Vec::new(),
+                make_way,
+                has_nav2: node.follow_path,
+            });
         }
         if robots.is_empty() {
             let (frame, profile) = (node.robot_frame.clone(), first.clone());
-            robots.push(Robot { name: String::new(), frame, profile, outline: Vec::new() });
+            robots.push(Robot {
+                name: String::new(),
+                frame,
+                profile,
+                outline: Vec::new(),
+                make_way: false,
+                has_nav2: false,
+            });
         }
         for profile in profiles.iter_mut().chain(robots.iter_mut().map(|robot| &mut robot.profile))
         {
@@ -121,6 +149,30 @@ impl Fleet {
         }
         Ok(Self { profiles, robots, footprint: base.body.padded_corners(), notices })
     }
+}
+
+/// What `follow_path` implies: coordination, and each robot's lidar unless sensors or layers are given.
+pub(crate) fn add_fleet_defaults(parameters: &mut Parameters) -> Result<()> {
+    let mut reader = Reader::new(parameters);
+    if !reader.one("follow_path", false)? {
+        return Ok(());
+    }
+    let robots = reader.names("robots", &[])?;
+    let has_sensors = reader.has("observation_sources") || reader.has("layers");
+    parameters.insert("coordinate".into(), Value::Bool(true));
+    if !has_sensors {
+        let source = |robot: &String| format!("{robot}_scan");
+        let names = robots.iter().map(|robot| Value::Text(source(robot)));
+        parameters.insert("observation_sources".into(), Value::List(names.collect()));
+        for robot in &robots {
+            parameters
+                .entry(key(&source(robot), "topic"))
+                .or_insert(Value::Text(format!("{robot}/scan")));
+            // Without this, what a lidar saw on open floor would never be cleared.
+            parameters.entry(key(&source(robot), "inf_is_valid")).or_insert(Value::Bool(true));
+        }
+    }
+    Ok(())
 }
 
 /// The tolerance and the timeout that another planner's keys ask for.

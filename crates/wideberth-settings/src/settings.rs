@@ -15,7 +15,7 @@ use crate::nav2::{self, CostmapFacts, Translated};
 use crate::options::{NODE, NodeOptions, Profile, planner_rows};
 use crate::parameters::ParameterFile;
 use crate::reader::Reader;
-use crate::robots::{Fleet, Robot, encloses_its_footprint};
+use crate::robots::{Fleet, Robot, add_fleet_defaults, encloses_its_footprint};
 use crate::site::{SITE, SiteFile, add_site};
 use crate::value::{
     Level, Notices, Parameters, Result, SettingsError, Unusable, Value, unused_key,
@@ -97,13 +97,21 @@ impl Settings {
         let mut merged: Parameters =
             translated.own.clone().into_iter().chain(own.clone()).collect();
         let of_the_site = add_site(&mut merged, &mut given.site)?;
+        add_fleet_defaults(&mut merged)?;
         let mut reader = Reader::new(&merged);
         let node =
             reader.rows("", NODE.iter().flat_map(|(_, rows)| *rows), NodeOptions::default())?;
         if node.coordinate && (node.nav2 || node.robots.is_empty()) {
-            let cause =
-                "`coordinate` needs a list of `robots`, and a node of its own beside their Nav2";
-            return Err(SettingsError(cause.into()));
+            let name = if node.follow_path { "follow_path" } else { "coordinate" };
+            let cause = format!(
+                "`{name}` needs a list of `robots`, and a node of its own beside their Nav2"
+            );
+            return Err(SettingsError(cause));
+        }
+        if node.follow_path {
+            reader
+                .fixed
+                .extend(merged.get("robots").map(|robots| ("robots".into(), robots.clone())));
         }
         let fleet = Fleet::read(&mut reader, &node, &translated, &given)?;
         let inputs =
@@ -187,6 +195,12 @@ impl Settings {
     /// Whether it names a sensor, its topic or its layer.
     pub fn is_optional_source(&self, source: &Source) -> bool {
         self.is_optional([source.name.as_str(), &source.topic, &self.layers[source.layer].name])
+    }
+
+    /// The robot in whose namespace the topic of the sensor with this index lies.
+    pub fn robot_of_source(&self, source: usize) -> Option<usize> {
+        let topic = self.wiring.sources.get(source)?.topic.trim_start_matches('/');
+        self.robots.iter().position(|robot| topic.starts_with(&robot.nav2_name("")))
     }
 
     /// The heights, in metres, at which a sensor's hits are obstacles.

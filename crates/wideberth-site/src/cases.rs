@@ -208,7 +208,7 @@ impl Tests {
                     .iter()
                     .map(|stop| self.look_up(stop))
                     .collect::<Result<_, _>>()
-                    .map_err(error)?;
+                    .map_err(|cause| error(format!("in the case `{name}`, {cause}")))?;
                 cases.push(Case { name, line, stops, expect, written });
             }
         }

@@ -11,6 +11,8 @@ pub enum Error {
     Option(#[from] SettingsError),
     #[error(transparent)]
     Planner(#[from] wideberth_core::Error),
+    #[error(transparent)]
+    Task(#[from] wideberth_tasks::Error),
     #[error("{0} robots are past the limit of {most}", most = wideberth_core::MAX_ROBOTS)]
     TooManyRobots(usize),
     #[error("{count} different kinds of robot are past the limit of {most} on this map")]

@@ -15,6 +15,8 @@ mod record;
 #[cfg(feature = "pictures")]
 mod scenario;
 mod setup;
+#[cfg(feature = "pictures")]
+mod shift;
 mod summary;
 
 pub use cases::Tests;
@@ -28,6 +30,8 @@ pub use record::{Outcome, Record, status};
 #[cfg(feature = "pictures")]
 pub use scenario::{Baseline, Suite, Verdict, baseline_path};
 pub use setup::{IN_CELLS, Setup, Sources};
+#[cfg(feature = "pictures")]
+pub use shift::Study;
 #[cfg(feature = "pictures")]
 pub use summary::illustrate;
 pub use summary::summary;

@@ -2,7 +2,7 @@
 
 use wideberth_core::{
     Agent, CostmapOptions, Journey, LiveMap, MAX_ROBOTS, OccupancyGrid, Request, ZoneKind,
-    plan_traffic,
+    plan_traffic_with_progress,
 };
 use wideberth_map::{Colour, Picture};
 
@@ -20,10 +20,12 @@ pub struct Mission {
 }
 
 impl Mission {
+    /// `progress` hears how many robots have a way.
     pub fn plan(
         setup: &Setup,
         grid: OccupancyGrid,
         robots: Vec<(String, CostmapOptions, Request)>,
+        progress: impl Fn(usize),
     ) -> Result<Self> {
         if robots.len() > MAX_ROBOTS {
             return Err(Error::TooManyRobots(robots.len()));
@@ -48,7 +50,7 @@ impl Mission {
             traveller
         };
         let robots: Vec<Agent> = robots.into_iter().map(traveller).collect();
-        Ok(Self { journeys: plan_traffic(&robots)?, robots })
+        Ok(Self { journeys: plan_traffic_with_progress(&robots, progress)?, robots })
     }
 
     pub fn last_arrival(&self) -> f64 {
@@ -74,12 +76,7 @@ impl Mission {
         }
         all().fold(picture, |picture, ((robot, journey), colour)| {
             let name = if self.robots.len() <= MOST_NAMED { &robot.name } else { "" };
-            picture.disc(
-                journey.position(seconds),
-                robot.costmap.robot().enclosing_radius(),
-                colour,
-                name,
-            )
+            picture.member(robot.costmap.robot(), journey.pose(seconds), colour, name)
         })
     }
 }

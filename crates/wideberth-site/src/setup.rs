@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::opening::Kinds;
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unit, Zones};
 use wideberth_map::{MapFile, MapKind, read_map, read_zones};
 use wideberth_settings::{Level, Masks, Parameters, Profile, Settings, Value};
@@ -46,6 +48,8 @@ pub struct Setup {
     masks: Masks,
     /// Whether the user's own options give a footprint, and not only a parameter file.
     has_own_footprint: bool,
+    /// `None` unless it is a site's.
+    pub(crate) kinds: Option<Arc<Kinds>>,
 }
 
 /// Tells what there is to say of the file, with the robot that the `options` make of it.
@@ -119,8 +123,18 @@ impl Setup {
         let masks = Masks { keep_out, costs };
         let has_own_footprint = sources.options.contains_key("footprint");
         let crop = None;
-        let setup =
-            Self { map, costmap, plan, settings, profile, zones, crop, masks, has_own_footprint };
+        let setup = Self {
+            map,
+            costmap,
+            plan,
+            settings,
+            profile,
+            zones,
+            crop,
+            masks,
+            has_own_footprint,
+            kinds: None,
+        };
         setup.with(&Parameters::new())?;
         Ok(setup)
     }
@@ -154,7 +168,7 @@ impl Setup {
 
     /// Its profile with some options changed, checked for its map.
     pub fn with(&self, options: &Parameters) -> Result<Profile> {
-        self.with_each(std::slice::from_ref(options))
+        self.for_row(None, options)
     }
 
     /// The same for a scenario's case, and then perhaps one of its robots. Each describes another
@@ -168,11 +182,10 @@ impl Setup {
             }
             has_footprint |= options.contains_key("footprint");
         }
-        self.with_each(&steps)
+        self.changed(self.profile.clone(), &steps)
     }
 
-    fn with_each(&self, steps: &[Parameters]) -> Result<Profile> {
-        let mut profile = self.profile.clone();
+    pub(crate) fn changed(&self, mut profile: Profile, steps: &[Parameters]) -> Result<Profile> {
         for changes in steps.iter().filter(|changes| !changes.is_empty()) {
             profile.apply(changes)?;
         }

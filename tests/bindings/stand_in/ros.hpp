@@ -110,6 +110,11 @@ struct Parameter {
   ParameterValue value;
 };
 
+struct TimerBase {
+  using SharedPtr = std::shared_ptr<TimerBase>;
+  std::function<void()> callback;
+};
+
 struct Logger {};
 inline Logger get_logger(const char *) { return {}; }
 
@@ -273,7 +278,15 @@ struct LifecycleNode : rclcpp::node_interfaces::NodeBaseInterface {
     return result;
   }
 
+  template <typename Period>
+  rclcpp::TimerBase::SharedPtr create_wall_timer(Period, std::function<void()> callback) {
+    const auto made = std::make_shared<rclcpp::TimerBase>(rclcpp::TimerBase{callback});
+    timer = made;
+    return made;
+  }
+
   Values overrides, declared;
+  std::weak_ptr<rclcpp::TimerBase> timer;
   std::weak_ptr<OnSet> on_set;
   std::weak_ptr<PostSet> post_set;
 };

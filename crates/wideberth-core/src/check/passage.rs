@@ -15,7 +15,7 @@ pub struct Passage {
     /// The names of the zones that it passes, in the order in which it enters them.
     pub zones: Vec<String>,
     /// The seconds from each pose to the next.
-    pub(crate) steps: Vec<f64>,
+    pub steps: Vec<f64>,
 }
 
 /// The passage of the costmap's robot along `poses`, at `speed` metres a second outside slow zones.

@@ -73,6 +73,10 @@ impl Bans {
         };
         let centre = |x: usize, y: usize| GridPoint::new(x as f64 + 0.5, y as f64 + 0.5);
         let mut bar = |one_way: &OneWay, masks: [u8; 2], [x, y]: [usize; 2], mut steps: u8| {
+            let known = [bans.forward[y * width + x], bans.backward[y * width + x]];
+            if masks[0] & !known[0] | masks[1] & !known[1] == 0 {
+                return;
+            }
             if one_way.is_askew && !is_strict {
                 let own = one_way.band(centre(x, y));
                 steps &= mask(&|step| one_way.band(centre(x, y) + step) != own);

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bans::Bans;
@@ -10,7 +11,7 @@ use super::options::CostmapOptions;
 use super::world::World;
 use crate::tolerance::{NO_CHANGE, SAFETY_MARGIN};
 use crate::zones::ZoneMap;
-use crate::{Error, Geometry, OccupancyGrid, Robot, ZoneKind, Zones};
+use crate::{Cell, CellRect, Error, Geometry, Occupancy, OccupancyGrid, Robot, ZoneKind, Zones};
 
 /// A map made ready for one robot: an immutable snapshot that is cheap to clone and to share.
 #[derive(Clone)]
@@ -82,6 +83,31 @@ impl Costmap {
     ) -> Result<Self, Error> {
         let one_way = self.zones().iter().filter(|zone| matches!(zone.kind(), ZoneKind::OneWay(_)));
         Self::with_zones(grid, options, &Zones::new(one_way.cloned().collect())?)
+    }
+
+    /// The same costmap with these cells occupied.
+    pub(crate) fn with_obstacles(&self, cells: &[Cell]) -> Self {
+        let World { grid, zone_map, bans, strict_bans, .. } = &*self.world;
+        let mut world = World {
+            grid: grid.clone(),
+            zone_map: Arc::clone(zone_map),
+            bans: Arc::clone(bans),
+            strict_bans: Arc::clone(strict_bans),
+            fields: [None, None],
+            inflations: vec![self.inflation().clone()],
+        };
+        world.fields[usize::from(self.options().unknown_blocks())] = Some(self.field().clone());
+        // Cells that lie together are worked out together.
+        const TILE: usize = 64;
+        let mut changed = BTreeMap::new();
+        for &cell in cells {
+            world.grid.set(cell, Occupancy::Occupied);
+            let own = CellRect { xs: cell.x..cell.x + 1, ys: cell.y..cell.y + 1 };
+            let rect = changed.entry([cell.x / TILE, cell.y / TILE]).or_insert_with(|| own.clone());
+            *rect = own.union(rect);
+        }
+        world.refresh(&Vec::from_iter(changed.into_values()));
+        Self::of(Arc::new(world), 0)
     }
 
     pub(crate) fn zone_map(&self) -> &ZoneMap {

@@ -163,9 +163,10 @@ pub struct Failure {
     pub planning_time: Duration,
     /// Whether the leg that failed ends at a waypoint.
     pub(crate) is_to_waypoint: bool,
-    /// What the trip would meet next if unknown space were allowed, or the robot were as small as
-    /// the bottleneck asks. That remedy is then not offered.
-    pub(crate) despite_remedy: Option<Box<Failure>>,
+    /// What the trip would meet next if unknown space were allowed. That remedy is then not offered.
+    pub(crate) despite_unknown: Option<Box<Failure>>,
+    /// The same with the radius that passes the bottleneck.
+    pub(crate) despite_radius: Option<Box<Failure>>,
 }
 
 impl Failure {
@@ -210,7 +211,8 @@ impl Failure {
             nearest_usable: None,
             zone: None,
             station: None,
-            despite_remedy: None,
+            despite_unknown: None,
+            despite_radius: None,
             in_the_way: Vec::new(),
             planning_time: Duration::ZERO,
             is_to_waypoint: false,

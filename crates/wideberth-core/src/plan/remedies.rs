@@ -38,22 +38,18 @@ pub(super) fn try_remedies(
     // trip without rules or further legs.
     let has_more_to_it =
         is_directed || failure.leg.is_some() || !costmap.zones().stations().is_empty();
-    let offers_a_radius =
-        failure.cause == Cause::TooNarrow && failure.misfit.is_none() && has_more_to_it;
-    let options = match &failure.bottleneck {
-        _ if offers_unknown => {
-            CostmapOptions { unknown: Unknown::Avoid, ..costmap.options().clone() }
-        }
-        Some(gap) if offers_a_radius => costmap.options().for_disc(gap.largest_radius),
-        _ => return,
+    let gap = failure.bottleneck.as_ref().filter(|_| failure.misfit.is_none() && has_more_to_it);
+    let smaller = gap.map(|gap| costmap.options().for_disc(gap.largest_radius));
+    let unknown = CostmapOptions { unknown: Unknown::Avoid, ..costmap.options().clone() };
+    let mut failure_with = |options: CostmapOptions| {
+        let next = plan_on(&|| Costmap::with_zones(grid(), &options, costmap.zones()).ok())?.err();
+        next.filter(|next| next.status != Status::Timeout).map(Box::new)
     };
-    if let Some(Err(next)) =
-        plan_on(&|| Costmap::with_zones(grid(), &options, costmap.zones()).ok())
-        && next.status != Status::Timeout
+    failure.despite_unknown = offers_unknown.then(|| failure_with(unknown)).flatten();
+    failure.despite_radius = smaller.and_then(failure_with);
+    if let Some(next) =
+        failure.despite_radius.as_ref().filter(|_| failure.cause == Cause::TooNarrow)
     {
-        if offers_a_radius {
-            failure.zone.clone_from(&next.zone);
-        }
-        failure.despite_remedy = Some(Box::new(next));
+        failure.zone.clone_from(&next.zone);
     }
 }

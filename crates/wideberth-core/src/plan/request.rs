@@ -59,6 +59,8 @@ pub struct PlanOptions {
     pub clears_drawn_outline: bool,
     /// Give up after this long, unless a replan's old route is still safe. Default never.
     pub timeout: Option<Duration>,
+    /// The most poses of one search with headings, where one try among many need not be thorough.
+    pub most_poses: Option<usize>,
 }
 
 impl Default for PlanOptions {
@@ -81,6 +83,7 @@ impl Default for PlanOptions {
             dense: false,
             clears_drawn_outline: false,
             timeout: None,
+            most_poses: None,
         }
     }
 }

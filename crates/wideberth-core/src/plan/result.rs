@@ -57,6 +57,33 @@ impl Plan {
         self.route.robot.outline()
     }
 
+    /// Appends a plan that begins where this one ends. The joint is no waypoint.
+    pub fn join(&mut self, next: Self) {
+        let before = self.path.poses.len() - 1;
+        self.waypoints.extend(next.waypoints.iter().map(|index| before + index));
+        self.path.join(next.path);
+        self.length += next.length;
+        self.duration += next.duration;
+        self.cost += next.cost;
+        self.grid_cost += next.grid_cost;
+        self.expanded += next.expanded;
+        self.planning_time += next.planning_time;
+        self.search_time += next.search_time;
+        for zone in next.zones {
+            if !self.zones.contains(&zone) {
+                self.zones.push(zone);
+            }
+        }
+        if next.min_clearance < self.min_clearance {
+            (self.min_clearance, self.tightest) = (next.min_clearance, next.tightest);
+        }
+        self.optimal = false;
+        self.guaranteed &= next.guaranteed;
+        self.crosses_unknown |= next.crosses_unknown;
+        self.goal_moved = next.goal_moved;
+        self.route.legs.extend(next.route.legs);
+    }
+
     /// Its figures for a map in this unit.
     pub fn in_unit(&self, unit: Unit) -> impl fmt::Display + '_ {
         InUnit(self, unit)

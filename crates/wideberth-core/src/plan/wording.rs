@@ -45,8 +45,7 @@ impl Failure {
         if self.misfit.is_some() {
             return write!(f, " for the width of its body");
         }
-        let Some(next) = self.despite_remedy.as_ref().filter(|_| self.cause == Cause::TooNarrow)
-        else {
+        let Some(next) = &self.despite_radius else {
             return write!(f, ", and a radius of {} {unit} would pass", gap.largest_radius);
         };
         write!(f, ". A smaller robot has no path either, since ")?;
@@ -54,7 +53,7 @@ impl Failure {
     }
 
     fn write_unknown_remedy(&self, f: &mut fmt::Formatter<'_>, unit: Unit) -> fmt::Result {
-        match &self.despite_remedy {
+        match &self.despite_unknown {
             Some(next) => {
                 write!(f, ". To allow unknown space is not enough, since then ")?;
                 next.write_cause(f, unit)

@@ -150,7 +150,7 @@ impl Outline {
         &self.corners
     }
 
-    fn hull(&self) -> Vec<Corner> {
+    pub(crate) fn hull(&self) -> Vec<Corner> {
         polygon::hull(self.rings(0.0).concat())
     }
 }

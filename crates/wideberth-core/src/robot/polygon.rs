@@ -46,6 +46,27 @@ pub(crate) fn squared_gap((a, b): (Corner, Corner), (c, d): (Corner, Corner)) ->
     to(a, c, d).min(to(b, c, d)).min(to(c, a, b)).min(to(d, a, b))
 }
 
+/// The distance between two convex polygons with anticlockwise corners, which is negative if they
+/// overlap. One may be a segment or a point. A result of at least `enough` may be too small.
+pub(crate) fn convex_gap(a: &[Corner], b: &[Corner], enough: f64) -> f64 {
+    let mut widest = f64::NEG_INFINITY;
+    for (own, other) in [(a, b), (b, a)] {
+        for (from, to) in edges(own) {
+            let Some(along) = (to - from).try_normalize(TINY) else { continue };
+            let outside = other.iter().map(|corner| (corner - from).perp(&along));
+            widest = widest.max(outside.fold(f64::INFINITY, f64::min));
+            if widest >= enough {
+                return widest;
+            }
+        }
+    }
+    if widest <= 0.0 && a.len().max(b.len()) > 2 {
+        return widest;
+    }
+    let gaps = edges(a).flat_map(|own| edges(b).map(move |other| squared_gap(own, other)));
+    gaps.fold(f64::INFINITY, f64::min).sqrt()
+}
+
 pub(crate) fn contains(corners: &[Corner], point: Corner) -> bool {
     let passes_to_the_right = |(from, to): &(Corner, Corner)| {
         (from.y > point.y) != (to.y > point.y)

@@ -1,10 +1,11 @@
 //! A robot in traffic, as it is given and as the solver holds it.
 
+use super::body::Body;
 use super::track::Track;
 use crate::check::passage;
-use crate::{Costmap, Failure, Plan, Planner, Request};
+use crate::{Costmap, Failure, GoalHeading, KeepSide, Plan, PlanOptions, Planner, Pose, Request};
 
-/// A robot among others. Towards them it counts as the disc that encloses it.
+/// A robot among others. Towards them, a footprint counts as its convex hull.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Agent {
@@ -24,8 +25,17 @@ impl Agent {
         Self { name: name.into(), speed: costmap.robot().speed, costmap, request }
     }
 
-    pub(super) fn radius(&self) -> f64 {
-        self.costmap.robot().enclosing_radius()
+    /// The robot at its goal. Where its yaw is left open there, that is the disc which it surely covers.
+    pub(super) fn at_its_goal(&self, body: &Body) -> Track {
+        let request = &self.request;
+        let mut body = body.clone();
+        if request.has_any_yaw(request.via.len() + 1)
+            || request.options.goal_heading != GoalHeading::Exact
+        {
+            let inside = self.costmap.robot().outline().map(|it| it.inscribed_radius().max(0.0));
+            body = inside.map_or(body.clone(), |radius| Body::disc(radius + body.margin));
+        }
+        Track::at_rest(request.goal, body, None)
     }
 }
 
@@ -36,34 +46,44 @@ pub(super) struct TimedPlan {
     pub(super) track: Track,
 }
 
+#[derive(Clone)]
 pub(super) enum Stage {
-    /// It has no goal, or cannot be given a way now.
+    /// It has no goal.
     Idle,
-    /// It stays at the end of its released part until it has a way.
+    /// It stays at the end of its committed part until it has a way.
     Waiting,
+    /// Its goal is taken, and its track leads to where it waits for that.
+    Queueing,
     /// It follows a track from before.
     Kept,
+    /// By this plan from the end of its committed part.
     Routed(Box<Plan>),
     Failed(Box<Failure>),
 }
 
+#[derive(Clone)]
 pub(super) struct PlannedAgent {
     /// Its request begins at the end of `committed`.
     pub(super) agent: Agent,
-    /// With its margin.
-    pub(super) radius: f64,
-    /// The part of its track that cannot be changed.
+    /// The part of its track that cannot be changed: what is released, and any steps aside.
     pub(super) committed: Track,
+    /// The plan of those steps.
+    pub(super) so_far: Option<Plan>,
     pub(super) stage: Stage,
+    /// Whether it may be sent out of another's way, from where its track ends.
+    pub(super) makes_way: bool,
+    /// The seconds for which it has stood without a way.
+    pub(super) waited: f64,
     /// Its way if there were no others, once that is known.
     pub(super) alone: Option<Result<TimedPlan, Failure>>,
 }
 
 impl PlannedAgent {
-    pub(super) fn new(mut agent: Agent, margin: f64, committed: Track, stage: Stage) -> Self {
+    pub(super) fn new(mut agent: Agent, committed: Track, stage: Stage) -> Self {
         // Holds fall on poses, so those must be close together.
         agent.request.options.dense = true;
-        Self { radius: agent.radius() + margin, agent, committed, stage, alone: None }
+        let makes_way = agent.request.via.is_empty();
+        Self { agent, committed, so_far: None, stage, makes_way, waited: 0.0, alone: None }
     }
 
     pub(super) fn way(&self, mut plan: Plan) -> TimedPlan {
@@ -71,10 +91,7 @@ impl PlannedAgent {
         if *speed != costmap.robot().speed {
             plan.duration = passage(costmap, &plan.path.poses, *speed).duration;
         }
-        TimedPlan {
-            track: self.committed.extended(&plan.path.poses, self.radius, *speed, costmap),
-            plan,
-        }
+        TimedPlan { track: self.committed.extended(&plan.path.poses, *speed, costmap), plan }
     }
 
     pub(super) fn plan_alone(&mut self, planner: &mut Planner) -> &Result<TimedPlan, Failure> {
@@ -82,6 +99,47 @@ impl PlannedAgent {
             planner.plan(&self.agent.costmap, &self.agent.request).map(|plan| self.way(plan))
         });
         self.alone.insert(alone)
+    }
+
+    /// Its way along one side of the corridors.
+    pub(super) fn plan_on(&self, keep_side: KeepSide, planner: &mut Planner) -> Option<TimedPlan> {
+        let request = self.agent.request.clone();
+        let options = PlanOptions { keep_side, explain: false, ..request.options };
+        Some(self.way(planner.plan(&self.agent.costmap, &request.with_options(options)).ok()?))
+    }
+
+    /// The same robot with another goal, at which it may face any way.
+    pub(super) fn bound_for(&self, goal: Pose) -> Self {
+        /// A place to stand aside is one of many, so it is not worth a long search.
+        const MOST_POSES: usize = 20_000;
+        let mut agent = self.agent.clone();
+        let options = &mut agent.request.options;
+        (options.goal_heading, options.tolerance, options.explain) = (GoalHeading::Any, 0.0, false);
+        (options.most_poses, agent.request.goal) = (Some(MOST_POSES), goal);
+        Self::new(agent, self.committed.clone(), Stage::Waiting)
+    }
+
+    /// Fixes its whole `track`, so that its next way begins where that ends.
+    pub(super) fn commit_to(&mut self, track: &Track) {
+        if let Stage::Routed(plan) = &self.stage {
+            self.so_far = Some(self.whole(Plan::clone(plan)));
+        }
+        if !matches!(self.stage, Stage::Idle) {
+            self.stage = Stage::Waiting;
+        }
+        if track.pieces.len() > self.committed.pieces.len() {
+            self.agent.request.start = track.last_pose();
+            self.agent.request.any_yaw.retain(|&stop| stop > 0);
+            self.alone = None;
+        }
+        self.committed = track.clone();
+    }
+
+    /// Its steps aside, and after them the `last` plan.
+    pub(super) fn whole(&self, last: Plan) -> Plan {
+        let Some(mut plan) = self.so_far.clone() else { return last };
+        plan.join(last);
+        plan
     }
 
     /// Whether its track may be changed.

@@ -20,8 +20,6 @@ use crate::search::{CostToGo, CostToGoMemory};
 
 /// The weight of the estimate.
 const HEURISTIC_WEIGHT: f64 = 1.25;
-/// The most stays that one search expands.
-const MOST_INTERVALS: usize = 200_000;
 /// Metres that nodes keep from others beyond the radii, since the steps between them are not tested.
 pub(super) const MARGIN: f64 = 0.06;
 
@@ -35,15 +33,15 @@ pub(super) struct Trip<'a> {
     pub(super) departs: f64,
     /// A way is wanted only if it loses fewer seconds than this against the best on an empty map.
     pub(super) most_lost: f64,
-    /// At least [`MARGIN`].
-    pub(super) margin: f64,
+    /// The most stays that the search expands.
+    pub(super) effort: usize,
 }
 
 impl Trip<'_> {
     /// The room that the robot needs at a position. Its margin shrinks towards its ends, where
     /// others may stand close by.
-    pub(super) fn reservation(&self, position: GridPoint) -> Reservation {
-        let PlannedAgent { agent, radius, committed, .. } = self.planned;
+    pub(super) fn reservation(&self, position: GridPoint) -> Reservation<'static> {
+        let PlannedAgent { agent, committed, .. } = self.planned;
         let geometry = agent.costmap.geometry();
         let [behind, ahead] = self.ends.map(|end| (end - position).norm() * geometry.resolution());
         let shortfall = committed.end().shortfall.filter(|_| behind < LEAD / 2.0);
@@ -51,7 +49,7 @@ impl Trip<'_> {
         Reservation::of_point(
             self.robot,
             at,
-            radius + self.margin * (behind.min(ahead) / LEAD).min(1.0),
+            committed.body.reach() + MARGIN * (behind.min(ahead) / LEAD).min(1.0),
             shortfall,
         )
     }
@@ -121,8 +119,9 @@ impl Detours {
         let goal_is_free_from = free.last().filter(|span| span[1] == f64::INFINITY)?[0];
         free.clear();
         reservations.free_spans(trip.reservation(trip.ends[0]), 0.0, free);
-        free.truncate(1);
-        free.first().filter(|span| span[0] == f64::NEG_INFINITY)?;
+        let is_there_from = trip.planned.committed.arrival();
+        free.retain(|span| span[0] <= is_there_from && is_there_from <= span[1]);
+        free.first()?;
         let unreached = |node, at| SafeInterval {
             node,
             at,
@@ -141,7 +140,7 @@ impl Detours {
 
         let mut queue = BinaryHeap::from([Reverse((0u64, 0))]);
         let mut steps = Vec::new();
-        let give_up_at = *work + MOST_INTERVALS;
+        let give_up_at = *work + trip.effort;
         while let Some(Reverse((_, index))) = queue.pop().filter(|_| *work < give_up_at) {
             let interval = intervals[index];
             if std::mem::replace(&mut intervals[index].is_closed, true) {

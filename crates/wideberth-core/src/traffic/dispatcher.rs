@@ -3,23 +3,25 @@
 //! The released parts of all robots never overlap. So it is always safe to release no more, and a
 //! new way can always begin where the released part ends.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::agent::{Agent, PlannedAgent, Stage};
-use super::live_agent::LiveAgent;
+use super::body::{Body, Turns};
+use super::live_agent::{LiveAgent, Way};
+use super::live_fleet::{self, Obstacle};
 use super::mission::unverified;
-use super::reservations::Reservation;
+use super::order::Wait;
 use super::round::{Round, Route, Routes};
-use super::track::Track;
 use crate::check::{check, with_escape};
-use crate::{Costmap, Failure, Plan, PlanOptions, Pose, Request};
+use crate::{Cancel, Costmap, Failure, Plan, PlanOptions, Pose, Request, Robot};
 
 /// A robot that has a way ahead, and has not moved for this long, has it taken back.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A robot without a way is tried again this often, if anything has changed.
-const RETRY: Duration = Duration::from_secs(1);
-/// Nothing is released during a round, so such a try also waits for this many times the last round's length.
-const RETRY_ROUND_LENGTHS: u32 = 4;
+/// A robot without a way is tried again after this long, if anything has changed. The time doubles
+/// with each try that does not help, up to the second figure.
+const RETRY: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(8)];
 
 /// What the guarantee assumes of live robots.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,13 +49,27 @@ pub enum Notice {
     Routed(usize, Pose, Box<Result<Plan, Failure>>),
     /// It was stopped, for this reason.
     Halted(usize, &'static str),
+    /// It has got to its goal.
+    Arrived(usize),
 }
 
 impl Notice {
     fn robot_mut(&mut self) -> &mut usize {
-        let (Self::Released(robot, _) | Self::Routed(robot, ..) | Self::Halted(robot, _)) = self;
+        let (Self::Released(robot, _)
+        | Self::Routed(robot, ..)
+        | Self::Halted(robot, _)
+        | Self::Arrived(robot)) = self;
         robot
     }
+}
+
+/// A round that is out, and what it was planned for.
+#[derive(Debug)]
+struct Pending {
+    goals: Vec<Option<Pose>>,
+    released: Vec<usize>,
+    cancel: Cancel,
+    progress: Arc<AtomicUsize>,
 }
 
 /// Keeps a live fleet apart. It has no clock and no threads: times are arguments, and planning
@@ -62,16 +78,16 @@ impl Notice {
 pub struct Dispatcher {
     options: DispatchOptions,
     agents: Vec<LiveAgent>,
-    radii: Vec<f64>,
     notices: Vec<Notice>,
-    /// The round that is out. Nothing is released until it is back.
     serial: u64,
-    goals_planned: Option<Vec<Option<Pose>>>,
+    pending: Option<Pending>,
+    /// The last round was overtaken by what was released meanwhile, so nothing is released during the next.
+    holds_still: bool,
     /// Whether a round is needed at once, and whether one could help those that have no way.
     is_due: bool,
     may_help: bool,
-    began_at: Duration,
     retry_at: Duration,
+    retry_after: Duration,
 }
 
 impl Dispatcher {
@@ -80,33 +96,39 @@ impl Dispatcher {
         Self { options, ..Self::default() }
     }
 
-    /// Sets the fleet. Each robot comes with its radius, and its index so far if it had one. All
-    /// keep what is released to them, and are planned on from there.
-    pub fn set_robots(&mut self, robots: &[(f64, Option<usize>)]) {
+    /// Sets the fleet. Each robot comes with its index so far, if it had one. All keep what is
+    /// released to them, and are planned on from there. A round that is out is cancelled.
+    pub fn set_robots(&mut self, robots: &[(&Robot, Option<usize>)]) {
         self.notices.retain_mut(|notice| {
             let robot = notice.robot_mut();
             let index = robots.iter().position(|&(_, earlier)| earlier == Some(*robot));
             index.map(|index| *robot = index).is_some()
         });
-        let mut old = std::mem::take(&mut self.agents);
-        for (index, &(radius, earlier)) in robots.iter().enumerate() {
-            let kept = earlier.and_then(|earlier| old.get_mut(earlier));
-            self.agents.push(kept.map(std::mem::take).unwrap_or_default());
+        let mut old: Vec<_> = self.agents.drain(..).map(Some).collect();
+        for (index, &(robot, earlier)) in robots.iter().enumerate() {
+            let body = Body::new(robot, self.options.margin, Turns::Held);
+            let kept = earlier.and_then(|earlier| old.get_mut(earlier)?.take());
+            self.agents.push(kept.unwrap_or_else(|| LiveAgent::new(body.clone())));
             self.agents[index].cut_short();
-            if earlier.and_then(|earlier| self.radii.get(earlier)).is_some_and(|old| *old != radius)
-            {
+            if std::mem::replace(&mut self.agents[index].body, body) != self.agents[index].body {
                 self.halt(index, "its size changed");
             }
         }
-        self.radii = robots.iter().map(|robot| robot.0).collect();
-        (self.goals_planned, self.is_due) = (None, true);
+        self.pending.take().inspect(|round| round.cancel.cancel());
+        self.is_due = true;
+    }
+
+    /// Says whether a robot may be moved out of another's way while it has no goal. At first none may.
+    pub fn set_make_way(&mut self, robot: usize, makes_way: bool) {
+        let is_new = !std::mem::replace(&mut self.agents[robot].makes_way, makes_way) && makes_way;
+        self.is_due |= is_new && self.agents.iter().any(LiveAgent::lacks_a_way);
     }
 
     /// Gives a robot a goal. It first drives what is released to it.
     pub fn set_goal(&mut self, robot: usize, goal: Pose) {
         let agent = &mut self.agents[robot];
         if agent.goal.replace(goal) != Some(goal) {
-            (agent.is_routed, self.is_due) = (false, true);
+            (agent.way, agent.is_queueing, self.is_due) = (Way::Nowhere, false, true);
         }
     }
 
@@ -117,32 +139,39 @@ impl Dispatcher {
 
     /// Withdraws a robot's goal, and stops it.
     pub fn cancel(&mut self, robot: usize) {
-        (self.agents[robot].goal, self.agents[robot].is_routed) = (None, false);
-        self.is_due = true;
-        if self.agents[robot].may_drive() {
+        let agent = &mut self.agents[robot];
+        (agent.goal, agent.way, agent.is_queueing, self.is_due) = (None, Way::Nowhere, false, true);
+        if agent.may_drive() {
             self.halt(robot, "its goal was withdrawn");
         }
+    }
+
+    /// Says that a robot's controller has driven all that was last released, as nearly as it cares to.
+    pub fn finish(&mut self, robot: usize) {
+        self.agents[robot].has_finished = true;
     }
 
     /// Says where a robot was at some time of its own clock; `None` if it has fallen silent.
     pub fn observe(&mut self, robot: usize, seen: Option<(Pose, Duration)>, now: Duration) {
         let agent = &mut self.agents[robot];
         let Some((pose, stamp)) = seen.filter(|seen| seen.0.is_finite()) else {
+            agent.forget_standing();
             return self.halt(robot, "it has fallen silent");
         };
         self.is_due |= agent.pose.is_none();
-        if agent.see(pose, stamp, self.options.margin) || !agent.may_drive() {
+        if agent.see(pose, stamp) || !agent.may_drive() {
             agent.idle_since = now;
         }
         if agent.is_lost() {
             self.is_due |= agent.has_stopped();
-        } else if !agent.follow(self.options.margin) {
+        } else if !agent.follow(now) {
             self.halt(robot, "it has left its path");
         } else if now > agent.idle_since + PATIENCE {
             self.halt(robot, "it does not move");
-        } else if agent.is_routed && agent.ahead().is_none() {
-            (agent.goal, agent.is_routed) = (None, false);
-            self.may_help = true;
+        } else if agent.way == Way::ToItsGoal && agent.ahead().is_none() {
+            (agent.goal, agent.way, self.may_help) = (None, Way::Nowhere, true);
+            self.is_due |= agent.makes_way && self.agents.iter().any(LiveAgent::lacks_a_way);
+            self.notices.push(Notice::Arrived(robot));
         }
     }
 
@@ -156,7 +185,7 @@ impl Dispatcher {
         let Some((ahead, released)) = self.agents[robot].ahead() else { return };
         match check(costmap, &with_escape(costmap, ahead), leave_keep_out).first_unsafe() {
             Some(step) if step < released => self.halt(robot, "its released path is blocked"),
-            Some(_) => (self.agents[robot].is_routed, self.is_due) = (false, true),
+            Some(_) => (self.agents[robot].way, self.is_due) = (Way::Nowhere, true),
             None => {}
         }
     }
@@ -171,43 +200,21 @@ impl Dispatcher {
         agent.halt();
     }
 
-    /// The discs of the robots that stand where no track has them.
-    fn strays(&self) -> Vec<Reservation> {
-        let off = self
-            .agents
-            .iter()
-            .enumerate()
-            .filter(|(_, agent)| agent.is_lost() || agent.track.is_none());
-        off.filter_map(|(robot, agent)| {
-            Some(Reservation::of_point(
-                robot,
-                agent.pose?.position.coords,
-                self.radii[robot],
-                Some(0.0),
-            ))
-        })
-        .collect()
-    }
-
-    /// Stops the robots that a stray one stands in the way of. Call it after each set of observations.
+    /// Stops the robots that a stray one endangers. Call it after each set of observations.
     pub fn guard(&mut self) {
-        loop {
-            let strays = self.strays();
-            let is_in_danger = |agent: &LiveAgent| {
-                agent.may_drive() && strays.iter().any(|stray| agent.is_met_by(stray))
-            };
-            let Some(robot) = self.agents.iter().position(is_in_danger) else { return };
-            self.halt(robot, "another robot has strayed onto its path");
+        while let Some((robot, reason)) = live_fleet::endangered(&self.agents) {
+            self.halt(robot, reason);
         }
     }
 
     /// Releases what the others' progress allows.
     pub fn release(&mut self) {
         self.guard();
-        if self.goals_planned.is_some() {
+        let is_round_out = self.pending.is_some();
+        if is_round_out && self.holds_still {
             return;
         }
-        let strays = self.strays();
+        let strays = live_fleet::strays(&self.agents);
         for robot in 0..self.agents.len() {
             while self.agents[robot]
                 .waits
@@ -216,28 +223,26 @@ impl Dispatcher {
             {
                 self.agents[robot].waits.pop();
             }
-            let LiveAgent { track: Some(track), is_routed: true, done, waits, .. } =
-                &mut self.agents[robot]
-            else {
-                continue;
-            };
-            let ahead = |joint: usize| track.joints[joint].metres - track.joints[*done].metres;
-            // A controller need not hear of every piece.
-            if ahead(track.released) > 0.75 * self.options.horizon {
-                continue;
-            }
-            let held = waits.last().map_or(track.pieces.len(), |wait| wait.piece);
-            let is_open = |&piece: &usize| {
-                ahead(piece) < self.options.horizon
-                    && !strays
-                        .iter()
-                        .any(|stray| stray.meets(&Reservation::of_piece(robot, track, piece)))
-            };
-            let count = (track.released..held).take_while(is_open).count();
-            if count > 0 {
+            let (count, obstacle) = live_fleet::releasable(
+                &self.agents,
+                &strays,
+                robot,
+                self.options.horizon,
+                is_round_out,
+            );
+            let agent = &mut self.agents[robot];
+            if let (1.., Some(track)) = (count, &mut agent.track) {
                 track.released += count;
-                self.may_help = true;
-                self.notices.push(Notice::Released(robot, self.agents[robot].released().to_vec()));
+                (agent.has_finished, self.may_help) = (false, true);
+                self.notices.push(Notice::Released(robot, agent.released().to_vec()));
+            }
+            // It is planned on from where it really stands, and the others around that.
+            if let Obstacle::Stray(other) = obstacle
+                && let stray = &self.agents[other]
+                && stray.has_stopped()
+                && !stray.may_drive()
+            {
+                self.halt(other, "it stands beside its path, and in another's way");
             }
         }
     }
@@ -245,8 +250,13 @@ impl Dispatcher {
     /// The robot that holds this one up, if it has all but used up what is released to it.
     pub fn waits_for(&self, robot: usize) -> Option<usize> {
         const NEAR: usize = 2;
-        let agent = self.agents.get(robot).filter(|agent| agent.is_routed)?;
+        let agent = self.agents.get(robot).filter(|agent| agent.way != Way::Nowhere)?;
         agent.waits.last().filter(|wait| wait.piece <= agent.done + NEAR).map(|wait| wait.robot)
+    }
+
+    /// Whether a robot waits for another to leave its goal, or is on its way to do so.
+    pub fn is_queueing(&self, robot: usize) -> bool {
+        self.agents[robot].is_queueing
     }
 
     /// Whether a robot was stopped, and is not yet known to stand still.
@@ -259,6 +269,29 @@ impl Dispatcher {
         self.agents[robot].pose
     }
 
+    /// The released poses that a robot has not passed.
+    pub fn released(&self, robot: usize) -> &[Pose] {
+        self.agents[robot].released()
+    }
+
+    /// The metres and the seconds of driving that are left of a robot's way.
+    pub fn remaining(&self, robot: usize) -> (f64, f64) {
+        let agent = &self.agents[robot];
+        let pieces = agent
+            .track
+            .iter()
+            .flat_map(|track| (agent.done..track.pieces.len()).map(move |index| (track, index)));
+        pieces.fold((0.0, 0.0), |(metres, seconds), (track, index)| {
+            let (from, to) = track.line(index);
+            (metres + (to - from).norm(), seconds + track.pieces[index].seconds)
+        })
+    }
+
+    /// While a round is out, how many robots it has dealt with.
+    pub fn round_progress(&self) -> Option<usize> {
+        self.pending.as_ref().map(|round| round.progress.load(Ordering::Relaxed))
+    }
+
     /// What there is to tell, in its order.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.notices)
@@ -266,31 +299,29 @@ impl Dispatcher {
 
     /// Whether [`Dispatcher::begin_round`] should be called.
     pub fn needs_round(&self, now: Duration) -> bool {
-        let lacks_a_way =
-            |agent: &LiveAgent| agent.goal.is_some() && !agent.is_routed && !agent.is_lost();
-        let is_worth_a_try =
-            self.may_help && now >= self.retry_at && self.agents.iter().any(lacks_a_way);
-        self.goals_planned.is_none() && (self.is_due || is_worth_a_try)
+        // Only a new goal frees the place that a robot queues for, and that makes a round due.
+        let is_worth_a_try = self.may_help
+            && now >= self.retry_at
+            && self.agents.iter().any(|agent| agent.lacks_a_way() && !agent.is_queueing);
+        self.pending.is_none() && (self.is_due || is_worth_a_try)
     }
 
     /// The planning to do. `robots` has each robot's name, costmap and options. Hand what the round
     /// comes to back to [`Dispatcher::end_round`].
-    pub fn begin_round(
-        &mut self,
-        robots: &[(&str, &Costmap, PlanOptions)],
-        now: Duration,
-    ) -> Round {
+    pub fn begin_round(&mut self, robots: &[(&str, &Costmap, PlanOptions)]) -> Round {
         self.guard();
-        (self.is_due, self.may_help, self.began_at) = (false, false, now);
+        self.retry_after =
+            if self.is_due { RETRY[0] } else { (2 * self.retry_after).clamp(RETRY[0], RETRY[1]) };
+        (self.is_due, self.may_help) = (false, false);
         self.serial += 1;
-        self.goals_planned = Some(self.agents.iter().map(|agent| agent.goal).collect());
+        let done: Vec<usize> = self.agents.iter().map(|agent| agent.done).collect();
         for agent in &mut self.agents {
-            if !agent.is_routed {
+            if agent.way == Way::Nowhere {
                 agent.cut_short();
             }
-            agent.drop_the_past();
+            agent.drop_the_past(&done);
         }
-        (0..self.agents.len()).for_each(|robot| self.settle(robot));
+        (0..self.agents.len()).for_each(|robot| live_fleet::settle(&mut self.agents, robot));
 
         let mut round = Round {
             serial: self.serial,
@@ -298,94 +329,126 @@ impl Dispatcher {
             planned_agents: Vec::new(),
             tracks: Vec::new(),
             names: Vec::new(),
+            cancel: Cancel::default(),
+            progress: Arc::default(),
         };
-        for (robot, (agent, &(name, costmap, options))) in
-            self.agents.iter().zip(robots).enumerate()
+        for (robot, (live, &(name, costmap, options))) in self.agents.iter().zip(robots).enumerate()
         {
-            let Some(track) = &agent.track else { continue };
+            let Some(track) = &live.track else { continue };
             let start = track.poses[track.joints[track.released].pose];
-            let request = Request::new(start, agent.goal.unwrap_or(start)).with_options(options);
-            let stage = match agent.goal.filter(|_| !track.is_lost) {
-                None => Stage::Idle,
-                Some(_) if agent.is_routed => Stage::Kept,
-                Some(_) => Stage::Waiting,
+            let mut request =
+                Request::new(start, live.goal.unwrap_or(track.last_pose())).with_options(options);
+            request.cancel = Some(round.cancel.clone());
+            let stage = match (live.goal.filter(|_| !track.is_lost), live.way) {
+                (None, _) => Stage::Idle,
+                (_, Way::ToItsGoal) => Stage::Kept,
+                (_, Way::Aside) => Stage::Queueing,
+                (_, Way::Nowhere) => Stage::Waiting,
             };
-            let agent = Agent::new(name, costmap.clone(), request);
-            round.planned_agents.push(PlannedAgent::new(
-                agent,
-                self.options.margin,
+            let mut planned = PlannedAgent::new(
+                Agent::new(name, costmap.clone(), request),
                 track.committed(),
                 stage,
-            ));
+            );
+            planned.makes_way = !track.is_lost && (live.makes_way || live.goal.is_some());
+            planned.waited = if live.is_queueing { live.stood().as_secs_f64() } else { 0.0 };
+            round.planned_agents.push(planned);
             round.robots.push(robot);
             round.tracks.push(track.clone());
             round.names.push(name.into());
         }
-        for Reservation { robot, line: (at, _), reach, shortfall } in self.strays() {
-            round.tracks.push(Track::at_rest(Pose::new(at.x, at.y, 0.0), reach, shortfall));
-            round.names.push(robots[robot].0.into());
+        for (robot, body) in live_fleet::strays(&self.agents) {
+            if self.agents[robot].is_lost() {
+                round.tracks.push(body);
+                round.names.push(robots[robot].0.into());
+            }
         }
+        self.pending = Some(Pending {
+            goals: self.agents.iter().map(|agent| agent.goal).collect(),
+            released: self
+                .agents
+                .iter()
+                .map(|agent| agent.track.as_ref().map_or(0, |it| it.released))
+                .collect(),
+            cancel: round.cancel.clone(),
+            progress: Arc::clone(&round.progress),
+        });
         round
-    }
-
-    /// Puts a robot that is new, that has stopped, or that is about to set off, where it stands. Where
-    /// its margin overlaps another's, both waive what there is no room for.
-    fn settle(&mut self, robot: usize) {
-        let agent = &self.agents[robot];
-        let sets_off =
-            |track: &Track| track.pieces.is_empty() && agent.goal.is_some() && !agent.is_routed;
-        let is_settling = agent
-            .track
-            .as_ref()
-            .is_none_or(|track| if track.is_lost { agent.has_stopped() } else { sets_off(track) });
-        let Some(pose) = agent.pose.filter(|_| is_settling) else { return };
-        let margin = self.options.margin;
-        let mut own = Track::at_rest(pose, self.radii[robot] + margin, None);
-        let reservation = Reservation::of_joint(robot, own.end());
-        for stray in self.strays().iter().filter(|stray| stray.robot != robot) {
-            let overlap = reservation.overlap(stray);
-            if overlap >= 0.0 {
-                own.reduce_margin(overlap.min(margin));
-            }
-        }
-        for (other, agent) in self.agents.iter_mut().enumerate() {
-            let Some(track) = agent.track.as_mut().filter(|_| other != robot) else { continue };
-            let standing = reservation.overlap(&Reservation::of_joint(other, track.joints[0]));
-            let driving = (0..track.released)
-                .map(|piece| reservation.overlap(&Reservation::of_piece(other, track, piece)));
-            if let overlap @ 0.0.. = driving.fold(standing, f64::max) {
-                let share = margin.min(overlap / 2.0);
-                own.reduce_margin(share);
-                track.reduce_margin(share);
-            }
-        }
-        self.agents[robot].rest(own);
     }
 
     /// Takes what a round came to. The new ways are released only by [`Dispatcher::release`], so
     /// [review](Dispatcher::review) them first if the map has changed meanwhile.
     pub fn end_round(&mut self, Routes { serial, routes }: Routes, now: Duration) {
-        let Some(goals) = self.goals_planned.take_if(|_| serial == self.serial) else { return };
-        self.retry_at = now + RETRY.max(RETRY_ROUND_LENGTHS * now.saturating_sub(self.began_at));
-        if routes.is_none() {
+        let Some(pending) = self.pending.take_if(|_| serial == self.serial) else { return };
+        self.retry_at = now + self.retry_after;
+        let Some(routes) = routes else {
             for (robot, agent) in self.agents.iter_mut().enumerate() {
                 agent.cut_short();
+                (agent.is_queueing, self.may_help) = (false, true);
                 let goal = agent.goal.filter(|_| agent.track.is_some());
                 self.notices.extend(
                     goal.map(|goal| Notice::Routed(robot, goal, Box::new(Err(unverified())))),
                 );
             }
+            return;
+        };
+        self.holds_still =
+            routes.iter().any(|route| self.has_overtaken(route, pending.released[route.robot]));
+        if self.holds_still {
+            self.is_due = true;
+            return;
         }
-        for Route { robot, mut track, waits, result } in routes.unwrap_or_default() {
-            let agent = &mut self.agents[robot];
-            track.is_lost = agent.is_lost();
-            (agent.track, agent.waits) = (Some(track), waits);
-            let Some(result) = result else { continue };
-            // A goal that changed meanwhile has made another round due.
-            let goal = agent.goal.filter(|_| agent.goal == goals[robot] && !agent.is_lost());
-            agent.is_routed = goal.is_some() && result.is_ok();
-            self.is_due |= goal.is_none();
-            self.notices.extend(goal.map(|goal| Notice::Routed(robot, goal, Box::new(result))));
+        for route in routes {
+            let goal = pending.goals[route.robot];
+            self.take_route(route, goal);
         }
+    }
+
+    /// Whether more was released to a robot during a round than its new route allows.
+    fn has_overtaken(&self, route: &Route, released_before: usize) -> bool {
+        let track = self.agents[route.robot].track.as_ref();
+        track.filter(|track| track.released > released_before).is_some_and(|track| {
+            let is_unmet = |wait: &Wait| {
+                wait.piece < track.released && self.agents[wait.robot].done < wait.joint
+            };
+            track.poses != route.track.poses || route.waits.iter().any(is_unmet)
+        })
+    }
+
+    fn take_route(&mut self, route: Route, planned_for: Option<Pose>) {
+        let Route { robot, mut track, waits, result, is_queueing } = route;
+        let agent = &mut self.agents[robot];
+        let is_new = agent.track.as_ref().is_none_or(|old| old.poses != track.poses);
+        (track.is_lost, track.released) =
+            agent.track.as_ref().map_or((false, 0), |old| (old.is_lost, old.released));
+        let leads_on = track.pieces.len() > track.released;
+        let turn = track.pieces.is_empty().then(|| track.poses.clone());
+        (agent.track, agent.waits) = (Some(track), waits);
+        // A goal that changed meanwhile makes another round due.
+        if agent.goal != planned_for || agent.is_lost() {
+            self.is_due |= is_new || result.is_some();
+            agent.way = if is_new { Way::Nowhere } else { agent.way };
+            return;
+        }
+        agent.way = match &result {
+            Some(Ok(_)) => Way::ToItsGoal,
+            Some(Err(_)) if leads_on || is_queueing && (is_new || agent.way == Way::Aside) => {
+                Way::Aside
+            }
+            Some(Err(_)) => Way::Nowhere,
+            None if is_new && leads_on => Way::Aside,
+            None => agent.way,
+        };
+        agent.is_queueing = is_queueing;
+        // A disc's turn on the spot takes no room, and so has no piece.
+        self.notices.extend(
+            turn.filter(|_| matches!(result, Some(Ok(_))))
+                .map(|pose| Notice::Released(robot, pose)),
+        );
+        self.notices.extend(
+            planned_for
+                .zip(result)
+                .map(|(goal, result)| Notice::Routed(robot, goal, Box::new(result))),
+        );
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use super::body::Body;
 use super::order::Wait;
 use super::reservations::Reservation;
 use super::track::Track;
 use crate::Pose;
 use crate::map::wrapped;
-use crate::path::first_pass;
+use crate::path::{first_pass, nearest_pass};
 use crate::robot::polygon::project;
 
 /// Localisation jitters. So a robot has not moved while it stays within half its margin, or within
@@ -16,13 +17,33 @@ const STILL_METRES: f64 = 0.02;
 const STILL_RADIANS: f64 = 0.2;
 /// One that has been seen so for this long has stopped.
 const STOPPED: Duration = Duration::from_secs(1);
+/// A robot that is this many metres past its margin is no longer following its path.
+const FARTHEST_OFF: f64 = 0.75;
+/// Nav2's controllers stop 0.25 m short. A robot that stands within these metres of the end of
+/// its released part for so long has got there.
+const SHORT_OF_THE_END: f64 = 0.3;
+const STAYS_SHORT: Duration = Duration::from_secs(4);
 
-#[derive(Clone, Debug, Default)]
+/// Where a robot's track leads past its released part.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Way {
+    #[default]
+    Nowhere,
+    ToItsGoal,
+    /// Out of another's way, or to where it waits for its goal.
+    Aside,
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct LiveAgent {
+    pub(super) body: Body,
     /// Until it is reached or withdrawn.
     pub(super) goal: Option<Pose>,
-    /// Whether its track leads there.
-    pub(super) is_routed: bool,
+    pub(super) way: Way,
+    /// Whether it waits for another to leave its goal.
+    pub(super) is_queueing: bool,
+    /// Whether it may be moved while it has no goal.
+    pub(super) makes_way: bool,
     /// `None` until it has been seen.
     pub(super) track: Option<Track>,
     /// The last joint that it has got to, and the last pose.
@@ -32,6 +53,10 @@ pub(super) struct LiveAgent {
     pub(super) waits: Vec<Wait>,
     /// Where it was last seen.
     pub(super) pose: Option<Pose>,
+    /// Whether that is past its margin.
+    pub(super) is_straying: bool,
+    /// Whether its controller says that it has driven all that is released.
+    pub(super) has_finished: bool,
     /// Where it came to stand, and the times at which it was first and last seen there.
     standing: Option<(Pose, [Duration; 2])>,
     /// Since when it has had a way ahead and not moved, on the dispatcher's clock.
@@ -39,18 +64,47 @@ pub(super) struct LiveAgent {
 }
 
 impl LiveAgent {
+    pub(super) fn new(body: Body) -> Self {
+        Self {
+            body,
+            goal: None,
+            way: Way::Nowhere,
+            is_queueing: false,
+            makes_way: false,
+            track: None,
+            done: 0,
+            passed: 0,
+            waits: Vec::new(),
+            pose: None,
+            is_straying: false,
+            has_finished: false,
+            standing: None,
+            idle_since: Duration::ZERO,
+        }
+    }
+
     /// Whether it may be anywhere on its released part, or off it.
     pub(super) fn is_lost(&self) -> bool {
         self.track.as_ref().is_some_and(|track| track.is_lost)
     }
 
+    /// For how long it has been seen at one place.
+    pub(super) fn stood(&self) -> Duration {
+        self.standing.map_or(Duration::ZERO, |(_, [first, last])| last.saturating_sub(first))
+    }
+
     pub(super) fn has_stopped(&self) -> bool {
-        self.standing.is_some_and(|(_, [first, last])| last >= first + STOPPED)
+        self.stood() >= STOPPED
     }
 
     /// Whether it has some released way ahead of it.
     pub(super) fn may_drive(&self) -> bool {
         self.track.as_ref().is_some_and(|track| !track.is_lost && self.done < track.released)
+    }
+
+    /// Whether it has a goal that its track does not lead to.
+    pub(super) fn lacks_a_way(&self) -> bool {
+        self.goal.is_some() && self.way != Way::ToItsGoal && !self.is_lost()
     }
 
     /// The released poses that it has not passed.
@@ -70,21 +124,34 @@ impl LiveAgent {
         Some((&track.poses[self.passed..], track.joints[track.released].pose - self.passed))
     }
 
-    /// Whether a reservation overlaps what is released to it and not yet passed.
-    pub(super) fn is_met_by(&self, reservation: &Reservation) -> bool {
+    /// Whether a reservation overlaps what is released to it and not yet passed, or where it stands.
+    pub(super) fn is_met_by(&self, reservation: &Reservation<'_>) -> bool {
         self.track.as_ref().is_some_and(|track| {
-            (self.done..track.released).any(|piece| {
-                reservation.meets(&Reservation::of_piece(reservation.robot, track, piece))
-            })
+            let pieces =
+                (self.done..track.released).map(|piece| Reservation::of_piece(0, track, piece));
+            pieces
+                .chain([Reservation::of_joint(0, &track.joints[track.released])])
+                .any(|own| reservation.meets(&own))
         })
+    }
+
+    /// Its body where it was last seen, if its track does not hold that.
+    pub(super) fn stray(&self) -> Option<Track> {
+        let is_off = self.is_straying || self.track.as_ref().is_none_or(|track| track.is_lost);
+        Some(Track::at_rest(self.pose.filter(|_| is_off)?, self.body.without_margin(), Some(0.0)))
     }
 
     /// Takes its released part back. That stays reserved until the robot is seen to stand still.
     pub(super) fn halt(&mut self) {
+        self.standing = self.standing.filter(|_| !self.may_drive() && !self.is_lost());
         if let Some(track) = &mut self.track {
             track.is_lost = true;
         }
-        self.is_routed = false;
+        self.way = Way::Nowhere;
+    }
+
+    /// Nothing is known of how it stands while it is silent.
+    pub(super) fn forget_standing(&mut self) {
         self.standing = None;
     }
 
@@ -92,11 +159,15 @@ impl LiveAgent {
     pub(super) fn cut_short(&mut self) {
         self.track = self.track.as_ref().map(Track::committed);
         self.waits.clear();
-        self.is_routed = false;
+        self.way = Way::Nowhere;
     }
 
-    /// Forgets the part of its track that it has passed. That changes the numbers of its joints.
-    pub(super) fn drop_the_past(&mut self) {
+    /// Forgets the part of its track that it has passed. `done` has that number of joints for every robot.
+    pub(super) fn drop_the_past(&mut self, done: &[usize]) {
+        for wait in &mut self.waits {
+            wait.piece = wait.piece.saturating_sub(self.done);
+            wait.joint = wait.joint.saturating_sub(done[wait.robot]);
+        }
         if let Some(track) = &mut self.track {
             self.passed -= track.joints[self.done].pose;
             *track = track.between(std::mem::take(&mut self.done), track.pieces.len());
@@ -104,15 +175,16 @@ impl LiveAgent {
     }
 
     pub(super) fn rest(&mut self, track: Track) {
-        (self.track, self.done, self.passed, self.is_routed) = (Some(track), 0, 0, false);
+        (self.track, self.done, self.passed) = (Some(track), 0, 0);
+        (self.way, self.is_straying) = (Way::Nowhere, false);
     }
 
     /// Notes where it was at the time `stamp`. Says whether it has moved.
-    pub(super) fn see(&mut self, pose: Pose, stamp: Duration, margin: f64) -> bool {
+    pub(super) fn see(&mut self, pose: Pose, stamp: Duration) -> bool {
         self.pose = Some(pose);
         let is_at = |place: &Pose| {
             let turn = wrapped(pose.yaw - place.yaw);
-            (pose.position - place.position).norm() <= STILL_METRES.max(margin / 2.0)
+            (pose.position - place.position).norm() <= STILL_METRES.max(self.body.margin / 2.0)
                 && turn.abs() <= STILL_RADIANS
         };
         match &mut self.standing {
@@ -124,17 +196,39 @@ impl LiveAgent {
         }
     }
 
-    /// Follows it along its released part. Says whether it is still within `margin` of that.
-    pub(super) fn follow(&mut self, margin: f64) -> bool {
+    /// Follows it along its released part. Says whether it is still near that.
+    pub(super) fn follow(&mut self, now: Duration) -> bool {
         let (Some(track), Some(pose)) = (&self.track, self.pose) else { return true };
-        let at = pose.position.coords;
+        let (at, margin) = (pose.position.coords, self.body.margin);
         let last = track.joints[track.released].pose;
-        let point = |index: usize| track.poses[index.min(last)].position.coords;
-        let distance = |step: usize| (project(at, point(step), point(step + 1)) - at).norm();
-        let Some(step) = first_pass(self.passed..=last, distance, margin) else { return false };
-        // A controller stops a little short of the end of its path.
-        let is_at_the_end = (step + 1..=last).all(|index| (point(index) - at).norm() <= margin);
+        let ends = |step: usize| [step, step + 1].map(|index| &track.poses[index.min(last)]);
+        let distance = |step: usize| {
+            let [from, to] = ends(step).map(|end| end.position.coords);
+            (project(at, from, to) - at).norm()
+        };
+        // No point of its body is farther than this from where it should be.
+        let offset = |step: usize| {
+            let [from, to] = ends(step);
+            let (turn, turned) = (wrapped(to.yaw - from.yaw), wrapped(pose.yaw - from.yaw));
+            distance(step)
+                + self.body.swing() * (turned - turned.clamp(turn.min(0.0), turn.max(0.0))).abs()
+        };
+        let steps = self.passed..=last;
+        let step = first_pass(steps.clone(), offset, margin)
+            .or_else(|| nearest_pass(steps, offset, margin));
+        let Some(step) = step.filter(|&step| distance(step) <= margin + FARTHEST_OFF) else {
+            return false;
+        };
+        let from_pose = |index: usize| self.body.progress(&pose, &track.poses[index]);
+        let stays_short = now >= self.idle_since + STAYS_SHORT
+            && (step..=last).all(|index| {
+                (track.poses[index].position - pose.position).norm() <= SHORT_OF_THE_END.max(margin)
+            });
+        let is_at_the_end = self.has_finished
+            || stays_short
+            || (step + 1..=last).all(|index| from_pose(index) <= margin);
         self.passed = if is_at_the_end { last } else { step };
+        self.is_straying = offset(self.passed) > margin;
         self.done = track.joints.partition_point(|joint| joint.pose <= self.passed) - 1;
         true
     }

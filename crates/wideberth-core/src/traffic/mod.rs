@@ -5,21 +5,29 @@
 //! order is kept, as holds.
 
 mod agent;
+mod body;
 mod detour;
 mod dispatcher;
+mod improve;
+mod knot;
 mod live_agent;
+mod live_fleet;
 mod mission;
 mod order;
+mod queue;
 mod reservations;
 mod round;
 mod router;
+mod solve;
 mod solver;
+mod spots;
+mod swerve;
 mod timing;
 mod track;
 mod verify;
 
 pub use agent::Agent;
 pub use dispatcher::{DispatchOptions, Dispatcher, Notice};
-pub use mission::{Journey, MAX_ROBOTS, plan_traffic};
+pub use mission::{Journey, MAX_ROBOTS, plan_traffic, plan_traffic_with_progress};
 pub use round::{Round, Routes};
 pub use verify::{Course, Hold, TrafficFault, verify_holds};

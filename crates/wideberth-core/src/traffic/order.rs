@@ -26,11 +26,10 @@ pub(super) fn waits(reservations: &ReservationTable) -> Vec<Vec<Wait>> {
                 ALWAYS,
                 |conflict| {
                     let other = conflict.robot;
-                    let is_earlier = |&index: &usize| {
-                        tracks[other].on_piece(index)[0] < track.pieces[piece].enters
-                    };
-                    let Some(index) = conflict.piece.filter(is_earlier) else { return };
-                    if index >= awaited[other] {
+                    let index = conflict.index;
+                    let is_earlier =
+                        !conflict.is_standing && conflict.span[0] < track.pieces[piece].enters;
+                    if is_earlier && index >= awaited[other] {
                         awaited[other] = index + 1;
                         match waits[first..].iter_mut().find(|wait| wait.robot == other) {
                             Some(wait) => wait.joint = index + 1,

@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::body::Shape;
 use super::track::{Joint, MarginShortfall, Span, Track};
-use crate::robot::polygon::{Corner, project, squared_gap};
+use crate::robot::polygon::{Corner, convex_gap, project, squared_gap};
 
 /// So many pieces are filed, and passed over, together.
 const BUNDLE: usize = 4;
 /// Robots that are their radii apart to within this do not touch.
 const TOUCHING: f64 = 1e-9;
 
+#[derive(Clone)]
 struct Bundle {
     robot: usize,
     pieces: Range<usize>,
@@ -24,30 +26,35 @@ struct Bundle {
 #[derive(Clone, Copy)]
 pub(super) struct Conflict {
     pub(super) robot: usize,
-    /// `None` for a joint at which it stands.
-    pub(super) piece: Option<usize>,
+    /// Of the piece, or of the joint at which it stands.
+    pub(super) index: usize,
+    pub(super) is_standing: bool,
     pub(super) span: Span,
 }
 
 /// A robot, and the room that it needs around a line.
 #[derive(Clone, Copy)]
-pub(super) struct Reservation {
+pub(super) struct Reservation<'a> {
     pub(super) robot: usize,
     pub(super) line: (Corner, Corner),
     pub(super) reach: f64,
     pub(super) shortfall: MarginShortfall,
+    /// The part of that room which it needs, unless it is a disc.
+    shape: Option<&'a Shape>,
 }
 
-impl Reservation {
+impl<'a> Reservation<'a> {
     #[inline]
-    pub(super) fn of_piece(robot: usize, track: &Track, index: usize) -> Self {
+    pub(super) fn of_piece(robot: usize, track: &'a Track, index: usize) -> Self {
         let piece = &track.pieces[index];
-        Self { robot, line: track.line(index), reach: piece.reach, shortfall: piece.shortfall }
+        let (line, shape) = (track.line(index), piece.shape.as_ref());
+        Self { robot, line, reach: piece.reach, shortfall: piece.shortfall, shape }
     }
 
     #[inline]
-    pub(super) fn of_joint(robot: usize, joint: Joint) -> Self {
-        Self::of_point(robot, joint.at, joint.radius, joint.shortfall)
+    pub(super) fn of_joint(robot: usize, joint: &'a Joint) -> Self {
+        let disc = Self::of_point(robot, joint.at, joint.radius, joint.shortfall);
+        Self { shape: joint.shape.as_ref(), ..disc }
     }
 
     pub(super) fn of_point(
@@ -56,11 +63,16 @@ impl Reservation {
         reach: f64,
         shortfall: MarginShortfall,
     ) -> Self {
-        Self { robot, line: (at, at), reach, shortfall }
+        Self { robot, line: (at, at), reach, shortfall, shape: None }
+    }
+
+    /// The disc around it, with `spare` metres more.
+    pub(super) fn widened(self, spare: f64) -> Self {
+        Self { reach: self.reach + spare, shape: None, ..self }
     }
 
     #[inline]
-    fn squared_distance(&self, other: &Self) -> f64 {
+    fn squared_distance(&self, other: &Reservation<'_>) -> f64 {
         match self.line {
             (at, same) if at == same => {
                 (project(at, other.line.0, other.line.1) - at).norm_squared()
@@ -69,18 +81,34 @@ impl Reservation {
         }
     }
 
+    /// The distance between two, with their whole margins. A result of at least `enough` may be too small.
+    pub(super) fn gap(&self, other: &Reservation<'_>, enough: f64) -> f64 {
+        if self.shape.is_none() && other.shape.is_none() {
+            return self.squared_distance(other).sqrt() - self.reach - other.reach;
+        }
+        let lines = [<[Corner; 2]>::from(self.line), other.line.into()];
+        let own = self.shape.map_or((&lines[0][..], self.reach), |it| (&it.corners, it.rounding));
+        let theirs =
+            other.shape.map_or((&lines[1][..], other.reach), |it| (&it.corners, it.rounding));
+        let rounding = own.1 + theirs.1;
+        convex_gap(own.0, theirs.0, enough + rounding) - rounding
+    }
+
     /// The metres by which two reservations overlap, with their whole margins.
-    pub(super) fn overlap(&self, other: &Self) -> f64 {
-        self.reach + other.reach - self.squared_distance(other).sqrt()
+    pub(super) fn overlap(&self, other: &Reservation<'_>) -> f64 {
+        -self.gap(other, f64::INFINITY)
     }
 
     #[inline]
-    pub(super) fn meets(&self, other: &Self) -> bool {
+    pub(super) fn meets(&self, other: &Reservation<'_>) -> bool {
         let waived = self.shortfall.zip(other.shortfall).map_or(0.0, |(own, theirs)| own + theirs);
-        self.squared_distance(other) < (self.reach + other.reach - waived - TOUCHING).powi(2)
+        let least = -waived - TOUCHING;
+        self.squared_distance(other) < (self.reach + other.reach + least).powi(2)
+            && (self.shape.is_none() && other.shape.is_none() || self.gap(other, least) < least)
     }
 }
 
+#[derive(Clone)]
 pub(super) struct ReservationTable {
     tracks: Vec<Track>,
     squares: FxHashMap<[i32; 2], Vec<Bundle>>,
@@ -159,7 +187,7 @@ impl ReservationTable {
     #[inline]
     pub(super) fn conflicts(
         &self,
-        reservation: Reservation,
+        reservation: Reservation<'_>,
         during: Span,
         mut visit: impl FnMut(Conflict),
     ) {
@@ -179,29 +207,29 @@ impl ReservationTable {
             let Range { start, end } = bundle.pieces;
             for index in start..end + usize::from(end == track.pieces.len()) {
                 if let Some(span) = track.on_joint(index).filter(is_during)
-                    && reservation.meets(&Reservation::of_joint(robot, track.joints[index]))
+                    && reservation.meets(&Reservation::of_joint(robot, &track.joints[index]))
                 {
-                    visit(Conflict { robot, piece: None, span });
+                    visit(Conflict { robot, index, is_standing: true, span });
                 }
                 if index < end
                     && let span = track.on_piece(index)
                     && is_during(&span)
                     && reservation.meets(&Reservation::of_piece(robot, track, index))
                 {
-                    visit(Conflict { robot, piece: Some(index), span });
+                    visit(Conflict { robot, index, is_standing: false, span });
                 }
             }
         }
     }
 
-    pub(super) fn is_free(&self, reservation: Reservation, during: Span) -> bool {
+    pub(super) fn is_free(&self, reservation: Reservation<'_>, during: Span) -> bool {
         let mut is_free = true;
         self.conflicts(reservation, during, |_| is_free = false);
         is_free
     }
 
     /// Appends the times at which a reservation is free, in their order and `pad` seconds short at each end.
-    pub(super) fn free_spans(&self, reservation: Reservation, pad: f64, out: &mut Vec<Span>) {
+    pub(super) fn free_spans(&self, reservation: Reservation<'_>, pad: f64, out: &mut Vec<Span>) {
         let first = out.len();
         self.conflicts(reservation, ALWAYS, |conflict| {
             let span = [conflict.span[0] - pad, conflict.span[1] + pad];
@@ -225,9 +253,26 @@ impl ReservationTable {
         out.extend((free_from < f64::INFINITY).then_some([free_from, f64::INFINITY]));
     }
 
+    /// The part of a track that a conflict is with.
+    pub(super) fn part(&self, conflict: &Conflict) -> Reservation<'_> {
+        let Conflict { robot, index, is_standing, .. } = *conflict;
+        match is_standing {
+            true => Reservation::of_joint(robot, &self.tracks[robot].joints[index]),
+            false => Reservation::of_piece(robot, &self.tracks[robot], index),
+        }
+    }
+
+    /// Whether a conflict of a robot that drives in this `direction` is with one that comes towards it.
+    pub(super) fn is_oncoming(&self, conflict: &Conflict, direction: Corner) -> bool {
+        /// The cosine of the least angle between the two.
+        const OPPOSED: f64 = -0.3;
+        let (from, to) = self.part(conflict).line;
+        direction.dot(&(to - from)) < OPPOSED * direction.norm() * (to - from).norm()
+    }
+
     /// The robots that a reservation overlaps for good, at the end of their tracks.
-    pub(super) fn resting_on(&self, reservation: Reservation, found: &mut Vec<usize>) {
-        self.conflicts(reservation, [f64::MAX, f64::INFINITY], |conflict| {
+    pub(super) fn resting_on(&self, reservation: Reservation<'_>, found: &mut Vec<usize>) {
+        self.conflicts(reservation, FOR_GOOD, |conflict| {
             if !found.contains(&conflict.robot) {
                 found.push(conflict.robot);
             }
@@ -236,3 +281,4 @@ impl ReservationTable {
 }
 
 pub(super) const ALWAYS: Span = [f64::NEG_INFINITY, f64::INFINITY];
+pub(super) const FOR_GOOD: Span = [f64::MAX, f64::INFINITY];

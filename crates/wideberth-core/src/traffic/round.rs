@@ -1,16 +1,22 @@
 //! One turn of planning for a live fleet, which can run on another thread.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::agent::{PlannedAgent, Stage};
-use super::mission::unverified;
+use super::improve::make_room;
 use super::order::{Wait, holds, schedule_earliest};
+use super::queue::{is_taken, overtake, queue};
 use super::reservations::Reservation;
-use super::router::Router;
+use super::router::{Manner, Router};
+use super::solve::{Remedy, blame, solve};
 use super::solver::Solver;
 use super::track::Track;
 use super::verify::{Course, verify_among};
-use crate::{Failure, Plan, Planner};
+use crate::{Cancel, Failure, Plan, Planner};
 
-/// The planning that a [`Dispatcher`](super::Dispatcher) needs done.
+/// The planning that a [`Dispatcher`](super::Dispatcher) needs done. Its work is bounded by a count
+/// of nodes, so its result does not depend on the clock.
 pub struct Round {
     pub(super) serial: u64,
     /// For each agent, the index of its robot. Robots that were never seen take no part.
@@ -19,6 +25,9 @@ pub struct Round {
     /// The agents' tracks, and then the places where lost robots were last seen.
     pub(super) tracks: Vec<Track>,
     pub(super) names: Vec<String>,
+    pub(super) cancel: Cancel,
+    /// How many robots wait no longer.
+    pub(super) progress: Arc<AtomicUsize>,
 }
 
 /// What a [`Round`] came to.
@@ -34,6 +43,8 @@ pub(super) struct Route {
     pub(super) waits: Vec<Wait>,
     /// Its new path from where it is, or why it has none. `None` if it was not planned.
     pub(super) result: Option<Result<Plan, Failure>>,
+    /// Whether it waits for another to leave its goal.
+    pub(super) is_queueing: bool,
 }
 
 impl Round {
@@ -46,65 +57,102 @@ impl Round {
     pub fn run(self, planner: &mut Planner) -> Routes {
         let abandoned = self.abandoned();
         let mut router = Router::default();
+        router.cancel = Some(self.cancel);
         std::mem::swap(&mut router.planner, planner);
         let mut solver = Solver::new(self.planned_agents, self.tracks, &mut router);
-        schedule_earliest(&mut solver.reservations);
-        for robot in 0..solver.planned_agents.len() {
-            solver.planned_agents[robot].committed =
-                solver.reservations.tracks()[robot].committed();
-        }
-        // One that turns off may be in the way of those behind it, unless it goes on at once.
-        for robot in 0..solver.planned_agents.len() {
-            if matches!(solver.planned_agents[robot].stage, Stage::Waiting)
-                && solver.planned_agents[robot].committed.released > 0
-            {
-                solver.route(robot, 0.0);
-            }
-        }
-        while let Some(robot) =
-            (0..solver.planned_agents.len()).find(|&robot| is_obstructed(&solver, robot))
-        {
-            solver.reservations.replace(robot, solver.planned_agents[robot].committed.clone());
-            solver.planned_agents[robot].stage = Stage::Waiting;
-        }
-        solver.solve(|track| self.names[track].clone());
+        plan(&mut solver, &|count| self.progress.store(count, Ordering::Relaxed));
         let waits = schedule_earliest(&mut solver.reservations);
-        let Solver { planned_agents, reservations, .. } = solver;
+        let route = |index: usize| {
+            let planned = &solver.planned_agents[index];
+            let result = match &planned.stage {
+                Stage::Routed(plan) => {
+                    Some(Ok(with_committed(planned.whole(Plan::clone(plan)), solver.track(index))))
+                }
+                Stage::Failed(failure) => Some(Err(Failure::clone(failure))),
+                Stage::Waiting | Stage::Queueing => {
+                    Some(Err(blame(&mut solver, index, |it| self.names[it].clone())))
+                }
+                Stage::Idle | Stage::Kept => None,
+            };
+            let in_the_fleet = |wait: &Wait| Wait { robot: self.robots[wait.robot], ..*wait };
+            Route {
+                robot: self.robots[index],
+                track: solver.track(index).clone(),
+                waits: waits[index].iter().rev().map(in_the_fleet).collect(),
+                is_queueing: matches!(result, Some(Err(_))) && is_taken(&solver, index),
+                result,
+            }
+        };
+        let routes = (0..self.robots.len()).map(route).collect();
+        let tracks = solver.reservations.into_tracks();
         *planner = router.planner;
 
-        let tracks = reservations.into_tracks();
         let course = |(index, track): (usize, &Track)| {
-            let radius = planned_agents
-                .get(index)
-                .map_or(track.end().radius, |planned| planned.agent.radius());
-            let path = track.poses.iter().map(|pose| pose.position);
-            Course::new(path, radius, &holds(&tracks, index, &waits[index]))
+            Course::of_body(
+                track.body.without_margin(),
+                &track.poses,
+                &holds(&tracks, index, &waits[index]),
+            )
         };
         let courses: Vec<Course> = tracks.iter().enumerate().map(course).collect();
         // Nothing can be done for two that both stand, or are lost.
         let drives = |index: usize| !tracks[index].is_lost && !tracks[index].pieces.is_empty();
-        if verify_among(&courses, |a, b| drives(a) || drives(b)).is_err() {
-            return abandoned;
+        match verify_among(&courses, |a, b| drives(a) || drives(b)) {
+            Ok(()) => Routes { serial: self.serial, routes: Some(routes) },
+            Err(_) => abandoned,
         }
-        let mut routes = Vec::new();
-        for (index, (planned, track)) in planned_agents.into_iter().zip(tracks).enumerate() {
-            let result = match planned.stage {
-                Stage::Routed(plan) => Some(Ok(with_committed(*plan, &planned.committed, &track))),
-                Stage::Failed(failure) => Some(Err(*failure)),
-                Stage::Waiting => Some(Err(unverified())),
-                Stage::Idle | Stage::Kept => None,
-            };
-            let in_the_fleet = |wait: &Wait| Wait { robot: self.robots[wait.robot], ..*wait };
-            let waits = waits[index].iter().rev().map(in_the_fleet).collect();
-            routes.push(Route { robot: self.robots[index], result, track, waits });
+    }
+}
+
+fn plan(solver: &mut Solver<'_>, progress: &dyn Fn(usize)) {
+    let all = 0..solver.planned_agents.len();
+    let is_waiting = |solver: &Solver<'_>, robot: usize| {
+        matches!(solver.planned_agents[robot].stage, Stage::Waiting)
+    };
+    schedule_earliest(&mut solver.reservations);
+    // One that turns off may be in the way of those behind it, unless it goes on at once.
+    for robot in all.clone() {
+        if is_waiting(solver, robot)
+            && solver.track(robot).released > 0
+            && !solver.route(robot, Manner::default())
+            && is_taken(solver, robot)
+        {
+            queue(solver, robot);
         }
-        Routes { serial: self.serial, routes: Some(routes) }
+    }
+    while let Some(robot) = all.clone().find(|&robot| is_obstructed(solver, robot)) {
+        solver.reservations.replace(robot, solver.track(robot).committed());
+        let stage = &mut solver.planned_agents[robot].stage;
+        if !matches!(stage, Stage::Idle) {
+            *stage = Stage::Waiting;
+        }
+    }
+    for robot in all.clone() {
+        if matches!(solver.planned_agents[robot].stage, Stage::Waiting | Stage::Queueing) {
+            overtake(solver, robot);
+        }
+    }
+    solve(solver, &[Remedy::Queue, Remedy::Reorder, Remedy::Untie], progress);
+    // One that stays where it queued may be shut in there, and is then helped like any other.
+    let freed = all.clone().filter(|&robot| {
+        matches!(solver.planned_agents[robot].stage, Stage::Queueing) && !is_taken(solver, robot)
+    });
+    let freed: Vec<usize> = freed.collect();
+    for &robot in &freed {
+        let track = solver.track(robot).clone();
+        solver.planned_agents[robot].commit_to(&track);
+    }
+    if !freed.is_empty() {
+        solve(solver, &[Remedy::Reorder, Remedy::Untie], progress);
+    }
+    for robot in all {
+        make_room(solver, robot);
     }
 }
 
 /// Whether another robot now stays for good where this one would come later.
 fn is_obstructed(solver: &Solver<'_>, robot: usize) -> bool {
-    let track = &solver.reservations.tracks()[robot];
+    let track = solver.track(robot);
     (track.released..track.pieces.len()).any(|piece| {
         let mut is_obstructed = false;
         solver.reservations.conflicts(
@@ -120,9 +168,9 @@ fn is_obstructed(solver: &Solver<'_>, robot: usize) -> bool {
 }
 
 /// A plan from the end of the released part, with that part in front.
-fn with_committed(mut plan: Plan, committed: &Track, track: &Track) -> Plan {
+fn with_committed(mut plan: Plan, track: &Track) -> Plan {
     plan.path.poses.clone_from(&track.poses);
-    plan.length = track.end().metres;
-    plan.duration += committed.seconds();
+    plan.length = plan.path.length();
+    plan.duration = track.seconds();
     plan
 }

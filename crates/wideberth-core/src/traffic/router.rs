@@ -1,82 +1,158 @@
 //! The best way for one robot among the tracks of the others: its own path with waits, or a detour.
 
+use std::time::Instant;
+
 use super::agent::{PlannedAgent, TimedPlan};
-use super::detour::{Detours, MARGIN, Stop, Trip};
+use super::detour::{Detours, Stop, Trip};
 use super::reservations::{Reservation, ReservationTable};
+use super::swerve::Swerve;
 use super::timing::with_waits;
 use super::track::PIECE;
 use crate::map::GridPoint;
 use crate::plan::rerouted;
-use crate::search::Interrupt;
-use crate::search::one_way;
+use crate::search::{self, Interrupt, one_way};
 use crate::smoothing::{Pricer, rounded};
 use crate::tolerance::SAME_PLACE;
-use crate::{PathShape, Plan, Planner, Pose, Request};
+use crate::{Cancel, KeepSide, PathShape, Plan, Planner};
 
 /// A robot keeps its own path if waiting costs it no more than this many seconds.
 pub(super) const TOLERATED_DELAY: f64 = 0.4;
+/// The same for one that steers, whose other ways take longer to find.
+const TOLERATED_STEERING_DELAY: f64 = 1.5;
+const MOST_SWERVES: usize = 4;
+/// About as many nodes as take the time of a plan for such a robot.
+const WORK_OF_A_PLAN: usize = 3000;
+/// The stays that the search for a detour may expand: so many, and so many more for each piece of the robot's own way.
+const LEAST_EFFORT: usize = 15_000;
+const EFFORT_FOR_A_PIECE: usize = 150;
 /// A straight line may cost this share more than the nodes that it leaves out.
 const STRAIGHTER: f64 = 0.02;
-/// A robot that steers cannot follow the nodes as closely, so these margins are tried in turn.
-const STEERING_MARGINS: [f64; 3] = [0.3, 0.15, MARGIN];
+
+/// How a robot is to be routed.
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    /// Past its released part, it sets off no earlier than this.
+    pub(super) not_before: f64,
+    /// The side of corridors that it takes, unless it has one of its own.
+    pub(super) side: KeepSide,
+}
+
+impl Default for Manner {
+    fn default() -> Self {
+        Self { not_before: 0.0, side: KeepSide::None }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Router {
     pub(super) planner: Planner,
+    /// Past these, it finds no more ways.
+    pub(super) cancel: Option<Cancel>,
+    pub(super) deadline: Option<Instant>,
     detours: Detours,
-    timed_pieces: usize,
+    /// Beside that of the detours.
+    other_work: usize,
 }
 
 impl Router {
     /// How much it has done, in nodes and pieces.
     pub(super) fn work(&self) -> usize {
-        self.detours.work + self.timed_pieces
+        self.detours.work + self.other_work
     }
 
-    /// Past its released part, the robot sets off no earlier than `not_before`.
+    pub(super) fn count_work(&mut self, nodes: usize) {
+        self.other_work += nodes;
+    }
+
+    /// Why it has stopped, if it has.
+    pub(super) fn stop(&self) -> Option<search::Stop> {
+        Interrupt { cancel: self.cancel.as_ref(), deadline: self.deadline }.check().err()
+    }
+
     pub(super) fn route(
         &mut self,
         reservations: &ReservationTable,
         robot: usize,
         planned: &mut PlannedAgent,
-        not_before: f64,
+        Manner { not_before, side }: Manner,
     ) -> Option<TimedPlan> {
-        let alone = planned.plan_alone(&mut self.planner).as_ref().ok()?.clone();
-        let mut in_the_way = Vec::new();
-        reservations.resting_on(Reservation::of_joint(robot, alone.track.end()), &mut in_the_way);
-        if !in_the_way.is_empty() {
+        if self.stop().is_some() || !on_the_goal(reservations, robot, planned).is_empty() {
             return None;
         }
+        let takes_a_side =
+            side != KeepSide::None && planned.agent.request.options.keep_side == KeepSide::None;
+        let steers = planned.agent.costmap.robot().steers();
+        self.other_work +=
+            if steers && (takes_a_side || planned.alone.is_none()) { WORK_OF_A_PLAN } else { 0 };
+        let own = match takes_a_side {
+            true => planned.plan_on(side, &mut self.planner)?,
+            false => planned.plan_alone(&mut self.planner).as_ref().ok()?.clone(),
+        };
         let departs = planned.committed.arrival().max(not_before);
-        let soonest = departs + alone.track.seconds() - planned.committed.seconds();
-        let waiting = self.timed(reservations, robot, alone.clone(), not_before);
+        let soonest = departs + own.track.seconds() - planned.committed.seconds();
+        let waiting = self.timed(reservations, robot, own.clone(), not_before);
         let arrival = waiting.as_ref().map_or(f64::INFINITY, |way| way.track.arrival());
         if arrival - soonest <= TOLERATED_DELAY || !planned.agent.request.via.is_empty() {
             return waiting;
         }
+        if steers {
+            return self.swerving(reservations, robot, planned, own, waiting, not_before);
+        }
         let costmap = &planned.agent.costmap;
-        let poses = alone.plan.path.guaranteed_poses();
+        let poses = own.plan.path.guaranteed_poses();
         let ends =
             [0, poses.len() - 1].map(|end| costmap.geometry().grid_point(poses[end].position));
         let Some(ways) = one_way::connect(costmap, ends[0], ends[1]) else { return waiting };
-        let margins = if costmap.robot().steers() { &STEERING_MARGINS[..] } else { &[MARGIN] };
-        let nodes = ways.map(|way| way.node);
-        let detour = margins.iter().find_map(|&margin| {
-            let trip =
-                Trip { robot, planned, ends, nodes, departs, most_lost: arrival - soonest, margin };
-            self.detour(reservations, &trip, &alone.plan, not_before)
-        });
+        let (nodes, most_lost) = (ways.map(|way| way.node), arrival - soonest);
+        let effort = LEAST_EFFORT + EFFORT_FOR_A_PIECE * own.track.pieces.len();
+        let trip = Trip { robot, planned, ends, nodes, departs, most_lost, effort };
+        let detour = self.detour(reservations, &trip, &own.plan, not_before);
         detour.filter(|way| way.track.arrival() + TOLERATED_DELAY / 2.0 < arrival).or(waiting)
     }
 
-    fn timed(
+    /// The way that arrives soonest among `best` and a few that keep off ever more of the others.
+    fn swerving(
+        &mut self,
+        reservations: &ReservationTable,
+        robot: usize,
+        planned: &PlannedAgent,
+        own: TimedPlan,
+        mut best: Option<TimedPlan>,
+        not_before: f64,
+    ) -> Option<TimedPlan> {
+        let mut swerve = Swerve::new(reservations, robot);
+        let first = planned.committed.pieces.len();
+        let departs = planned.committed.arrival().max(not_before);
+        let (mut tried, mut can_wait) = (own.track, best.is_some());
+        for _ in 0..MOST_SWERVES {
+            let arrival = best.as_ref().map_or(f64::INFINITY, |way| way.track.arrival());
+            let delay = departs - tried.reaches(first);
+            let is_worth_a_try = arrival > tried.arrival() + delay + TOLERATED_STEERING_DELAY
+                && self.stop().is_none()
+                && (!can_wait && swerve.avoid_resting(&tried, first, delay)
+                    || swerve.avoid_meetings(&tried, first, delay));
+            if !is_worth_a_try {
+                break;
+            }
+            self.other_work += WORK_OF_A_PLAN;
+            let Some(plan) = swerve.plan(&mut self.planner, planned, &own.plan) else { break };
+            let way = planned.way(plan);
+            tried = way.track.clone();
+            let way = self.timed(reservations, robot, way, not_before);
+            can_wait = way.is_some();
+            best = way.filter(|way| way.track.arrival() + TOLERATED_DELAY < arrival).or(best);
+        }
+        best
+    }
+
+    pub(super) fn timed(
         &mut self,
         reservations: &ReservationTable,
         robot: usize,
         way: TimedPlan,
         not_before: f64,
     ) -> Option<TimedPlan> {
-        self.timed_pieces += way.track.pieces.len();
+        self.other_work += way.track.pieces.len();
         Some(TimedPlan { track: with_waits(reservations, robot, way.track, not_before)?, ..way })
     }
 
@@ -93,16 +169,6 @@ impl Router {
         let agent = &trip.planned.agent;
         let pricer = Pricer::new(&agent.costmap);
         let taut = pull(reservations, trip, &pricer, &stops);
-        if agent.costmap.robot().steers() {
-            // Few waypoints give a smoother path, and many one that stays nearer to the sketch.
-            return [(&taut, 3.0), (&taut, 0.5), (&stops, 1.0)].into_iter().find_map(
-                |(stops, radii)| {
-                    let request = by_way_of(trip, stops, radii * agent.radius());
-                    let plan = self.planner.plan(&agent.costmap, &request).ok()?;
-                    self.timed(reservations, trip.robot, trip.planned.way(plan), not_before)
-                },
-            );
-        }
         let is_smooth = agent.request.options.shape == PathShape::Smooth;
         let mut best: Option<TimedPlan> = None;
         for (stops, is_rounded) in [(&taut, true), (&taut, false), (&stops, false)]
@@ -195,29 +261,20 @@ fn pull(
     kept
 }
 
-/// The request of a robot that steers, with waypoints at those stops that are `room` apart.
-fn by_way_of(trip: &Trip<'_>, stops: &[Stop], room: f64) -> Request {
-    let agent = &trip.planned.agent;
-    let mut request = agent.request.clone();
-    request.options.use_final_approach_orientation = request.has_any_yaw(1);
-    request.options.explain = false;
-    request.any_yaw.retain(|&stop| stop == 0);
-    // The planner itself finds the way between an approach and the sketch.
-    let stations = agent.costmap.zones().stations().iter();
-    let approaches = stations.filter_map(|at| Some((at.pose.position, at.approach?.length + room)));
-    let ends = [request.start.position, request.goal.position];
-    let at_the_ends: Vec<_> = approaches
-        .filter(|(at, reach)| ends.iter().any(|end| (end - at).norm() < *reach))
-        .collect();
-    for stop in stops {
-        let at = agent.costmap.geometry().world(stop.at);
-        let before = request.via.last().unwrap_or(&request.start);
-        if [before, &request.goal].iter().all(|pose| (pose.position - at).norm() > room)
-            && at_the_ends.iter().all(|(station, reach)| (station - at).norm() > *reach)
-        {
-            request.via.push(Pose::new(at.x, at.y, 0.0));
-            request.any_yaw.push(request.via.len());
-        }
-    }
-    request
+/// Those that stay for good where a robot wants to end.
+pub(super) fn on_the_goal(
+    reservations: &ReservationTable,
+    robot: usize,
+    planned: &PlannedAgent,
+) -> Vec<usize> {
+    let (goal, mut found) = (planned.agent.at_its_goal(&planned.committed.body), Vec::new());
+    // One that is all but there may stand closer to a neighbour than their margins.
+    let mut end = goal.end().clone();
+    end.shortfall = planned
+        .committed
+        .end()
+        .shortfall
+        .filter(|_| (end.at - planned.committed.end().at).norm() < PIECE);
+    reservations.resting_on(Reservation::of_joint(robot, &end), &mut found);
+    found
 }

@@ -23,7 +23,7 @@ pub(super) fn with_waits(
     let (mut on_piece, mut on_joint) = (Vec::new(), Vec::new());
     let free_at = |joint: usize, spans: &mut Vec<Span>| {
         spans.clear();
-        let reservation = Reservation::of_joint(robot, track.joints[joint]);
+        let reservation = Reservation::of_joint(robot, &track.joints[joint]);
         reservations.free_spans(reservation, 0.0, spans);
     };
     let is_first = |span: &Span| span[0] == f64::NEG_INFINITY;

@@ -1,7 +1,9 @@
 //! A robot's path in short pieces, with the time at which it enters each.
 
+use super::body::{Body, Shape, Turns, between};
 use crate::check::passage;
 use crate::robot::polygon::{Corner, project};
+use crate::tolerance::SAME_PLACE;
 use crate::{Costmap, Pose};
 
 /// A piece ends once it is this long. A robot follows another at about two pieces' distance.
@@ -20,7 +22,7 @@ const LEAST_TIME: f64 = 1e-3;
 pub(super) type MarginShortfall = Option<f64>;
 
 /// Where two pieces meet, or the track ends. A robot waits only at joints.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Joint {
     pub(super) at: Corner,
     /// The index of its pose, and how far along that is.
@@ -30,13 +32,17 @@ pub(super) struct Joint {
     pub(super) radius: f64,
     /// Never less than that of the pieces beside it.
     pub(super) shortfall: MarginShortfall,
+    /// Of a robot that is no disc. The pieces beside it hold all of it.
+    pub(super) shape: Option<Shape>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Piece {
     /// The robot stays within this distance of the line between the piece's joints.
     pub(super) reach: f64,
     pub(super) shortfall: MarginShortfall,
+    /// What a robot that is no disc sweeps on it.
+    pub(super) shape: Option<Shape>,
     pub(super) seconds: f64,
     pub(super) enters: f64,
 }
@@ -44,6 +50,7 @@ pub(super) struct Piece {
 /// Piece `k` runs from joint `k` to joint `k + 1`.
 #[derive(Clone, Debug)]
 pub(super) struct Track {
+    pub(super) body: Body,
     pub(super) poses: Vec<Pose>,
     pub(super) joints: Vec<Joint>,
     pub(super) pieces: Vec<Piece>,
@@ -59,16 +66,12 @@ pub(super) struct Track {
 pub(super) type Span = [f64; 2];
 
 impl Track {
-    pub(super) fn at_rest(pose: Pose, radius: f64, shortfall: MarginShortfall) -> Self {
+    pub(super) fn at_rest(pose: Pose, body: Body, shortfall: MarginShortfall) -> Self {
+        let (at, radius, shape) = (pose.position.coords, body.reach(), body.over(&[pose]));
         Self {
+            body,
             poses: vec![pose],
-            joints: vec![Joint {
-                at: pose.position.coords,
-                pose: 0,
-                metres: 0.0,
-                radius,
-                shortfall,
-            }],
+            joints: vec![Joint { at, pose: 0, metres: 0.0, radius, shortfall, shape }],
             pieces: Vec::new(),
             released: 0,
             leaves: f64::INFINITY,
@@ -76,8 +79,12 @@ impl Track {
         }
     }
 
-    pub(super) fn end(&self) -> Joint {
-        self.joints[self.pieces.len()]
+    pub(super) fn end(&self) -> &Joint {
+        &self.joints[self.pieces.len()]
+    }
+
+    pub(super) fn last_pose(&self) -> Pose {
+        self.poses[self.end().pose]
     }
 
     pub(super) fn line(&self, piece: usize) -> (Corner, Corner) {
@@ -120,13 +127,14 @@ impl Track {
 
     /// The part between two of its joints, with the times that it has.
     pub(super) fn between(&self, first: usize, last: usize) -> Self {
-        let origin = self.joints[first];
+        let origin = &self.joints[first];
         let moved = |joint: &Joint| Joint {
             pose: joint.pose - origin.pose,
             metres: joint.metres - origin.metres,
-            ..*joint
+            ..joint.clone()
         };
         Self {
+            body: self.body.clone(),
             poses: self.poses[origin.pose..=self.joints[last].pose].to_vec(),
             joints: self.joints[first..=last].iter().map(moved).collect(),
             pieces: self.pieces[first..last].to_vec(),
@@ -150,28 +158,27 @@ impl Track {
     }
 
     /// This track, and after it a `path` that begins at its end. The new pieces have no waits.
-    pub(super) fn extended(
-        &self,
-        path: &[Pose],
-        radius: f64,
-        speed: f64,
-        costmap: &Costmap,
-    ) -> Self {
+    pub(super) fn extended(&self, path: &[Pose], speed: f64, costmap: &Costmap) -> Self {
         let mut track = self.clone();
-        let start = self.end();
+        let (start, radius) = (self.end(), self.body.reach());
         if self.pieces.is_empty() {
             track.poses[0] = path[0];
         }
         track.poses.extend(&path[1..]);
         let step = |index: usize| path[index + 1].position - path[index].position;
         let times = passage(costmap, path, speed).steps;
-        let (mut first, mut length) = (0, 0.0);
+        let is_turn = |index: usize| index + 1 < path.len() && step(index).norm() < SAME_PLACE;
+        let (mut first, mut length, mut progress) = (0, 0.0, 0.0);
         for last in 1..path.len() {
             let before = step(last - 1);
             length += before.norm();
+            progress += self.body.progress(&path[last - 1], &path[last]);
             let is_end = last + 1 == path.len();
-            let turns = || before.dot(&step(last)) < SHARP * before.norm() * step(last).norm();
-            if !is_end && length < PIECE && !turns() {
+            let bends = || before.dot(&step(last)) < SHARP * before.norm() * step(last).norm();
+            // A robot can wait just before a turn on the spot, and after it.
+            let is_at_a_turn = is_turn(last - 1) || is_turn(last + 1);
+            let may_end = !is_turn(last) && length >= SAME_PLACE;
+            if !is_end && !(may_end && (length >= PIECE || is_at_a_turn || bends())) {
                 continue;
             }
             let from = track.end();
@@ -181,29 +188,37 @@ impl Track {
             let bulge = along.map(|on| (project(on.coords, from.at, at) - on.coords).norm());
             let spare = if first == 0 || is_end { 0.0 } else { SPARE };
             let seconds: f64 = times[first..last].iter().sum();
+            let (pose, metres) = (start.pose + last, from.metres + progress);
+            let swept = self.body.over_part(&track.poses, from.pose..=pose);
             track.pieces.push(Piece {
                 reach: radius + bulge.fold(0.0, f64::max) + spare,
                 shortfall,
+                shape: swept.map(|shape| Shape { rounding: shape.rounding + spare, ..shape }),
                 seconds: seconds.max(LEAST_TIME),
                 enters: track.arrival(),
             });
-            track.joints.push(Joint {
-                at,
-                pose: start.pose + last,
-                metres: from.metres + length,
-                radius,
-                shortfall,
-            });
-            (first, length) = (last, 0.0);
+            let shape = self.body.over_part(&track.poses, pose..=pose);
+            track.joints.push(Joint { at, pose, metres, radius, shortfall, shape });
+            (first, length, progress) = (last, 0.0, 0.0);
+        }
+        // A turn at the start of `path` may be made as soon as the robot is there.
+        if self.body.turns == Turns::Free {
+            let joint = self.pieces.len();
+            track.joints[joint].shape = self.body.over_part(&track.poses, start.pose..=start.pose);
+            if let Some(piece) = joint.checked_sub(1) {
+                let swept = self.body.over_part(&track.poses, self.joints[piece].pose..=start.pose);
+                track.pieces[piece].shape = swept;
+            }
         }
         track
     }
 
-    /// Where the robot is at `time`.
-    pub(super) fn position(&self, time: f64) -> Corner {
+    /// About where the robot is at `time`.
+    pub(super) fn pose_at(&self, time: f64) -> Pose {
         let entered = self.pieces.partition_point(|piece| piece.enters < time);
-        let Some(index) = entered.checked_sub(1) else { return self.joints[0].at };
-        let (Piece { enters, seconds, .. }, (from, to)) = (self.pieces[index], self.line(index));
-        from.lerp(&to, ((time - enters) / seconds).min(1.0))
+        let Some(index) = entered.checked_sub(1) else { return self.poses[0] };
+        let Piece { enters, seconds, .. } = self.pieces[index];
+        let [from, to] = [index, index + 1].map(|joint| &self.poses[self.joints[joint].pose]);
+        between(from, to, ((time - enters) / seconds).min(1.0))
     }
 }

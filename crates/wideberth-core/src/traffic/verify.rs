@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use nalgebra::Point2;
 
-use crate::robot::polygon::{Corner, squared_gap};
+use super::body::{Body, Turns, between};
+use crate::robot::polygon::{Corner, convex_gap};
+use crate::{Pose, Robot};
 
 /// The guarantee holds to this many metres.
 const TOLERANCE: f64 = 1e-6;
@@ -31,12 +33,12 @@ impl Hold {
     }
 }
 
-/// A disc, its path and its holds.
+/// A robot, its path and its holds.
 #[derive(Clone, Debug)]
 pub struct Course {
-    radius: f64,
-    /// The path's points, with one more at each hold, and how far along each is.
-    points: Vec<(f64, Corner)>,
+    body: Body,
+    /// The path's poses, with one more at each hold, and how far along each is.
+    points: Vec<(f64, Pose)>,
     /// In the order of their places.
     holds: Vec<Hold>,
 }
@@ -52,23 +54,34 @@ pub enum TrafficFault {
 }
 
 impl Course {
-    /// A robot that does not move has a path of one point, and one with none is nowhere.
+    /// That of a disc. One that does not move has a path of one point, and one with none is nowhere.
     pub fn new(path: impl IntoIterator<Item = Point2<f64>>, radius: f64, holds: &[Hold]) -> Self {
+        let poses: Vec<Pose> =
+            path.into_iter().map(|position| Pose { position, yaw: 0.0 }).collect();
+        Self::of_body(Body::disc(radius), &poses, holds)
+    }
+
+    /// That of any robot. It may turn on the spot while it is held there.
+    pub fn of_robot(robot: &Robot, path: &[Pose], holds: &[Hold]) -> Self {
+        Self::of_body(Body::new(robot, 0.0, Turns::Free), path, holds)
+    }
+
+    pub(super) fn of_body(body: Body, path: &[Pose], holds: &[Hold]) -> Self {
         let mut holds = holds.to_vec();
         holds.sort_by(|a, b| a.at.total_cmp(&b.at));
         let mut cuts = holds.iter().map(|hold| hold.at).peekable();
-        let mut points: Vec<(f64, Corner)> = Vec::new();
-        for next in path.into_iter().map(|point| point.coords) {
+        let mut points: Vec<(f64, Pose)> = Vec::new();
+        for &next in path {
             let (from, last) = points.last().copied().unwrap_or((0.0, next));
-            let to = from + (next - last).norm();
+            let to = from + body.progress(&last, &next);
             while let Some(cut) = cuts.next_if(|&cut| cut < to - SUM_ROUNDING) {
                 if points.last().is_some_and(|point| cut > point.0 + SUM_ROUNDING) {
-                    points.push((cut, last.lerp(&next, (cut - from) / (to - from))));
+                    points.push((cut, between(&last, &next, (cut - from) / (to - from))));
                 }
             }
             points.push((to, next));
         }
-        Self { radius, points, holds }
+        Self { body, points, holds }
     }
 
     fn length(&self) -> f64 {
@@ -87,7 +100,7 @@ impl Course {
     }
 }
 
-/// Whether the holds alone keep all discs apart and let each arrive, whatever their speeds and delays.
+/// Whether the holds alone keep all robots apart and let each arrive, whatever their speeds and delays.
 pub fn verify_holds(courses: &[Course]) -> Result<(), TrafficFault> {
     verify_among(courses, |_, _| true)
 }
@@ -159,7 +172,7 @@ impl Side<'_> {
     }
 
     /// The ends of these steps, each with its metres.
-    fn ends(&self, steps: &Range<usize>) -> [(f64, Corner); 2] {
+    fn ends(&self, steps: &Range<usize>) -> [(f64, Pose); 2] {
         [steps.start.saturating_sub(1), steps.end - 1].map(|index| self.course.points[index])
     }
 }
@@ -174,9 +187,11 @@ fn contact(sides: [Side<'_>; 2], steps: [Range<usize>; 2]) -> Option<Corner> {
     if (0..2).any(|own| ends[own][1].0 < least[own] - SUM_ROUNDING) {
         return None;
     }
-    let apart = sides[0].course.radius + sides[1].course.radius - TOLERANCE;
+    let apart = sides[0].course.body.radius + sides[1].course.body.radius - TOLERANCE;
     // No point of a stretch is farther than half its length from the middle between its ends.
-    let [a, b] = ends.map(|[first, last]| ((first.1 + last.1) / 2.0, (last.0 - first.0) / 2.0));
+    let [a, b] = ends.map(|[first, last]| {
+        ((first.1.position.coords + last.1.position.coords) / 2.0, (last.0 - first.0) / 2.0)
+    });
     if (a.0 - b.0).norm() - a.1 - b.1 >= apart {
         return None;
     }
@@ -195,7 +210,13 @@ fn contact(sides: [Side<'_>; 2], steps: [Range<usize>; 2]) -> Option<Corner> {
         let [(from, first), (to, last)] = ends[own];
         let barred =
             if least[own] > from && to > from { (least[own] - from) / (to - from) } else { 0.0 };
-        (first.lerp(&last, barred.min(1.0)), last)
+        let (step, body) =
+            ([between(&first, &last, barred.min(1.0)), last], &sides[own].course.body);
+        match body.over(&step) {
+            Some(swept) => (swept.corners, swept.rounding),
+            None => (step.map(|pose| pose.position.coords).into(), body.radius),
+        }
     });
-    (squared_gap(own, other).sqrt() < apart).then_some(own.0)
+    let needed = own.1 + other.1 - TOLERANCE;
+    (convex_gap(&own.0, &other.0, needed) < needed).then_some(ends[0][0].1.position.coords)
 }

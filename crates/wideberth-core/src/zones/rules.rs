@@ -25,9 +25,19 @@ impl Zones {
         }
     }
 
-    /// The same zones with these stations. It refuses a repeated name.
+    /// The same zones with these stations. It refuses a repeated name, and two approaches to one pose.
     pub fn with_stations(&self, stations: Vec<Station>) -> Result<Self, Error> {
         stations.iter().try_for_each(Station::validate)?;
+        let approached: Vec<&Station> =
+            stations.iter().filter(|it| it.approach.is_some()).collect();
+        for (index, station) in approached.iter().enumerate() {
+            if let Some(other) = approached[..index].iter().find(|other| station.contradicts(other))
+            {
+                let cause =
+                    format!("`{}` has the same pose and another approach; keep one", other.name);
+                return Err(Error::Station { name: station.name.clone(), cause });
+            }
+        }
         match first_repeat(stations.iter().map(|station| station.name.as_str())) {
             Some(name) => Err(Error::Station { name, cause: "another place has that name".into() }),
             None => Ok(Self { zones: self.zones.clone(), stations: stations.into() }),

@@ -36,6 +36,14 @@ impl Station {
         Self { name: name.into(), pose, has_yaw, approach: None, parking: false }
     }
 
+    /// A goal is taken for a station by its pose, so two there must be entered alike.
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        const SAME: f64 = 1e-3;
+        self.approach != other.approach
+            && (self.pose.position - other.pose.position).norm() < SAME
+            && crate::wrapped(self.pose.yaw - other.pose.yaw).abs() < SAME
+    }
+
     /// Refuses an approach that cannot be used.
     pub fn validate(&self) -> Result<(), Error> {
         let refuse = |cause: String| Error::Station { name: self.name.clone(), cause };

@@ -200,3 +200,14 @@ fn robots_in_traffic_keep_their_approaches_on_a_detour() {
     }
     assert!(detours > 5, "{detours}");
 }
+
+#[test]
+fn two_approaches_to_one_pose_are_refused() {
+    let twins = |backwards| {
+        Zones::default()
+            .with_stations(vec![station("a", [1.0; 3], true), station("b", [1.0; 3], backwards)])
+    };
+    assert!(
+        twins(true).is_ok() && twins(false).unwrap_err().to_string().contains("another approach")
+    );
+}

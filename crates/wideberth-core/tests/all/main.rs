@@ -5,6 +5,7 @@ mod approaches;
 mod bodies;
 mod classic;
 mod common;
+mod dispatch;
 mod driving;
 mod fast;
 mod fleet;

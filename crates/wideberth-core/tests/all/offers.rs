@@ -217,6 +217,35 @@ fn unknown_space_and_a_smaller_radius_are_offered_only_where_they_work() {
 }
 
 #[test]
+fn a_radius_is_not_offered_beside_a_keep_out_zone_if_its_way_runs_against_a_lane() {
+    let grid =
+        walled(8.0, 6.0, &[[3.9, 0.0, 4.1, 1.0], [3.9, 2.5, 4.1, 4.5], [3.9, 4.9, 4.1, 6.0]]);
+    let across = |kind, low: f64| {
+        Zone::new(
+            &format!("at {low}"),
+            kind,
+            &[[3.0, low], [5.0, low], [5.0, low + 2.0], [3.0, low + 2.0]],
+        )
+        .unwrap()
+    };
+    for (heading, is_offered) in [(0.0, true), (3.1, false)] {
+        let zones = Zones::new(vec![
+            across(ZoneKind::KeepOut, 0.8),
+            across(ZoneKind::OneWay(heading), 3.7),
+        ])
+        .unwrap();
+        let costmap =
+            Costmap::with_zones(grid.clone(), &CostmapOptions::for_radius(0.25), &zones).unwrap();
+        let failure = plan(&costmap, &trip((1.0, 3.0), (7.0, 3.0))).unwrap_err();
+        assert_eq!(
+            (failure.cause, failure.to_string().contains("would pass")),
+            (Cause::KeepOut, is_offered),
+            "{failure}"
+        );
+    }
+}
+
+#[test]
 fn a_goal_outside_the_building_is_walled_out_and_a_start_in_a_closet_walled_in() {
     let with_a_hollow_box = |side: f64| {
         let solid = walled(20.0, 20.0, &[[2.0, 2.0, 2.2 + side, 2.2 + side]]);

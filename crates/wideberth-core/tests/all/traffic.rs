@@ -1,36 +1,79 @@
 //! Traffic against an oracle that samples positions, and shares no code with the planner.
 
+use std::collections::HashSet;
+use std::f64::consts::PI;
+
 use crate::common::*;
 use fastrand::Rng;
 use wideberth_core::*;
 
 const STEP: f64 = 0.02;
 
+/// A robot on its path. Its body is a polygon, or one corner, grown by a radius.
 #[derive(Clone, Debug)]
-struct Disc {
-    path: Vec<Point>,
+struct Mover {
+    path: Vec<Pose>,
+    corners: Vec<Point>,
     radius: f64,
     holds: Vec<Hold>,
     /// The metres at which turning slows it down, each with the seconds that this takes.
     turns: Vec<(f64, f64)>,
 }
 
-impl Disc {
+impl Mover {
     /// Points along its path, each with its metres, and among them those that are `marked`.
-    fn samples(&self, marked: &[f64]) -> Vec<(f64, Point)> {
+    fn samples(&self, marked: &[f64]) -> Vec<(f64, Pose)> {
         let mut samples = vec![(0.0, self.path[0])];
         for step in self.path.windows(2) {
-            let (from, length) = (samples[samples.len() - 1].0, (step[1] - step[0]).norm());
-            let count = (length / STEP) as u32 + 1;
+            let (from, length) =
+                (samples[samples.len() - 1].0, (step[1].position - step[0].position).norm());
+            let turn = wrapped(step[1].yaw - step[0].yaw);
+            let count = ((length + self.swing() * turn.abs()) / STEP) as u32 + 1;
+            let pose = |share: f64| {
+                let at = step[0].position.lerp(&step[1].position, share);
+                Pose::new(at.x, at.y, step[0].yaw + share * turn)
+            };
             let marked = marked
                 .iter()
                 .map(|metres| (metres - from) / length)
                 .filter(|share| (0.0..1.0).contains(share));
             let shares = marked.chain((1..=count).map(|index| f64::from(index) / f64::from(count)));
-            samples
-                .extend(shares.map(|share| (from + share * length, step[0].lerp(&step[1], share))));
+            samples.extend(shares.map(|share| (from + share * length, pose(share))));
         }
         samples
+    }
+
+    fn swing(&self) -> f64 {
+        self.corners.iter().map(|corner| corner.coords.norm()).fold(0.0, f64::max)
+    }
+
+    /// The gap to another. Convex bodies that overlap deeply were first seen to touch at an edge.
+    fn gap(&self, own: &Pose, other: &Self, theirs: &Pose) -> f64 {
+        let apart = (own.position - theirs.position).norm() - self.radius - other.radius;
+        if apart > self.swing() + other.swing() {
+            return apart - self.swing() - other.swing();
+        }
+        let placed = |mover: &Self, pose: &Pose| -> Vec<Point> {
+            let turn = nalgebra::Rotation2::new(pose.yaw);
+            mover.corners.iter().map(|corner| pose.position + turn * corner.coords).collect()
+        };
+        let from_corners = |corners: &[Point], ring: &[Point]| {
+            let signed = |corner: &Point| {
+                let edges = || ring.iter().zip(ring.iter().cycle().skip(1));
+                let distance = |(a, b): (&Point, &Point)| {
+                    let share = (corner - a).dot(&(b - a)) / (b - a).norm_squared().max(1e-18);
+                    (a.lerp(b, share.clamp(0.0, 1.0)) - corner).norm()
+                };
+                let side = |(a, b): (&Point, &Point)| (b - a).perp(&(corner - a)).signum();
+                let is_inside =
+                    ring.len() > 2 && edges().map(side).sum::<f64>().abs() == ring.len() as f64;
+                edges().map(distance).fold(f64::INFINITY, f64::min)
+                    * if is_inside { -1.0 } else { 1.0 }
+            };
+            corners.iter().map(signed).fold(f64::INFINITY, f64::min)
+        };
+        let [a, b] = [placed(self, own), placed(other, theirs)];
+        from_corners(&a, &b).min(from_corners(&b, &a)) - self.radius - other.radius
     }
 
     /// How far `other` must have come before it may be so far along.
@@ -41,16 +84,16 @@ impl Disc {
     }
 }
 
-/// The least gap between two discs at any places that their holds allow.
-fn least_gap(discs: &[Disc]) -> f64 {
+/// The least gap between two movers at any places that their holds allow.
+fn least_gap(movers: &[Mover]) -> f64 {
     let mut least = f64::INFINITY;
-    for (a, b) in (0..discs.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+    for (a, b) in (0..movers.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
         let with_needs = |own: usize, other: usize| -> Vec<_> {
-            let holds = discs[other].holds.iter().filter(|hold| hold.robot == own);
-            discs[own]
+            let holds = movers[other].holds.iter().filter(|hold| hold.robot == own);
+            movers[own]
                 .samples(&holds.map(|hold| hold.passed).collect::<Vec<_>>())
                 .into_iter()
-                .map(|(metres, at)| (metres, at, discs[own].needs(other, metres)))
+                .map(|(metres, at)| (metres, at, movers[own].needs(other, metres)))
                 .collect()
         };
         let theirs = with_needs(b, a);
@@ -58,7 +101,7 @@ fn least_gap(discs: &[Disc]) -> f64 {
             for other in
                 theirs.iter().filter(|other| other.0 >= own.2 - 1e-7 && own.0 >= other.2 - 1e-7)
             {
-                least = least.min((own.1 - other.1).norm() - discs[a].radius - discs[b].radius);
+                least = least.min(movers[a].gap(&own.1, &movers[b], &other.1));
             }
         }
     }
@@ -66,20 +109,21 @@ fn least_gap(discs: &[Disc]) -> f64 {
 }
 
 /// When each arrives, in small steps of time; `None` if they jam.
-fn arrivals(discs: &[Disc], speeds: &[f64]) -> Option<Vec<f64>> {
+fn arrivals(movers: &[Mover], speeds: &[f64]) -> Option<Vec<f64>> {
     const TICK: f64 = 0.01;
-    let lengths: Vec<f64> = discs.iter().map(|disc| disc.samples(&[]).last().unwrap().0).collect();
-    let (mut done, mut times, mut now) = (vec![0.0; discs.len()], vec![0.0; discs.len()], 0.0);
-    let mut turned = vec![0.0; discs.len()];
+    let lengths: Vec<f64> =
+        movers.iter().map(|mover| mover.samples(&[]).last().unwrap().0).collect();
+    let (mut done, mut times, mut now) = (vec![0.0; movers.len()], vec![0.0; movers.len()], 0.0);
+    let mut turned = vec![0.0; movers.len()];
     loop {
         now += TICK;
         let turned_before = turned.clone();
         let before = done.clone();
-        for (index, disc) in discs.iter().enumerate() {
-            let unmet = disc.holds.iter().filter(|hold| before[hold.robot] < hold.passed - 1e-7);
+        for (index, mover) in movers.iter().enumerate() {
+            let unmet = mover.holds.iter().filter(|hold| before[hold.robot] < hold.passed - 1e-7);
             let free = lengths[index].min(done[index] + speeds[index] * TICK);
             let held_at = unmet.map(|hold| hold.at).fold(f64::INFINITY, f64::min);
-            let due = disc
+            let due = mover
                 .turns
                 .iter()
                 .filter(|turn| turn.0 <= done[index] + 1e-7 && turn.0 < held_at - 1e-7);
@@ -102,9 +146,11 @@ fn arrivals(discs: &[Disc], speeds: &[f64]) -> Option<Vec<f64>> {
     }
 }
 
-fn verify(discs: &[Disc]) -> Result<(), TrafficFault> {
-    let course = |disc: &Disc| Course::new(disc.path.iter().copied(), disc.radius, &disc.holds);
-    verify_holds(&discs.iter().map(course).collect::<Vec<_>>())
+fn verify(movers: &[Mover]) -> Result<(), TrafficFault> {
+    let course = |mover: &Mover| {
+        Course::new(mover.path.iter().map(|pose| pose.position), mover.radius, &mover.holds)
+    };
+    verify_holds(&movers.iter().map(course).collect::<Vec<_>>())
 }
 
 fn turns(agent: &Agent, plan: &Plan) -> Vec<(f64, f64)> {
@@ -119,26 +165,32 @@ fn turns(agent: &Agent, plan: &Plan) -> Vec<(f64, f64)> {
     steps.map(delay).collect()
 }
 
-fn discs(robots: &[Agent], journeys: &[Journey]) -> Vec<Disc> {
-    let disc = |(robot, journey): (&Agent, &Journey)| Disc {
+fn movers(robots: &[Agent], journeys: &[Journey]) -> Vec<Mover> {
+    let mover = |(robot, journey): (&Agent, &Journey)| Mover {
         path: journey
             .result
             .as_ref()
-            .map_or(vec![robot.request.start.position], |plan| plan.path.positions().collect()),
-        radius: robot.costmap.robot().enclosing_radius(),
+            .map_or(vec![robot.request.start], |plan| plan.path.poses.clone()),
+        corners: (robot.costmap.robot().outline())
+            .map_or(vec![Point::origin()], |outline| outline.corners().map(Point::from).collect()),
+        radius: robot
+            .costmap
+            .robot()
+            .outline()
+            .map_or(robot.costmap.robot().enclosing_radius(), |_| 0.0),
         holds: journey.holds.clone(),
         turns: journey.result.as_ref().map_or(Vec::new(), |plan| turns(robot, plan)),
     };
-    robots.iter().zip(journeys).map(disc).collect()
+    robots.iter().zip(journeys).map(mover).collect()
 }
 
 /// Plans, and holds the result against the oracle.
 fn planned(robots: &[Agent]) -> Vec<Journey> {
     let journeys = plan_traffic(robots).unwrap();
-    let discs = discs(robots, &journeys);
-    assert!(least_gap(&discs) > -2e-6, "they touch");
+    let movers = movers(robots, &journeys);
+    assert!(least_gap(&movers) > -2e-6, "they touch");
     let speeds: Vec<f64> = robots.iter().map(|robot| robot.speed).collect();
-    let times = arrivals(&discs, &speeds).expect("they jam");
+    let times = arrivals(&movers, &speeds).expect("they jam");
     for ((robot, journey), time) in robots.iter().zip(&journeys).zip(times) {
         match &journey.result {
             Ok(plan) => {
@@ -178,25 +230,31 @@ fn the_verifier_agrees_with_the_oracle_on_random_paths_and_holds() {
     let mut verdicts = [0; 3];
     for seed in 0..1500 {
         let rng = &mut Rng::with_seed(seed);
-        let mut disc = |other: usize| {
-            let path: Vec<Point> = (0..rng.usize(1..5))
-                .map(|_| Point::new(2.0 * rng.f64(), 2.0 * rng.f64()))
+        let mut mover = |other: usize| {
+            let path = (0..rng.usize(1..5))
+                .map(|_| Pose::new(2.0 * rng.f64(), 2.0 * rng.f64(), 0.0))
                 .collect();
             let holds = (0..rng.usize(..3))
                 .map(|_| Hold::new(2.0 * rng.f64().powi(2), other, 2.0 * rng.f64()))
                 .collect();
-            Disc { path, radius: 0.05 + 0.2 * rng.f64(), holds, turns: Vec::new() }
+            Mover {
+                path,
+                corners: vec![Point::origin()],
+                radius: 0.05 + 0.2 * rng.f64(),
+                holds,
+                turns: Vec::new(),
+            }
         };
-        let discs = [disc(1), disc(0)];
-        let gap = least_gap(&discs);
-        match verify(&discs) {
-            Ok(()) => assert!(gap > -2e-6 && arrivals(&discs, &[1.0; 2]).is_some(), "seed {seed}"),
+        let movers = [mover(1), mover(0)];
+        let gap = least_gap(&movers);
+        match verify(&movers) {
+            Ok(()) => assert!(gap > -2e-6 && arrivals(&movers, &[1.0; 2]).is_some(), "seed {seed}"),
             Err(TrafficFault::Jam(..)) => {
-                assert!(arrivals(&discs, &[1.0; 2]).is_none(), "seed {seed}")
+                assert!(arrivals(&movers, &[1.0; 2]).is_none(), "seed {seed}")
             }
             Err(_) => assert!(gap < 2.0 * STEP, "seed {seed}: {gap}"),
         }
-        verdicts[verify(&discs).map_or_else(
+        verdicts[verify(&movers).map_or_else(
             |fault| 1 + usize::from(matches!(fault, TrafficFault::Jam(..))),
             |()| 0,
         )] += 1;
@@ -263,9 +321,9 @@ fn one_pulls_into_a_bay_wherever_that_is_and_without_one_both_are_told() {
         robots[0].speed = speed;
         let journeys = all_arrive(&robots);
         // Without any one robot's holds, the verifier must see them touch.
-        let mut discs = discs(&robots, &journeys);
-        discs[1].holds.clear();
-        assert!(matches!(verify(&discs), Err(TrafficFault::Contact(..))));
+        let mut movers = movers(&robots, &journeys);
+        movers[1].holds.clear();
+        assert!(matches!(verify(&movers), Err(TrafficFault::Contact(..))));
     }
     let journeys = planned(&fleet(&room(10.0, 1.0), &robot, &swap));
     let told = journeys.into_iter().map(|journey| journey.result.unwrap_err());
@@ -330,4 +388,101 @@ fn a_shape_gets_round_a_parked_robot_wherever_its_enclosing_disc_has_room_to_spa
         }
     }
     assert!(stuck.is_empty(), "{stuck:?}");
+}
+
+fn posed(
+    grid: &OccupancyGrid,
+    options: &CostmapOptions,
+    trips: &[[(f64, f64, f64); 2]],
+) -> Vec<Agent> {
+    let costmap = Costmap::new(grid.clone(), options).unwrap();
+    let robot = |(name, trip): (char, &[(f64, f64, f64); 2])| {
+        let [from, to] = trip.map(|(x, y, yaw)| Pose::new(x, y, yaw));
+        Agent::new(name, costmap.clone(), Request::new(from, to))
+    };
+    ('a'..).zip(trips).map(robot).collect()
+}
+
+fn the_box() -> CostmapOptions {
+    CostmapOptions::for_footprint(crate::bodies::rectangle(0.45, 0.45, 0.3))
+}
+
+#[test]
+fn two_that_meet_head_on_in_the_middle_of_an_aisle_make_room_for_each_other() {
+    let disc = CostmapOptions::for_radius(0.57);
+    for (options, width) in
+        [(the_box(), 3.0), (the_box(), 2.0), (the_box(), 1.6), (disc.clone(), 3.5), (disc, 2.7)]
+    {
+        let y = width / 2.0;
+        println!("{width} m");
+        all_arrive(&posed(
+            &room(16.0, width),
+            &options,
+            &[[(1.0, y, 0.0), (15.0, y, 0.0)], [(15.0, y, PI), (1.0, y, PI)]],
+        ));
+    }
+}
+
+#[test]
+fn a_box_leaves_and_enters_a_place_between_two_that_are_parked() {
+    let [left, middle, right] = [3.1, 4.0, 4.9].map(|x| (x, 1.0, PI / 2.0));
+    let away = (7.0, 5.0, 0.0);
+    let mut options = the_box();
+    options.robot.reverse = true;
+    for trip in [[middle, away], [away, middle]] {
+        all_arrive(&posed(&room(8.0, 6.0), &options, &[[left, left], trip, [right, right]]));
+    }
+}
+
+#[test]
+fn two_swap_places_in_a_dead_end_by_way_of_the_hall() {
+    let grid = walled(9.0, 5.0, &[[0.0, 0.0, 4.0, 2.0], [0.0, 3.0, 4.0, 5.0]]);
+    let [inner, outer] = [(0.6, 2.5), (2.0, 2.5)];
+    all_arrive(&fleet(&grid, &CostmapOptions::for_radius(0.3), &[[inner, outer], [outer, inner]]));
+}
+
+/// Whether robots that step from cell to cell, one at a time, can all get to their goals.
+fn can_be_solved(floor: &[(i32, i32)], starts: &[(i32, i32)], goals: &[(i32, i32)]) -> bool {
+    let (mut seen, mut open) = (HashSet::from([starts.to_vec()]), vec![starts.to_vec()]);
+    while let Some(state) = open.pop() {
+        for (robot, (dx, dy)) in (0..state.len())
+            .flat_map(|robot| [(0, 1), (1, 0), (0, -1), (-1, 0)].map(|step| (robot, step)))
+        {
+            let (mut next, cell) = (state.clone(), (state[robot].0 + dx, state[robot].1 + dy));
+            next[robot] = cell;
+            if floor.contains(&cell) && !state.contains(&cell) && seen.insert(next.clone()) {
+                open.push(next);
+            }
+        }
+    }
+    seen.contains(goals)
+}
+
+#[test]
+fn puzzles_of_corridors_that_a_complete_search_solves_are_solved() {
+    let (mut solvable, mut missed) = (0, Vec::new());
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let cells = (0..5).flat_map(|x| (0..4).map(move |y| (x, y)));
+        let (mut floor, walls): (Vec<_>, Vec<_>) = cells.partition(|_| rng.f64() < 0.68);
+        let count = rng.usize(2..5).min(floor.len());
+        let [starts, goals] = [(); 2].map(|()| {
+            rng.shuffle(&mut floor);
+            floor[..count].to_vec()
+        });
+        if !can_be_solved(&floor, &starts, &goals) {
+            continue;
+        }
+        solvable += 1;
+        let walls: Vec<_> =
+            walls.iter().map(|&(x, y)| [x, y, x + 1, y + 1].map(f64::from)).collect();
+        let middle = |(x, y): (i32, i32)| (f64::from(x) + 0.5, f64::from(y) + 0.5);
+        let trips: Vec<_> =
+            starts.into_iter().zip(goals).map(|ends| <[_; 2]>::from(ends).map(middle)).collect();
+        let journeys =
+            planned(&fleet(&walled(5.0, 4.0, &walls), &CostmapOptions::for_radius(0.33), &trips));
+        missed.extend(journeys.iter().any(|journey| journey.result.is_err()).then_some(seed));
+    }
+    println!("{} of {solvable} are missed", missed.len());
+    assert!(solvable > 150 && 100 * missed.len() <= solvable, "{missed:?} of {solvable}");
 }

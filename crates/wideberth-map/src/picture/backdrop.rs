@@ -46,6 +46,9 @@ impl Picture<'_> {
             Mark::Body { pose, .. } => std::slice::from_ref(&pose.position),
             // Its line is a mark of its own.
             Mark::Sweep { .. } => &[],
+            Mark::Member { poses, .. } => {
+                poses.first().map_or(&[][..], |pose| std::slice::from_ref(&pose.position))
+            }
             Mark::Step(step) => std::slice::from_ref(&step.at),
         });
         let cells = known.chain(marked.filter_map(|&point| geometry.cell_at(point)));

@@ -32,6 +32,11 @@ impl Labels {
         Self { picture, placed: Vec::new() }
     }
 
+    /// Keeps labels off a mark of this radius.
+    pub(super) fn spare(&mut self, mark: [f64; 2], radius: f64) {
+        self.placed.push((mark, [2.0 * radius; 2]));
+    }
+
     /// A place beside a mark of this radius.
     pub(super) fn beside(&mut self, mark: [f64; 2], radius: f64, size: [f64; 2]) -> Option<Placed> {
         around().find_map(|(distance, direction)| {

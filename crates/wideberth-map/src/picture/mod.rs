@@ -3,6 +3,7 @@
 mod axes;
 mod backdrop;
 mod labels;
+mod member;
 mod output;
 mod render;
 mod scene;

@@ -1,6 +1,8 @@
 //! What a picture shows.
 
-use wideberth_core::{Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Step, Unit};
+use wideberth_core::{
+    Cell, CellRect, Costmap, Failure, Plan, Point2, Pose, Request, Robot, Step, Unit,
+};
 
 use crate::style::{Colour, FLEET_COLOURS};
 
@@ -15,6 +17,8 @@ pub(super) enum Mark {
     Robot { at: Point2<f64>, colour: Colour, label: String },
     /// A filled disc of its own size, with a label.
     Disc { at: Point2<f64>, radius: f64, colour: Colour, label: String },
+    /// Any robot, filled. In SVG it passes through its poses in so many seconds, again and again.
+    Member { robot: Box<Robot>, poses: Vec<Pose>, seconds: f64, colour: Colour, label: String },
     /// A ring that says "look here".
     Ring { at: Point2<f64>, label: String },
     /// A cell's parent and costs in a search.
@@ -149,6 +153,28 @@ impl<'a> Picture<'a> {
         label: impl Into<String>,
     ) -> Self {
         self.marks.push(Mark::Disc { at, radius, colour, label: label.into() });
+        self
+    }
+
+    /// Adds a robot of any shape.
+    #[must_use]
+    pub fn member(
+        mut self,
+        robot: &Robot,
+        pose: Pose,
+        colour: Colour,
+        label: impl Into<String>,
+    ) -> Self {
+        let (robot, label) = (Box::new(robot.clone()), label.into());
+        self.marks.push(Mark::Member { robot, poses: vec![pose], seconds: 0.0, colour, label });
+        self
+    }
+
+    /// Adds the robot, which in SVG moves evenly from pose to pose in so many seconds in all.
+    #[must_use]
+    pub fn moving(mut self, poses: Vec<Pose>, seconds: f64, colour: Colour) -> Self {
+        let robot = Box::new(self.costmap.robot().clone());
+        self.marks.push(Mark::Member { robot, poses, seconds, colour, label: String::new() });
         self
     }
 

@@ -10,6 +10,7 @@ use wideberth_core::{CellRect, Outline, Point2, Pose, Station, Step, Zone};
 
 use super::axes;
 use super::labels::Labels;
+use super::member::member;
 use super::scene::{Mark, Picture};
 use super::text::printable;
 use crate::style::{Colour, figure, zone_colour, zone_label};
@@ -146,6 +147,9 @@ impl<'a> Panel<'a> {
             map.append(self.grid_lines());
         }
         let zones = self.picture.costmap.zones();
+        for station in zones.stations() {
+            self.labels.borrow_mut().spare(self.pixel(station.pose.position).into(), 4.0);
+        }
         zones.iter().for_each(|zone| self.zone(zone, &mut map));
         self.picture.marks.iter().for_each(|mark| self.mark(mark, &mut map));
         zones.stations().iter().for_each(|station| self.station(station, &mut map));
@@ -251,6 +255,25 @@ impl<'a> Panel<'a> {
                 let radius = (radius * per_metre).max(2.0);
                 out.append(circle(*at, radius).set("fill", hex(*colour)));
                 self.label(*at, radius, *colour, label, out);
+            }
+            Mark::Member { robot, poses, seconds, colour, label } => {
+                let place = |pose: &Pose| {
+                    let ahead = pose.position + Point2::new(pose.yaw.cos(), pose.yaw.sin()).coords;
+                    let [(x, y), (next_x, next_y)] =
+                        [pose.position, ahead].map(|at| self.pixel(at));
+                    [x, y, (next_y - y).atan2(next_x - x).to_degrees()]
+                };
+                let scale =
+                    [per_metre, if self.picture.rows_down { per_metre } else { -per_metre }];
+                out.append(
+                    member(robot, &Vec::from_iter(poses.iter().map(place)), scale, *seconds)
+                        .set("fill", hex(*colour)),
+                );
+                let reach = robot.enclosing_radius() * per_metre;
+                poses
+                    .iter()
+                    .take(1)
+                    .for_each(|pose| self.label(pose.position, reach, *colour, label, out));
             }
             Mark::Step(step) => self.step(step, out),
             Mark::Ring { at, label } => {

@@ -1,6 +1,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from types import MappingProxyType
 from typing import Any, TypeAlias
@@ -136,6 +137,16 @@ class Planner:
         own = {option: values for option, values in {"radius": radii, "speed": speeds}.items() if values is not None}
         robots = [(name, {option: own[option][index] for option in own}) for index, name in enumerate(names)]
         return Traffic(self._native.traffic(starts, goals, robots), names)
+
+    def shift(self, jobs: str | PathLike[str], robots: int | Sequence[int], report: File = None) -> list[Report]:
+        """A file of jobs done by fleets of these sizes, as `wideberth shift` simulates it. `report` names an HTML file."""
+        sizes = [robots] if isinstance(robots, int) else list(robots)
+        if any(size < 1 for size in sizes):
+            raise ValueError(f"robots is {robots!r}, but a fleet has at least one")
+        shifts = self._native.shift(jobs, sizes)
+        if report is not None:
+            shifts.save_report(report)
+        return [Report(*record, partial(shifts.svg, index)) for index, record in enumerate(shifts.records())]
 
     def inspect(self, start: Position | None = None, most: int = 5) -> Report:
         """What the robot can reach, its tightest passages and likely mistakes, as `wideberth inspect` finds them."""

@@ -11,7 +11,7 @@ use wideberth_settings::Level;
 
 use crate::engine::{Call, Engine};
 use crate::log::log;
-use crate::nav2::Nav2;
+use crate::nav2::{Nav2, Navigators};
 
 const TICK: Duration = Duration::from_millis(50);
 const DIAGNOSTICS_PERIOD: Duration = Duration::from_secs(1);
@@ -55,6 +55,7 @@ pub(crate) async fn run(
             _ = ticks.tick() => {
                 engine.handle(Event::Tick);
                 nav2.iter_mut().for_each(|nav2| nav2.tick(&engine));
+                Navigators::tick(&mut engine);
             }
             _ = heartbeats.tick() => nav2.iter().for_each(Nav2::heartbeat),
             _ = reports.tick() => engine.publishers.diagnostics(engine.now().ros, &engine.service.health()),
@@ -63,6 +64,7 @@ pub(crate) async fn run(
         }
     }
     nav2.iter_mut().for_each(|nav2| nav2.leave(&mut engine));
+    engine.navigators.leave(engine.now());
     log(Level::Info, "stopping");
     // The system takes a large map's memory back faster than dropping it would.
     std::mem::forget(engine.service);

@@ -12,6 +12,7 @@ use wideberth_service::{Answer, Ask, Effect, Event, Now, Service};
 use crate::fleet::Fleet;
 use crate::listener::{Listener, respond};
 use crate::log::log;
+use crate::nav2::Navigators;
 use crate::publishers::Publishers;
 use crate::workers::Workers;
 use crate::{convert, markers};
@@ -26,6 +27,7 @@ pub(crate) struct Engine {
     pub(crate) service: Service,
     pub(crate) publishers: Publishers,
     pub(crate) fleet: Fleet,
+    pub(crate) navigators: Navigators,
     /// Whether it may answer. Only Nav2's lifecycle ever switches this off.
     pub(crate) is_active: bool,
     clock: Arc<Mutex<Clock>>,
@@ -48,6 +50,7 @@ impl Engine {
             service,
             publishers,
             fleet,
+            navigators: Navigators::default(),
             clock: node.get_ros_clock(),
             started: Instant::now(),
             workers,
@@ -74,6 +77,7 @@ impl Engine {
                 Effect::Released { robot, frame, poses } => {
                     let path = convert::path_of(convert::header(&frame, now.ros), &poses);
                     self.fleet.release(&self.service, robot, &path);
+                    self.navigators.release(robot, path);
                 }
                 Effect::Waiting { frame, pairs } => {
                     if let Some(topic) = &self.publishers.traffic {

@@ -4,6 +4,7 @@
 //! are worked on elsewhere, so no request waits for them to be accepted.
 
 mod arguments;
+mod collisions;
 mod convert;
 mod costmaps;
 mod decoder;

@@ -17,11 +17,11 @@ use crate::driver::{self, Inputs};
 use crate::engine::{self, Engine};
 use crate::listener::Listener;
 use crate::log::{self, log};
-use crate::nav2::Nav2;
+use crate::nav2::{Nav2, Navigators};
 use crate::parameters::{self, Owner};
 use crate::publishers::Publishers;
 use crate::workers::Workers;
-use crate::{get_plan, roster, subscriptions};
+use crate::{collisions, get_plan, roster, subscriptions};
 
 /// How long the threads that spin ROS get to leave the graph.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -51,6 +51,7 @@ pub(crate) async fn run() -> Result<()> {
     let workers = Workers::new(settings.robots.len(), finishes)?;
     let mut engine =
         Engine::new(Service::new(settings), &listener.node, publishers, fleet, workers);
+    engine.navigators = Navigators::new(&mut listener, &calls, engine.service.settings())?;
     files.into_iter().for_each(|event| engine.handle(event));
 
     let wiring = engine.service.settings().wiring.clone();
@@ -63,13 +64,17 @@ pub(crate) async fn run() -> Result<()> {
         parameters::serve(&mut costmap, &calls, Owner::Costmap)?;
         threads.push(costmap.spawn(calls.clone())?);
     }
+    let collision = collisions::first(listener.errands(), engine.service.settings().clone());
     threads.push(listener.spawn(calls)?);
     decoder.spawn(decodes)?;
-    driver::run(engine, nav2, Inputs { calls: called, decoded, finished }).await?;
+    let outcome = tokio::select! {
+        outcome = driver::run(engine, nav2, Inputs { calls: called, decoded, finished }) => outcome,
+        error = collision => Err(error),
+    };
     if tokio::time::timeout(FAREWELL, futures::future::join_all(threads)).await.is_err() {
         log(Level::Warn, "leaving while a large message is still being read");
     }
-    Ok(())
+    outcome
 }
 
 /// Under Nav2 the node is `planner_server`, unless it was given another name.

@@ -37,8 +37,10 @@ pub(crate) fn subscribe(
             // A best-effort subscriber hears publishers of both kinds.
             Topic::Scan(_) => large(QosProfile::sensor_data().keep_last(SCAN_DEPTH)),
             Topic::Cloud(_) => large(QosProfile::sensor_data()),
-            Topic::Tf => subscribe_to_small(listener, calls, &name, topic, reliable(1000)),
-            Topic::TfStatic => {
+            Topic::Tf | Topic::RobotTf(_) => {
+                subscribe_to_small(listener, calls, &name, topic, reliable(1000))
+            }
+            Topic::TfStatic | Topic::RobotTfStatic(_) => {
                 subscribe_to_small(listener, calls, &name, topic, reliable(1000).transient_local())
             }
             _ => subscribe_to_small(listener, calls, &name, topic, reliable(10)),

@@ -27,6 +27,7 @@ use crate::sensors::Sensors;
 use crate::tasks::{Outcome, Owner, Task, Tasks};
 use crate::topic::Topic;
 use crate::transforms::Stamped;
+use crate::trip::Trip;
 use crate::validity::Validator;
 use crate::work::{Done, Finished};
 
@@ -90,6 +91,7 @@ impl Service {
     pub fn handle(&mut self, now: Now, event: Event) -> Vec<Effect> {
         let before = std::mem::replace(&mut self.now, now);
         self.outbox.set_time(now.steady);
+        self.coordination.iter_mut().for_each(|fleet| fleet.pass_time(&self.settings, before, now));
         if now.ros + TIME_JUMP < before.ros {
             self.forget_the_future(before.ros - now.ros);
         }
@@ -113,6 +115,11 @@ impl Service {
         &self.settings
     }
 
+    /// With `coordinate`, how a robot is getting on.
+    pub fn trip(&self, robot: usize) -> Option<Trip> {
+        self.coordination.as_ref().map(|fleet| fleet.trip(robot))
+    }
+
     /// Forgets all that the sensors have reported. The next event acts on that.
     pub fn forget_sensed(&mut self) {
         self.sensors.reset(&self.settings, &mut self.costmaps.edits);
@@ -129,7 +136,10 @@ impl Service {
             }
             Event::Patch { topic, message } => self.take_patch(topic, message),
             Event::BadPatch { topic, area, cause } => self.lose_update(topic, Some(area), &cause),
-            Event::Observation { source, observation } => {
+            Event::Observation { source, mut observation } => {
+                if let Some(robot) = self.settings.robot_of_source(source) {
+                    observation.frame = self.frame_of(robot, &observation.frame);
+                }
                 self.sensors.take(source, observation, self.now.steady)
             }
             Event::Clear { area, layers } => {
@@ -142,14 +152,25 @@ impl Service {
                     }
                 }
             }
-            Event::Goal { robot, pose } if robot < self.robots.len() => {
+            Event::RobotTransforms { robot, links, is_static } if robot < self.robots.len() => {
+                let own = |(child, link): (String, Stamped)| {
+                    (
+                        self.frame_of(robot, &child),
+                        Stamped { frame: self.frame_of(robot, &link.frame), ..link },
+                    )
+                };
+                self.take(Event::Transforms {
+                    links: links.into_iter().map(own).collect(),
+                    is_static,
+                });
+            }
+            Event::Controller { robot, report } if robot < self.robots.len() => {
+                self.coordination.iter_mut().for_each(|fleet| fleet.hear_controller(robot, report));
+            }
+            Event::Goal { robot, mut pose } if robot < self.robots.len() => {
+                pose.frame = self.frame_of(robot, &pose.frame);
                 if let Some(coordination) = &mut self.coordination {
-                    coordination.set_goal(
-                        robot,
-                        pose.clone(),
-                        self.now.steady,
-                        self.costmaps.edits.count,
-                    );
+                    coordination.set_goal(robot, pose.clone(), self.costmaps.edits.count);
                 }
                 self.robots[robot].goal = Some(pose);
                 self.plan_afresh(robot);
@@ -170,7 +191,11 @@ impl Service {
                 self.coordination.iter_mut().for_each(|coordination| coordination.cancel(robot));
                 self.outbox.push(Effect::Idle { robot });
             }
-            Event::Goal { .. } | Event::InitialPose { .. } | Event::CancelGoal { .. } => {}
+            Event::RobotTransforms { .. }
+            | Event::Controller { .. }
+            | Event::Goal { .. }
+            | Event::InitialPose { .. }
+            | Event::CancelGoal { .. } => {}
             Event::Announced(topic) => grids::on_topic(topic, &self.settings)
                 .into_iter()
                 .for_each(|id| self.grids.note_outdated(id)),
@@ -182,6 +207,15 @@ impl Service {
             Event::Finished(Finished(done)) => self.finish(done),
             Event::Tick => self.tick(),
         }
+    }
+
+    /// Robots with Nav2 all call their frames `odom` and `base_link`, so each one's name is put in front.
+    fn frame_of(&self, robot: usize, frame: &str) -> String {
+        let (robot, bare) = (&self.settings.robots[robot], frame.trim_start_matches('/'));
+        let is_shared = ["", &self.settings.global_frame, &self.grids.frame].contains(&bare)
+            || bare.starts_with("places/");
+        let is_named = bare.starts_with(&robot.nav2_name(""));
+        if robot.has_nav2 && !is_shared && !is_named { robot.nav2_name(bare) } else { frame.into() }
     }
 
     fn advance(&mut self) {

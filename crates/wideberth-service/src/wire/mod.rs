@@ -45,12 +45,19 @@ fn event(topic: Topic, bytes: &[u8]) -> Result<Event, String> {
         Topic::Cloud(source) => {
             Event::Observation { source, observation: sensors::cloud(&parse(bytes)?)? }
         }
-        Topic::Tf | Topic::TfStatic => {
+        Topic::Tf | Topic::TfStatic | Topic::RobotTf(_) | Topic::RobotTfStatic(_) => {
             let transforms: Vec<messages::TransformStamped> = parse(bytes)?;
             let links = transforms
                 .into_iter()
                 .map(|link| (link.child, stamped(&link.header, &link.transform)));
-            Event::Transforms { links: links.collect(), is_static: topic == Topic::TfStatic }
+            let (links, is_static) =
+                (links.collect(), matches!(topic, Topic::TfStatic | Topic::RobotTfStatic(_)));
+            match topic {
+                Topic::RobotTf(robot) | Topic::RobotTfStatic(robot) => {
+                    Event::RobotTransforms { robot, links, is_static }
+                }
+                _ => Event::Transforms { links, is_static },
+            }
         }
         Topic::Goal(robot) => Event::Goal { robot, pose: pose()? },
         Topic::CancelGoal(robot) => Event::CancelGoal { robot },

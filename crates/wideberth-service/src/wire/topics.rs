@@ -42,6 +42,13 @@ pub fn inputs(settings: &Settings) -> Vec<Input> {
                 (robot.topic("initialpose"), Topic::InitialPose(index)),
                 (robot.topic("cancel_goal"), Topic::CancelGoal(index)),
             ]);
+            if robot.has_nav2 {
+                all.extend([
+                    (robot.nav2_name("tf"), Topic::RobotTf(index)),
+                    (robot.nav2_name("tf_static"), Topic::RobotTfStatic(index)),
+                    (robot.nav2_name("goal_pose"), Topic::Goal(index)),
+                ]);
+            }
         }
     }
     all.into_iter().map(|(name, topic)| Input { name, topic }).collect()

@@ -59,6 +59,10 @@ pub(crate) struct Site {
     /// The metres and radians by which a reported pose may be off.
     pub jitter: f64,
     pub jobs_run: usize,
+    /// The seconds of the steady clock in one of the ROS clock.
+    pub slowness: f64,
+    /// Each path that was released, with its robot.
+    pub released: Vec<(usize, Vec<Pose>)>,
 }
 
 impl Site {
@@ -93,19 +97,25 @@ impl Site {
             waited: Vec::new(),
             jitter: 0.0,
             jobs_run: 0,
+            slowness: 1.0,
+            released: Vec::new(),
         };
         site.send(Event::grid(wideberth_service::wire::Topic::Map(0), "map", map));
         site
     }
 
     pub(crate) fn send(&mut self, event: Event) {
-        let now = Now { ros: seconds(100.0 + self.time), steady: seconds(self.time) };
+        let now =
+            Now { ros: seconds(100.0 + self.time), steady: seconds(self.slowness * self.time) };
         for effect in self.service.handle(now, event) {
             match effect {
                 Effect::Work(job) if job.lane() != Lane::Background => {
                     self.jobs.push((self.time + 0.3 * self.rng.f64(), job))
                 }
-                Effect::Released { robot, poses, .. } => self.robots[robot].follow(&poses),
+                Effect::Released { robot, poses, .. } => {
+                    self.robots[robot].follow(&poses);
+                    self.released.push((robot, poses));
+                }
                 Effect::Route { robot, answer } => {
                     assert!(!answer.message.contains("final safety check"), "at {} s", self.time);
                     self.routes.push((robot, answer));

@@ -59,6 +59,7 @@ fn a_fleet_with_random_goals_delays_and_stops_never_touches_and_gets_everywhere(
         site.step();
         site.routes.clear();
         site.log.clear();
+        site.released.clear();
         site.waited.truncate(100);
     }
     site.all_arrive_within(600.0);
@@ -304,5 +305,72 @@ fn a_robot_that_a_long_keep_out_zone_catches_backs_out_and_goes_round() {
         site.step();
         let at = site.robots[0].at;
         assert!(site.time < 120.0 && (at.y > 1.5 || !(3.8..12.0).contains(&at.x)), "{at}");
+    }
+}
+
+#[test]
+fn a_stall_is_timed_by_the_simulated_clock() {
+    let mut site =
+        Site::unseen(walled(8.0, 5.0, &[]), &[Point::new(1.0, 1.0)], "use_sim_time: true");
+    (site.slowness, site.robots[0].frozen) = (2.0, 60.0);
+    site.run(1.0);
+    site.go(0, Point::new(7.0, 1.0));
+    site.run(9.0);
+    assert!(!site.has_logged("it does not move"));
+    site.run(2.5);
+    assert!(site.has_logged("it does not move"));
+}
+
+#[test]
+fn a_disc_is_told_to_turn_at_its_own_place() {
+    let mut site = Site::new(walled(8.0, 5.0, &[]), &[Point::new(1.0, 1.0)], "");
+    site.send(Event::Goal { robot: 0, pose: Stamped::flat("map", Pose::new(1.0, 1.0, 2.0)) });
+    site.run(1.0);
+    assert!((site.released.last().unwrap().1.last().unwrap().yaw - 2.0).abs() < 1e-9);
+}
+
+#[test]
+fn an_idle_robot_steps_out_of_a_corridor_only_if_it_may() {
+    for makes_way in [false, true] {
+        let starts = [[1.0, 2.5], [8.0, 2.5]].map(Point::from);
+        let mut site = Site::new(dumbbell(), &starts, &format!("r1.make_way: {makes_way}"));
+        site.go(0, Point::new(15.0, 2.5));
+        site.run(45.0);
+        assert_eq!([site.robots[0].goal.is_none(), site.robots[1].at != starts[1]], [makes_way; 2]);
+    }
+}
+
+#[test]
+fn a_robot_that_swings_past_its_margin_and_stops_short_goes_on_and_arrives() {
+    let mut site = Site::new(walled(16.0, 5.0, &[]), &[Point::new(1.0, 1.0)], "");
+    site.go(0, Point::new(15.0, 1.0));
+    site.run(3.0);
+    site.robots[0].at.y += 0.15;
+    site.robots[0].frozen = site.time + 0.3;
+    while site.robots[0].at.x < 14.78 {
+        site.step();
+    }
+    site.robots[0].frozen = f64::INFINITY;
+    site.run(6.0);
+    assert!(!site.has_logged("stopped, since"), "{:?}", site.log);
+    assert_eq!(site.service.trip(0).unwrap().progress, Progress::Arrived);
+}
+
+#[test]
+fn a_controller_is_sent_its_path_until_it_takes_it_and_again_if_it_gives_up() {
+    let mut site = Site::new(
+        walled(8.0, 5.0, &[]),
+        &[Point::new(1.0, 1.0)],
+        "follow_path: true, observation_sources: []",
+    );
+    site.robots[0].frozen = 60.0;
+    site.go(0, Point::new(3.0, 1.0));
+    site.run(3.0);
+    assert_eq!(site.released.len(), 3);
+    for (report, more) in [(ControllerReport::Accepted, 0), (ControllerReport::Failed, 2)] {
+        site.released.clear();
+        site.send(Event::Controller { robot: 0, report });
+        site.run(2.0);
+        assert_eq!(site.released.len(), more);
     }
 }

@@ -52,6 +52,12 @@ struct Written {
 #[derive(Deserialize)]
 struct Skimmed {
     version: Option<Spanned<u32>>,
+}
+
+/// The keys that tell a site from a map, whatever stands under them.
+#[derive(Deserialize)]
+struct Keys {
+    version: Option<IgnoredAny>,
     image: Option<IgnoredAny>,
     map: Option<IgnoredAny>,
 }
@@ -89,7 +95,7 @@ impl SiteFile {
     pub fn is_one(path: &Path) -> bool {
         let is_text_map =
             |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-        let skimmed = || parse_yaml_with_repeats::<Skimmed>(path, &read_yaml_text(path).ok()?).ok();
+        let skimmed = || parse_yaml_with_repeats::<Keys>(path, &read_yaml_text(path).ok()?).ok();
         // A pipe can be read only once.
         path.is_file()
             && !["map", "txt"].into_iter().any(is_text_map)

@@ -125,7 +125,7 @@ impl<'a> Suite<'a> {
 
     /// `None` unless the case holds a group.
     fn mission(&self, trip: &Trip<'_>) -> Result<Option<Mission>> {
-        let plan = || Mission::plan(&self.setup, self.grid(trip)?, trip.group.clone());
+        let plan = || Mission::plan(&self.setup, self.grid(trip)?, trip.group.clone(), |_| ());
         let mission = (!trip.group.is_empty()).then(plan).transpose();
         mission.map_err(|error| error.in_file(self.path(), Some(trip.case.line)))
     }

@@ -46,7 +46,9 @@ impl<'a> SteeredModel<'a> {
         interrupt: Interrupt<'a>,
     ) -> Self {
         let report = SearchReport::new(Algorithm::HybridAStar);
-        Self { searcher, memory, space: StateSpace::new(costmap), options, interrupt, report }
+        let mut space = StateSpace::new(costmap);
+        space.most_nodes = space.most_nodes.min(options.most_poses.unwrap_or(usize::MAX));
+        Self { searcher, memory, space, options, interrupt, report }
     }
 
     /// `first` counts only if there are no segments.
@@ -92,7 +94,8 @@ impl<'a> SteeredModel<'a> {
         match outcome {
             Outcome::Found(first, segments) => {
                 let segments = steer::shorten(&self.space, &segments, any_yaw, self.interrupt)?;
-                let segments = widened(&self.space, self.memory, segments, self.interrupt)?;
+                let segments =
+                    widened(&self.space, self.memory, segments, goal.any_yaw, self.interrupt)?;
                 let segments = steer::kept_to_a_side(&self.space, segments, self.options.keep_side);
                 Ok(self.leg(goal, first, segments))
             }

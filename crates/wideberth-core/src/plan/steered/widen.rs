@@ -6,31 +6,55 @@
 use super::ends;
 use crate::Objective;
 use crate::search::{Interrupt, Stop};
-use crate::steer::{self, Outcome, SearchMemory, Segment, StateSpace};
+use crate::steer::{self, Outcome, SearchMemory, Segment, StateSpace, Target};
 
-/// The share by which all that may lengthen a path.
-const LONGER: f64 = 0.025;
+/// What is asked of a path, and what may be spent on it.
+struct Pass {
+    /// The share of the berth.
+    room: f64,
+    /// The share by which the path may grow.
+    longer: f64,
+    most_nodes: usize,
+}
+
+/// What is very tight after the first is rare, and worth more.
+const PASSES: [Pass; 2] = [
+    Pass { room: 1.0, longer: 0.025, most_nodes: 600 },
+    Pass { room: 0.7, longer: 0.08, most_nodes: 4000 },
+];
 /// A stretch begins and ends this many turning radii and strides from where it is tight.
 const RUN_UP: f64 = 2.0;
 /// The larger body has this many times the berth, since relaxing the path may take a little.
 const SPARE: f64 = 1.05;
-const MOST_NODES: usize = 600;
 /// On a path with more such stretches than this, the building is simply narrow.
 const MOST_FAILURES: usize = 1;
 
+/// With `any_last_yaw`, the path may come to end facing another way.
 pub(super) fn widened(
     space: &StateSpace<'_>,
     memory: &mut SearchMemory,
-    mut segments: Vec<Segment>,
+    segments: Vec<Segment>,
+    any_last_yaw: bool,
     interrupt: Interrupt<'_>,
 ) -> Result<Vec<Segment>, Stop> {
-    if space.costmap.options().objective != Objective::Safe {
-        return Ok(segments);
-    }
-    let berth = space.berth();
+    let mut passes = PASSES.iter().filter(|_| space.costmap.options().objective == Objective::Safe);
+    passes.try_fold(segments, |segments, pass| {
+        widen(space, memory, segments, pass, any_last_yaw, interrupt)
+    })
+}
+
+fn widen(
+    space: &StateSpace<'_>,
+    memory: &mut SearchMemory,
+    mut segments: Vec<Segment>,
+    pass: &Pass,
+    any_last_yaw: bool,
+    interrupt: Interrupt<'_>,
+) -> Result<Vec<Segment>, Stop> {
+    let berth = pass.room * space.berth();
     let is_tight = |segment: &Segment| !space.sweep.keeps_off(berth, segment);
     let run_up = RUN_UP * (space.radius + space.stride);
-    let (mut spare, mut failures, mut next) = (LONGER * length(&segments), 0, 0);
+    let (mut spare, mut failures, mut next) = (pass.longer * length(&segments), 0, 0);
     let mut wide = None;
     while let Some(tight) = (next..segments.len()).find(|&index| is_tight(&segments[index])) {
         let first = tight - reach(segments[..tight].iter().rev(), run_up);
@@ -43,13 +67,16 @@ pub(super) fn widened(
         end += reach(segments[end..].iter(), run_up);
         next = end;
         let old = &segments[first..end];
-        let states = [old[0].from, old[old.len() - 1].end()];
+        let any_yaw = any_last_yaw && end == segments.len();
+        let last = ends::fitting(space, &Target { state: old[old.len() - 1].end(), any_yaw });
+        let mut states = [vec![old[0].from], last];
+        states.iter_mut().for_each(|all| all.retain(|it| space.sweep.fits_with(it, SPARE * berth)));
         // Nothing can be done about a tight end.
-        if !states.iter().all(|state| space.sweep.fits_with(state, SPARE * berth)) {
+        if states.iter().any(Vec::is_empty) {
             continue;
         }
-        let wide = wide.get_or_insert_with(|| space.padded(SPARE * berth, MOST_NODES));
-        let new = search(wide, memory, states.map(|state| vec![(state, 0.0)]), interrupt)?;
+        let wide = wide.get_or_insert_with(|| space.padded(SPARE * berth, pass.most_nodes));
+        let new = search(wide, memory, states.map(ends::at_no_cost), interrupt)?;
         let changes = |with: &[Segment]| {
             let all = [&segments[..first], with, &segments[end..]].concat();
             all.windows(2).filter(|two| two[0].motion.gear() != two[1].motion.gear()).count()

@@ -1,41 +1,24 @@
-//! A planning action, served as the three services and two topics that an action is.
-//!
-//! r2r's own action server never forgets a goal, so it slows and grows without end, and it
-//! cannot end a goal that was cancelled.
+//! One of the two planning actions.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use r2r::action_msgs::msg::GoalInfo;
-use r2r::action_msgs::srv::CancelGoal;
 use r2r::builtin_interfaces::msg::Time;
 use r2r::unique_identifier_msgs::msg::UUID;
-use r2r::{QosProfile, ServiceRequest};
 use tokio::sync::mpsc;
-use wideberth_service::{Answer, Ask, Now, Refusal, wire};
+use wideberth_service::{Answer, Ask, Now, Refusal};
 use wideberth_settings::Level;
 
-use super::goals::{Ending, Fetch, Goals, status};
-use super::layout::PlanAction;
+use super::goals::{Ending, Goals, status};
+use super::server::{self, Served};
 use crate::convert;
 use crate::engine::Engine;
-use crate::listener::{Listener, respond};
+use crate::listener::Listener;
 use crate::log::log;
-use crate::publisher::{LATCHED, Publisher};
-
-/// The return codes of `action_msgs/CancelGoal`.
-const NO_ERROR: i8 = 0;
-const UNKNOWN_GOAL: i8 = 2;
-const ALREADY_ENDED: i8 = 3;
 
 pub(crate) enum Request {
-    Goal {
-        id: UUID,
-        ask: Box<Ask>,
-        accept: Box<dyn FnOnce(bool, Time) + Send>,
-    },
-    Result(UUID, Fetch),
-    Cancel(ServiceRequest<CancelGoal::Service>),
+    Client(server::Request<Ask>),
     /// The service's answer to a goal that began at a steady time.
     Answer {
         id: UUID,
@@ -55,40 +38,16 @@ pub(super) struct Action {
 
 impl Action {
     /// Its requests go to `driver`, as `wrap` makes them of `queue` and the request.
-    pub(super) fn serve<A: PlanAction, M: Send + 'static>(
+    pub(super) fn serve<A: Served<Ask = Ask>, M: Send + 'static>(
         listener: &mut Listener,
+        name: &'static str,
         queue: usize,
         driver: &mpsc::Sender<M>,
         wrap: fn(usize, Request) -> M,
     ) -> Result<Self> {
-        let name = |part: &str| format!("{}/_action/{part}", A::NAME);
-        listener.serve::<A::SendGoal, M>(&name("send_goal"), driver, move |request| {
-            let (id, goal) = A::destructure_goal_request_msg(request.message.clone());
-            let accept =
-                |accepted, stamp| respond(request, A::make_goal_response_msg(accepted, stamp));
-            wrap(
-                queue,
-                Request::Goal { id, ask: Box::new(A::ask(&goal)), accept: Box::new(accept) },
-            )
-        })?;
-        listener.serve::<A::GetResult, M>(&name("get_result"), driver, move |request| {
-            let id = A::destructure_result_request_msg(request.message.clone());
-            let deliver = |ending: &Ending| {
-                respond(request, A::make_result_response_msg(ending.status, A::result(ending)))
-            };
-            wrap(queue, Request::Result(id, Box::new(deliver)))
-        })?;
-        listener.serve(&name("cancel_goal"), driver, move |request| {
-            wrap(queue, Request::Cancel(request))
-        })?;
-        // There is no feedback, but a client waits for the topic before it calls the server ready.
-        Publisher::<A::FeedbackMessage>::new(
-            &mut listener.node,
-            &name("feedback"),
-            QosProfile::default(),
-        )?;
-        let goals = Goals::new(Publisher::new(&mut listener.node, &name("status"), LATCHED)?);
-        Ok(Self { name: A::NAME, queue, goals, answers: mpsc::unbounded_channel() })
+        let wrap = move |request| wrap(queue, Request::Client(request));
+        let (goals, _) = server::serve::<A, M>(listener, name, driver, wrap)?;
+        Ok(Self { name, queue, goals, answers: mpsc::unbounded_channel() })
     }
 
     pub(super) async fn next_answer(&mut self) -> Option<Request> {
@@ -97,12 +56,14 @@ impl Action {
 
     pub(super) fn handle(&mut self, request: Request, engine: &mut Engine) {
         match request {
-            Request::Goal { id, ask, accept } => self.take_goal(id, *ask, accept, engine),
-            Request::Result(id, fetch) => self.goals.fetch(&id.uuid, fetch),
-            Request::Cancel(request) => {
-                let (return_code, hit) = self.find_cancelled(&request.message.goal_info);
-                let goals_canceling = hit.iter().map(|(info, _)| info.clone()).collect();
-                respond(request, CancelGoal::Response { return_code, goals_canceling });
+            Request::Client(server::Request::Goal { id, ask, accept }) => {
+                self.take_goal(id, *ask, accept, engine)
+            }
+            Request::Client(server::Request::Result(id, fetch)) => {
+                self.goals.fetch(&id.uuid, fetch)
+            }
+            Request::Client(server::Request::Cancel(request)) => {
+                let hit = self.goals.answer_cancel(request);
                 self.stop(hit, status::CANCELED, None, engine);
             }
             Request::Answer { id, began, now, answer } => {
@@ -180,22 +141,5 @@ impl Action {
             self.goals.end(engine.now().steady, &info.goal_id.uuid, ending);
             engine.cancel(request);
         }
-    }
-
-    /// A request names one goal, or all up to a time, or with neither all.
-    fn find_cancelled(&self, wanted: &GoalInfo) -> (i8, Vec<(GoalInfo, u64)>) {
-        let time = |info: &GoalInfo| wire::time(info.stamp.sec, info.stamp.nanosec);
-        let names_one = wanted.goal_id.uuid.iter().any(|&byte| byte != 0);
-        let by_time = |info: &GoalInfo| {
-            if time(wanted).is_zero() { !names_one } else { time(info) <= time(wanted) }
-        };
-        let mut hit = self.goals.in_progress();
-        hit.retain(|(info, _)| info.goal_id == wanted.goal_id || by_time(info));
-        let code = match hit.is_empty() && names_one && time(wanted).is_zero() {
-            false => NO_ERROR,
-            true if self.goals.knows(&wanted.goal_id.uuid) => ALREADY_ENDED,
-            true => UNKNOWN_GOAL,
-        };
-        (code, hit)
     }
 }

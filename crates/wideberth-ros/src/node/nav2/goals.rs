@@ -3,19 +3,28 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use r2r::ServiceRequest;
 use r2r::action_msgs::msg::{GoalInfo, GoalStatus, GoalStatusArray};
-use wideberth_service::Answer;
+use r2r::action_msgs::srv::CancelGoal;
+use wideberth_service::{Answer, wire};
 
+use crate::listener::respond;
 use crate::publisher::Publisher;
 
 /// The constants of `action_msgs/GoalStatus`.
 pub(super) mod status {
     pub(crate) const UNKNOWN: i8 = 0;
+    pub(crate) const ACCEPTED: i8 = 1;
     pub(crate) const EXECUTING: i8 = 2;
     pub(crate) const SUCCEEDED: i8 = 4;
     pub(crate) const CANCELED: i8 = 5;
     pub(crate) const ABORTED: i8 = 6;
 }
+
+/// The return codes of `action_msgs/CancelGoal`.
+const NO_ERROR: i8 = 0;
+const UNKNOWN_GOAL: i8 = 2;
+const ALREADY_ENDED: i8 = 3;
 
 /// Past this many goals, the oldest result is forgotten early.
 const MOST_GOALS: usize = 4096;
@@ -94,6 +103,30 @@ impl Goals {
             Some(goal) => goal.fetches.push(fetch),
             None => fetch(&Ending { status: status::UNKNOWN, ..Ending::default() }),
         }
+    }
+
+    /// Gives the goals that the caller must now end. A request names one, or all up to a time, or
+    /// with neither all.
+    pub(super) fn answer_cancel(
+        &self,
+        request: ServiceRequest<CancelGoal::Service>,
+    ) -> Vec<(GoalInfo, u64)> {
+        let wanted = &request.message.goal_info;
+        let time = |info: &GoalInfo| wire::time(info.stamp.sec, info.stamp.nanosec);
+        let names_one = wanted.goal_id.uuid.iter().any(|&byte| byte != 0);
+        let by_time = |info: &GoalInfo| {
+            if time(wanted).is_zero() { !names_one } else { time(info) <= time(wanted) }
+        };
+        let mut hit = self.in_progress();
+        hit.retain(|(info, _)| info.goal_id == wanted.goal_id || by_time(info));
+        let return_code = match hit.is_empty() && names_one && time(wanted).is_zero() {
+            false => NO_ERROR,
+            true if self.knows(&wanted.goal_id.uuid) => ALREADY_ENDED,
+            true => UNKNOWN_GOAL,
+        };
+        let goals_canceling = hit.iter().map(|(info, _)| info.clone()).collect();
+        respond(request, CancelGoal::Response { return_code, goals_canceling });
+        hit
     }
 
     pub(super) fn expire(&mut self, now: Duration, kept: Duration) {

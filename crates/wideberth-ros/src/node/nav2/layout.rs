@@ -1,24 +1,41 @@
 //! The one seam between Nav2's releases: every field that differs among them is named only here.
 //! `build.rs` sets `cfg(nav2 = ...)` from the definitions that are installed.
 
-use r2r::WrappedActionTypeSupport;
 use r2r::builtin_interfaces::msg::Duration;
 use r2r::geometry_msgs::msg::PoseStamped;
-use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose};
+use r2r::nav2_msgs::action::{ComputePathThroughPoses, ComputePathToPose, NavigateToPose};
 use r2r::nav2_msgs::srv::IsPathValid;
-use wideberth_service::{Ask, PathCheck};
+use wideberth_service::{Ask, PathCheck, Stamped};
 
 use super::goals::Ending;
+use super::server::Served;
 use crate::convert;
 
 pub(super) type ToPose = ComputePathToPose::Action;
 pub(super) type ThroughPoses = ComputePathThroughPoses::Action;
 
-/// One of the two planning actions.
-pub(super) trait PlanAction: WrappedActionTypeSupport + 'static {
-    const NAME: &'static str;
-    fn ask(goal: &Self::Goal) -> Ask;
-    fn result(ending: &Ending) -> Self::Result;
+pub(super) type Navigate = NavigateToPose::Action;
+
+impl Served for Navigate {
+    type Ask = Stamped;
+
+    fn ask(goal: &Self::Goal) -> Stamped {
+        convert::stamped(&goal.pose)
+    }
+
+    #[cfg(nav2 = "humble")]
+    fn result(_: &Ending) -> Self::Result {
+        NavigateToPose::Result::default()
+    }
+
+    #[cfg(not(nav2 = "humble"))]
+    fn result(ending: &Ending) -> Self::Result {
+        /// The `UNKNOWN` of the releases that name their codes.
+        const FIRST_CODE: u16 = 9000;
+        let error = ending.error.clone().map(|(code, message)| (FIRST_CODE + code, message));
+        let (error_code, error_msg) = error.unwrap_or_default();
+        NavigateToPose::Result { error_code, error_msg }
+    }
 }
 
 fn ask<'a>(
@@ -44,8 +61,8 @@ fn path(ending: &Ending) -> r2r::nav_msgs::msg::Path {
     ending.answer.as_ref().map(|(stamp, answer)| convert::path(*stamp, answer)).unwrap_or_default()
 }
 
-impl PlanAction for ToPose {
-    const NAME: &'static str = "compute_path_to_pose";
+impl Served for ToPose {
+    type Ask = Ask;
 
     fn ask(goal: &Self::Goal) -> Ask {
         let stops = std::iter::once(&goal.goal);
@@ -66,8 +83,8 @@ impl PlanAction for ToPose {
     }
 }
 
-impl PlanAction for ThroughPoses {
-    const NAME: &'static str = "compute_path_through_poses";
+impl Served for ThroughPoses {
+    type Ask = Ask;
 
     fn ask(goal: &Self::Goal) -> Ask {
         let stops = &goal.goals;

@@ -1,10 +1,13 @@
-//! All that the rest of Nav2 expects of its planner server.
+//! All that the rest of Nav2 expects of its planner server, and the link to a fleet's controllers.
 
 mod actions;
+mod controller;
 mod costmap;
 mod goals;
 mod layout;
 mod lifecycle;
+mod navigator;
+mod server;
 
 use anyhow::Result;
 use r2r::QosProfile;
@@ -14,6 +17,7 @@ use wideberth_service::Event;
 
 use self::actions::Action;
 use self::lifecycle::{Lifecycle, Transition};
+pub(crate) use self::navigator::Navigators;
 use crate::engine::{Calls, Engine};
 use crate::listener::Listener;
 use crate::publisher::Publisher;
@@ -48,8 +52,20 @@ impl Nav2 {
             requests,
             footprint: footprint.transpose()?,
             actions: [
-                Action::serve::<layout::ToPose, _>(listener, 0, &sender, Request::Action)?,
-                Action::serve::<layout::ThroughPoses, _>(listener, 1, &sender, Request::Action)?,
+                Action::serve::<layout::ToPose, _>(
+                    listener,
+                    "compute_path_to_pose",
+                    0,
+                    &sender,
+                    Request::Action,
+                )?,
+                Action::serve::<layout::ThroughPoses, _>(
+                    listener,
+                    "compute_path_through_poses",
+                    1,
+                    &sender,
+                    Request::Action,
+                )?,
             ],
             lifecycle: Lifecycle::serve(
                 listener,

@@ -1,0 +1,4 @@
+//! The tests of the tasks, as one program.
+
+mod common;
+mod shift;
