@@ -96,7 +96,11 @@
     robots: ""
     # Keep the `robots` off each other, and release their paths piece by piece. Read only at the start.
     coordinate: false
-    # With `coordinate`, how far a robot may be from its path, and stop short of its end. Read only at the start.
+    # Coordinate `robots` that each have a Nav2 in their namespace, and drive their controllers. Read only at the start.
+    follow_path: false
+    # With `coordinate`, move a robot that has no goal out of another's way.
+    make_way: false
+    # With `coordinate`, the room that each robot is given for missing its path. Read only at the start.
     traffic_margin: 0.1
     # With `coordinate`, the most of its path that is released ahead of a robot. Read only at the start.
     release_distance: 3.0

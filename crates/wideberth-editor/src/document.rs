@@ -100,8 +100,12 @@ impl Document {
                 .map_err(wideberth_site::Error::from)?,
             None => site.rules.clone(),
         };
-        let written = parse_yaml(&own.path, &own.text, false)?;
-        Ok(Self { draft: Draft::of(&written, &rules), own, zones, written, site })
+        let written: Value = parse_yaml(&own.path, &own.text, false)?;
+        let mut whole = written.clone();
+        if let Some(file) = &zones {
+            whole["zones"] = parse_yaml::<Value>(&file.path, &file.text, false)?["zones"].take();
+        }
+        Ok(Self { draft: Draft::of(&whole, &rules), own, zones, written, site })
     }
 
     pub(crate) fn has_the_text_of(&self, other: &Self) -> bool {

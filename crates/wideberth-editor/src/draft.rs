@@ -6,6 +6,7 @@ use wideberth_core::Zones;
 use wideberth_map::{station_entry, zone_entry};
 
 use crate::error::{Error, Result};
+use crate::patch::is_same;
 
 /// Each part is written as a site's file has it.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -28,7 +29,10 @@ impl Draft {
             robot: object("robot"),
             robots: object("robots").into_iter().collect(),
             places: places.collect(),
-            zones: rules.iter().map(zone_entry).collect(),
+            zones: rules
+                .iter()
+                .map(|zone| as_written(zone_entry(zone), &written["zones"]))
+                .collect(),
             cases: written["cases"].as_array().cloned().unwrap_or_default(),
         }
     }
@@ -61,6 +65,17 @@ impl Draft {
         let filled = sections.into_iter().filter(|(_, value)| has_entries(value));
         Ok(filled.map(|(key, value)| (key.into(), value)).collect())
     }
+}
+
+/// A zone may hold its corners in another order than its file does, whose comments go by that.
+fn as_written(mut entry: Value, zones: &Value) -> Value {
+    let own = zones.as_array().into_iter().flatten().find(|zone| zone["name"] == entry["name"]);
+    let reversed =
+        Value::from_iter(entry["polygon"].as_array().into_iter().flatten().rev().cloned());
+    if own.is_some_and(|own| is_same(&own["polygon"], &reversed)) {
+        entry["polygon"] = reversed;
+    }
+    entry
 }
 
 /// The keys of a site's file that a draft stands for.

@@ -108,9 +108,9 @@ fn comments_stay_with_their_entries_and_corners() {
     draft.places[0] = ("far".into(), json!([30.0, 40.0]));
     draft.zones.remove(0);
     draft.zones[0]["name"] = "benches".into();
-    draft.zones[0]["polygon"][1] = json!([6.0, 12.0]);
+    draft.zones[0]["polygon"][1] = json!([7.0, 12.0]);
     document.save(&draft).unwrap();
-    draft.zones[0]["polygon"].as_array_mut().unwrap().insert(1, json!([3.0, 8.0]));
+    draft.zones[0]["polygon"].as_array_mut().unwrap().insert(1, json!([5.0, 8.0]));
     document.save(&draft).unwrap();
     let saved = fs::read_to_string(&path).unwrap();
     for kept in

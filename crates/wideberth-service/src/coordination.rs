@@ -45,6 +45,8 @@ struct Member {
     trips: u64,
     /// When its controller must be told again.
     resend_at: Option<Duration>,
+    /// Whether its controller is still at work, if only to turn it at its goal.
+    is_driven: bool,
 }
 
 pub(crate) struct Coordination {
@@ -118,17 +120,18 @@ impl Coordination {
     pub(crate) fn hear_controller(&mut self, robot: usize, report: ControllerReport) {
         self.robots[robot].resend_at =
             (report == ControllerReport::Failed).then_some(self.clock + RESEND / 2);
+        self.robots[robot].is_driven &= report == ControllerReport::Accepted;
         if report == ControllerReport::Finished {
             self.dispatcher.finish(robot);
         }
     }
 
     pub(crate) fn trip(&self, robot: usize) -> Trip {
-        let Member { report, trips, .. } = &self.robots[robot];
+        let Member { report, trips, is_driven, .. } = &self.robots[robot];
         let has_failed = report.fails_at.is_some_and(|time| self.clock >= time);
         let (metres, seconds) = self.dispatcher.remaining(robot);
         let progress = match &report.failure {
-            _ if report.has_arrived => Progress::Arrived,
+            _ if report.has_arrived && !is_driven => Progress::Arrived,
             Some(why) if has_failed => Progress::Failed(why.clone()),
             _ => Progress::UnderWay { metres, seconds },
         };
@@ -271,6 +274,8 @@ impl Coordination {
                     report.has_arrived = report.unanswered_since.is_none();
                 }
                 Notice::Released(robot, poses) => {
+                    self.robots[robot].is_driven =
+                        scene.settings.node.follow_path && !poses.is_empty();
                     self.robots[robot].resend_at =
                         scene.settings.node.follow_path.then_some(self.clock + RESEND);
                     outbox.push(Effect::Released { robot, frame: frame(), poses })

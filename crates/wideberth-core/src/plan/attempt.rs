@@ -137,20 +137,25 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
                 Err(failure) if failure.cause == Cause::CannotTurn => {
                     let (ends, line) =
                         (self.leg_ends, left.or_else(|| Line::ahead_of(self.costmap, &from)));
-                    let mut departures = line.into_iter().flat_map(|it| it.longer_departures(from));
-                    let leads_on = departures.any(|departure| {
-                        legs.truncate(before);
-                        legs.push(departure);
-                        self.go_on(start, &mut legs, &goal, end).is_ok()
+                    let departures = line.into_iter().flat_map(|it| it.longer_departures(from));
+                    let ways = departures.filter_map(|departure| {
+                        let mut way = [&legs[..before], &[departure]].concat();
+                        self.go_on(start, &mut way, &goal, end).ok().map(|()| way)
                     });
-                    if !leads_on {
+                    // The first that leads on may leave no room for a tracking error.
+                    let Some(way) = ways.take(2).last() else {
                         self.leg_ends = ends;
                         return Err(failure);
-                    }
+                    };
+                    legs = way;
                 }
                 outcome => outcome?,
             }
-            legs.extend(arrival);
+            match into.and_then(|line| self.steer_in(&line, &from, stop, &legs[before..], previous))
+            {
+                Some(both) => drop(legs.splice(before.., both)),
+                None => legs.extend(arrival),
+            }
         }
         let finished = |leg: Leg| if leg.approach.is_some() { leg } else { self.model.finish(leg) };
         let legs = legs.into_iter().map(finished).collect();
@@ -201,6 +206,23 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
             self.leg_ends = (!fits).then_some([*from, *stop]);
             if fits { failure } else { self.model.blocked(Status::GoalBlocked, &stop.state) }
         })
+    }
+
+    /// A robot that is under way and would need a manoeuvre to meet a line's entry by the `exact`
+    /// leg ends near it instead, and corrects that on the line.
+    fn steer_in(
+        &self,
+        line: &Line<'_>,
+        from: &Target,
+        stop: &Target,
+        exact: &[Leg],
+        previous: Option<&Route>,
+    ) -> Option<[Leg; 2]> {
+        let ([exact], Some(_)) = (exact, previous) else { return None };
+        let near = self.model.arrive_simply(from, &line.entry(), Some(exact))?;
+        let rest =
+            line.rest_of_arrival(&near.end().into(), stop, &self.request.options, previous)?;
+        Some([Leg { ends_at_a_stop: false, ..near }, rest])
     }
 
     /// The way out of the station at which the robot starts, if it does.

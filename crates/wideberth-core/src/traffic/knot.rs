@@ -22,8 +22,9 @@ use crate::costmap::node_grid::Node;
 use crate::robot::polygon::Corner;
 
 const MOST_MOVERS: usize = 12;
-/// The metres around the robot's own way in which spots are looked for, at the first try and at the second.
-const REACHES: [f64; 2] = [4.0, 10.0];
+/// For each try, the metres around the robot's own way in which spots are looked for, and the factor
+/// on their spacing. Spots that are packed tightly may each lie in the way of the next.
+const TRIES: [[f64; 2]; 3] = [[4.0, 1.0], [10.0, 1.0], [10.0, 1.15]];
 /// Only a robot within these metres of one that is not yet at its goal is moved.
 const NEAR: f64 = 4.0;
 /// The weight of the estimate, and what it costs in metres to let another robot move.
@@ -52,8 +53,8 @@ pub(super) fn untie(solver: &mut Solver<'_>, robot: usize) -> bool {
         return false;
     }
     let is_live = solver.track(robot).body.turns == Turns::Held;
-    REACHES.into_iter().any(|reach| {
-        let Some((mut movers, spots)) = set_up(solver, robot, reach) else { return false };
+    TRIES.into_iter().any(|[reach, spread]| {
+        let Some((mut movers, spots)) = set_up(solver, robot, reach, spread) else { return false };
         // The others of a live fleet are planned again later, so they need not all get to their goals now.
         for _ in 0..if is_live { 2 } else { 1 } {
             let mut work = 0;
@@ -110,7 +111,12 @@ fn group_of(
 }
 
 /// Spot `k` is where mover `k` stands.
-fn set_up(solver: &mut Solver<'_>, robot: usize, reach: f64) -> Option<(Vec<Mover>, Vec<Spot>)> {
+fn set_up(
+    solver: &mut Solver<'_>,
+    robot: usize,
+    reach: f64,
+    spread: f64,
+) -> Option<(Vec<Mover>, Vec<Spot>)> {
     let (mut group, places) =
         group_of(solver, robot, reach).filter(|_| solver.router.stop().is_none())?;
     let own_goal = solver.alone(robot)?.track.end().at;
@@ -131,8 +137,11 @@ fn set_up(solver: &mut Solver<'_>, robot: usize, reach: f64) -> Option<(Vec<Move
     let standing = sizes.clone().map(|size| size.0).fold(0.0, f64::max);
     let passing = sizes.clone().map(|size| size.1 + size.2).fold(0.0, f64::max);
     let least = 2.0 * sizes.map(|size| size.1).fold(f64::INFINITY, f64::min);
-    let spacing =
-        Spacing { standing: 2.0 * standing + MARGIN, passing: standing + passing + MARGIN, least };
+    let spacing = Spacing {
+        standing: spread * (2.0 * standing + MARGIN),
+        passing: standing + passing + MARGIN,
+        least,
+    };
 
     let own_reach = solver.planned_agents[robot].agent.costmap.robot().width() / 2.0
         + solver.track(robot).body.margin;

@@ -132,7 +132,7 @@ fn plan(solver: &mut Solver<'_>, progress: &dyn Fn(usize)) {
             overtake(solver, robot);
         }
     }
-    solve(solver, &[Remedy::Queue, Remedy::Reorder, Remedy::Untie], progress);
+    solve(solver, &[Remedy::Queue, Remedy::Reorder, Remedy::Untie, Remedy::Withdraw], progress);
     // One that stays where it queued may be shut in there, and is then helped like any other.
     let freed = all.clone().filter(|&robot| {
         matches!(solver.planned_agents[robot].stage, Stage::Queueing) && !is_taken(solver, robot)

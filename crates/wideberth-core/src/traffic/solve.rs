@@ -22,6 +22,8 @@ pub(super) enum Remedy {
     Reorder,
     /// Those step aside.
     Untie,
+    /// It goes to wait out of the way of others that have none.
+    Withdraw,
 }
 
 /// Gives ways to all that it can. `progress` hears how many robots wait no longer.
@@ -61,8 +63,19 @@ fn apply(remedy: Remedy, solver: &mut Solver<'_>, robot: usize) -> bool {
             solver.route(robot, Manner::default()) || solver.reorder_for(robot)
         }
         (Stage::Waiting, Remedy::Untie) => untie(solver, robot),
+        (Stage::Waiting, Remedy::Withdraw) => is_in_the_way(solver, robot) && queue(solver, robot),
         _ => false,
     }
+}
+
+/// Whether a robot rests on the own way of another that waits.
+fn is_in_the_way(solver: &mut Solver<'_>, robot: usize) -> bool {
+    (0..solver.planned_agents.len()).any(|other| {
+        let is_waiting = other != robot
+            && matches!(solver.planned_agents[other].stage, Stage::Waiting | Stage::Queueing);
+        let own = is_waiting.then(|| solver.alone(other).map(|way| way.track.clone())).flatten();
+        own.is_some_and(|own| solver.resting_on(other, &own, false).contains(&robot))
+    })
 }
 
 /// Those that wait, the quickest first, unless another has waited long. One that has no path even

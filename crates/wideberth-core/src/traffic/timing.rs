@@ -3,6 +3,9 @@
 use super::reservations::{Reservation, ReservationTable};
 use super::track::{Span, Track};
 
+/// In seconds. Others follow a robot as closely as they can, so its own times must fit again when they are added up anew.
+const ROUNDING: f64 = 1e-9;
+
 /// The robot at a joint, during one of the spans in which that is free.
 #[derive(Clone, Copy)]
 struct SafeInterval {
@@ -47,11 +50,12 @@ pub(super) fn with_waits(
             let way = here.clone().find_map(|before| {
                 let enters = intervals[before].arrives.max(from).max(earliest);
                 let arrives = enters + piece.seconds;
-                (enters <= intervals[before].must_leave && arrives <= until)
+                (enters <= intervals[before].must_leave + ROUNDING && arrives <= until + ROUNDING)
                     .then_some((before, arrives))
             });
             let Some((before, arrives)) = way else { continue };
-            let Some(free) = on_joint.iter().find(|free| free[0] <= arrives && arrives <= free[1])
+            let Some(free) =
+                on_joint.iter().find(|free| free[0] <= arrives && arrives <= free[1] + ROUNDING)
             else {
                 continue;
             };

@@ -128,8 +128,10 @@ fn rectangles_do_two_thousand_jobs_without_contact_or_jam() {
             }
         }
         if dispatcher.needs_round(time) {
-            let round =
-                dispatcher.begin_round(&[("cart", &costmap, PlanOptions::default()); ROBOTS]);
+            let round = dispatcher.begin_round(
+                &["0", "1", "2", "3", "4", "5"]
+                    .map(|name| (name, &costmap, PlanOptions::default())),
+            );
             round_out = Some((now + 0.7 * rng.f64(), round.run(&mut planner)));
         }
     }

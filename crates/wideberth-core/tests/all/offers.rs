@@ -195,9 +195,11 @@ fn unknown_space_and_a_smaller_radius_are_offered_only_where_they_work() {
             let request = Request::new(start, goal);
             let Err(failure) = Planner::new().plan(&costmap, &request) else { continue };
             let whole = failure.to_string();
-            let (message, is_withheld) = match whole.split_once(", since") {
+            // The offer of a radius for another way is a sentence of its own.
+            let first = whole.split(". The widest other way").next().unwrap();
+            let (message, is_withheld) = match first.split_once(", since") {
                 Some((before, _)) => (before, true),
-                None => (&*whole, false),
+                None => (first, false),
             };
             let mut offered = options.clone();
             if failure.cause == Cause::TooNarrow {

@@ -68,9 +68,13 @@ fn a_column_about_the_robot_is_understood_or_refused_with_the_name_that_would_be
     }
     assert_eq!(with("goal_theta", "1.5").unwrap().goal.yaw, 1.5);
     assert_eq!(with("max_speed", "0.3").unwrap().speed, Some(0.3));
+    assert_eq!(
+        with("Turning Radius (m)", "0.8").unwrap().options,
+        [("turning_radius", "0.8".into())]
+    );
     for (column, value, words) in [
-        ("footprint", "box", "--footprint"),
-        ("vehicle_width", "0.6", "--footprint"),
+        ("polygon", "box", "`footprint`"),
+        ("vehicle_width", "0.6", "`footprint`"),
         ("r", "0.4", "`radius`"),
         ("theta", "1", "`goal_yaw`"),
         ("heading", "1", "`goal_yaw`"),

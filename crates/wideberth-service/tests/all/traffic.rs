@@ -335,8 +335,12 @@ fn an_idle_robot_steps_out_of_a_corridor_only_if_it_may() {
         let starts = [[1.0, 2.5], [8.0, 2.5]].map(Point::from);
         let mut site = Site::new(dumbbell(), &starts, &format!("r1.make_way: {makes_way}"));
         site.go(0, Point::new(15.0, 2.5));
-        site.run(45.0);
-        assert_eq!([site.robots[0].goal.is_none(), site.robots[1].at != starts[1]], [makes_way; 2]);
+        let mut has_moved = false;
+        for _ in 0..450 {
+            site.step();
+            has_moved |= site.robots[1].at != starts[1];
+        }
+        assert_eq!([site.robots[0].goal.is_none(), has_moved], [makes_way; 2]);
     }
 }
 
