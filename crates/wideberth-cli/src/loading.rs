@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use wideberth_core::Drive;
-use wideberth_map::{MapFile, read_map};
+use anyhow::{Result, ensure};
+use wideberth_core::{Drive, Station};
+use wideberth_map::{MAX_PLACES, MapFile, read_map, read_places};
 use wideberth_settings::Level;
 use wideberth_site::{Setup, Sources};
 
@@ -37,6 +37,23 @@ pub(crate) fn load_quietly(path: &Path, robot: &RobotFlags, planning: &PlanFlags
     let sources =
         Sources { options, robot, params, zones, keep_out, cost_mask, ..Sources::default() };
     Ok(Setup::open(path, &sources, tell)?)
+}
+
+/// The places in a `file`, or else those of the `site`. `what` needs at least two.
+pub(crate) fn load_places(
+    setup: &Setup,
+    site: &Path,
+    file: Option<&Path>,
+    what: &str,
+) -> Result<Vec<Station>> {
+    let places = file.map_or(Ok(setup.zones.stations().into()), |path| read_places(path, note))?;
+    ensure!(
+        (2..=MAX_PLACES).contains(&places.len()),
+        "{}: has {} places, and {what} needs from 2 to {MAX_PLACES}; give a site that has them, or a CSV of places",
+        site.display(),
+        places.len()
+    );
+    Ok(places)
 }
 
 /// Tells what there is to say of a parameter file.

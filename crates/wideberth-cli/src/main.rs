@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod compare;
 mod console;
+mod cover;
 mod edit;
 mod flags;
 mod graph;
@@ -19,6 +20,7 @@ mod replay;
 mod report;
 mod scenario;
 mod shift;
+mod tour;
 mod trace;
 mod traffic;
 
@@ -51,6 +53,8 @@ enum Command {
     Plan(plan::Arguments),
     Batch(batch::Arguments),
     Matrix(matrix::Arguments),
+    Tour(tour::Arguments),
+    Cover(cover::Arguments),
     Traffic(traffic::Arguments),
     Shift(shift::Arguments),
     Test(scenario::Arguments),
@@ -77,8 +81,10 @@ impl Command {
             Self::Plan(plan::Arguments { picture, .. })
             | Self::Traffic(traffic::Arguments { picture, .. })
             | Self::Inspect(inspect::Arguments { picture, .. })
-            | Self::Check(check::Arguments { picture, .. })
+            | Self::Tour(tour::Arguments { picture, .. })
             | Self::Compare(compare::Arguments { picture, .. }) => Vec::from_iter(picture.clone()),
+            Self::Check(arguments) => arguments.outputs(),
+            Self::Cover(arguments) => arguments.outputs(),
             Self::Shift(arguments) => arguments.outputs(),
             Self::Trace(arguments) => arguments.outputs(),
             #[cfg(feature = "replay")]
@@ -104,6 +110,8 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Plan(arguments) => plan::run(&arguments, out)?,
         Command::Batch(arguments) => batch::run(&arguments, out)?,
         Command::Matrix(arguments) => matrix::run(&arguments, out)?,
+        Command::Tour(arguments) => tour::run(&arguments, out)?,
+        Command::Cover(arguments) => cover::run(&arguments, out)?,
         Command::Traffic(arguments) => traffic::run(&arguments, out)?,
         Command::Shift(arguments) => shift::run(&arguments, out)?,
         Command::Test(arguments) => scenario::run(&arguments, out)?,

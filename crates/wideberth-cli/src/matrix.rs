@@ -2,14 +2,14 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use wideberth_core::{Request, plan_batch, plan_matrix};
-use wideberth_map::{MAX_PLACES, on_one_line, read_places};
+use wideberth_map::on_one_line;
 use wideberth_site::{Outcome, request};
 
 use crate::flags::PlanFlags;
-use crate::loading::{load_setup, note};
+use crate::loading::{load_places, load_setup, note};
 use crate::options::{MAP_OR_SITE, RobotFlags, Threads};
 use crate::progress;
 use crate::report;
@@ -64,16 +64,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     arguments.threads.start()?;
     let mut setup = load_setup(&arguments.map, &arguments.robot, &arguments.planning)?;
     let is_explaining = std::mem::take(&mut setup.plan.explain);
-    let places = match &arguments.places {
-        Some(path) => read_places(path, note)?,
-        None => setup.zones.stations().into(),
-    };
-    ensure!(
-        (2..=MAX_PLACES).contains(&places.len()),
-        "{}: has {} places, and a matrix needs from 2 to {MAX_PLACES}; give a site that has them, or a CSV of places",
-        arguments.map.display(),
-        places.len()
-    );
+    let places = load_places(&setup, &arguments.map, arguments.places.as_deref(), "a matrix")?;
     let costmap = setup.build_costmap()?;
 
     let bar = progress::bar(places.len() * (places.len() - 1));

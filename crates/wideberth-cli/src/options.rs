@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wideberth_core::Error;
 use wideberth_map::Picture;
-use wideberth_site::Setup;
+use wideberth_site::{CoverOptions, Setup};
 
 use crate::flags::{CostFlags, Flags};
 
@@ -21,6 +21,8 @@ where
 
 pub(crate) const MAP_OR_SITE: &str =
     "A site file, a map_server YAML, a Moving AI .map, or ASCII art in a .txt";
+
+pub(crate) const SPOT: &str = "X,Y[,YAW]|PLACE";
 
 /// The robot and the map's costs.
 #[derive(clap::Args, Clone, Default)]
@@ -59,7 +61,7 @@ const FILES: &str = "Sites, zones, masks and parameters";
 #[derive(clap::Args)]
 pub(crate) struct Crop {
     /// Draw only the part between these two opposite corners
-    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = corners)]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = numbers::<4>)]
     pub(crate) crop: Option<[f64; 4]>,
 }
 
@@ -69,9 +71,48 @@ impl Crop {
     }
 }
 
-fn corners(text: &str) -> Result<[f64; 4], &'static str> {
+/// A tool, and the floor that it is for.
+#[derive(clap::Args)]
+pub(crate) struct ToolFlags {
+    /// The width of a round tool that covers the floor
+    #[arg(long, value_name = "M", allow_hyphen_values = true)]
+    tool_width: Option<f64>,
+    /// The tool's centre, ahead of the robot's origin and to the left [default: 0,0]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = numbers::<2>, requires = "tool_width")]
+    tool_offset: Option<[f64; 2]>,
+    /// Corners as in '[[0,0],[4,0],[4,3]]', or the name of a zone [default: the whole floor]
+    #[arg(long, value_name = "POLYGON|ZONE", requires = "tool_width")]
+    area: Option<String>,
+    /// A map whose occupied cells need no more work
+    #[arg(long, value_name = "MASK", requires = "tool_width")]
+    done: Option<PathBuf>,
+    /// Write such a map of all that is covered, as a YAML with a PGM beside it
+    #[arg(long, value_name = "MASK", requires = "tool_width")]
+    pub(crate) write_done: Option<PathBuf>,
+}
+
+impl ToolFlags {
+    pub(crate) fn options(&self) -> Option<CoverOptions> {
+        let (area, done) = (self.area.clone().map(Into::into), self.done.clone());
+        Some(CoverOptions {
+            tool_width: self.tool_width?,
+            tool_offset: self.tool_offset,
+            area,
+            done,
+            ..CoverOptions::default()
+        })
+    }
+
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.write_done.iter().flat_map(|mask| [mask.clone(), mask.with_extension("pgm")])
+    }
+}
+
+fn numbers<const COUNT: usize>(text: &str) -> Result<[f64; COUNT], String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|word| word.trim().parse().ok()).collect();
-    numbers.and_then(|all| all.try_into().ok()).ok_or("expected four numbers, such as 0,0,12,8")
+    numbers
+        .and_then(|all| all.try_into().ok())
+        .ok_or(format!("expected {COUNT} numbers, with commas between them"))
 }
 
 /// How many threads plan.

@@ -7,10 +7,9 @@ use wideberth_site::{Place, Record, Setup, Spot, face_at_waypoints, illustrate, 
 
 use crate::flags::PlanFlags;
 use crate::loading::{load_setup, make_round};
-use crate::options::{Crop, MAP_OR_SITE, RobotFlags, picture_name};
+use crate::options::{Crop, MAP_OR_SITE, RobotFlags, SPOT, picture_name};
 use crate::report;
 
-const SPOT: &str = "X,Y[,YAW]|PLACE";
 const MOST_WATCHED: usize = 4096 * 4096;
 
 /// Plan one path, or learn why there is none

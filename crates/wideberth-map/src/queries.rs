@@ -94,6 +94,8 @@ fn query(row: &Row<'_>, number: usize, ends: [End; 2]) -> Result<Query, Error> {
 pub struct PathFile {
     /// Its positions.
     pub points: Vec<Point2<f64>>,
+    /// The first and the last pose of each stretch on which a tool is on, if it says so.
+    pub working: Option<Vec<[usize; 2]>>,
     yaws: Vec<Option<f64>>,
     path: std::path::PathBuf,
 }
@@ -123,8 +125,8 @@ impl PathFile {
 /// `yaw`, whose header may be left out. `tell` hears which other columns it has.
 pub fn read_path(path: impl AsRef<Path>, tell: impl FnMut(String)) -> Result<PathFile, Error> {
     let path = path.as_ref();
-    let text = read_text(path, LIMIT_MIB)?;
-    let rows = if text.trim_start().starts_with('{') {
+    let text = read_text(path, 4 * LIMIT_MIB)?;
+    let (rows, working) = if text.trim_start().starts_with('{') {
         json_rows(path, &text)?
     } else {
         let table = Table::without_header(path, &text, &["x", "y", "yaw"])
@@ -133,23 +135,26 @@ pub fn read_path(path: impl AsRef<Path>, tell: impl FnMut(String)) -> Result<Pat
         let pose = |row: Row<'_>| {
             Ok((Point2::new(row.number("x")?, row.number("y")?), row.optional("yaw")?))
         };
-        table.rows().map(|row| pose(row?)).collect::<Result<_, Error>>()?
+        (table.rows().map(|row| pose(row?)).collect::<Result<_, Error>>()?, None)
     };
     if rows.is_empty() {
         return Err(Error::new(path, "holds no path"));
     }
     let (points, yaws) = rows.into_iter().unzip();
-    Ok(PathFile { points, yaws, path: path.into() })
+    Ok(PathFile { points, working, yaws, path: path.into() })
 }
 
 /// A position, and perhaps a yaw.
 type Step = (Point2<f64>, Option<f64>);
 
-fn json_rows(path: &Path, text: &str) -> Result<Vec<Step>, Error> {
+type Stretches = Option<Vec<[usize; 2]>>;
+
+fn json_rows(path: &Path, text: &str) -> Result<(Vec<Step>, Stretches), Error> {
     #[derive(Deserialize)]
     struct Record {
         #[serde(default)]
         path: Vec<Vec<f64>>,
+        working: Stretches,
     }
     let record: Record = serde_json::from_str(text).map_err(|error| {
         Error::at(path, error.line(), format!("is not the JSON of one path: {error}"))
@@ -158,5 +163,5 @@ fn json_rows(path: &Path, text: &str) -> Result<Vec<Step>, Error> {
         [x, y, ..] => Ok((Point2::new(x, y), pose.get(2).copied())),
         _ => Err(Error::new(path, format!("pose {number} has no x and y"))),
     };
-    (1..).zip(record.path).map(step).collect()
+    Ok(((1..).zip(record.path).map(step).collect::<Result<_, _>>()?, record.working))
 }

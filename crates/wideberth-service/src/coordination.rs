@@ -12,6 +12,7 @@ use crate::answer::{Answer, Refusal};
 use crate::costmaps::Costmaps;
 use crate::edit::Snapshot;
 use crate::effect::Effect;
+use crate::handover::Handover;
 use crate::now::Now;
 use crate::outbox::Outbox;
 use crate::readiness::Readiness;
@@ -20,8 +21,6 @@ use crate::transforms::Stamped;
 use crate::trip::{ControllerReport, Progress, Trip};
 use crate::work::Work;
 
-/// A controller that has not taken its path is sent it again after this long, and one that gave up after half of it.
-const RESEND: Duration = Duration::from_secs(1);
 /// A goal has failed once something other than traffic has barred it for this long.
 const GIVE_UP: Duration = Duration::from_secs(10);
 
@@ -43,10 +42,7 @@ struct Member {
     report: GoalReport,
     /// How many goals it has been given or has had withdrawn.
     trips: u64,
-    /// When its controller must be told again.
-    resend_at: Option<Duration>,
-    /// Whether its controller is still at work, if only to turn it at its goal.
-    is_driven: bool,
+    handover: Handover,
 }
 
 pub(crate) struct Coordination {
@@ -108,6 +104,7 @@ impl Coordination {
             ..GoalReport::default()
         };
         member.trips += 1;
+        member.handover.has_stalled = false;
         self.after_edits = edits;
     }
 
@@ -118,20 +115,18 @@ impl Coordination {
     }
 
     pub(crate) fn hear_controller(&mut self, robot: usize, report: ControllerReport) {
-        self.robots[robot].resend_at =
-            (report == ControllerReport::Failed).then_some(self.clock + RESEND / 2);
-        self.robots[robot].is_driven &= report == ControllerReport::Accepted;
+        self.robots[robot].handover.hear(report, self.clock);
         if report == ControllerReport::Finished {
             self.dispatcher.finish(robot);
         }
     }
 
     pub(crate) fn trip(&self, robot: usize) -> Trip {
-        let Member { report, trips, is_driven, .. } = &self.robots[robot];
+        let Member { report, trips, handover } = &self.robots[robot];
         let has_failed = report.fails_at.is_some_and(|time| self.clock >= time);
         let (metres, seconds) = self.dispatcher.remaining(robot);
         let progress = match &report.failure {
-            _ if report.has_arrived && !is_driven => Progress::Arrived,
+            _ if report.has_arrived && !handover.is_at_work => Progress::Arrived,
             Some(why) if has_failed => Progress::Failed(why.clone()),
             _ => Progress::UnderWay { metres, seconds },
         };
@@ -261,9 +256,7 @@ impl Coordination {
         for (robot, member) in self.robots.iter_mut().enumerate() {
             let is_told =
                 |notice: &Notice| matches!(notice, Notice::Released(told, _) if *told == robot);
-            if member.resend_at.take_if(|time| self.clock >= *time).is_some()
-                && !notices.iter().any(is_told)
-            {
+            if member.handover.is_due(self.clock) && !notices.iter().any(is_told) {
                 notices.push(Notice::Released(robot, self.dispatcher.released(robot).to_vec()));
             }
         }
@@ -273,11 +266,20 @@ impl Coordination {
                     let report = &mut self.robots[robot].report;
                     report.has_arrived = report.unanswered_since.is_none();
                 }
-                Notice::Released(robot, poses) => {
-                    self.robots[robot].is_driven =
-                        scene.settings.node.follow_path && !poses.is_empty();
-                    self.robots[robot].resend_at =
-                        scene.settings.node.follow_path.then_some(self.clock + RESEND);
+                Notice::Released(robot, mut poses) => {
+                    let own = &scene.settings.robots[robot];
+                    let is_to_its_goal = self
+                        .dispatcher
+                        .goal(robot)
+                        .is_none_or(|_| self.dispatcher.is_released_to_its_goal(robot));
+                    if own.has_nav2 {
+                        self.robots[robot].handover.send(
+                            &mut poses,
+                            !own.profile.costmap.robot.steers(),
+                            is_to_its_goal,
+                            self.clock,
+                        );
+                    }
                     outbox.push(Effect::Released { robot, frame: frame(), poses })
                 }
                 Notice::Routed(robot, goal, result) => {
@@ -286,6 +288,7 @@ impl Coordination {
                     self.answer(robot, Some(goal), result.map_err(Refusal::Failed), scene, outbox);
                 }
                 Notice::Halted(robot, reason) => {
+                    self.robots[robot].handover.has_stalled = true;
                     let name = &scene.settings.robots[robot].name;
                     outbox.log(Level::Warn, format!("{name}: stopped, since {reason}"));
                 }

@@ -5,6 +5,7 @@
 
 mod cases;
 mod checked;
+mod coverage;
 mod error;
 mod inspect;
 #[cfg(feature = "pictures")]
@@ -18,9 +19,11 @@ mod setup;
 #[cfg(feature = "pictures")]
 mod shift;
 mod summary;
+mod tour;
 
 pub use cases::Tests;
 pub use checked::Checked;
+pub use coverage::{CoverOptions, Covered};
 pub use error::Error;
 pub use inspect::{Findings, Floor, Inspection, PlaceFault, ZoneFault, place_faults, zone_faults};
 #[cfg(feature = "pictures")]
@@ -35,3 +38,4 @@ pub use shift::Study;
 #[cfg(feature = "pictures")]
 pub use summary::illustrate;
 pub use summary::summary;
+pub use tour::Toured;

@@ -18,6 +18,8 @@ pub struct Record<'a> {
     planning_ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<&'static str>,
+    #[serde(flatten)]
+    further: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +103,11 @@ impl Record<'_> {
         Self::new(outcome, &setup.settings, setup.unit())
     }
 
+    /// The same with the fields of an object added.
+    pub fn with(self, fields: serde_json::Value) -> Self {
+        Self { further: Some(fields), ..self }
+    }
+
     /// The same with an empty path, for a reader that takes the poses as numbers.
     pub fn without_poses(mut self) -> Self {
         if let Detail::Found { path, .. } = &mut self.detail {
@@ -163,6 +170,7 @@ impl Record<'_> {
             detail,
             planning_ms: time.as_nanos() as f64 / 1e6,
             change: None,
+            further: None,
         }
     }
 }

@@ -8,6 +8,9 @@ pub enum Error {
     /// What was asked for makes no sense on this site.
     #[error("{0}")]
     Refused(String),
+    /// The robot cannot set off, get to its work, or get to where it should end.
+    #[error(transparent)]
+    NoPath(#[from] Box<wideberth_core::Failure>),
     /// It was stopped by its caller.
     #[error("it was cancelled")]
     Cancelled,

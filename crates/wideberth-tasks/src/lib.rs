@@ -1,8 +1,16 @@
-//! Whole tasks for robots. All of it stands on the public interface of `wideberth-core`.
+//! Whole tasks for robots: a shift, a tour of places, and the coverage of a floor. All of it stands
+//! on the public interface of `wideberth-core`.
 
+mod coverage;
 mod error;
+mod ordering;
 mod shift;
+mod tour;
 mod trips;
 
+pub use coverage::{
+    Coverage, CoverageRequest, CoveredFloor, MissCause, Missed, Tool, cover, measure_coverage,
+};
 pub use error::Error;
 pub use shift::{Activity, Delivery, Job, JobOutcome, MAX_JOBS, Shift, ShiftRobot, TICK, Workload};
+pub use tour::{MAX_STOPS, Tour, best_order, tour};

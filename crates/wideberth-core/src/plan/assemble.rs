@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use super::motion_model::SearchReport;
 use super::route::{Leg, Route, room_along};
-use super::{Cause, Failure, GoalHeading, Plan, Request, Status};
+use super::{Cause, Failure, GoalHeading, Plan, PlanOptions, Request, Status};
 use crate::check::{Rule, check_states, crosses_unknown, passage_through};
 use crate::map::{GridPoint, wrapped};
 use crate::search::SearchChoice;
 use crate::smoothing::{Pricer, length};
 use crate::steer::State;
 use crate::tolerance::{NOTICEABLE, SAME_PLACE};
-use crate::{Costmap, Path, PathShape};
+use crate::{Algorithm, Costmap, Path, PathShape};
 
 pub(super) fn assemble(
     costmap: &Costmap,
@@ -54,15 +54,51 @@ pub(super) fn assemble(
         expanded: 0,
         planning_time: Duration::ZERO,
         search_time: Duration::ZERO,
-        route: Route {
-            costmap: costmap.inflation().id,
-            geometry: *geometry,
-            robot: costmap.robot().clone(),
-            options: request.options,
-            room: room_along(&legs, costmap),
-            legs,
-        },
+        route: route_of(costmap, request.options, legs),
     })
+}
+
+impl Plan {
+    /// The plan that follows a given path, if that passes the check. A replan keeps nothing of it.
+    pub fn along(costmap: &Costmap, path: Path) -> Result<Self, Failure> {
+        let states = State::all(&path.poses, costmap.geometry());
+        let verdict = check_states(costmap, &states, path.escape_poses, false);
+        if let Some(violation) = verdict.violations.first() {
+            return Err(Failure::new(Status::NoPath, Cause::Unverified, Some(violation.at)));
+        }
+        let passage = passage_through(costmap, &states, costmap.robot().speed);
+        Ok(Self {
+            waypoints: Vec::new(),
+            length: path.length(),
+            duration: passage.duration,
+            zones: passage.zones,
+            cost: path.length(),
+            grid_cost: 0.0,
+            algorithm: Algorithm::Auto,
+            optimal: false,
+            guaranteed: true,
+            min_clearance: verdict.clearance.map(|nearest| nearest.distance),
+            tightest: verdict.clearance.map(|nearest| nearest.at),
+            goal_moved: 0.0,
+            crosses_unknown: crosses_unknown(costmap, &states),
+            expanded: 0,
+            planning_time: Duration::ZERO,
+            search_time: Duration::ZERO,
+            route: route_of(costmap, PlanOptions::default(), Vec::new()),
+            path,
+        })
+    }
+}
+
+fn route_of(costmap: &Costmap, options: PlanOptions, legs: Vec<Leg>) -> Route {
+    Route {
+        costmap: costmap.inflation().id,
+        geometry: *costmap.geometry(),
+        robot: costmap.robot().clone(),
+        options,
+        room: room_along(&legs, costmap),
+        legs,
+    }
 }
 
 /// The path, and the index of each waypoint.

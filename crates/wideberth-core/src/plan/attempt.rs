@@ -48,7 +48,7 @@ impl<'a, M: MotionModel> Attempt<'a, M> {
             model,
             costmap,
             request,
-            previous,
+            previous: previous.filter(|route| !route.legs.is_empty()),
             leg_ends: None,
             leg_number: 1,
             has_kept_a_leg: false,

@@ -274,6 +274,13 @@ impl Dispatcher {
         self.agents[robot].released()
     }
 
+    /// Whether what is released to a robot ends at its goal.
+    pub fn is_released_to_its_goal(&self, robot: usize) -> bool {
+        let agent = &self.agents[robot];
+        agent.way == Way::ToItsGoal
+            && agent.track.as_ref().is_some_and(|track| track.released == track.pieces.len())
+    }
+
     /// The metres and the seconds of driving that are left of a robot's way.
     pub fn remaining(&self, robot: usize) -> (f64, f64) {
         let agent = &self.agents[robot];

@@ -378,3 +378,22 @@ fn a_controller_is_sent_its_path_until_it_takes_it_and_again_if_it_gives_up() {
         assert_eq!(site.released.len(), more);
     }
 }
+
+#[test]
+fn a_round_robot_drives_to_a_goal_beside_it_first_and_turns_there() {
+    let mut site = Site::new(
+        walled(8.0, 5.0, &[]),
+        &[Point::new(1.0, 1.0)],
+        "follow_path: true, observation_sources: []",
+    );
+    site.go(0, Point::new(1.0, 1.4));
+    let mut yaws = Vec::new();
+    for _ in 0..2 {
+        site.run(0.9);
+        yaws.push(site.released.last().unwrap().1.last().unwrap().yaw);
+        assert_ne!(site.service.trip(0).unwrap().progress, Progress::Arrived);
+        site.send(Event::Controller { robot: 0, report: ControllerReport::Finished });
+    }
+    assert!((yaws[0] - 1.571).abs() < 0.05 && yaws[1] == 0.0, "{yaws:?}");
+    assert_eq!(site.service.trip(0).unwrap().progress, Progress::Arrived);
+}
