@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 use wideberth_core::Algorithm;
-use wideberth_map::{Error, figure, read_graph};
+use wideberth_map::{Error, figure, read_graph_with};
 use wideberth_settings::Profile;
 
 use crate::flags::{Flags, RankingFlags};
-use crate::options::choice;
+use crate::loading::note;
+use crate::options::{GraphFlags, choice};
 use crate::report;
 
 /// Search a graph of waypoints and lanes, or of adjacent polygons
@@ -17,7 +18,7 @@ use crate::report;
     after_help = "Example:\n  wideberth graph lanes.yaml --from dock --to packing --algorithm dijkstra"
 )]
 pub(crate) struct Arguments {
-    /// A graph in YAML
+    /// A graph of ours in YAML, Nav2's GeoJSON, a building or a nav graph of Open-RMF, or LIF
     graph: PathBuf,
     /// The place to start from
     #[arg(long, value_name = "NAME")]
@@ -32,6 +33,8 @@ pub(crate) struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    part: GraphFlags,
+    #[command(flatten)]
     ranking: Flags<RankingFlags>,
 }
 
@@ -39,7 +42,7 @@ pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<bool> {
     let mut profile = Profile::default();
     profile.apply(&arguments.ranking.given)?;
     let options = profile.plan.search;
-    let graph = read_graph(&arguments.graph)?;
+    let graph = read_graph_with(&arguments.graph, &arguments.part.choice(), note)?;
     let number =
         |name: &str| graph.number(name).map_err(|cause| Error::new(&arguments.graph, cause));
     let way = graph.roadmap.search(

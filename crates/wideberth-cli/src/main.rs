@@ -10,7 +10,9 @@ mod edit;
 mod flags;
 mod graph;
 mod inspect;
+mod lanes;
 mod loading;
+mod masks;
 mod matrix;
 mod options;
 mod plan;
@@ -57,6 +59,8 @@ enum Command {
     Cover(cover::Arguments),
     Traffic(traffic::Arguments),
     Shift(shift::Arguments),
+    Lanes(lanes::Arguments),
+    Masks(masks::Arguments),
     Test(scenario::Arguments),
     Inspect(inspect::Arguments),
     Check(check::Arguments),
@@ -85,6 +89,8 @@ impl Command {
             | Self::Compare(compare::Arguments { picture, .. }) => Vec::from_iter(picture.clone()),
             Self::Check(arguments) => arguments.outputs(),
             Self::Cover(arguments) => arguments.outputs(),
+            Self::Lanes(arguments) => arguments.outputs(),
+            Self::Masks(arguments) => wideberth_site::mask_files(&arguments.output),
             Self::Shift(arguments) => arguments.outputs(),
             Self::Trace(arguments) => arguments.outputs(),
             #[cfg(feature = "replay")]
@@ -114,6 +120,8 @@ fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
         Command::Cover(arguments) => cover::run(&arguments, out)?,
         Command::Traffic(arguments) => traffic::run(&arguments, out)?,
         Command::Shift(arguments) => shift::run(&arguments, out)?,
+        Command::Lanes(arguments) => lanes::run(&arguments, out)?,
+        Command::Masks(arguments) => masks::run(&arguments, out)?,
         Command::Test(arguments) => scenario::run(&arguments, out)?,
         Command::Inspect(arguments) => inspect::run(&arguments, out)?,
         Command::Check(arguments) => check::run(&arguments, out)?,

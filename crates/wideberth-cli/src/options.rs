@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wideberth_core::Error;
-use wideberth_map::Picture;
+use wideberth_map::{LaneChoice, Picture};
 use wideberth_site::{CoverOptions, Setup};
 
 use crate::flags::{CostFlags, Flags};
@@ -113,6 +113,25 @@ fn numbers<const COUNT: usize>(text: &str) -> Result<[f64; COUNT], String> {
     numbers
         .and_then(|all| all.try_into().ok())
         .ok_or(format!("expected {COUNT} numbers, with commas between them"))
+}
+
+/// Which graph of a file is meant.
+#[derive(clap::Args)]
+pub(crate) struct GraphFlags {
+    /// The level of Open-RMF or the layout of LIF, if there are several
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
+    /// The graph_idx of Open-RMF or the vehicle type of LIF [default: the first]
+    #[arg(long, value_name = "NAME")]
+    fleet: Option<String>,
+}
+
+impl GraphFlags {
+    pub(crate) fn choice(&self) -> LaneChoice {
+        let mut choice = LaneChoice::default();
+        (choice.level, choice.fleet) = (self.level.clone(), self.fleet.clone());
+        choice
+    }
 }
 
 /// How many threads plan.

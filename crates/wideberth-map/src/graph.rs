@@ -1,4 +1,5 @@
-//! Graph files: waypoints and lanes, or polygons that are joined where they share an edge.
+//! Graph files: waypoints and lanes, or polygons that are joined where they share an edge. The
+//! lanes of other programs are read as graphs too.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,9 +7,11 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 use wideberth_core::{Point2, Roadmap};
+use wideberth_tasks::{LaneGraph, LaneNode};
 
 use crate::error::quote;
-use crate::{Error, read_yaml};
+use crate::lanes::{LaneChoice, parse_lanes};
+use crate::{Error, parse_yaml, read_yaml_text};
 
 const VERSION: u32 = 1;
 /// Every edge is compared with every other.
@@ -46,6 +49,8 @@ pub struct GraphFile {
     pub roadmap: Roadmap,
     /// The name of each place, by its number.
     pub names: Vec<String>,
+    /// The same graph, with all that the file says of its lanes.
+    pub lanes: LaneGraph,
     numbers: BTreeMap<String, usize>,
 }
 
@@ -60,6 +65,7 @@ impl GraphFile {
     fn add(&mut self, name: &str, at: Point2<f64>) -> Result<usize, String> {
         let number = self.roadmap.add_place(at).map_err(|error| error.to_string())?;
         self.names.push(name.into());
+        self.lanes.nodes.push(LaneNode { id: name.into(), at, ..LaneNode::default() });
         match self.numbers.insert(name.into(), number) {
             Some(_) => Err(format!("{} is both a waypoint and a polygon", quote(name))),
             None => Ok(number),
@@ -68,16 +74,52 @@ impl GraphFile {
 
     fn join(&mut self, [a, b]: [usize; 2], cost: Option<f64>, one_way: bool) -> Result<(), String> {
         let ways = [(a, b), (b, a)].into_iter().take(if one_way { 1 } else { 2 });
-        { ways }
-            .try_for_each(|(from, to)| self.roadmap.add_lane(from, to, cost))
-            .map_err(|error| error.to_string())
+        for (from, to) in ways {
+            self.roadmap.add_lane(from, to, cost).map_err(|error| error.to_string())?;
+            let lane = wideberth_tasks::Lane::new(self.lanes.lanes.len() + 1, [from, to]);
+            self.lanes.lanes.push(wideberth_tasks::Lane { cost, ..lane });
+        }
+        Ok(())
+    }
+
+    /// A node goes by its name, and by its id unless that is another's name.
+    fn of(lanes: LaneGraph) -> Result<Self, wideberth_core::Error> {
+        let mut graph = Self::default();
+        for node in &lanes.nodes {
+            graph.numbers.insert(node.id.clone(), graph.roadmap.add_place(node.at)?);
+            graph.names.push(node.name.clone().unwrap_or(node.id.clone()));
+        }
+        graph.numbers.extend(
+            lanes
+                .nodes
+                .iter()
+                .zip(0..)
+                .filter_map(|(node, number)| Some((node.name.clone()?, number))),
+        );
+        for lane in &lanes.lanes {
+            let cost = lane.cost.or((!lane.bends.is_empty()).then(|| lanes.length(lane)));
+            graph.roadmap.add_lane(lane.ends[0], lane.ends[1], cost)?;
+        }
+        Ok(Self { lanes, ..graph })
     }
 }
 
-/// Reads a graph from a YAML file.
+/// Reads a graph file: one of ours in YAML, or one of Nav2, Open-RMF or LIF.
 pub fn read_graph(path: impl AsRef<Path>) -> Result<GraphFile, Error> {
-    let path = path.as_ref();
-    let (file, mut graph): (File, _) = (read_yaml(path)?, GraphFile::default());
+    read_graph_with(path.as_ref(), &LaneChoice::default(), drop)
+}
+
+/// The same for one part of a file that has several. `tell` hears what is left out.
+pub fn read_graph_with(
+    path: &Path,
+    choice: &LaneChoice,
+    tell: impl FnMut(String),
+) -> Result<GraphFile, Error> {
+    let text = read_yaml_text(path)?;
+    if let Some(lanes) = parse_lanes(path, &text, choice, tell)? {
+        return GraphFile::of(lanes).map_err(|cause| Error::new(path, cause));
+    }
+    let (file, mut graph): (File, _) = (parse_yaml(path, &text, false)?, GraphFile::default());
     let at = |place: serde_saphyr::Location| {
         move |cause: String| Error::at(path, place.line() as usize, cause)
     };

@@ -38,6 +38,8 @@ pub struct MapFile {
     /// Whether the file itself says what a wall is, so that all lower values are costs. ASCII art
     /// and `mode: scale` do.
     pub holds_costs: bool,
+    /// The file of its image, if it has one.
+    pub image: Option<std::path::PathBuf>,
     /// The values as given, where those are not `grid`'s.
     given: Option<OccupancyGrid>,
     /// For each cell, whether its image has the grey of unknown space though it is free. It is empty
@@ -55,6 +57,7 @@ impl MapFile {
             start: None,
             goal: None,
             holds_costs: true,
+            image: None,
             given: None,
             unexplored: Vec::new(),
         }
@@ -108,14 +111,14 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, Error> {
             Err(Error::new(path, "is an image; give the map's YAML file, which names it"))
         }
         _ => {
-            let map_server::Loaded { grid, is_scaled, warnings, unexplored } =
+            let map_server::Loaded { grid, is_scaled, warnings, unexplored, image } =
                 map_server::read(path)?;
             let map = if is_scaled {
                 MapFile::new(grid, MapKind::MapServer)
             } else {
                 MapFile::of_occupancies(grid)
             };
-            Ok(MapFile { warnings, unexplored, ..map })
+            Ok(MapFile { warnings, unexplored, image: Some(image), ..map })
         }
     }
 }

@@ -150,6 +150,7 @@ impl Header {
 }
 
 pub(crate) struct Loaded {
+    pub(crate) image: PathBuf,
     pub(crate) grid: OccupancyGrid,
     /// Whether its mode is `scale`.
     pub(crate) is_scaled: bool,
@@ -212,7 +213,13 @@ pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     let warnings =
         warnings.into_iter().map(|warning| format!("{}: {warning}", path.display())).collect();
     let grid = OccupancyGrid::new(geometry, values).map_err(|error| in_image(error.to_string()))?;
-    Ok(Loaded { grid, is_scaled: reading.mode == Mode::Scale, warnings, unexplored })
+    Ok(Loaded {
+        grid,
+        is_scaled: reading.mode == Mode::Scale,
+        warnings,
+        unexplored,
+        image: image_path,
+    })
 }
 
 /// Writes a map_server YAML, and beside it a PGM of the same name that keeps every cell's value.

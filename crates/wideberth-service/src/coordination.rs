@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wideberth_core::{
-    Cause, DispatchOptions, Dispatcher, Failure, Notice, Plan, PlannerPool, Pose, Routes,
+    Cause, Costmap, DispatchOptions, Dispatcher, Failure, Notice, Plan, PlannerPool, Pose, Routes,
 };
 use wideberth_settings::{Level, Settings};
 
@@ -12,7 +12,7 @@ use crate::answer::{Answer, Refusal};
 use crate::costmaps::Costmaps;
 use crate::edit::Snapshot;
 use crate::effect::Effect;
-use crate::handover::Handover;
+use crate::handover::{Handover, retreat};
 use crate::now::Now;
 use crate::outbox::Outbox;
 use crate::readiness::Readiness;
@@ -35,6 +35,8 @@ struct GoalReport {
     /// From when that failure is final, unless it is traffic, which passes.
     fails_at: Option<Duration>,
     has_arrived: bool,
+    /// Its goal, while it first retreats from where it was stuck.
+    after_retreat: Option<Pose>,
 }
 
 #[derive(Default)]
@@ -43,6 +45,8 @@ struct Member {
     /// How many goals it has been given or has had withdrawn.
     trips: u64,
     handover: Handover,
+    /// Its goal was withdrawn while its controller was at work, which it may be after the dispatcher is done with it.
+    must_stop: bool,
 }
 
 pub(crate) struct Coordination {
@@ -111,6 +115,7 @@ impl Coordination {
     pub(crate) fn cancel(&mut self, robot: usize) {
         self.robots[robot].report = GoalReport::default();
         self.robots[robot].trips += 1;
+        self.robots[robot].must_stop = self.robots[robot].handover.is_at_work;
         self.dispatcher.cancel(robot);
     }
 
@@ -122,11 +127,14 @@ impl Coordination {
     }
 
     pub(crate) fn trip(&self, robot: usize) -> Trip {
-        let Member { report, trips, handover } = &self.robots[robot];
+        let Member { report, trips, handover, .. } = &self.robots[robot];
         let has_failed = report.fails_at.is_some_and(|time| self.clock >= time);
         let (metres, seconds) = self.dispatcher.remaining(robot);
         let progress = match &report.failure {
             _ if report.has_arrived && !handover.is_at_work => Progress::Arrived,
+            _ if report.has_arrived && has_failed => {
+                Progress::Failed("its controller did not finish at the goal".into())
+            }
             Some(why) if has_failed => Progress::Failed(why.clone()),
             _ => Progress::UnderWay { metres, seconds },
         };
@@ -205,7 +213,7 @@ impl Coordination {
                 outbox.work(Work::Traffic(round, Arc::clone(&self.planners)));
             }
         }
-        self.tell(scene, outbox);
+        self.tell(scene, snapshot, outbox);
     }
 
     /// They stay, and are planned once the inputs are there.
@@ -225,7 +233,14 @@ impl Coordination {
     fn place_goal(&mut self, robot: usize, scene: Scene<'_>, outbox: &mut Outbox) {
         let Some((goal, came)) = &self.robots[robot].report.goal else { return };
         match scene.place(goal) {
-            Ok(goal) => self.dispatcher.set_goal(robot, goal),
+            Ok(goal) => {
+                // One that it has a way to already is not planned again.
+                self.robots[robot]
+                    .report
+                    .unanswered_since
+                    .take_if(|_| self.dispatcher.goal(robot) == Some(goal));
+                self.dispatcher.set_goal(robot, goal);
+            }
             Err(Refusal::Transform(_))
                 if self.clock < *came + scene.settings.node.transform_tolerance =>
             {
@@ -250,21 +265,61 @@ impl Coordination {
         self.answer(robot, Some(goal), Err(Refusal::Transform(reason)), scene, outbox);
     }
 
-    fn tell(&mut self, scene: Scene<'_>, outbox: &mut Outbox) {
+    fn back_off(&mut self, robot: usize, costmap: Option<&Costmap>) {
+        let place = costmap
+            .zip(self.dispatcher.pose(robot))
+            .and_then(|(costmap, pose)| retreat(costmap, pose));
+        if !self.resume(robot)
+            && let Some((place, goal)) = place.zip(self.dispatcher.goal(robot))
+        {
+            self.robots[robot].report.after_retreat = Some(goal);
+            self.dispatcher.set_goal(robot, place);
+        }
+    }
+
+    /// Ends a robot's retreat. Says whether it was on one.
+    fn resume(&mut self, robot: usize) -> bool {
+        self.robots[robot]
+            .report
+            .after_retreat
+            .take()
+            .map(|goal| self.dispatcher.set_goal(robot, goal))
+            .is_some()
+    }
+
+    fn tell(&mut self, scene: Scene<'_>, snapshot: Option<&Snapshot>, outbox: &mut Outbox) {
         let frame = || scene.frame.to_owned();
         let mut notices = self.dispatcher.take_notices();
         for (robot, member) in self.robots.iter_mut().enumerate() {
             let is_told =
                 |notice: &Notice| matches!(notice, Notice::Released(told, _) if *told == robot);
-            if member.handover.is_due(self.clock) && !notices.iter().any(is_told) {
-                notices.push(Notice::Released(robot, self.dispatcher.released(robot).to_vec()));
+            let must_stop = std::mem::take(&mut member.must_stop);
+            if (member.handover.is_due(self.clock) || must_stop) && !notices.iter().any(is_told) {
+                let goes_on = !must_stop && member.handover.is_at_work;
+                notices.push(Notice::Released(
+                    robot,
+                    if goes_on { self.dispatcher.released(robot).to_vec() } else { Vec::new() },
+                ));
             }
         }
         for notice in notices {
             match notice {
+                Notice::Stalled(robot) if scene.settings.robots[robot].has_nav2 => {
+                    let options = &scene.settings.robots[robot].profile.costmap;
+                    self.back_off(robot, snapshot.and_then(|all| all.costmap(options)));
+                }
+                Notice::Routed(robot, _, result)
+                    if self.robots[robot].report.after_retreat.is_some() =>
+                {
+                    if result.is_err() {
+                        self.resume(robot);
+                    }
+                }
+                Notice::Arrived(robot) if self.resume(robot) => {}
                 Notice::Arrived(robot) => {
                     let report = &mut self.robots[robot].report;
                     report.has_arrived = report.unanswered_since.is_none();
+                    report.fails_at = report.has_arrived.then_some(self.clock + 2 * GIVE_UP);
                 }
                 Notice::Released(robot, mut poses) => {
                     let own = &scene.settings.robots[robot];

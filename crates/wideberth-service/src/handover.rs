@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wideberth_core::{Path, Pose};
+use wideberth_core::{Costmap, Path, Point2, Pose};
 
 use crate::trip::ControllerReport;
 
@@ -55,12 +55,40 @@ impl Handover {
             ControllerReport::Finished => self.must_turn.then_some(now),
             ControllerReport::Failed => Some(now + RESEND / 2),
         };
-        self.is_at_work &= report == ControllerReport::Accepted
-            || report == ControllerReport::Finished && self.must_turn;
+        self.is_at_work &= report != ControllerReport::Finished || self.must_turn;
     }
 
     /// Whether it is time to send what is left of the released part. After the end of a path, that is its last pose.
     pub(crate) fn is_due(&mut self, now: Duration) -> bool {
         self.resend_at.take_if(|time| now >= *time).is_some()
     }
+}
+
+/// Where a robot whose controller is stuck should go first: the roomiest place half a metre away.
+/// Near its path's end MPPI cuts corners, and can wedge the robot beside one.
+pub(crate) fn retreat(costmap: &Costmap, stuck: Pose) -> Option<Pose> {
+    const METRES: f64 = 0.5;
+    const DIRECTIONS: u32 = 16;
+    let room = |line: &[Point2<f64>]| {
+        costmap.clearance(line.iter().copied()).map_or(f64::INFINITY, |nearest| nearest.distance)
+    };
+    let steers = costmap.robot().steers();
+    let turns = (0..DIRECTIONS)
+        .map(|index| std::f64::consts::TAU * f64::from(index) / f64::from(DIRECTIONS));
+    let place = |turn: f64| {
+        let (sine, cosine) = (stuck.yaw + turn).sin_cos();
+        Pose::new(
+            stuck.position.x + METRES * cosine,
+            stuck.position.y + METRES * sine,
+            if steers { stuck.yaw } else { sine.atan2(cosine) },
+        )
+    };
+    // A robot that steers can only go straight, and it was stuck going forwards.
+    let places =
+        turns.filter(|turn| !steers || costmap.robot().reverse && turn.cos() < -0.99).map(place);
+    let open = places.filter(|to| {
+        room(&[stuck.position, to.position])
+            >= room(&[stuck.position]).min(costmap.robot().disc_radius()) - 1e-9
+    });
+    open.max_by(|a, b| room(&[a.position]).total_cmp(&room(&[b.position])))
 }

@@ -8,6 +8,8 @@ mod checked;
 mod coverage;
 mod error;
 mod inspect;
+mod lanes;
+mod masks;
 #[cfg(feature = "pictures")]
 mod mission;
 mod opening;
@@ -26,6 +28,8 @@ pub use checked::Checked;
 pub use coverage::{CoverOptions, Covered};
 pub use error::Error;
 pub use inspect::{Findings, Floor, Inspection, PlaceFault, ZoneFault, place_faults, zone_faults};
+pub use lanes::Lanes;
+pub use masks::{mask_files, write_masks};
 #[cfg(feature = "pictures")]
 pub use mission::Mission;
 pub use place::{Place, Spot, face_at_waypoints, request};

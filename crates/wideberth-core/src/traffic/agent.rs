@@ -5,6 +5,9 @@ use super::track::Track;
 use crate::check::passage;
 use crate::{Costmap, Failure, GoalHeading, KeepSide, Plan, PlanOptions, Planner, Pose, Request};
 
+/// A place to stand aside is one of many, so it is not worth a long search.
+const MOST_POSES: usize = 20_000;
+
 /// A robot among others. Towards them, a footprint counts as its convex hull.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -110,13 +113,23 @@ impl PlannedAgent {
 
     /// The same robot with another goal, at which it may face any way.
     pub(super) fn bound_for(&self, goal: Pose) -> Self {
-        /// A place to stand aside is one of many, so it is not worth a long search.
-        const MOST_POSES: usize = 20_000;
         let mut agent = self.agent.clone();
         let options = &mut agent.request.options;
         (options.goal_heading, options.tolerance, options.explain) = (GoalHeading::Any, 0.0, false);
         (options.most_poses, agent.request.goal) = (Some(MOST_POSES), goal);
         Self::new(agent, self.committed.clone(), Stage::Waiting)
+    }
+
+    /// Whether it could get to its goal from a pose. One that may not back up can drive into a place that it cannot leave.
+    pub(super) fn can_go_on_from(&self, start: Pose, planner: &mut Planner) -> bool {
+        let Agent { costmap, request, .. } = &self.agent;
+        let options =
+            PlanOptions { explain: false, most_poses: Some(MOST_POSES), ..request.options };
+        !costmap.robot().steers()
+            || costmap.robot().reverse
+            || planner
+                .plan(costmap, &Request::new(start, request.goal).with_options(options))
+                .is_ok()
     }
 
     /// Fixes its whole `track`, so that its next way begins where that ends.

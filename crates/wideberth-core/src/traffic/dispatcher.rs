@@ -49,6 +49,8 @@ pub enum Notice {
     Routed(usize, Pose, Box<Result<Plan, Failure>>),
     /// It was stopped, for this reason.
     Halted(usize, &'static str),
+    /// It was stopped because it has not moved, though it had a way ahead. This follows `Halted`.
+    Stalled(usize),
     /// It has got to its goal.
     Arrived(usize),
 }
@@ -58,6 +60,7 @@ impl Notice {
         let (Self::Released(robot, _)
         | Self::Routed(robot, ..)
         | Self::Halted(robot, _)
+        | Self::Stalled(robot)
         | Self::Arrived(robot)) = self;
         robot
     }
@@ -128,8 +131,9 @@ impl Dispatcher {
     pub fn set_goal(&mut self, robot: usize, goal: Pose) {
         let agent = &mut self.agents[robot];
         if agent.goal.replace(goal) != Some(goal) {
-            (agent.way, agent.is_queueing, self.is_due) = (Way::Nowhere, false, true);
+            (agent.way, agent.is_queueing) = (Way::Nowhere, false);
         }
+        self.is_due |= agent.way != Way::ToItsGoal;
     }
 
     /// The goal that a robot has not yet reached.
@@ -168,6 +172,7 @@ impl Dispatcher {
             self.halt(robot, "it has left its path");
         } else if now > agent.idle_since + PATIENCE {
             self.halt(robot, "it does not move");
+            self.notices.push(Notice::Stalled(robot));
         } else if agent.way == Way::ToItsGoal && agent.ahead().is_none() {
             (agent.goal, agent.way, self.may_help) = (None, Way::Nowhere, true);
             self.is_due |= agent.makes_way && self.agents.iter().any(LiveAgent::lacks_a_way);

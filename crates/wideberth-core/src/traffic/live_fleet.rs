@@ -65,6 +65,10 @@ pub(super) fn releasable(
     let (held, mut obstacle) =
         (waits.last().map_or(track.pieces.len(), |wait| wait.piece), Obstacle::Nothing);
     let is_open = |&piece: &usize| {
+        // A controller that is shown a way there and back cuts it short, or stalls.
+        if piece > *done && track.turns_back(piece) {
+            return false;
+        }
         let own = Reservation::of_piece(robot, track, piece);
         let is_on_it = |(other, body): &&(usize, Track)| {
             *other != robot && own.meets(&Reservation::of_joint(*other, body.end()))

@@ -22,7 +22,7 @@ pub(super) enum Remedy {
     Reorder,
     /// Those step aside.
     Untie,
-    /// It goes to wait out of the way of others that have none.
+    /// It goes to wait out of the way of others that have none, or idle ones do that for it.
     Withdraw,
 }
 
@@ -63,9 +63,28 @@ fn apply(remedy: Remedy, solver: &mut Solver<'_>, robot: usize) -> bool {
             solver.route(robot, Manner::default()) || solver.reorder_for(robot)
         }
         (Stage::Waiting, Remedy::Untie) => untie(solver, robot),
-        (Stage::Waiting, Remedy::Withdraw) => is_in_the_way(solver, robot) && queue(solver, robot),
+        (Stage::Waiting, Remedy::Withdraw) => {
+            clear_the_way(solver, robot) || is_in_the_way(solver, robot) && queue(solver, robot)
+        }
         _ => false,
     }
+}
+
+/// Sends off the idle robots on a robot's own way that may be moved. Says whether any went.
+fn clear_the_way(solver: &mut Solver<'_>, robot: usize) -> bool {
+    let Some(own) = solver.alone(robot).map(|way| way.track.clone()) else { return false };
+    let sent = solver.resting_on(robot, &own, false).into_iter().filter(|&other| {
+        let may_go = solver
+            .planned_agents
+            .get(other)
+            .is_some_and(|it| it.makes_way && matches!(it.stage, Stage::Idle));
+        let stands = may_go && solver.track(other).pieces.is_empty();
+        stands && queue(solver, other) && {
+            solver.planned_agents[other].stage = Stage::Idle;
+            true
+        }
+    });
+    sent.count() > 0
 }
 
 /// Whether a robot rests on the own way of another that waits.

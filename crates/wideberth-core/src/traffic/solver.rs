@@ -63,7 +63,10 @@ impl<'a> Solver<'a> {
     pub(super) fn way_to(&mut self, robot: usize, place: Pose) -> Option<TimedPlan> {
         self.update_committed(robot);
         let mut bound = self.planned_agents[robot].bound_for(place);
-        self.router.route(&self.reservations, robot, &mut bound, Manner::default())
+        let way = self.router.route(&self.reservations, robot, &mut bound, Manner::default())?;
+        self.planned_agents[robot]
+            .can_go_on_from(way.track.last_pose(), &mut self.router.planner)
+            .then_some(way)
     }
 
     /// Its way if there were no others.

@@ -10,7 +10,7 @@ use crate::{Costmap, Pose};
 pub(super) const PIECE: f64 = 0.2;
 /// It also ends where the path turns by more than this cosine, so that a robot can wait there.
 const SHARP: f64 = 0.85;
-/// A robot that stands tightly among others keeps its [`MarginShortfall`] for this far.
+/// A robot that stands tightly among others keeps its [`MarginShortfall`] for this far, and a shape for its own size more.
 pub(super) const LEAD: f64 = 1.0;
 /// What pieces keep between them beyond the radii, so that rounding cannot matter.
 const SPARE: f64 = 1e-4;
@@ -89,6 +89,14 @@ impl Track {
 
     pub(super) fn line(&self, piece: usize) -> (Corner, Corner) {
         (self.joints[piece].at, self.joints[piece + 1].at)
+    }
+
+    /// Whether a piece leads back the way that the one before came.
+    pub(super) fn turns_back(&self, piece: usize) -> bool {
+        const BACK: f64 = -0.5;
+        let way = |piece: usize| self.line(piece).1 - self.line(piece).0;
+        piece > 0
+            && way(piece).dot(&way(piece - 1)) < BACK * way(piece).norm() * way(piece - 1).norm()
     }
 
     /// When the robot gets to a joint.
@@ -182,7 +190,9 @@ impl Track {
                 continue;
             }
             let from = track.end();
-            let shortfall = start.shortfall.filter(|_| from.metres < start.metres + LEAD);
+            let shortfall = start
+                .shortfall
+                .filter(|_| from.metres < start.metres + LEAD + 2.0 * self.body.swing());
             let at = path[last].position.coords;
             let along = path[first..=last].iter().map(|pose| pose.position);
             let bulge = along.map(|on| (project(on.coords, from.at, at) - on.coords).norm());

@@ -39,7 +39,7 @@ impl Picture<'_> {
             .filter(|(_, cell)| *cell != Occupancy::Unknown)
             .map(|(cell, _)| cell);
         let marked = self.marks.iter().flat_map(|mark| match mark {
-            Mark::Path { points, .. } => &points[..],
+            Mark::Path { points, .. } | Mark::Lane { points, .. } => &points[..],
             Mark::Robot { at, .. } | Mark::Disc { at, .. } | Mark::Ring { at, .. } => {
                 std::slice::from_ref(at)
             }

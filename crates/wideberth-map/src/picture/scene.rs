@@ -9,6 +9,8 @@ use crate::style::{Colour, FLEET_COLOURS};
 pub(super) enum Mark {
     /// A path, with the robot's swept width if `swept`.
     Path { points: Vec<Point2<f64>>, colour: Colour, swept: bool },
+    /// A line with an arrow on it.
+    Lane { points: Vec<Point2<f64>>, colour: Colour },
     /// The area that a shape sweeps, with its outline every so often.
     Sweep { poses: Vec<Pose>, colour: Colour },
     /// The robot at a pose, with a label.
@@ -153,6 +155,13 @@ impl<'a> Picture<'a> {
         label: impl Into<String>,
     ) -> Self {
         self.marks.push(Mark::Disc { at, radius, colour, label: label.into() });
+        self
+    }
+
+    /// Adds a line with an arrow that shows its direction.
+    #[must_use]
+    pub fn lane(mut self, points: Vec<Point2<f64>>, colour: Colour) -> Self {
+        self.marks.push(Mark::Lane { points, colour });
         self
     }
 

@@ -216,6 +216,22 @@ impl<'a> Panel<'a> {
                 }
                 out.append(line.set("stroke-width", 2));
             }
+            Mark::Lane { points, colour } => {
+                out.append(self.polyline(points, *colour).set("stroke-width", 1.5));
+                // It lies past the middle, so that a lane's and that of its way back are apart.
+                if let Some(&[from, to]) =
+                    points.get((points.len() / 2).max(1) - 1..=points.len() / 2)
+                    && (points.len() > 2 || (to - from).norm() * per_metre > 14.0)
+                {
+                    let (tip, way) =
+                        (from.lerp(&to, 0.7), (to - from).normalize() * 6.0 / per_metre);
+                    let side = Point2::new(-way.y, way.x).coords / 2.0;
+                    out.append(
+                        self.polyline(&[tip - way + side, tip, tip - way - side], *colour)
+                            .set("stroke-width", 1.5),
+                    );
+                }
+            }
             Mark::Sweep { poses, colour } => {
                 outline.into_iter().for_each(|outline| self.sweep(outline, poses, *colour, out))
             }

@@ -397,3 +397,37 @@ fn a_round_robot_drives_to_a_goal_beside_it_first_and_turns_there() {
     assert!((yaws[0] - 1.571).abs() < 0.05 && yaws[1] == 0.0, "{yaws:?}");
     assert_eq!(site.service.trip(0).unwrap().progress, Progress::Arrived);
 }
+
+#[test]
+fn a_goal_that_is_given_twice_is_reached_and_a_withdrawal_stops_the_last_turn() {
+    let mut site = Site::new(
+        walled(8.0, 5.0, &[]),
+        &[Point::new(1.0, 1.0)],
+        "follow_path: true, observation_sources: []",
+    );
+    for seconds in [1.0, 4.0] {
+        site.go(0, Point::new(4.0, 1.0));
+        site.run(seconds);
+    }
+    site.send(Event::Controller { robot: 0, report: ControllerReport::Finished });
+    assert_eq!(site.service.trip(0).unwrap().progress, Progress::Arrived);
+    site.go(0, Point::new(6.0, 1.0));
+    site.run(4.0);
+    site.send(Event::CancelGoal { robot: 0 });
+    site.run(3.0);
+    assert!(site.released.last().unwrap().1.is_empty());
+}
+
+#[test]
+fn a_stuck_robot_retreats_from_the_wall_and_then_goes_on() {
+    let mut site = Site::new(
+        walled(8.0, 5.0, &[]),
+        &[Point::new(1.0, 0.25)],
+        "follow_path: true, observation_sources: []",
+    );
+    site.robots[0].frozen = 12.0;
+    site.go(0, Point::new(6.0, 0.25));
+    site.all_arrive_within(25.0);
+    let ends = site.released.iter().filter_map(|(_, poses)| poses.last());
+    assert!(ends.into_iter().any(|end| (end.position - Point::new(1.0, 0.75)).norm() < 1e-6));
+}

@@ -115,7 +115,7 @@ fn row(shift: &Shift) -> String {
         shift.jobs.len(),
         clock(shift.makespan),
         shift.jobs_per_hour(),
-        100.0 * shift.jobs_per_hour() / shift.free_flow.max(f64::MIN_POSITIVE),
+        100.0 * shift.efficiency(),
         Activity::ALL.map(part).concat(),
     )
 }

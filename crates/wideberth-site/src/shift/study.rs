@@ -91,7 +91,7 @@ impl Study {
         let round = |figure: f64| (figure * 1e3).round() / 1e3;
         let job = |(row, outcome): (&JobRow, &JobOutcome)| match outcome {
             JobOutcome::Done(it) => {
-                json!({"id": row.id, "status": "ok", "robot": robot_name(it.robot), "picked": it.picked, "delivered": it.delivered})
+                json!({"id": row.id, "status": "ok", "robot": robot_name(it.robot), "picked": round(it.picked), "delivered": round(it.delivered)})
             }
             JobOutcome::Failed(status, reason) => {
                 json!({"id": row.id, "status": status, "robot": null, "picked": null, "delivered": null, "message": reason})
@@ -135,7 +135,7 @@ impl Study {
             counted(shift.jobs.len(), "job"),
             clock(shift.makespan),
             shift.jobs_per_hour(),
-            100.0 * shift.jobs_per_hour() / shift.free_flow.max(f64::MIN_POSITIVE),
+            100.0 * shift.efficiency(),
             100.0 * share(shift, Activity::Waiting),
         )
     }

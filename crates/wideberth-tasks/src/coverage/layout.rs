@@ -53,8 +53,12 @@ impl<'a> Layout<'a> {
     ) -> Result<Vec<Piece>, Error> {
         let spacing = floor.cells(request.tool.width - request.overlap);
         let turn = spacing + PI * floor.cells(turn_cost(floor, request));
-        let pattern =
-            Pattern { spacing, radius: brush.radius, turn, miss: 1.0 / (WORTH * spacing) };
+        let pattern = Pattern {
+            spacing,
+            radius: brush.radius,
+            turn,
+            miss: 1.0 / (super::tune("WORTH", WORTH) * spacing),
+        };
         let mut layout =
             Self { floor, brush, request, pattern, left, walls: Vec::new(), pieces: Vec::new() };
         layout.lay_borders()?;
@@ -87,7 +91,7 @@ impl<'a> Layout<'a> {
         let room = floor.room.map(|cell, room| {
             if floor.standing[cell] || f64::from(room) < first { room } else { 0.0 }
         });
-        let straightness = (2.0 * STRAIGHTNESS * self.brush.radius).max(spare);
+        let straightness = (2.0 * super::tune("STR", STRAIGHTNESS) * self.brush.radius).max(spare);
         for pass in 0..self.border_passes().max(1) {
             let level = first + pass as f64 * (self.pattern.spacing - straightness);
             for contour in contours(&room, level) {
@@ -247,8 +251,11 @@ impl<'a> Layout<'a> {
         let (steps, stays_whole) =
             (poses.len() - 1, is_a_stripe || self.floor.costmap.robot().steers());
         let widths = steps as f64 / (2.0 * self.brush.radius);
-        let arcs =
-            if stays_whole || widths < 2.0 { 1 } else { ((widths / ARC) as usize).clamp(3, 60) };
+        let arcs = if stays_whole || widths < 2.0 {
+            1
+        } else {
+            ((widths / super::tune("ARC", ARC)) as usize).clamp(3, 60)
+        };
         for arc in (0..arcs).map(|arc| &poses[arc * steps / arcs..=(arc + 1) * steps / arcs]) {
             let backwards =
                 (self.brush.offset.norm() < 0.5).then(|| self.floor.reversed(arc)).flatten();

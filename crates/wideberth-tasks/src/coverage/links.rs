@@ -14,11 +14,16 @@ use wideberth_core::{
 use super::border::{bearing, subdivided};
 use super::floor::Floor;
 use super::pieces::Piece;
+use super::thrift::Thrift;
 use crate::ordering::{BARRED, anneal, greedy};
 
 /// The heat of each round, and its tries for each piece.
 const ROUNDS: [(f64, usize); 7] =
     [(0.5, 4000), (0.3, 2000), (0.2, 1500), (0.15, 1000), (0.1, 500), (0.05, 300), (0.02, 200)];
+/// More pieces than this get no more tries.
+const MOST_THOROUGH: usize = 1000;
+/// The shares of the tool's width that a piece must add, on all the way that it costs, in one pass after another.
+const WORTHS: [f64; 6] = [0.0, 0.005, 0.01, 0.02, 0.04, 0.08];
 /// A way that is not known to be straight is taken to be so many times as long, and so many metres more.
 const DETOUR: [f64; 2] = [1.15, 2.0];
 /// The metres within which an estimate looks whether the way is straight.
@@ -32,6 +37,9 @@ pub(super) struct Link {
     /// Whether it stays in the area.
     pub(super) is_inside: bool,
 }
+
+/// By the visits that they lie between; `None` where there is no way.
+type Links = HashMap<[usize; 2], Option<Link>>;
 
 /// Its items are the start, the pieces, and the end.
 pub(super) struct Linker<'a> {
@@ -64,20 +72,20 @@ impl<'a> Linker<'a> {
     }
 
     /// `progress` hears the share that is done. Pieces to which there is no link are left out.
-    pub(super) fn chain(&self, progress: &dyn Fn(f64)) -> Chain<'a> {
+    pub(super) fn chain(&self, thrift: Thrift<'_>, progress: &dyn Fn(f64)) -> Chain<'a> {
         let visits = 2 * (self.pieces.len() + 2);
         let mut costs: Vec<f32> = (0..visits * visits)
             .into_par_iter()
             .map(|at| self.estimate(at / visits, at % visits) as f32)
             .collect();
         let mut order = greedy(visits / 2, &|from, to| f64::from(costs[from * visits + to]));
-        let mut links: HashMap<[usize; 2], Option<Link>> = HashMap::new();
+        let mut links = Links::new();
         for (round, (heat, tries)) in ROUNDS.into_iter().enumerate() {
             anneal(
                 &mut order,
                 &|from, to| f64::from(costs[from * visits + to]),
-                tries * visits / 2,
-                heat,
+                (super::tune("TRIES", 4.0) as usize) * tries * (visits / 2).min(MOST_THOROUGH),
+                heat * super::tune("HEAT", 1.0),
                 self.cancel,
             );
             let new = order[1..order.len() - 1]
@@ -86,7 +94,8 @@ impl<'a> Linker<'a> {
                 .filter(|step| !links.contains_key(step));
             let planned: Vec<_> = new.map(|step| (step, self.link(step))).collect();
             for ([from, to], link) in planned {
-                let cost = link.as_ref().map_or(BARRED, |link| self.cost(link, [from, to])) as f32;
+                let cost =
+                    link.as_ref().map_or(BARRED, |link| self.cost(&link.poses, [from, to])) as f32;
                 costs[from * visits + to] = cost;
                 // The way back is most likely the same.
                 let back = &mut costs[(to ^ 1) * visits + (from ^ 1)];
@@ -97,11 +106,62 @@ impl<'a> Linker<'a> {
             }
             progress((round + 1) as f64 / ROUNDS.len() as f64);
         }
-        self.follow(&order[1..order.len() - 1], links)
+        let mut order = order[1..order.len() - 1].to_vec();
+        self.prune(&mut order, &mut links, thrift);
+        self.follow(&order, links)
+    }
+
+    /// Leaves out the pieces that add little to what the other pieces and the links cover.
+    fn prune(&self, order: &mut Vec<usize>, links: &mut Links, mut thrift: Thrift<'_>) {
+        let width = 2.0 * thrift.largest_scrap().sqrt();
+        let mut on_piece: Vec<_> = order
+            .iter()
+            .map(|&visit| thrift.cells(self.poses(visit).unwrap_or_default()))
+            .collect();
+        let along = |link: &Option<Link>, thrift: &mut Thrift<'_>| {
+            link.as_ref()
+                .filter(|link| link.is_inside)
+                .map_or(Vec::new(), |link| thrift.cells(&link.poses))
+        };
+        let mut on_link: Vec<_> =
+            order.windows(2).map(|step| along(&links[step], &mut thrift)).collect();
+        on_piece.iter().chain(&on_link).for_each(|cells| thrift.add(cells));
+        for worth in WORTHS.into_iter().filter(|_| !self.cancel.is_cancelled()) {
+            for index in (1..order.len().saturating_sub(1)).rev() {
+                if thrift.only_here(&on_piece[index]) > 2.0 * thrift.largest_scrap() {
+                    continue;
+                }
+                let [before, own, after] = [index - 1, index, index + 1].map(|index| order[index]);
+                let link = links
+                    .entry([before, after])
+                    .or_insert_with(|| self.link([before, after]))
+                    .clone();
+                let cost = |step: [usize; 2]| {
+                    links[&step].as_ref().map_or(BARRED, |link| self.cost(&link.poses, step))
+                };
+                let work = self.cost(self.poses(own).unwrap_or_default(), [0; 2]);
+                let saved = self
+                    .floor
+                    .cells(cost([before, own]) + work + cost([own, after]) - cost([before, after]));
+                let cells = along(&link, &mut thrift);
+                if saved > 1.0
+                    && link.is_some()
+                    && thrift.exchange(
+                        [&on_link[index - 1], &on_piece[index], &on_link[index]],
+                        &cells,
+                        worth * width * saved,
+                    )
+                {
+                    order.remove(index);
+                    on_piece.remove(index);
+                    on_link.splice(index - 1..=index, [cells]);
+                }
+            }
+        }
     }
 
     /// A piece that cannot be entered from the last is left out, and so is one after which several cannot.
-    fn follow(&self, order: &[usize], mut links: HashMap<[usize; 2], Option<Link>>) -> Chain<'a> {
+    fn follow(&self, order: &[usize], mut links: Links) -> Chain<'a> {
         const PATIENCE: usize = 3;
         let mut kept: Vec<(usize, Link)> = Vec::new();
         let mut next = 0;
@@ -177,11 +237,11 @@ impl<'a> Linker<'a> {
         length + detour + self.turn_cost * (turns + if is_too_tight { PI } else { 0.0 })
     }
 
-    fn cost(&self, link: &Link, [from, to]: [usize; 2]) -> f64 {
+    fn cost(&self, way: &[Pose], [from, to]: [usize; 2]) -> f64 {
         let before = self.poses(from).into_iter().flat_map(<[Pose]>::last);
         let after = self.poses(to).into_iter().flat_map(<[Pose]>::first);
-        let yaws: Vec<f64> = before.chain(&link.poses).chain(after).map(|pose| pose.yaw).collect();
-        Path::new(link.poses.clone()).length()
+        let yaws: Vec<f64> = before.chain(way).chain(after).map(|pose| pose.yaw).collect();
+        Path::new(way.to_vec()).length()
             + self.turn_cost
                 * yaws.windows(2).map(|step| wrapped(step[1] - step[0]).abs()).sum::<f64>()
     }

@@ -10,6 +10,7 @@ use super::links::{Chain, Linker, exactly};
 use super::missed::{CoveredFloor, MissCause, Tally};
 use super::pieces::{Piece, runs};
 use super::request::CoverageRequest;
+use super::thrift::Thrift;
 use crate::error::Error;
 
 /// So many pieces are given up at either end, if the robot cannot get to the first or away from the last.
@@ -47,7 +48,7 @@ pub fn cover(
     let mut tally = Tally::new(&floor, &brush, request)?;
     let wanted = tally.left.map(|cell, is_left| is_left && tally.coverable[cell]);
     let (pieces, cut_off) =
-        reachable(costmap, request, home, Layout::pieces(&floor, &brush, request, wanted)?);
+        reachable(costmap, request, home, Layout::pieces(&floor, &brush, request, wanted.clone())?);
     let mut unswept = tally.left.clone();
     for piece in cut_off {
         brush.sweep(&piece.forwards, &mut unswept, |_, cell| tally.cut_off.push(cell));
@@ -63,7 +64,7 @@ pub fn cover(
         cancel: &request.cancel,
         planners: PlannerPool::default(),
     };
-    let mut chain = linker.chain(&|share| progress(0.3 + 0.6 * share));
+    let mut chain = linker.chain(Thrift::new(&brush, wanted), &|share| progress(0.3 + 0.6 * share));
     if request.cancel.is_cancelled() {
         return Err(Error::Cancelled);
     }

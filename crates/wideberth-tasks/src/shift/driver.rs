@@ -16,11 +16,13 @@ pub(super) struct Driver {
     share: f64,
     /// The pose at which it last stood.
     set_off: usize,
+    /// In metres a second, during the last tick.
+    speed: f64,
 }
 
 impl Driver {
     pub(super) fn at(pose: Pose) -> Self {
-        Self { poses: vec![pose], steps: Vec::new(), step: 0, share: 0.0, set_off: 0 }
+        Self { poses: vec![pose], steps: Vec::new(), step: 0, share: 0.0, set_off: 0, speed: 0.0 }
     }
 
     pub(super) fn pose(&self) -> Pose {
@@ -58,16 +60,20 @@ impl Driver {
     }
 
     /// Drives for a tick, and gives the seconds of it in which it moved.
-    pub(super) fn drive(&mut self) -> f64 {
-        let mut left = TICK;
-        while !self.stands() {
-            let needed = (1.0 - self.share) * self.steps[self.step];
-            if needed > left {
-                self.share += left / self.steps[self.step];
-                return TICK;
+    pub(super) fn drive(&mut self, acceleration: Option<f64>) -> f64 {
+        // The steps' times hold for a robot that did not have to brake on the way.
+        let fastest = self.speed + TICK * acceleration.unwrap_or(f64::INFINITY);
+        let (before, mut left) = (self.pose(), TICK);
+        while !self.stands() && left > 0.0 {
+            let length =
+                (self.poses[self.step + 1].position - self.poses[self.step].position).norm();
+            let seconds = self.steps[self.step].max(length / fastest);
+            match left - (1.0 - self.share) * seconds {
+                ..0.0 => (self.share, left) = (self.share + left / seconds, 0.0),
+                rest => (left, self.step, self.share) = (rest, self.step + 1, 0.0),
             }
-            (left, self.step, self.share) = (left - needed, self.step + 1, 0.0);
         }
+        self.speed = (self.pose().position - before.position).norm() / TICK;
         TICK - left
     }
 }

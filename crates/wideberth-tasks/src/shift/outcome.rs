@@ -91,6 +91,15 @@ impl Shift {
         self.jobs.iter().filter(|job| matches!(job, JobOutcome::Done(_))).count()
     }
 
+    /// The share of free flow that it reaches.
+    pub fn efficiency(&self) -> f64 {
+        if self.free_flow > 0.0 {
+            self.jobs_per_hour() / self.free_flow
+        } else {
+            f64::from(self.done() > 0)
+        }
+    }
+
     /// Over the makespan.
     pub fn jobs_per_hour(&self) -> f64 {
         per_hour(self.done(), self.makespan)

@@ -42,6 +42,12 @@ struct Simulation<'a> {
 impl Workload {
     /// Refuses a fleet that has no room to park.
     pub fn check_fleet(&self, robots: usize) -> Result<(), Error> {
+        wideberth_core::Error::check_range(
+            "the number of robots",
+            robots as f64,
+            1.0,
+            wideberth_core::MAX_ROBOTS as f64,
+        )?;
         match self.bays.len() {
             bays if (1..=bays).contains(&robots) => Ok(()),
             bays => Err(Error::Refused(format!(
@@ -75,13 +81,22 @@ impl Workload {
 impl<'a> Simulation<'a> {
     fn new(workload: &'a Workload, robots: usize, options: DispatchOptions) -> Result<Self, Error> {
         let (bays, robot) = (&workload.bays[..robots], workload.costmap.robot());
-        let parked = |&bay: &usize| Course::of_robot(robot, &[workload.station(bay).pose], &[]);
+        let mut with_its_margin = robot.clone();
+        with_its_margin.radius += options.margin;
+        with_its_margin.footprint = robot
+            .footprint
+            .clone()
+            .map(|own| own.clone().padded(own.padding() + options.margin))
+            .transpose()?;
+        let parked =
+            |&bay: &usize| Course::of_robot(&with_its_margin, &[workload.station(bay).pose], &[]);
         if let Err(TrafficFault::Contact(pair, _)) =
             verify_holds(&Vec::from_iter(bays.iter().map(parked)))
         {
             let [a, b] = pair.map(|robot| &workload.station(bays[robot]).name);
             return Err(Error::Refused(format!(
-                "robots at the parking places `{a}` and `{b}` would overlap"
+                "the parking places `{a}` and `{b}` are too close for two robots that each keep a `traffic_margin` of {} m",
+                options.margin
             )));
         }
         let mut dispatcher = Dispatcher::new(options);
@@ -121,7 +136,7 @@ impl<'a> Simulation<'a> {
         self.dispatch(now);
         self.tick += 1;
         for worker in &mut self.workers {
-            let waited = worker.live(self.tick);
+            let waited = worker.live(self.tick, self.workload.costmap.robot().acceleration);
             if waited > 0.0 {
                 let square =
                     worker.driver.pose().position.map(|metres| (metres / SQUARE).round() as i64);
@@ -255,17 +270,26 @@ impl<'a> Simulation<'a> {
 
     /// Gives each job that is released, in their order, to the free robot that would be there first.
     fn hand_out(&mut self) {
+        let (workload, now) = (self.workload, self.now());
+        let mut passed_over = 0;
         while let Some(&job) =
-            self.queue.front().filter(|&&job| self.workload.jobs[job].release <= self.now())
+            self.queue.get(passed_over).filter(|&&job| workload.jobs[job].release <= now)
+            && self.workers.iter().any(|worker| worker.task.is_none())
         {
-            let free: Vec<usize> = (0..self.workers.len())
-                .filter(|&robot| self.workers[robot].task.is_none())
-                .collect();
-            let from = self.workload.jobs[job].from;
+            let from = workload.jobs[job].from;
+            let is_fit = |robot: &usize| {
+                self.workers[*robot].task.is_none()
+                    && workload.seconds(self.workers[*robot].bay, from).is_some()
+            };
+            let free: Vec<usize> = (0..self.workers.len()).filter(is_fit).collect();
             let offers = free.into_iter().map(|robot| (self.seconds_to(robot, from), robot));
-            let Some((_, robot)) = offers.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-            self.queue.pop_front();
-            self.send(robot, Some((job, Phase::Fetching)));
+            match offers.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, robot)) => {
+                    self.queue.remove(passed_over);
+                    self.send(robot, Some((job, Phase::Fetching)));
+                }
+                None => passed_over += 1,
+            }
         }
     }
 

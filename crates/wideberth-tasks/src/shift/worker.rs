@@ -42,8 +42,8 @@ impl Worker {
     }
 
     /// Lives through the tick that ends at `tick`. Gives the seconds of it in which it waited for others.
-    pub(super) fn live(&mut self, tick: usize) -> f64 {
-        let (before, driven) = (self.driver.pose(), self.driver.drive());
+    pub(super) fn live(&mut self, tick: usize, acceleration: Option<f64>) -> f64 {
+        let (before, driven) = (self.driver.pose(), self.driver.drive(acceleration));
         if driven > 0.0 {
             self.account.metres += (self.driver.pose().position - before.position).norm();
             self.account.moves.push((tick, self.driver.pose()));

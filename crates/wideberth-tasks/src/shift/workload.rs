@@ -75,7 +75,7 @@ impl Workload {
         let sinks: BTreeSet<usize> = jobs.iter().map(|job| job.to).collect();
         let fetches =
             sinks.iter().chain(&bays).flat_map(|&from| sources.iter().map(move |&to| [from, to]));
-        let returns = sinks.iter().flat_map(|&from| bays.first().map(|&bay| [from, bay]));
+        let returns = sinks.iter().flat_map(|&from| bays.iter().map(move |&bay| [from, bay]));
         let wanted: BTreeSet<_> =
             jobs.iter().map(|job| [job.from, job.to]).chain(fetches).chain(returns).collect();
         let planners = PlannerPool::default();
@@ -101,8 +101,8 @@ impl Workload {
     /// Why a job cannot be done even by a robot alone, or would leave that robot trapped.
     pub(super) fn obstacle(&self, job: &Job, robots: usize) -> Option<JobOutcome> {
         let bay = self.bays[..robots].iter().find(|&&bay| self.seconds(bay, job.from).is_some());
-        let legs =
-            [[*bay.unwrap_or(&self.bays[0]), job.from], [job.from, job.to], [job.to, self.bays[0]]];
+        let bay = *bay.unwrap_or(&self.bays[0]);
+        let legs = [[bay, job.from], [job.from, job.to], [job.to, bay]];
         legs.into_iter().find_map(|ends| {
             let failure = self.trips[&ends].as_ref().err()?;
             let [from, to] = ends.map(|place| &self.station(place).name);

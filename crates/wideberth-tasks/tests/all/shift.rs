@@ -87,6 +87,16 @@ fn every_job_is_done_at_its_places_and_all_time_is_accounted_for() {
                 |tick: usize| (robot.pose(tick + 1).position - robot.pose(tick).position).norm();
             assert!((0..shift.ticks).all(|tick| step(tick) <= options.robot.speed * TICK + 1e-6));
         }
+        for (robot, most) in
+            shift.robots.iter().filter_map(|robot| Some((robot, options.robot.acceleration?)))
+        {
+            let speed = |tick: usize| {
+                (robot.pose(tick + 1).position - robot.pose(tick).position).norm() / TICK
+            };
+            assert!(
+                (1..shift.ticks).all(|tick| speed(tick) - speed(tick - 1) <= most * TICK + 1e-6)
+            );
+        }
         assert!(shift.jobs_per_hour() < shift.free_flow && !shift.waits.is_empty());
     }
 }
@@ -119,4 +129,41 @@ fn a_job_that_cannot_be_done_stops_no_other_and_a_fleet_needs_its_parking() {
     let failed = (0..6).filter(|&job| matches!(&shift.jobs[job], JobOutcome::Failed("no_path", why) if why.contains("to `4`")));
     assert_eq!((shift.done(), Vec::from_iter(failed)), (4, vec![1, 4]));
     assert!(simulate(&costmap, &jobs, 5).unwrap_err().to_string().contains("the site has 4"));
+}
+
+#[test]
+fn an_idle_robot_leaves_a_bay_with_an_approach_for_a_job_that_ends_there() {
+    let plain = site(&rectangle(0.4, 0.4, 0.25));
+    let mut stations = plain.zones().stations().to_vec();
+    stations[CLOSET + 1..]
+        .iter_mut()
+        .for_each(|bay| bay.approach = Some(Approach { length: 1.0, backwards: true }));
+    let zones = Zones::default().with_stations(stations).unwrap();
+    let costmap = Costmap::with_zones(plain.grid().clone(), plain.options(), &zones).unwrap();
+    let job = Job { from: 3, to: CLOSET + 1, release: 0.0, load: 1.0, unload: 1.0 };
+    assert!(matches!(
+        simulate(&costmap, &[job], 2).unwrap().jobs[0],
+        JobOutcome::Done(Delivery { robot: 1, .. })
+    ));
+}
+
+#[test]
+fn each_job_goes_to_a_robot_that_can_get_there() {
+    let plain = site(&CostmapOptions::default());
+    let mut stations = plain.zones().stations().to_vec();
+    stations[CLOSET].parking = true;
+    let costmap = Costmap::with_zones(
+        plain.grid().clone(),
+        plain.options(),
+        &Zones::default().with_stations(stations).unwrap(),
+    )
+    .unwrap();
+    let jobs = [[0, 1], [1, 2], [CLOSET; 2]].map(|[from, to]| Job {
+        from,
+        to,
+        release: 0.0,
+        load: 1.0,
+        unload: 1.0,
+    });
+    assert_eq!(simulate(&costmap, &jobs, 2).unwrap().done(), 3);
 }

@@ -1,0 +1,157 @@
+//! Sweeps the robot along a lane, and through a turn from one lane to the next.
+
+use nalgebra::{Rotation2, Vector2};
+use wideberth_core::{
+    Costmap, Drive, Path, Pose, Rule, Undrivable, Verdict, ZoneKind, check, passage, wrapped,
+};
+
+use super::graph::Facing;
+use super::segments::{Point, SAME, Segment, bearing, foot};
+
+/// The radians of one step of a turn, and those that are no turn at all.
+const TURN_STEP: f64 = 0.1;
+const STRAIGHT: f64 = 0.01;
+
+/// How a robot is on one side of a node.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    /// The straight line on which it comes or goes.
+    pub(super) line: Segment,
+    pub(super) yaw: f64,
+}
+
+impl Side {
+    pub(super) fn new(line: Segment, facing: Facing) -> Self {
+        let yaw = match facing {
+            Facing::Along(turn) => wrapped(bearing(line) + turn),
+            Facing::Fixed(yaw) => yaw,
+        };
+        Self { line, yaw }
+    }
+
+    /// A robot that stands at a place.
+    pub(super) fn standing(at: Point, yaw: f64) -> Self {
+        Self { line: [at; 2], yaw }
+    }
+
+    /// Whether the next side leads straight back.
+    pub(super) fn is_undone_by(&self, next: &Self) -> bool {
+        wrapped(bearing(self.line) - bearing(next.line)).abs() > std::f64::consts::PI - STRAIGHT
+    }
+}
+
+pub(super) enum Turn {
+    Fits,
+    /// A car has not the length of lane that it needs.
+    TooSharp,
+    Fails(Box<Verdict>),
+}
+
+fn pose(at: Point, yaw: f64) -> Pose {
+    Pose::new(at.x, at.y, wrapped(yaw))
+}
+
+/// The poses along a line. A shape turns at its bends, and is measured at every cell.
+fn poses_along(costmap: &Costmap, line: &[Point], facing: Facing) -> Vec<Pose> {
+    let mut poses = Vec::new();
+    for step in line.windows(2) {
+        let yaw = Side::new([step[0], step[1]], facing).yaw;
+        let cells = ((step[1] - step[0]).norm() / costmap.geometry().resolution()).min(1e5);
+        let count = if costmap.robot().steers() { (cells / 4.0).ceil().max(1.0) } else { 1.0 };
+        poses.extend(
+            (0..=count as u32)
+                .map(|index| pose(step[0].lerp(&step[1], f64::from(index) / count), yaw)),
+        );
+    }
+    if poses.is_empty() { vec![pose(line[0], 0.0)] } else { poses }
+}
+
+/// Any robot may back up on a place's approach.
+fn is_on_an_approach(costmap: &Costmap, line: &[Point]) -> bool {
+    const NEAR: f64 = 0.1;
+    costmap.zones().stations().iter().any(|station| {
+        station.entry().is_some_and(|entry| {
+            line.iter()
+                .all(|&at| (foot([entry.position, station.pose.position], at) - at).norm() < NEAR)
+        })
+    })
+}
+
+pub(super) fn sweep(costmap: &Costmap, line: &[Point], facing: Facing) -> Verdict {
+    let mut verdict = check(costmap, &Path::new(poses_along(costmap, line, facing)), false);
+    verdict.violations.retain(|violation| match violation.rule {
+        Rule::Undrivable(Undrivable::Backwards) => !is_on_an_approach(costmap, line),
+        // The bends stand for a curve, so a car's is judged by their circles.
+        Rule::Undrivable(Undrivable::TooTight) => line.windows(3).any(|three| {
+            let turn = wrapped(bearing([three[1], three[2]]) - bearing([three[0], three[1]])).abs();
+            (three[2] - three[0]).norm() / 2.0 < 0.95 * costmap.robot().turning_radius * turn
+        }),
+        _ => true,
+    });
+    verdict
+}
+
+/// The limit of the slowest zone that the robot is in on a line, and that zone's name.
+pub(super) fn speed_limit(
+    costmap: &Costmap,
+    line: &[Point],
+    facing: Facing,
+) -> Option<(f64, String)> {
+    let slow = costmap.zones().iter().filter_map(|zone| {
+        if let ZoneKind::Slow(limit) = zone.kind() { Some((limit, zone.name())) } else { None }
+    });
+    slow.clone().next()?;
+    let passed = passage(costmap, &poses_along(costmap, line, facing), costmap.robot().speed).zones;
+    slow.filter(|(_, name)| passed.iter().any(|own| own == name))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(limit, name)| (limit, name.into()))
+}
+
+/// Whether the robot can make every turn at a place.
+pub(super) fn can_spin(costmap: &Costmap, at: Point) -> bool {
+    let robot = costmap.robot();
+    let has_room = || {
+        costmap
+            .clearance([at])
+            .is_none_or(|nearest| nearest.distance > robot.enclosing_radius() + SAME)
+    };
+    !robot.steers() || robot.motion() != Drive::Car && has_room()
+}
+
+/// A car rounds the corner on its tightest arc. Any other robot turns on the spot, the shorter way.
+pub(super) fn turn(costmap: &Costmap, before: Side, after: Side) -> Turn {
+    let (robot, at, angle) = (costmap.robot(), after.line[0], wrapped(after.yaw - before.yaw));
+    if angle.abs() < STRAIGHT || !robot.steers() {
+        return Turn::Fits;
+    }
+    let count = (angle.abs() / TURN_STEP).ceil();
+    let turned = (0..=count as u32).map(|step| angle * f64::from(step) / count);
+    let poses = if robot.motion() == Drive::Car {
+        let [coming, going] = [before, after].map(|side| side.line[1] - side.line[0]);
+        let cut = robot.turning_radius * (angle.abs() / 2.0).tan();
+        let changes_gear =
+            wrapped(bearing(after.line) - bearing(before.line) - angle).abs() > STRAIGHT;
+        if changes_gear || cut > coming.norm().min(going.norm()) + SAME {
+            return Turn::TooSharp;
+        }
+        let way = coming.normalize();
+        let begins = at - way * cut;
+        let centre = begins + Vector2::new(-way.y, way.x) * robot.turning_radius.copysign(angle);
+        turned
+            .map(|turned| {
+                pose(centre + Rotation2::new(turned) * (begins - centre), before.yaw + turned)
+            })
+            .collect()
+    } else {
+        turned.map(|turned| pose(at, before.yaw + turned)).collect()
+    };
+    let verdict = check(costmap, &Path::new(poses), false);
+    if verdict.is_safe() { Turn::Fits } else { Turn::Fails(Box::new(verdict)) }
+}
+
+/// Whether a car would be expected to make a turn at all.
+pub(super) fn is_plausible(costmap: &Costmap, before: &Side, after: &Side) -> bool {
+    const SHARPEST: f64 = 1.75;
+    let turn = wrapped(bearing(after.line) - bearing(before.line)).abs();
+    !before.is_undone_by(after) && (costmap.robot().motion() != Drive::Car || turn < SHARPEST)
+}
