@@ -17,7 +17,6 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument("site", description="a site file, with the map and the robot"),
             DeclareLaunchArgument("robots", description="the robots' namespaces, with commas between them"),
-            DeclareLaunchArgument("rviz_config", default_value=str(HERE.parent / "config/fleet.rviz")),
             IncludeLaunchDescription(PythonLaunchDescriptionSource(str(HERE / "wideberth.launch.py"))),
         ]
     )

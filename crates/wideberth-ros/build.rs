@@ -4,7 +4,9 @@ fn main() {
     println!(
         "cargo::rustc-check-cfg=cfg(nav2, values(none(), \"humble\", \"jazzy\", \"lyrical\"))"
     );
-    println!("cargo::rustc-check-cfg=cfg(nav2_clears_around_pose, nav2_gets_cost)");
+    println!(
+        "cargo::rustc-check-cfg=cfg(nav2_clears_around_pose, nav2_gets_cost, opennav_coverage)"
+    );
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "ros2")]
     nav2::configure();
@@ -72,6 +74,9 @@ mod nav2 {
         } else {
             match layout() {
                 Ok(name) => {
+                    if has("opennav_coverage_msgs", "ComputeCoveragePath") {
+                        println!("cargo::rustc-cfg=opennav_coverage");
+                    }
                     return println!("cargo::rustc-cfg=nav2\ncargo::rustc-cfg=nav2=\"{name}\"");
                 }
                 Err(problem) => {

@@ -35,3 +35,21 @@ def test_zones_are_values_and_check_judges_any_path():
     assert planner.check([(1, 2), (8, 2)]).safe and planner.check([(8, 2), (1, 2)]).wrong_way["zone"] == "lane"
     with pytest.raises(ValueError, match="the zone `slow`: the kind slow needs a `speed`"):
         Planner(site, zones=[Zone("slow", "slow", lane.polygon)])
+
+
+def test_shifts_tours_coverage_and_lanes_give_the_command_lines_results(cli, tmp_path):
+    planner = Planner(Site.load(SITE), robot="sweeper")
+    (shift,) = planner.shift("samples/jobs.csv", 2, report=tmp_path / "shift.html")
+    assert shift.as_dict() == cli("shift", SITE, "samples/jobs.csv", "--robots", "2", "--robot", "sweeper")[0]
+    assert "<animateTransform" in (tmp_path / "shift.html").read_text() and "<svg" in shift.picture().svg
+    tour = planner.tour(list(Site.load(SITE).places), closed=False)
+    assert tour.order == cli("tour", SITE, "--open", "--robot", "sweeper")[0]["order"]
+    area = [[12, 1], [20, 1], [20, 6], [12, 6]]
+    cover = planner.cover("office", 0.6, area=np.array(area), write_done=tmp_path / "done.yaml")
+    flags = ("--start", "office", "--tool-width", "0.6", "--area", str(area), "--robot", "sweeper")
+    assert cover.path == cli("cover", SITE, *flags)[0]["path"] and cover.covered_area > 30
+    assert planner.cover("office", 0.6, area=area, done=tmp_path / "done.yaml").length < 0.3 * cover.length
+    with pytest.raises(ValueError, match="tool_width"):
+        planner.cover("office", 0)
+    cli("lanes", "make", SITE, "--robot", "sweeper", "--output", str(tmp_path / "lanes.geojson"))
+    assert planner.check_lanes(tmp_path / "lanes.geojson").status == "ok"

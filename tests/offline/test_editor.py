@@ -134,6 +134,17 @@ def test_a_site_is_made_on_a_bare_map_saved_and_opened_again(cli, serve, browser
     assert (cli.folder / SAVED).read_text().endswith("note.\n") and not editor.faults + again.faults
 
 
+def test_coverage_and_lanes_are_shown_until_the_site_changes(serve, browser):
+    page = Page(browser, serve("samples/site.yaml"))
+    page.page.get_by_text("Coverage and lanes").click()
+    page.press("Cover the floor")
+    page.shows("#preview", "that the tool can reach")
+    page.press("Make lanes")
+    page.shows("#preview", "0 faults")
+    page.type("Speed (m/s)", "0.9")
+    page.shows("#preview", "Select a zone")
+
+
 def test_the_server_answers_only_its_own_page(serve):
     address = urlsplit(serve("samples/site.yaml"))
 

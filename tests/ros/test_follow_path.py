@@ -16,7 +16,9 @@ STEP = 0.08
 
 def serve(graph, kind, name, execute):
     group = ReentrantCallbackGroup()
-    return ActionServer(graph.node, kind, name, execute, cancel_callback=lambda _: CancelResponse.ACCEPT, callback_group=group)
+    return ActionServer(
+        graph.node, kind, name, execute, cancel_callback=lambda _: CancelResponse.ACCEPT, callback_group=group
+    )
 
 
 class Robot:

@@ -1,4 +1,4 @@
-//! Queries, paths and places.
+//! Queries, paths, places and jobs.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -6,5 +6,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = wideberth_map::read_queries(&csv, &[], drop);
     let _ = wideberth_map::read_path(&csv, drop);
     let _ = wideberth_map::read_places(&csv, drop);
+    let station = wideberth_core::Station::new("office", Default::default(), false);
+    let _ = wideberth_map::read_jobs(&csv, &[station], drop);
     let _ = wideberth_map::read_queries(wideberth_fuzz::file("a.scen", data), &[], drop);
 });

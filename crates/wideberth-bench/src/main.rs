@@ -14,6 +14,7 @@ mod searches;
 mod sensing;
 mod shapes;
 mod table;
+mod tasks;
 mod timing;
 mod traffic;
 mod zones;
@@ -50,6 +51,12 @@ enum Part {
     Sensors,
     /// The editor's answers to a dragged route and an edited zone
     Editor,
+    /// Paths that cover a floor
+    Coverage,
+    /// Making and checking lanes, and the order of a tour
+    Lanes,
+    /// The shifts and the lanes of one site
+    Site,
 }
 
 /// Times Wideberth beside its peers. Without folders, it generates its own maps.
@@ -63,6 +70,9 @@ struct Arguments {
     /// Run on the maps whose name holds this
     #[arg(long, default_value = "")]
     map: String,
+    /// The site of that part, with a jobs.csv beside it
+    #[arg(long, default_value = "samples/site.yaml")]
+    site: PathBuf,
     /// A Python with OpenCV and pyastar2d; without it those peers are left out
     #[arg(long)]
     python: Option<PathBuf>,
@@ -105,6 +115,9 @@ fn main() -> Result<()> {
         if wanted(Part::Traffic) {
             traffic::report(cases)?;
         }
+        if wanted(Part::Coverage) {
+            tasks::coverage(cases)?;
+        }
         if wanted(Part::Zones) {
             on_threads(1, || zones::report(cases))?;
         }
@@ -118,6 +131,12 @@ fn main() -> Result<()> {
     let all = || suites.iter().flat_map(|(_, cases)| cases);
     let largest = all().find(|case| case.name == "warehouse").or(all().next());
     largest.filter(|_| wanted(Part::Fleet)).map_or(Ok(()), scaling::fleet)?;
+    largest
+        .filter(|_| wanted(Part::Lanes))
+        .map_or(Ok(()), |case| tasks::lanes(&Vec::from_iter(all()), case))?;
+    if wanted(Part::Site) {
+        tasks::site(&arguments.site)?;
+    }
     largest.filter(|_| wanted(Part::Editor)).map_or(Ok(()), editing::report)?;
     largest.filter(|_| wanted(Part::Matrix)).map_or(Ok(()), zones::matrix)
 }

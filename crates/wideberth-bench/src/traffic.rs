@@ -43,7 +43,7 @@ fn fleet(case: &Case, count: usize) -> Result<Vec<Agent>> {
 pub(crate) fn report(cases: &[Case]) -> Result<()> {
     let mut table = Table::default();
     for case in cases.iter().filter(|case| case.radius > 0.0) {
-        for count in if case.name == "warehouse" { &[50, 200][..] } else { &[20] } {
+        for count in if case.name == "warehouse" { &[50, 200, 500][..] } else { &[20, 80] } {
             let robots = fleet(case, *count)?;
             if robots.len() < *count {
                 println!("{} has no room for {count} robots.\n", case.name);

@@ -3,6 +3,7 @@
 import { drawBackdrop } from "./backdrop.js";
 import { camera, canvas, metres, toScreen } from "./camera.js";
 import { ahead, between, bounds, distance, middle, placed } from "./geometry.js";
+import { currentPreview } from "./preview.js";
 import { ZONE_KINDS, positionOf } from "./site.js";
 import { allProblems, selectedPlace, selectedZone, state } from "./state.js";
 import { TOOLS, handles } from "./tools.js";
@@ -157,6 +158,19 @@ function drawSketch() {
   for (const corner of sketch) paint(circle(corner, 4), { fill: "white", stroke: colour });
 }
 
+function drawPreview() {
+  const [preview, lines] = [currentPreview(), new Path2D()];
+  for (const points of preview?.lines ?? []) {
+    line(points, false, lines);
+    if (!preview?.is_a_graph) continue;
+    const [from, to] = points;
+    paint(circle(from, 2.5), { fill: GREEN });
+    if (distance(from, to) > metres(24))
+      arrow(between(from, to), Math.atan2(to[1] - from[1], to[0] - from[0]), 10, lines);
+  }
+  paint(lines, { stroke: GREEN });
+}
+
 function drawHandles() {
   for (const { kind, at, from } of handles().filter((handle) => handle.kind !== "end")) {
     if (from) paint(line([from, at]), { stroke: BLUE, width: 1, dashes: [3, 3] });
@@ -205,6 +219,7 @@ export function draw() {
   labels = [];
   drawBackdrop(pen, facts);
   site.zones.forEach(drawZone);
+  drawPreview();
   site.places.forEach((place) => drawPlace(facts, place));
   drawRoute(facts);
   drawFindings();

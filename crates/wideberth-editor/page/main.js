@@ -9,6 +9,7 @@ import { rounded } from "./geometry.js";
 import { showLists } from "./lists.js";
 import { followPlanner } from "./planner.js";
 import { finishSketch, listenToPointer } from "./pointer.js";
+import { showPreview } from "./preview.js";
 import { showRobot } from "./robot.js";
 import { ask, causeOf, post } from "./server.js";
 import { draftOf, siteOf } from "./site.js";
@@ -103,6 +104,7 @@ function show() {
   if (isPressingInThePanel) return;
   showForm();
   showRobot();
+  showPreview();
   showLists();
 }
 

@@ -14,8 +14,8 @@ use wideberth_site::{Suite, Tests};
 use crate::document::Document;
 use crate::draft::Draft;
 use crate::error::{Error, Result};
-use crate::problems;
 use crate::view::{Trip, View, Window, set_up};
+use crate::{preview, problems};
 
 /// Undoing and redoing a step needs the views before and after it.
 const KEPT_VIEWS: usize = 2;
@@ -60,6 +60,8 @@ enum About {
     Problems,
     Passages,
     Tests,
+    Coverage(preview::Cover),
+    Lanes,
     Save { revision: u64 },
 }
 
@@ -133,6 +135,8 @@ impl Editor {
             About::Route(trip) => view.route(&trip, &self.planners)?,
             About::Passages => problems::of_the_map(&view)?,
             About::Problems => json!(problems::of_the_site(&view, &self.planners, &cancel)?),
+            About::Coverage(cover) => preview::coverage(&view, cover, &cancel)?,
+            About::Lanes => preview::lanes(&view, &cancel)?,
             About::Tests => {
                 let (tests, setup) = tests()?;
                 json!(problems::of_the_tests(&self.path(), &tests, setup, &cancel)?)

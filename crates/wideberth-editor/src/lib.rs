@@ -9,6 +9,7 @@ mod editor;
 mod error;
 mod page;
 mod patch;
+mod preview;
 mod problems;
 mod server;
 mod view;

@@ -19,6 +19,7 @@ const FILES: &[(&str, &str)] = files![
     "main.js",
     "planner.js",
     "pointer.js",
+    "preview.js",
     "robot.js",
     "server.js",
     "site.js",

@@ -7,6 +7,7 @@ mod planner;
 mod running;
 mod shift;
 mod site;
+mod tasks;
 
 #[pyo3::pymodule]
 mod _native {
@@ -26,6 +27,8 @@ mod _native {
     use crate::shift::Shifts;
     #[pymodule_export]
     use crate::site::Site;
+    #[pymodule_export]
+    use crate::tasks::Task;
 
     /// No picture may take the place of a map that was loaded.
     #[pymodule_init]

@@ -8,7 +8,8 @@ use wideberth_core::{Cancel, Costmap, PlannerPool, Request, plan_matrix};
 use wideberth_map::{MAX_PLACES, MapFile, read_jobs};
 use wideberth_settings::Level;
 use wideberth_site::{
-    Checked, Inspection, Mission, Place, Setup, Sources, Study, face_at_waypoints, request, status,
+    Checked, CoverOptions, Covered, Inspection, Lanes, Mission, Place, Setup, Sources, Study,
+    Toured, face_at_waypoints, request, status,
 };
 
 use crate::convert::{self, Keywords, exception};
@@ -17,6 +18,7 @@ use crate::outcome::{Crop, Outcome, Traffic, cropped};
 use crate::running;
 use crate::shift::Shifts;
 use crate::site::{self, Site};
+use crate::tasks::{Done, Task};
 
 #[pyclass(frozen, module = "wideberth._native")]
 #[derive(Clone)]
@@ -37,6 +39,19 @@ impl Planner {
         let mut request = request(start, via, goal, self.setup.plan);
         request.cancel = Some(cancel.clone());
         request
+    }
+
+    fn task(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Setup, &Costmap, Cancel) -> Result<Done, wideberth_site::Error>
+        + Send
+        + 'static,
+    ) -> PyResult<Task> {
+        let Self { setup, costmap, .. } = self.clone();
+        let run =
+            move |cancel| work(&setup, &costmap, cancel).map(|done| Task { setup, costmap, done });
+        running::aside(py, run)?.map_err(exception)
     }
 
     fn outcome(&self, request: Request) -> Outcome {
@@ -185,6 +200,61 @@ impl Planner {
             anyhow::Ok(Shifts { setup, study, title: jobs.to_string_lossy().into() })
         };
         running::aside(py, run)?.map_err(exception)
+    }
+
+    /// `options` is JSON.
+    fn cover(
+        &self,
+        py: Python<'_>,
+        start: &Bound<'_, PyAny>,
+        end: Option<Bound<'_, PyAny>>,
+        options: &str,
+    ) -> PyResult<Task> {
+        let options: CoverOptions = serde_json::from_str(options).map_err(exception)?;
+        let start = convert::place("start", start, &self.setup.zones)?;
+        let end = end.map(|end| convert::place("end", &end, &self.setup.zones)).transpose()?;
+        self.task(py, move |setup, costmap, cancel| {
+            let covered =
+                Covered::plan(costmap, options.request(setup, start, end, cancel)?, |_| ())?;
+            Ok(Done::Cover(Box::new(covered)))
+        })
+    }
+
+    fn tour(
+        &self,
+        py: Python<'_>,
+        places: &Bound<'_, PyAny>,
+        names: Vec<String>,
+        is_open: bool,
+    ) -> PyResult<Task> {
+        let places = convert::places("places", places, &self.setup.zones)?.into_iter().zip(names);
+        let places = places
+            .map(|(place, name)| wideberth_core::Station::new(name, place.pose, place.has_yaw))
+            .collect();
+        self.task(py, move |setup, costmap, cancel| {
+            Ok(Done::Tour(Box::new(Toured::plan(
+                setup,
+                costmap,
+                places,
+                (None, is_open),
+                &cancel,
+                || (),
+            )?)))
+        })
+    }
+
+    fn check_lanes(
+        &self,
+        py: Python<'_>,
+        graph: PathBuf,
+        level: Option<String>,
+        fleet: Option<String>,
+    ) -> PyResult<Task> {
+        let mut choice = wideberth_map::LaneChoice::default();
+        (choice.level, choice.fleet) = (level, fleet);
+        self.task(py, move |setup, costmap, _| {
+            Lanes::read(setup, costmap, &graph, choice, drop).map(Done::Lanes)
+        })
     }
 
     fn inspect(

@@ -10,6 +10,7 @@ use wideberth_core::{Station, Status};
 use wideberth_map::{Error, line_of, or_empty, parse_yaml, position_of, station_named};
 use wideberth_settings::{RobotOptions, SiteFile};
 
+use crate::coverage::CoverOptions;
 use crate::place::Place;
 
 const MOST_CASES: usize = 200_000;
@@ -72,6 +73,13 @@ pub(crate) struct Written {
     all_pairs: Option<Value>,
     pub(crate) robots: Vec<Member>,
     pub(crate) max_arrival: Option<f64>,
+    /// With this the path covers a floor, and `to` may be left out.
+    pub(crate) cover: Option<CoverOptions>,
+    pub(crate) min_covered: Option<f64>,
+    /// A graph to check, in place of any path.
+    pub(crate) lanes: Option<PathBuf>,
+    pub(crate) level: Option<String>,
+    pub(crate) fleet: Option<String>,
     pub(crate) robot: RobotOptions,
     pub(crate) add_obstacles: Vec<Area>,
     pub(crate) remove_obstacles: Vec<Area>,
@@ -190,6 +198,10 @@ impl Tests {
             for stops in self.trips(written, MOST_CASES - cases.len()).map_err(error)? {
                 let route = stops.iter().map(text).collect::<Vec<_>>().join(" -> ");
                 let name = match &written.name {
+                    None if written.cover.is_some() => format!("cover from {route}"),
+                    None if written.lanes.is_some() => {
+                        format!("lanes of {}", written.lanes.clone().unwrap_or_default().display())
+                    }
                     None if !written.robots.is_empty() => written
                         .robots
                         .iter()
@@ -219,6 +231,13 @@ impl Tests {
         let too_many = || format!("the file is past the limit of {MOST_CASES} cases");
         let places: Vec<Value> = match (&written.from, &written.to, &written.all_pairs) {
             _ if room == 0 => return Err(too_many()),
+            _ if written.cover.is_some() || written.lanes.is_some() => {
+                return written.ends_of_a_task().map(|ends| vec![ends]);
+            }
+            _ if written.min_covered.is_some() => return Err("`min_covered` needs `cover`".into()),
+            _ if written.level.is_some() || written.fleet.is_some() => {
+                return Err("`level` and `fleet` need `lanes`".into());
+            }
             (None, None, None) if !written.robots.is_empty() && written.via.is_empty() => {
                 return Ok(vec![
                     written
@@ -277,6 +296,34 @@ impl Tests {
 }
 
 impl Written {
+    /// The start and perhaps the end of a case with `cover`, and nothing for one with `lanes`.
+    fn ends_of_a_task(&self) -> Result<Vec<Value>, String> {
+        let ends: Vec<Value> = self.from.iter().chain(&self.to).cloned().collect();
+        let bounds = [
+            self.min_length,
+            self.max_length,
+            self.min_clearance,
+            self.max_turning,
+            self.max_duration,
+            self.min_covered,
+        ];
+        let has_demands = bounds.iter().any(Option::is_some)
+            || self.expect.is_some()
+            || self.through.len() + self.avoid.len() > 0;
+        if !self.via.is_empty() || !self.robots.is_empty() || self.all_pairs.is_some() {
+            Err("a case with `cover` or `lanes` has no `via`, `robots` or `all_pairs`".into())
+        } else if self.lanes.is_some() && (self.cover.is_some() || !ends.is_empty() || has_demands)
+        {
+            Err("a case with `lanes` has no path, and so no `from`, `to`, `cover`, `expect` or bounds".into())
+        } else if self.cover.is_some() && self.from.is_none() {
+            Err("a case with `cover` needs `from`".into())
+        } else if self.min_covered.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
+            Err("`min_covered` is a share from 0 to 1".into())
+        } else {
+            Ok(ends)
+        }
+    }
+
     /// Also refuses checks that could never fail.
     fn expectation(&self) -> Result<Option<Status>, String> {
         let bounds = [

@@ -1,3 +1,5 @@
+import json
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
@@ -147,6 +149,46 @@ class Planner:
         if report is not None:
             shifts.save_report(report)
         return [Report(*record, partial(shifts.svg, index)) for index, record in enumerate(shifts.records())]
+
+    def cover(
+        self,
+        start: Position,
+        tool_width: float,
+        *,
+        end: Position | None = None,
+        tool_offset: Numbers | None = None,
+        overlap: float = 0.0,
+        area: Positions | str | None = None,
+        angle: float | None = None,
+        border_passes: int | None = None,
+        done: File = None,
+        write_done: File = None,
+    ) -> Report:
+        """A path on which a tool passes over a whole floor, as `wideberth cover` plans it. Look at its `status`."""
+        numbers = {
+            "tool_width": tool_width,
+            "tool_offset": tool_offset,
+            "overlap": overlap,
+            "area": area,
+            "angle": angle,
+        }
+        options = {name: np.asarray(value).tolist() for name, value in numbers.items()}
+        options |= {"border_passes": border_passes, "done": None if done is None else os.fspath(done)}
+        task = self._native.cover(start, end, json.dumps(options, allow_nan=False))
+        if write_done is not None:
+            task.write_done(write_done)
+        return Report(*task.record(), task.svg)
+
+    def tour(self, places: Positions, *, closed: bool = True) -> Report:
+        """The quickest `order` of some places from the first, with its path, as `wideberth tour` finds it."""
+        names = [place if isinstance(place, str) else str(index) for index, place in enumerate(places)]
+        task = self._native.tour(places, names, not closed)
+        return Report(*task.record(), task.svg)
+
+    def check_lanes(self, graph: str | PathLike[str], *, level: str | None = None, fleet: str | None = None) -> Report:
+        """The `findings` on a graph of lanes, as `wideberth lanes check` has them."""
+        task = self._native.check_lanes(graph, level, fleet)
+        return Report(*task.record(), task.svg)
 
     def inspect(self, start: Position | None = None, most: int = 5) -> Report:
         """What the robot can reach, its tightest passages and likely mistakes, as `wideberth inspect` finds them."""

@@ -16,6 +16,14 @@ pub(crate) fn header(frame: &str, stamp: Duration) -> Header {
     Header { stamp: r2r::Clock::to_builtin_time(&stamp), frame_id: frame.replace('\0', "") }
 }
 
+#[cfg(nav2)]
+pub(crate) fn duration(time: Duration) -> r2r::builtin_interfaces::msg::Duration {
+    r2r::builtin_interfaces::msg::Duration {
+        sec: time.as_secs() as i32,
+        nanosec: time.subsec_nanos(),
+    }
+}
+
 pub(crate) fn point(position: Point2<f64>) -> Point {
     Point { x: position.x, y: position.y, z: 0.0 }
 }

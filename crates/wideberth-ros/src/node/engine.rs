@@ -28,6 +28,8 @@ pub(crate) struct Engine {
     pub(crate) publishers: Publishers,
     pub(crate) fleet: Fleet,
     pub(crate) navigators: Navigators,
+    /// Ends the plan of coverage that is being made.
+    pub(crate) covering: wideberth_core::Cancel,
     /// Whether it may answer. Only Nav2's lifecycle ever switches this off.
     pub(crate) is_active: bool,
     clock: Arc<Mutex<Clock>>,
@@ -51,6 +53,7 @@ impl Engine {
             publishers,
             fleet,
             navigators: Navigators::default(),
+            covering: wideberth_core::Cancel::default(),
             clock: node.get_ros_clock(),
             started: Instant::now(),
             workers,

@@ -7,6 +7,7 @@ mod arguments;
 mod collisions;
 mod convert;
 mod costmaps;
+mod coverage;
 mod decoder;
 mod driver;
 mod engine;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
-use r2r::nav_msgs::msg::{GridCells, OccupancyGrid};
+use r2r::nav_msgs::msg::{GridCells, OccupancyGrid, Path};
 use r2r::tf2_msgs::msg::TFMessage;
 use r2r::visualization_msgs::msg::MarkerArray;
 use r2r::{Node, QosProfile};
@@ -19,6 +19,7 @@ use crate::{convert, markers};
 pub(crate) struct Publishers {
     pub(crate) costmaps: Costmaps,
     pub(crate) explored: Publisher<GridCells>,
+    pub(crate) coverage: Publisher<Path>,
     pub(crate) traffic: Option<Publisher<MarkerArray>>,
     zones: Publisher<MarkerArray>,
     places: Publisher<TFMessage>,
@@ -44,6 +45,7 @@ impl Publishers {
         let publishers = Self {
             costmaps: Costmaps::new(node, settings)?,
             explored: Publisher::new(node, "explored", LATCHED)?,
+            coverage: Publisher::new(node, "coverage", LATCHED)?,
             traffic: settings
                 .node
                 .coordinate

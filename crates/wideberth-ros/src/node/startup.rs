@@ -21,7 +21,7 @@ use crate::nav2::{Nav2, Navigators};
 use crate::parameters::{self, Owner};
 use crate::publishers::Publishers;
 use crate::workers::Workers;
-use crate::{collisions, get_plan, roster, subscriptions};
+use crate::{collisions, coverage, get_plan, roster, subscriptions};
 
 /// How long the threads that spin ROS get to leave the graph.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -46,6 +46,12 @@ pub(crate) async fn run() -> Result<()> {
     subscriptions::subscribe(&settings, &mut listener, &calls, &decoder)?;
     parameters::serve(&mut listener, &calls, Owner::Planner)?;
     engine::serve_later(&mut listener, &calls, "get_plan", get_plan::handle)?;
+    let own = calls.clone();
+    engine::serve_later(&mut listener, &calls, "get_coverage", move |engine, call| {
+        coverage::handle(engine, &own, call)
+    })?;
+    #[cfg(opennav_coverage)]
+    crate::nav2::serve_coverage(&mut listener, &calls)?;
     let publishers = Publishers::new(&mut listener.node, &settings, own_map)?;
     let fleet = roster::first_fleet(&mut listener, &calls, &settings)?;
     let workers = Workers::new(settings.robots.len(), finishes)?;

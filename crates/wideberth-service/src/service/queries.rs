@@ -24,6 +24,13 @@ impl Service {
         self.costmaps.snapshot.as_ref()?.costmap(&self.settings.profiles[0].costmap)
     }
 
+    /// The first robot's costmap, unless that lacks something which it needs.
+    pub fn current_costmap(&self) -> Result<&Costmap, Refusal> {
+        self.readiness
+            .refusal(self.costmaps.applied)
+            .map_or(self.robot_costmap(0).ok_or(Refusal::NoMap), Err)
+    }
+
     /// The newest costmap of a robot.
     pub fn robot_costmap(&self, robot: usize) -> Option<&Costmap> {
         self.costmaps.snapshot.as_ref()?.costmap(&self.settings.robots.get(robot)?.profile.costmap)

@@ -46,6 +46,11 @@ pub struct NodeOptions {
     pub(crate) make_way: bool,
     pub traffic_margin: f64,
     pub release_distance: f64,
+    pub tool_width: f64,
+    pub tool_offset_x: f64,
+    pub tool_offset_y: f64,
+    pub tool_overlap: f64,
+    pub coverage_area: String,
     pub(crate) use_sim_time: bool,
     pub(crate) nav2: bool,
     pub autostart_node: bool,
@@ -93,6 +98,11 @@ impl Default for NodeOptions {
             make_way: false,
             traffic_margin: 0.1,
             release_distance: 3.0,
+            tool_width: 0.0,
+            tool_offset_x: 0.0,
+            tool_offset_y: 0.0,
+            tool_overlap: 0.0,
+            coverage_area: String::new(),
             use_sim_time: false,
             nav2: false,
             autostart_node: false,
@@ -104,7 +114,7 @@ impl Default for NodeOptions {
 }
 
 #[rustfmt::skip]
-pub(crate) const NODE: [Section<NodeOptions>; 6] = [
+pub(crate) const NODE: [Section<NodeOptions>; 7] = [
     ("The robots", rows![NodeOptions:
         ("robot_frame", robot_frame, "The robot's frame in TF"),
         ("planner_plugins", planner_plugins, "The names of profiles, each of which may set the planner's options for itself"),
@@ -142,6 +152,13 @@ pub(crate) const NODE: [Section<NodeOptions>; 6] = [
         ("resolution", resolution, "The side of the window's cells").unit("m").range(1e-4, 1e4),
         ("origin_x", origin_x, "The x of the window's lower left corner, unless it rolls").unit("m").range(-LARGE, LARGE),
         ("origin_y", origin_y, "The y of the window's lower left corner, unless it rolls").unit("m").range(-LARGE, LARGE),
+    ]),
+    ("Coverage", rows![NodeOptions:
+        ("tool_width", tool_width, "The width of the round tool that covers a floor; 0 is the robot's own").unit("m").range(0.0, LARGE),
+        ("tool_offset_x", tool_offset_x, "How far its centre is ahead of the robot's origin").unit("m").range(-LARGE, LARGE),
+        ("tool_offset_y", tool_offset_y, "How far it is to the left").unit("m").range(-LARGE, LARGE),
+        ("tool_overlap", tool_overlap, "By how much neighbouring passes overlap").unit("m").range(0.0, LARGE),
+        ("coverage_area", coverage_area, "The name of the zone that `get_coverage` covers; empty for the whole floor"),
     ]),
     ("Time and memory", rows![NodeOptions:
         ("replan_period", replan_period, "How often a moving robot gets a new path; 0 is never").unit("s"),

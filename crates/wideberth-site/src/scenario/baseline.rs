@@ -17,7 +17,7 @@ pub struct Baseline {
     pub cases: BTreeMap<String, Recorded>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Recorded {
     pub status: String,
     pub length: Option<f64>,

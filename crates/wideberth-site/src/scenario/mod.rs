@@ -6,6 +6,7 @@ mod fleet;
 mod judge;
 mod overview;
 mod suite;
+mod tasks;
 mod verdict;
 
 pub use baseline::{Baseline, baseline_path};

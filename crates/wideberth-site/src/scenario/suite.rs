@@ -9,6 +9,7 @@ use wideberth_map::{Picture, did_you_mean};
 use wideberth_settings::Profile;
 
 use super::baseline::{Baseline, Recorded};
+use super::tasks::{Task, too_little_covered, verdict_on_lanes};
 use super::verdict::Verdict;
 use super::{blame, fleet, judge, overview};
 use crate::cases::{Case, Member, Region, Tests};
@@ -60,8 +61,11 @@ fn trip<'a>(setup: &Setup, case: Case<'a>) -> Result<Trip<'a>> {
         }
     }
     let stops = &case.stops;
-    let [start, via @ .., goal] = &stops[..] else {
-        return refuse("a case needs a start and a goal".into());
+    // The request of a case that covers a floor or checks lanes only carries its `cancel`.
+    let anywhere = Place::facing_any_way(wideberth_core::Point2::origin());
+    let (start, via, goal) = match &stops[..] {
+        [start, via @ .., goal] => (start, via, goal),
+        _ => (&anywhere, &[][..], &anywhere),
     };
     let member = |(member, ends): (&Member, &[Place])| {
         let own = setup.for_case(&[&case.written.robot.0, &member.robot.0])?;
@@ -130,6 +134,17 @@ impl<'a> Suite<'a> {
         mission.map_err(|error| error.in_file(self.path(), Some(trip.case.line)))
     }
 
+    fn task(&self, trip: &Trip<'_>, costmap: &Costmap) -> Result<Option<Task>> {
+        let task = Task::run(
+            &trip.case,
+            self.path(),
+            &self.setup,
+            costmap,
+            trip.request.cancel.clone().unwrap_or_default(),
+        );
+        task.map_err(|error| error.in_file(self.path(), Some(trip.case.line)))
+    }
+
     /// The verdicts in the file's order. At most `pictures` failures get a picture.
     pub fn run(&self, pictures: usize, done: impl Fn() + Sync) -> Result<Vec<Verdict>> {
         let mut sharing_a_costmap: BTreeMap<String, Vec<usize>> = BTreeMap::new();
@@ -176,9 +191,18 @@ impl<'a> Suite<'a> {
     fn judge(&self, trip: &Trip<'_>, costmap: &Costmap, planners: &PlannerPool) -> Result<Verdict> {
         let (case, unit) = (&trip.case, self.setup.unit());
         let mission = self.mission(trip)?;
-        let (mut faults, outcome) = match &mission {
-            Some(mission) => (fleet::faults(case, mission, unit), fleet::outcome(mission).clone()),
-            None => {
+        let (mut faults, outcome) = match (&mission, self.task(trip, costmap)?) {
+            (_, Some(Task::Lanes(lanes))) => return Ok(verdict_on_lanes(case, &lanes)),
+            (_, Some(Task::Cover(covered))) => {
+                let faults = judge::faults(case, &covered.outcome, unit)
+                    .into_iter()
+                    .chain(too_little_covered(case, &covered));
+                (faults.collect(), covered.outcome)
+            }
+            (Some(mission), None) => {
+                (fleet::faults(case, mission, unit), fleet::outcome(mission).clone())
+            }
+            (None, None) => {
                 let outcome = planners.with(|planner| planner.plan(costmap, &trip.request));
                 (judge::faults(case, &outcome, unit), outcome)
             }
@@ -195,7 +219,9 @@ impl<'a> Suite<'a> {
             }
             None => {}
         }
-        if let (Ok(plan), false) = (&outcome, faults.is_empty() || mission.is_some()) {
+        if let (Ok(plan), false) =
+            (&outcome, faults.is_empty() || mission.is_some() || case.written.cover.is_some())
+        {
             faults.extend(blame::one_way_detour(costmap, &trip.request, plan, planners, unit));
         }
         let (summary, time) = match &outcome {
@@ -240,6 +266,9 @@ impl<'a> Suite<'a> {
                 .svg());
         }
         let costmap = self.costmap(trip)?;
+        if let Some(task) = self.task(trip, &costmap)? {
+            return Ok(task.picture(&self.setup, &costmap).size(900).caption(&verdict.name).svg());
+        }
         let written = trip.case.written;
         let mut picture = self.setup.picture(&costmap).size(900).caption(&verdict.name);
         for (areas, colour) in [(&written.through, Picture::GREEN), (&written.avoid, Picture::RED)]

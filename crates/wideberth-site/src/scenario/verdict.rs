@@ -7,6 +7,7 @@ use wideberth_core::Point2;
 use super::baseline::Recorded;
 
 /// How a case went.
+#[derive(Default)]
 pub struct Verdict {
     pub name: String,
     pub line: usize,

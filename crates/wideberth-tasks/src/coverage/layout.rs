@@ -19,11 +19,11 @@ use crate::error::Error;
 /// The metres that a border pass keeps to spare, for a disc and for a robot whose ends swing out as it steers.
 const SPARE: [f64; 2] = [0.012, 0.05];
 /// A disc's border pass may leave this share of the tool's width out, to run straight.
-const STRAIGHTNESS: f64 = 0.06;
+const STRAIGHTNESS: f64 = 0.04;
 /// A piece is worth driving if this share of the tool's width does new work, its turn counted in.
 const WORTH: f64 = 0.03;
 /// A disc may leave a border pass after so many of the tool's widths, so that it also serves to get about.
-const ARC: f64 = 6.0;
+const ARC: f64 = 4.0;
 /// The order of more pieces than this would take too much memory.
 const MOST_PIECES: usize = 6000;
 
@@ -53,12 +53,8 @@ impl<'a> Layout<'a> {
     ) -> Result<Vec<Piece>, Error> {
         let spacing = floor.cells(request.tool.width - request.overlap);
         let turn = spacing + PI * floor.cells(turn_cost(floor, request));
-        let pattern = Pattern {
-            spacing,
-            radius: brush.radius,
-            turn,
-            miss: 1.0 / (super::tune("WORTH", WORTH) * spacing),
-        };
+        let pattern =
+            Pattern { spacing, radius: brush.radius, turn, miss: 1.0 / (WORTH * spacing) };
         let mut layout =
             Self { floor, brush, request, pattern, left, walls: Vec::new(), pieces: Vec::new() };
         layout.lay_borders()?;
@@ -91,7 +87,7 @@ impl<'a> Layout<'a> {
         let room = floor.room.map(|cell, room| {
             if floor.standing[cell] || f64::from(room) < first { room } else { 0.0 }
         });
-        let straightness = (2.0 * super::tune("STR", STRAIGHTNESS) * self.brush.radius).max(spare);
+        let straightness = (2.0 * STRAIGHTNESS * self.brush.radius).max(spare);
         for pass in 0..self.border_passes().max(1) {
             let level = first + pass as f64 * (self.pattern.spacing - straightness);
             for contour in contours(&room, level) {
@@ -251,11 +247,8 @@ impl<'a> Layout<'a> {
         let (steps, stays_whole) =
             (poses.len() - 1, is_a_stripe || self.floor.costmap.robot().steers());
         let widths = steps as f64 / (2.0 * self.brush.radius);
-        let arcs = if stays_whole || widths < 2.0 {
-            1
-        } else {
-            ((widths / super::tune("ARC", ARC)) as usize).clamp(3, 60)
-        };
+        let arcs =
+            if stays_whole || widths < 2.0 { 1 } else { ((widths / ARC) as usize).clamp(3, 60) };
         for arc in (0..arcs).map(|arc| &poses[arc * steps / arcs..=(arc + 1) * steps / arcs]) {
             let backwards =
                 (self.brush.offset.norm() < 0.5).then(|| self.floor.reversed(arc)).flatten();

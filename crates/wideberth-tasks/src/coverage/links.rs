@@ -84,8 +84,8 @@ impl<'a> Linker<'a> {
             anneal(
                 &mut order,
                 &|from, to| f64::from(costs[from * visits + to]),
-                (super::tune("TRIES", 4.0) as usize) * tries * (visits / 2).min(MOST_THOROUGH),
-                heat * super::tune("HEAT", 1.0),
+                tries * (visits / 2).min(MOST_THOROUGH),
+                heat,
                 self.cancel,
             );
             let new = order[1..order.len() - 1]

@@ -19,10 +19,6 @@ mod rooms;
 mod stripes;
 mod thrift;
 
-fn tune(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
-}
-
 pub use missed::{CoveredFloor, MissCause, Missed};
 pub use plan::{Coverage, cover, measure_coverage};
 pub use request::{CoverageRequest, Tool};

@@ -86,13 +86,12 @@ impl Pattern {
     ) -> Vec<[Place; 2]> {
         /// A stripe stops where a tool this much wider would be done. What that leaves between its end and the next one's is a speck.
         const WIDER: f64 = 1.1;
-        let wider = super::tune("WIDER", WIDER);
         let across = left_of(along);
         let middle = |stripe: usize| edge + (stripe as f64 + 0.5) * self.spacing;
         let mut bands: Vec<Vec<[f32; 2]>> = Vec::new();
         for cell in cells {
             let stripe = ((cell.dot(&across) - edge) / self.spacing) as usize;
-            let reach = ((wider * self.radius).powi(2)
+            let reach = ((WIDER * self.radius).powi(2)
                 - (cell.dot(&across) - middle(stripe)).powi(2))
             .max(0.0)
             .sqrt();

@@ -23,7 +23,7 @@ const APART: f64 = 0.3;
 const BERTH: f64 = 0.2;
 const LONGEST: f64 = 30.0;
 /// Lanes that meet at a node are at least these radians apart.
-const NARROWEST_FORK: f64 = 0.2;
+const NARROWEST_FORK: f64 = 0.26;
 
 /// How a route is followed.
 #[derive(Clone, Copy)]
@@ -34,6 +34,8 @@ pub(super) struct Manner {
     pub(super) spacing: f64,
     /// Whether new lanes must keep clear of the others, as a tidy graph's do.
     pub(super) is_tidy: bool,
+    /// Whether they must at least be such that the check has no warning for them.
+    pub(super) is_faultless: bool,
 }
 
 /// Where the trip could pass.
@@ -291,14 +293,18 @@ impl<'n, 'a> Laying<'n, 'a> {
             }
         }
         let is_crowded = |lane: &&Lane| {
-            self.manner.is_tidy && crowd(line, network.line(lane), width, is_a_way_back)
+            let other = network.line(lane);
+            let is_too_close =
+                || too_close(line, other, width).or(too_close(other, line, width)).is_some();
+            self.manner.is_faultless && is_too_close()
+                || self.manner.is_tidy && !is_a_way_back && crowd(line, other, width)
         };
         // Every turn between it and the lanes at its ends must be one that the robot can make.
         let turns_fit = |stop: Stop, is_first: bool| {
             let meeting = self
                 .near
                 .iter()
-                .filter(|lane| !stop.is_roomy && self.manner.is_tidy && holds(lane, stop));
+                .filter(|lane| !stop.is_roomy && self.manner.is_faultless && holds(lane, stop));
             meeting.into_iter().all(|lane| {
                 let [a, b] = network.line(lane);
                 let other =
@@ -325,10 +331,10 @@ fn holds(lane: &Lane, stop: Stop) -> bool {
 }
 
 /// Whether a new lane runs nearly along another, in either direction, closer than robots can pass.
-fn crowd(line: Segment, other @ [a, b]: Segment, width: f64, is_a_way_back: bool) -> bool {
+fn crowd(line: Segment, other @ [a, b]: Segment, width: f64) -> bool {
     let (own, theirs) = ((line[1] - line[0]).normalize(), (b - a).normalize());
-    if own.perp(&theirs).abs() > 1.3 * NARROWEST_FORK || is_a_way_back {
-        return is_a_way_back && too_close(line, other, width).is_some();
+    if own.perp(&theirs).abs() > NARROWEST_FORK {
+        return false;
     }
     let [first, last] =
         [a, b].map(|end| own.dot(&(end - line[0])).clamp(0.0, (line[1] - line[0]).norm()));

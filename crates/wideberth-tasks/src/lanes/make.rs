@@ -20,10 +20,10 @@ const WORST: f64 = 1.24;
 const PASSES: [f64; 6] = [1.6, WORST, WORST, 1.15, 1.1, 1.07];
 /// The ways of following a route, in the order in which they are tried.
 const MANNERS: [(KeepSide, Manner); 4] = [
-    (KeepSide::Right, Manner { discount: 0.8, spacing: 0.6, is_tidy: true }),
-    (KeepSide::None, Manner { discount: 0.95, spacing: 0.4, is_tidy: true }),
-    (KeepSide::None, Manner { discount: 1.0, spacing: 0.15, is_tidy: true }),
-    (KeepSide::None, Manner { discount: 0.9, spacing: 0.15, is_tidy: false }),
+    (KeepSide::Right, Manner { discount: 0.8, spacing: 0.6, is_tidy: true, is_faultless: true }),
+    (KeepSide::None, Manner { discount: 0.95, spacing: 0.35, is_tidy: true, is_faultless: true }),
+    (KeepSide::None, Manner { discount: 0.9, spacing: 0.25, is_tidy: false, is_faultless: true }),
+    (KeepSide::None, Manner { discount: 0.9, spacing: 0.15, is_tidy: false, is_faultless: false }),
 ];
 /// With more places than this, no lane is dropped that some trip takes.
 const MOST_THINNED: usize = 40;
@@ -100,12 +100,13 @@ pub fn make_lanes(
         for &([from, to], free) in &demand {
             for (side, manner) in MANNERS {
                 let is_served = |trips: &[Trips]| {
-                    trips[from].ends[to].is_some_and(|end| end.0 <= most * free || !manner.is_tidy)
+                    trips[from].ends[to]
+                        .is_some_and(|end| end.0 <= most * free || !manner.is_faultless)
                 };
                 if !is_served(&trips) {
                     trips[from] = network.trips_from(from, &network.graph.lanes_at(0));
                 }
-                if is_served(&trips) || most < WORST && manner.spacing < 0.3 {
+                if is_served(&trips) || most < WORST && !manner.is_tidy {
                     break;
                 }
                 if let Ok(route) = planner.plan(costmap, &trip([from, to], side)) {

@@ -25,7 +25,9 @@ pub(super) fn crossing([a, b]: Segment, [c, d]: Segment) -> Option<Point> {
     let across = (b - a).perp(&(d - c));
     let shares = [(c - a).perp(&(d - c)) / across, (c - a).perp(&(b - a)) / across];
     let at = a.lerp(&b, shares[0]);
-    (shares.iter().all(|share| (0.0..=1.0).contains(share))
+    let is_parallel = across.abs() < 1e-4 * (b - a).norm() * (d - c).norm();
+    (!is_parallel
+        && shares.iter().all(|share| (0.0..=1.0).contains(share))
         && [a, b, c, d].iter().all(|end| (end - at).norm() > SAME))
     .then_some(at)
 }

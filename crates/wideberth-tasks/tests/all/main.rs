@@ -1,4 +1,7 @@
 //! The tests of the tasks, as one program.
 
 mod common;
+mod coverage;
+mod lanes;
 mod shift;
+mod tour;

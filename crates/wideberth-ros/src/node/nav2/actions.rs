@@ -120,6 +120,8 @@ impl Action {
             }),
             planning_time: now.steady - began,
             answer: Some((now.ros, answer.clone())),
+            #[cfg(opennav_coverage)]
+            coverage: None,
         };
         if self.goals.end(now.steady, &id.uuid, ending)
             && !matches!(refusal, Some(Refusal::Preempted))

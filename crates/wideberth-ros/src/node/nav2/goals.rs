@@ -38,9 +38,12 @@ pub(crate) struct Ending {
     /// The service's answer, if it gave one, and the ROS time when it did.
     pub(super) answer: Option<(Duration, Answer)>,
     pub(super) planning_time: Duration,
+    #[cfg(opennav_coverage)]
+    pub(super) coverage:
+        Option<std::sync::Arc<(r2r::std_msgs::msg::Header, wideberth_tasks::Coverage)>>,
     /// The code, counted from the action's `UNKNOWN`, and the message.
     #[cfg_attr(
-        nav2 = "humble",
+        all(nav2 = "humble", not(opennav_coverage)),
         expect(dead_code, reason = "Humble's results have no error fields")
     )]
     pub(super) error: Option<(u16, String)>,

@@ -53,8 +53,7 @@ fn ask<'a>(
 }
 
 fn planning_time(ending: &Ending) -> Duration {
-    let time = ending.planning_time;
-    Duration { sec: time.as_secs() as i32, nanosec: time.subsec_nanos() }
+    convert::duration(ending.planning_time)
 }
 
 fn path(ending: &Ending) -> r2r::nav_msgs::msg::Path {

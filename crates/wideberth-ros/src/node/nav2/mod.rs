@@ -7,6 +7,8 @@ mod goals;
 mod layout;
 mod lifecycle;
 mod navigator;
+#[cfg(opennav_coverage)]
+mod opennav;
 mod server;
 
 use anyhow::Result;
@@ -18,6 +20,8 @@ use wideberth_service::Event;
 use self::actions::Action;
 use self::lifecycle::{Lifecycle, Transition};
 pub(crate) use self::navigator::Navigators;
+#[cfg(opennav_coverage)]
+pub(crate) use self::opennav::serve_coverage;
 use crate::engine::{Calls, Engine};
 use crate::listener::Listener;
 use crate::publisher::Publisher;

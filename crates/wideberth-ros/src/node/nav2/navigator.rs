@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 use r2r::WrappedActionTypeSupport;
 use r2r::action_msgs::msg::GoalInfo;
-use r2r::builtin_interfaces::msg;
 use r2r::nav_msgs::msg::Path;
 use r2r::nav2_msgs::action::NavigateToPose;
 use wideberth_service::{Event, Now, Progress, Service, Stamped};
@@ -96,10 +95,6 @@ fn aborted(why: &str) -> Ending {
     }
 }
 
-fn duration(time: Duration) -> msg::Duration {
-    msg::Duration { sec: time.as_secs() as i32, nanosec: time.subsec_nanos() }
-}
-
 impl Navigator {
     /// Says whether a goal has failed, so that the robot should not pursue it.
     fn follow_trip(&mut self, robot: usize, service: &Service, now: Now) -> bool {
@@ -116,8 +111,10 @@ impl Navigator {
                 }
                 &Progress::UnderWay { metres, seconds } => {
                     let mut feedback = NavigateToPose::Feedback {
-                        navigation_time: duration(now.ros.saturating_sub(self.began)),
-                        estimated_time_remaining: duration(Duration::from_secs_f64(seconds)),
+                        navigation_time: convert::duration(now.ros.saturating_sub(self.began)),
+                        estimated_time_remaining: convert::duration(Duration::from_secs_f64(
+                            seconds,
+                        )),
                         distance_remaining: metres as f32,
                         ..Default::default()
                     };

@@ -32,20 +32,21 @@ pub(super) fn serve<A: Served, M: Send + 'static>(
     listener: &mut Listener,
     name: &str,
     driver: &mpsc::Sender<M>,
-    wrap: impl Fn(Request<A::Ask>) -> M + Copy + Send + 'static,
+    wrap: impl Fn(Request<A::Ask>) -> M + Clone + Send + 'static,
 ) -> Result<(Goals, Publisher<A::FeedbackMessage>)> {
     let name = |part: &str| format!("{name}/_action/{part}");
+    let [wrap_goal, wrap_result] = [wrap.clone(), wrap.clone()];
     listener.serve::<A::SendGoal, M>(&name("send_goal"), driver, move |request| {
         let (id, goal) = A::destructure_goal_request_msg(request.message.clone());
         let accept = |accepted, stamp| respond(request, A::make_goal_response_msg(accepted, stamp));
-        wrap(Request::Goal { id, ask: Box::new(A::ask(&goal)), accept: Box::new(accept) })
+        wrap_goal(Request::Goal { id, ask: Box::new(A::ask(&goal)), accept: Box::new(accept) })
     })?;
     listener.serve::<A::GetResult, M>(&name("get_result"), driver, move |request| {
         let id = A::destructure_result_request_msg(request.message.clone());
         let deliver = |ending: &Ending| {
             respond(request, A::make_result_response_msg(ending.status, A::result(ending)))
         };
-        wrap(Request::Result(id, Box::new(deliver)))
+        wrap_result(Request::Result(id, Box::new(deliver)))
     })?;
     listener.serve(&name("cancel_goal"), driver, move |request| wrap(Request::Cancel(request)))?;
     // A client waits for this topic before it calls the server ready, even if nothing is sent there.
