@@ -155,6 +155,18 @@
     # The y of the window's lower left corner, unless it rolls.
     origin_y: 0.0
 
+    # --- Coverage
+    # The width of the round tool that covers a floor; 0 is the robot's own.
+    tool_width: 0.0
+    # How far its centre is ahead of the robot's origin.
+    tool_offset_x: 0.0
+    # How far it is to the left.
+    tool_offset_y: 0.0
+    # By how much neighbouring passes overlap.
+    tool_overlap: 0.0
+    # The name of the zone that `get_coverage` covers; empty for the whole floor.
+    coverage_area: ""
+
     # --- Time and memory
     # How often a moving robot gets a new path; 0 is never.
     replan_period: 1.0

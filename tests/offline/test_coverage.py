@@ -31,6 +31,8 @@ def test_check_measures_what_cover_says_and_its_mask_resumes_the_work(cli):
         (("--tool-width", "0.5", "--area", "[[90,90],[95,90],[95,95]]"), "holds no cell of the map"),
         (("--tool-width", "0.5", "--area", "[[1,1],[1.2,1],[1.2,1.2]]"), "fits nowhere in the area"),
         (("--tool-width", "0.5", "--area", "lawn"), "neither a zone nor corners"),
+        (("--tool-width", "0.5", "--timeout", "0.000001"), "within the timeout"),
+        (("--tool-width", "0.5", "--write-done", "done.pgm"), "two results"),
         ((), "--tool-width"),
     ],
 )

@@ -107,9 +107,17 @@ impl Command {
 
 /// Says whether all was found, or passed.
 fn run(command: Command, out: &mut impl Write) -> anyhow::Result<bool> {
+    let outputs = command.outputs();
+    for (index, output) in outputs.iter().enumerate() {
+        anyhow::ensure!(
+            !outputs[..index].contains(output),
+            "{}: two results would be written there, so give one of them another name",
+            output.display()
+        );
+    }
     // The editor alone is meant to write the file that it has read.
     if !matches!(command, Command::Edit(_)) {
-        wideberth_map::spare_inputs(command.outputs());
+        wideberth_map::spare_inputs(outputs);
     }
     let passed = match command {
         Command::Edit(arguments) => edit::run(&arguments, out)?,

@@ -167,7 +167,7 @@ pub(crate) fn describe_floor(floor: &CoveredFloor) -> String {
     }));
     if let rest @ [_, ..] = &floor.missed[named..] {
         let area: f64 = rest.iter().map(|patch| patch.area).sum();
-        lines.push(format!("  {} of {area:.2} m² in all", counted(rest.len(), "smaller part")));
+        lines.push(format!("  {} of {area:.2} m² in all", counted(rest.len(), "small part")));
     }
     lines.join("\n")
 }

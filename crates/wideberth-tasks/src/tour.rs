@@ -5,7 +5,7 @@ use wideberth_core::{
 };
 
 use crate::error::Error;
-use crate::ordering::{BARRED, anneal, exact, greedy};
+use crate::ordering::{BARRED, anneal, exact, greedy, total};
 use crate::trips::between;
 
 /// The most places of a tour.
@@ -14,6 +14,8 @@ pub const MAX_STOPS: usize = 1000;
 const MOST_EXACT: usize = 15;
 /// Each round anneals the best order so far from this heat, with so many tries for each place.
 const HEATS: [f64; 4] = [0.6, 0.4, 0.3, 0.2];
+/// Fewer places than this get the same time, in which they start afresh more often.
+const THOROUGH: usize = 240;
 const TRIES: usize = 15_000;
 
 /// Places in their order, and the path through them.
@@ -37,11 +39,20 @@ pub fn best_order(seconds: &[Vec<Option<f64>>], is_open: bool, cancel: &Cancel) 
     let table: Vec<f64> =
         rows.map(|step| step.unwrap_or(BARRED)).chain(vec![BARRED; count + 1]).collect();
     let cost = |from: usize, to: usize| table[from / 2 * (count + 1) + to / 2];
-    let mut order =
-        if count <= MOST_EXACT { exact(count + 1, &cost) } else { greedy(count + 1, &cost) };
-    for (round, heat) in HEATS.into_iter().enumerate().filter(|_| count > MOST_EXACT) {
-        anneal(&mut order, &cost, TRIES * count + round, heat, cancel);
-    }
+    let annealed = |attempt: usize| {
+        let mut order = greedy(count + 1, &cost);
+        for (round, heat) in HEATS.into_iter().enumerate() {
+            // The number of tries is also the seed.
+            anneal(&mut order, &cost, TRIES * count + HEATS.len() * attempt + round, heat, cancel);
+        }
+        order
+    };
+    let order = if count <= MOST_EXACT {
+        exact(count + 1, &cost)
+    } else {
+        let attempts = (0..(THOROUGH / count).max(1)).map(annealed);
+        attempts.min_by(|a, b| total(a, &cost).total_cmp(&total(b, &cost))).expect("there is one")
+    };
     order[..count].iter().map(|visit| visit / 2).collect()
 }
 

@@ -30,6 +30,8 @@ pub(crate) fn request(engine: &Engine, start: Option<Pose>) -> Result<CoverageRe
         Tool { width, offset: [node.tool_offset_x, node.tool_offset_y] },
     );
     (request.overlap, request.options) = (node.tool_overlap, settings.robots[0].profile.plan);
+    // The node's timeout is meant for one trip.
+    request.options.timeout = None;
     Ok(request)
 }
 

@@ -19,11 +19,11 @@ use crate::error::Error;
 /// The metres that a border pass keeps to spare, for a disc and for a robot whose ends swing out as it steers.
 const SPARE: [f64; 2] = [0.012, 0.05];
 /// A disc's border pass may leave this share of the tool's width out, to run straight.
-const STRAIGHTNESS: f64 = 0.04;
+const STRAIGHTNESS: f64 = 0.045;
 /// A piece is worth driving if this share of the tool's width does new work, its turn counted in.
 const WORTH: f64 = 0.03;
 /// A disc may leave a border pass after so many of the tool's widths, so that it also serves to get about.
-const ARC: f64 = 4.0;
+const ARC: f64 = 6.0;
 /// The order of more pieces than this would take too much memory.
 const MOST_PIECES: usize = 6000;
 

@@ -19,7 +19,7 @@ use crate::ordering::{BARRED, anneal, greedy};
 
 /// The heat of each round, and its tries for each piece.
 const ROUNDS: [(f64, usize); 7] =
-    [(0.5, 4000), (0.3, 2000), (0.2, 1500), (0.15, 1000), (0.1, 500), (0.05, 300), (0.02, 200)];
+    [(0.5, 16000), (0.3, 8000), (0.2, 6000), (0.15, 4000), (0.1, 2000), (0.05, 1200), (0.02, 800)];
 /// More pieces than this get no more tries.
 const MOST_THOROUGH: usize = 1000;
 /// The shares of the tool's width that a piece must add, on all the way that it costs, in one pass after another.
@@ -30,6 +30,8 @@ const DETOUR: [f64; 2] = [1.15, 2.0];
 const NEAR: f64 = 12.0;
 /// A link is one of many, so it is not worth a long search.
 const MOST_POSES: usize = 20_000;
+/// So many links may fail before it matters what share of all they are.
+const MOST_FAILED: usize = 10;
 
 #[derive(Clone)]
 pub(super) struct Link {
@@ -105,6 +107,11 @@ impl<'a> Linker<'a> {
                 links.insert([from, to], link);
             }
             progress((round + 1) as f64 / ROUNDS.len() as f64);
+            // A failed search is slow, and where most fail, another order would fare no better.
+            let failed = links.values().filter(|link| link.is_none()).count();
+            if failed > MOST_FAILED.max(links.len() / 2) {
+                break;
+            }
         }
         let mut order = order[1..order.len() - 1].to_vec();
         self.prune(&mut order, &mut links, thrift);
@@ -164,7 +171,7 @@ impl<'a> Linker<'a> {
     fn follow(&self, order: &[usize], mut links: Links) -> Chain<'a> {
         const PATIENCE: usize = 3;
         let mut kept: Vec<(usize, Link)> = Vec::new();
-        let mut next = 0;
+        let (mut next, mut dead_ends) = (0, HashMap::new());
         while let Some(&visit) = order.get(next).filter(|_| !self.cancel.is_cancelled()) {
             let link = match kept.last() {
                 None => self
@@ -179,7 +186,10 @@ impl<'a> Linker<'a> {
             match (link, kept.last()) {
                 (Some(link), _) => kept.push((next - 1, link)),
                 (None, Some(&(last, _)))
-                    if next - last > PATIENCE && self.is_a_dead_end(order[last]) =>
+                    if next - last > PATIENCE
+                        && *dead_ends
+                            .entry(last)
+                            .or_insert_with(|| self.is_a_dead_end(order[last])) =>
                 {
                     kept.pop();
                     next = last + 1;

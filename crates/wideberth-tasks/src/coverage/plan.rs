@@ -1,7 +1,11 @@
 //! From a request to the whole path, and what that covers.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
-use wideberth_core::{Costmap, Failure, Path, Plan, Planner, PlannerPool, Pose, Request, ZoneKind};
+use wideberth_core::{
+    Cancel, Costmap, Failure, Path, Plan, Planner, PlannerPool, Pose, Request, ZoneKind,
+};
 
 use super::brush::Brush;
 use super::floor::Floor;
@@ -36,7 +40,25 @@ pub fn cover(
     request: &CoverageRequest,
     progress: impl Fn(f64),
 ) -> Result<Coverage, Error> {
-    let began = std::time::Instant::now();
+    let Some(timeout) = request.options.timeout else { return plan(costmap, request, progress) };
+    let (began, by_the_caller) = (Instant::now(), request.cancel.clone());
+    let cancel = Cancel::when(move || began.elapsed() > timeout || by_the_caller.is_cancelled());
+    plan(costmap, &CoverageRequest { cancel, ..request.clone() }, progress).map_err(|error| {
+        match began.elapsed() > timeout {
+            true => {
+                Error::Refused(format!("no coverage was found within the timeout of {timeout:?}"))
+            }
+            false => error,
+        }
+    })
+}
+
+fn plan(
+    costmap: &Costmap,
+    request: &CoverageRequest,
+    progress: impl Fn(f64),
+) -> Result<Coverage, Error> {
+    let began = Instant::now();
     request.validate(costmap.geometry())?;
     let first_steps = set_off(costmap, request)?;
     let home = first_steps.path.poses[first_steps.path.poses.len() - 1];

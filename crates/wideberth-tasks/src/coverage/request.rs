@@ -37,7 +37,7 @@ pub struct CoverageRequest {
     pub border_passes: Option<usize>,
     /// A mask whose occupied cells need no more work.
     pub done: Option<OccupancyGrid>,
-    /// For the ways to the work and from it.
+    /// For the ways to the work and from it. Its timeout bounds all the planning.
     pub options: PlanOptions,
     /// Ends the planning early, from another thread.
     pub cancel: Cancel,

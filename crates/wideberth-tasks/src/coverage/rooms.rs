@@ -82,7 +82,9 @@ impl Divider<'_> {
             };
             let mean =
                 peak + along(peak).map(|wall| wall.1 * between(wall.0, peak)).sum::<f64>() / total;
-            let angle = if between(mean, 0.0).abs() < PARALLEL / 8.0 { 0.0 } else { mean };
+            // A tilt of a cell or two over the whole room comes from the outline's corners, not from its walls.
+            let is_square = between(mean, 0.0).abs() < (PARALLEL / 8.0).max(3.0 / longest);
+            let angle = if is_square { 0.0 } else { mean };
             angles.extend([angle, angle + FRAC_PI_2]);
             walls.retain(|wall| between(wall.0, peak).abs() > 2.0 * PARALLEL);
         }

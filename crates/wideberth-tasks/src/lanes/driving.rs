@@ -11,6 +11,8 @@ use super::segments::{Point, SAME, Segment, bearing, foot};
 /// The radians of one step of a turn, and those that are no turn at all.
 const TURN_STEP: f64 = 0.1;
 const STRAIGHT: f64 = 0.01;
+/// The radians by which a lane may miss the yaw of a standing car, as the chord of its first arc does.
+const ALIGNED: f64 = 0.3;
 
 /// How a robot is on one side of a node.
 #[derive(Clone, Copy)]
@@ -128,6 +130,9 @@ pub(super) fn turn(costmap: &Costmap, before: Side, after: Side) -> Turn {
     let turned = (0..=count as u32).map(|step| angle * f64::from(step) / count);
     let poses = if robot.motion() == Drive::Car {
         let [coming, going] = [before, after].map(|side| side.line[1] - side.line[0]);
+        if coming.norm().min(going.norm()) < SAME && angle.abs() < ALIGNED {
+            return Turn::Fits;
+        }
         let cut = robot.turning_radius * (angle.abs() / 2.0).tan();
         let changes_gear =
             wrapped(bearing(after.line) - bearing(before.line) - angle).abs() > STRAIGHT;

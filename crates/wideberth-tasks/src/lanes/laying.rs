@@ -21,6 +21,8 @@ const CORRIDOR: f64 = 2.5;
 const APART: f64 = 0.3;
 /// It leaves the robot this much room, or nearly all that its route has.
 const BERTH: f64 = 0.2;
+/// The metres from which a lane keeps to its route's side, and those of the longest.
+const LONG: f64 = 8.0;
 const LONGEST: f64 = 30.0;
 /// Lanes that meet at a node are at least these radians apart.
 const NARROWEST_FORK: f64 = 0.26;
@@ -60,7 +62,9 @@ struct Laying<'n, 'a> {
     network: &'n Network<'a>,
     manner: Manner,
     stops: Vec<Stop>,
-    /// The clearance of each point of the route.
+    /// The route.
+    points: Vec<Point>,
+    /// The clearance of each of its steps.
     room: Vec<f64>,
     /// The lanes near the route.
     near: Vec<&'n Lane>,
@@ -170,13 +174,21 @@ impl<'n, 'a> Laying<'n, 'a> {
                 }));
             }
         }
-        Self { network, manner, stops, room: points.windows(2).map(clearance).collect(), near }
+        Self {
+            network,
+            manner,
+            stops,
+            room: points.windows(2).map(clearance).collect(),
+            points,
+            near,
+        }
     }
 
     /// The stops from the first place to the second, each with whether a new lane leads to it.
     fn search(&self, places: [usize; 2]) -> Option<Vec<(Stop, bool)>> {
         let (stops, network) = (&self.stops, self.network);
-        let to_go = |stop: usize| self.manner.discount * (stops[stop].at - stops[1].at).norm();
+        let to_go =
+            |stop: usize| self.manner.discount.min(1.0) * (stops[stop].at - stops[1].at).norm();
         // A new lane is tested only once it is the best way to its stop. Each entry has the estimate and the cost as bits.
         let mut queue = BinaryHeap::from([Reverse((0, 0, 0, None::<(usize, Option<usize>)>))]);
         let mut reached: Vec<Option<(usize, Option<Side>, bool)>> = vec![None; stops.len()];
@@ -255,10 +267,23 @@ impl<'n, 'a> Laying<'n, 'a> {
         is_possible.then_some((factor * way.norm() + node + NODE / 2.0, None))
     }
 
+    /// Whether a long lane between two points of the route cuts across it, and so takes the room of the way back.
+    fn leaves_its_side(&self, from: Stop, to: Stop) -> bool {
+        let is_on_the_route = |stop: Stop| (self.points[stop.along] - stop.at).norm() < APART;
+        let middle = self.points[from.along.midpoint(to.along)];
+        (to.at - from.at).norm() > LONG
+            && is_on_the_route(from)
+            && is_on_the_route(to)
+            && (foot([from.at, to.at], middle) - middle).norm() > APART
+    }
+
     fn can_lay(&self, from: Stop, to: Stop) -> bool {
         let (network, costmap, line) = (self.network, self.network.costmap, [from.at, to.at]);
         let (width, side) = (costmap.robot().width(), Side::new(line, Facing::Along(0.0)));
         let is_a_way_back = self.near.iter().any(|lane| holds(lane, from) && holds(lane, to));
+        if self.manner.is_tidy && self.leaves_its_side(from, to) {
+            return false;
+        }
         if !is_a_way_back {
             let stretch = &self.room[from.along.min(to.along).saturating_sub(1)
                 ..(from.along.max(to.along) + 1).min(self.room.len())];
@@ -296,8 +321,12 @@ impl<'n, 'a> Laying<'n, 'a> {
             let other = network.line(lane);
             let is_too_close =
                 || too_close(line, other, width).or(too_close(other, line, width)).is_some();
+            // A narrow fork of opposite lanes is too close as soon as a later node splits one of them.
+            let is_opposite = (line[1] - line[0]).dot(&(other[1] - other[0])) < 0.0;
             self.manner.is_faultless && is_too_close()
-                || self.manner.is_tidy && !is_a_way_back && crowd(line, other, width)
+                || (self.manner.is_tidy || self.manner.is_faultless && is_opposite)
+                    && !is_a_way_back
+                    && crowd(line, other, width)
         };
         // Every turn between it and the lanes at its ends must be one that the robot can make.
         let turns_fit = |stop: Stop, is_first: bool| {

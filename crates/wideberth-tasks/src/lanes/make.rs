@@ -19,10 +19,11 @@ const WORST: f64 = 1.24;
 /// In each pass, the trips that are so many times too long get lanes. Later ones run only while the mean is too high.
 const PASSES: [f64; 6] = [1.6, WORST, WORST, 1.15, 1.1, 1.07];
 /// The ways of following a route, in the order in which they are tried.
-const MANNERS: [(KeepSide, Manner); 4] = [
+const MANNERS: [(KeepSide, Manner); 5] = [
     (KeepSide::Right, Manner { discount: 0.8, spacing: 0.6, is_tidy: true, is_faultless: true }),
     (KeepSide::None, Manner { discount: 0.95, spacing: 0.35, is_tidy: true, is_faultless: true }),
     (KeepSide::None, Manner { discount: 0.9, spacing: 0.25, is_tidy: false, is_faultless: true }),
+    (KeepSide::None, Manner { discount: 2.0, spacing: 0.25, is_tidy: false, is_faultless: true }),
     (KeepSide::None, Manner { discount: 0.9, spacing: 0.15, is_tidy: false, is_faultless: false }),
 ];
 /// With more places than this, no lane is dropped that some trip takes.

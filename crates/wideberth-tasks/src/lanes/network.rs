@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 use std::f64::consts::PI;
 use std::sync::{Mutex, PoisonError};
 
-use wideberth_core::{Costmap, Drive};
+use wideberth_core::Costmap;
 
 use super::driving::{Side, Turn, can_spin, turn};
 use super::graph::{Facing, Lane, LaneGraph, LaneNode};
@@ -85,11 +85,9 @@ impl<'a> Network<'a> {
         lane.ends.iter().any(|&node| self.entries.get(node).is_some_and(|&entry| entry != node))
     }
 
-    /// How a robot stands at a node, if that is a place whose yaw takes a turn on the spot.
+    /// How a robot stands at a node, if that is a place with a yaw.
     pub(super) fn standing(&self, node: usize) -> Option<Side> {
-        let yaw =
-            self.graph.nodes[node].yaw.filter(|_| self.costmap.robot().motion() != Drive::Car)?;
-        Some(Side::standing(self.at(node), yaw))
+        Some(Side::standing(self.at(node), self.graph.nodes[node].yaw?))
     }
 
     pub(super) fn add_node(&mut self, at: Point) -> usize {

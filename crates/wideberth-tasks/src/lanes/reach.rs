@@ -1,6 +1,6 @@
 //! The places and nodes that are cut off from the main part of a graph.
 
-use wideberth_core::{Costmap, Drive};
+use wideberth_core::Costmap;
 
 use super::driving::{Side, Turn, turn};
 use super::findings::{Finding, FindingKind};
@@ -56,10 +56,7 @@ pub(super) fn out_of_reach(
     let [is_reached, leads_back] = main_part(usable, onward);
     let [leaving, arriving] = [0, 1].map(|end| graph.lanes_at(end));
     let fault = |node: usize, yaw: Option<f64>| {
-        // A car meets a yaw only by an approach, which is a lane like any other.
-        let standing = yaw
-            .filter(|_| costmap.robot().motion() != Drive::Car)
-            .map(|yaw| Side::standing(graph.nodes[node].at, yaw));
+        let standing = yaw.map(|yaw| Side::standing(graph.nodes[node].at, yaw));
         let fits = |before: Side, after: Side| matches!(turn(costmap, before, after), Turn::Fits);
         let is_a_way_in = |lane: &&usize| {
             is_reached[**lane] && standing.is_none_or(|there| fits(sides[**lane][1], there))

@@ -149,12 +149,10 @@ fn an_empty_room_gets_its_border_and_then_the_fewest_stripes_along_its_length() 
     .unwrap();
     let poses = &coverage.plan.path.poses;
     assert_eq!(coverage.stripes.len(), 6);
-    assert!(
-        coverage
-            .stripes
-            .iter()
-            .all(|&[first, last]| (poses[first].position.y - poses[last].position.y).abs() < 1e-6)
-    );
+    for &[first, last] in &coverage.stripes {
+        let [from, to] = [first, last].map(|index| poses[index].position);
+        assert!((from.y - to.y).abs() < 1e-6, "{from} to {to}");
+    }
     assert!(coverage.plan.length < 1.1 * 12.0 * 4.8 / 0.6 && coverage.floor.share() > 0.99);
 }
 

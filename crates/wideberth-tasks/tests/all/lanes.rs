@@ -83,13 +83,30 @@ fn a_body_that_fits_on_both_lanes_may_touch_in_the_turn_between_them() {
     let on = |walls: &[[f64; 4]], options: &CostmapOptions| {
         kinds(&Costmap::new(walled(9.0, 7.0, walls), options).unwrap(), &ring)
     };
-    let post = [[8.3, 0.65, 8.4, 0.7]];
+    // A left turn swings the front over the first post, and nothing over the second.
+    let (post, unswept) = ([[8.3, 1.3, 8.4, 1.35]], [[8.3, 0.65, 8.4, 0.7]]);
+    assert!(on(&unswept, &rectangle(0.45, 0.45, 0.2)).is_empty());
     assert!(on(&post, &disc).is_empty());
     assert_eq!(on(&post, &rectangle(0.45, 0.45, 0.2))[0], "contact_in_turn");
     car.robot.turning_radius = 1.5;
     assert_eq!(on(&[[7.0, 1.4, 7.6, 2.0]], &car)[0], "contact_in_turn");
     car.robot.turning_radius = 5.5;
     assert_eq!(on(&[], &car)[0], "undrivable");
+}
+
+#[test]
+fn a_car_must_reach_and_leave_a_place_along_its_yaw() {
+    let ring = graph(
+        &[RING[0], [4.0, 1.0], RING[1], RING[2], RING[3]],
+        &[[0, 1], [1, 2], [2, 3], [3, 4], [4, 0]],
+    );
+    let with_a_place_at = |x: f64| {
+        let place = Station::new("stop", Pose::new(x, 1.0, 0.0), true);
+        let zones = Zones::default().with_stations(vec![place]).unwrap();
+        kinds(&Costmap::with_zones(walled(9.0, 7.0, &[]), &robots()[2], &zones).unwrap(), &ring)
+    };
+    assert!(with_a_place_at(4.0).is_empty());
+    assert_eq!(with_a_place_at(8.0), ["out_of_reach"]);
 }
 
 /// By relaxing every lane until nothing changes.
