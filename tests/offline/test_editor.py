@@ -141,7 +141,7 @@ def test_coverage_and_lanes_are_shown_until_the_site_changes(serve, browser):
     page.shows("#preview", "that the tool can reach")
     page.press("Make lanes")
     page.shows("#preview", "0 faults")
-    page.type("Speed (m/s)", "0.9")
+    page.type("Length (m)", "0.7")
     page.shows("#preview", "Select a zone")
 
 

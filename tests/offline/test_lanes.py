@@ -42,7 +42,7 @@ def test_what_is_made_reads_back_the_same_in_each_format_and_can_be_searched(cli
 
 def building(**more):
     """Ten pixels to a metre, with y down."""
-    vertices = [[15, -15, 0, "dock"], [45, -15, 0, ""], [0, 0, 0, ""], [100, 0, 0, ""]]
+    vertices = [[15, -70, 0, "dock"], [45, -70, 0, ""], [0, 0, 0, ""], [100, 0, 0, ""]]
     lanes = [[0, 1, {"bidirectional": [4, True], "graph_idx": [2, 0]}], [2, 3, {"graph_idx": [2, 1]}]]
     return {"vertices": vertices, "lanes": lanes, "measurements": [[2, 3, {"distance": [3, 10]}]], **more}
 
@@ -57,22 +57,22 @@ def test_a_building_is_scaled_and_laid_on_the_map_that_is_its_layer(cli):
     ] == pytest.approx(3)
     height = Image.open(cli.folder / "config/maps/office.png").height * 0.05
     for shift, code in [(0, 0), (1.45, 1)]:
-        transform = {"scale": 0.05, "translation_x": shift, "translation_y": -height, "yaw": 0}
+        transform = {"scale": 0.05, "translation_x": shift - 1, "translation_y": 1 - height, "yaw": 0}
         layers = {"scan": {"filename": "office.png", "transform": transform}}
         cli.write("b.building.yaml", yaml.safe_dump({"levels": {"L1": building(layers=layers)}}))
         cli("lanes", "check", OFFICE, "b.building.yaml", code=code)
 
 
 def lif(**edge):
-    nodes = [{"nodeId": name, "nodePosition": {"x": x, "y": "1.5"}} for name, x in [("a", "1.5"), ("b", 4.5)]]
+    nodes = [{"nodeId": name, "nodePosition": {"x": x, "y": "7"}} for name, x in [("a", "1.5"), ("b", 4.5)]]
     own = {"vehicleTypeId": "v", **edge}
     edges = [{"edgeId": "e", "startNodeId": "a", "endNodeId": "b", "vehicleTypeEdgeProperties": [own]}]
     return json.dumps({"layouts": [{"layoutId": "l", "nodes": nodes, "edges": edges}]})
 
 
 def test_a_curve_of_lif_is_swept_and_not_its_chord(cli):
-    for dip, code in [(0.5, 0), (-1.5, 1)]:
-        points = [{"x": 1.5, "y": 1.5}, {"x": 3, "y": dip}, {"x": 4.5, "y": 1.5}]
+    for dip, code in [(6, 0), (4, 1)]:
+        points = [{"x": 1.5, "y": 7}, {"x": 3, "y": dip}, {"x": 4.5, "y": 7}]
         cli.write("l.json", lif(trajectory={"degree": 2, "knotVector": [0, 0, 0, 1, 1, 1], "controlPoints": points}))
         cli("lanes", "check", OFFICE, "l.json", code=code)
 
@@ -113,7 +113,8 @@ def test_masks_hold_the_zones_and_their_parameters_give_the_speed(cli):
 
     def value(server, x):
         image = Image.open(servers[server]["yaml_filename"].replace(".yaml", ".pgm"))
-        return image.getpixel((int(x / 0.05), image.height - 30))
+        # The map's origin is at (-1, -1).
+        return image.getpixel((int((x + 1) / 0.05), image.height - 50))
 
     assert [value("keepout_filter_mask_server", x) for x in (1.5, 3, 4.5)] == [100, 0, 0]
     speeds = [

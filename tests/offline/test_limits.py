@@ -29,7 +29,7 @@ def test_a_map_past_the_limit_of_cells(cli, image):
         ("inspect", "a.map", 260),
         ("test", "a.yaml", 32),
         (f"batch {OFFICE}", "a.csv", 64),
-        (f"check {OFFICE}", "a.csv", 64),
+        (f"check {OFFICE}", "a.csv", 256),
         (f"inspect {OFFICE} --params", "a.yaml", 4),
         ("graph --from a --to b", "a.yaml", 32),
     ],

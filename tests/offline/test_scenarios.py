@@ -56,7 +56,7 @@ def test_each_expectation_can_fail(cli, holds, fails, fault):
     "case, cause",
     [
         (f"{ACROSS}, max_lenght: 3", "line 11: unknown key `max_lenght`; did you mean `max_length`?"),
-        ("from: west, to: eats", "line 11: there is no place `eats`; did you mean `east`?"),
+        ("from: west, to: eats", "line 11: in the case `west -> eats`, there is no place `eats`; did you mean `east`?"),
         (f"{ACROSS}, robot: {{radius: -1}}", "line 11: radius is -1"),
         (f"{ACROSS}, max_length: .nan", "line 11"),
         (f"{ACROSS}, avoid: [[50, 50, 51, 51]]", "covers no cell"),

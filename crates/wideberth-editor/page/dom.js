@@ -30,7 +30,7 @@ export const note = (text) => element("p", { className: "note" }, text);
 export const buttons = (...all) => element("div", { className: "buttons" }, ...all);
 
 /** @param {string} text */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*[ ,])/, (first) => first.toUpperCase());
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*([ ,]|$))/, (first) => first.toUpperCase());
 
 /**
  * `take` gets what was typed, and returns why that cannot be used, if so.

@@ -8,16 +8,7 @@ use wideberth_map::{MapFile, read_map};
 use wideberth_settings::{Level, Parameters, Profile, SiteFile};
 
 use crate::error::{Error, Result};
-use crate::setup::{Setup, Sources};
-
-/// What the other robots of a site are made from.
-pub(crate) struct Kinds {
-    site: SiteFile,
-    /// With the site's own robot.
-    plain: Setup,
-    /// The user's, which win.
-    options: Parameters,
-}
+use crate::setup::{Kinds, Setup, Sources};
 
 impl Kinds {
     fn profile(&self, name: Option<&str>) -> Result<Profile> {

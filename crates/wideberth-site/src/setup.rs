@@ -4,15 +4,24 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::opening::Kinds;
 use wideberth_core::{Costmap, CostmapOptions, OccupancyGrid, PlanOptions, Unit, Zones};
 use wideberth_map::{MapFile, MapKind, read_map, read_zones};
-use wideberth_settings::{Level, Masks, Parameters, Profile, Settings, Value};
+use wideberth_settings::{Level, Masks, Parameters, Profile, Settings, SiteFile, Value};
+
+use crate::error::{Error, Result};
 
 /// The options that a Moving AI map or ASCII art sets, where the user does not.
 pub const IN_CELLS: [(&str, &str); 3] =
     [("radius", "0"), ("objective", "shortest"), ("shape", "grid")];
+
+/// What the other robots of a site are made from.
+pub(crate) struct Kinds {
+    pub(crate) site: SiteFile,
+    /// With the site's own robot.
+    pub(crate) plain: Setup,
+    /// The user's, which win.
+    pub(crate) options: Parameters,
+}
 
 /// What a user gives beside the map.
 #[derive(Default)]

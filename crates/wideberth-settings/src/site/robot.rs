@@ -62,9 +62,6 @@ impl<'de> DeserializeSeed<'de> for ValueOf {
             }),
             _ => Option::deserialize(from)?.map(Value::Text),
         };
-        if value.is_none() && row.name == "radius" {
-            return Err(de::Error::custom("`radius` has no value; give one, or take the key out"));
-        }
         let check =
             |value: Value| row.set(&mut Profile::default(), row.name, &value).map(|()| value);
         value.map(check).transpose().map_err(de::Error::custom)
