@@ -305,9 +305,7 @@ impl<'n, 'a> Laying<'n, 'a> {
             let is_crossed_badly = |lane: &&Lane| {
                 let is_bad = |at: Point| {
                     network.is_an_approach(lane)
-                        || self.manner.is_tidy
-                            && !can_spin(costmap, at)
-                            && costmap.robot().turning_radius == 0.0
+                        || !can_spin(costmap, at) && costmap.robot().turning_radius == 0.0
                 };
                 crossing(line, network.line(lane)).is_some_and(is_bad)
             };
@@ -330,10 +328,7 @@ impl<'n, 'a> Laying<'n, 'a> {
         };
         // Every turn between it and the lanes at its ends must be one that the robot can make.
         let turns_fit = |stop: Stop, is_first: bool| {
-            let meeting = self
-                .near
-                .iter()
-                .filter(|lane| !stop.is_roomy && self.manner.is_faultless && holds(lane, stop));
+            let meeting = self.near.iter().filter(|lane| !stop.is_roomy && holds(lane, stop));
             meeting.into_iter().all(|lane| {
                 let [a, b] = network.line(lane);
                 let other =
