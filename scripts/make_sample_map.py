@@ -78,6 +78,11 @@ def draw_yard() -> None:
     draw_sample("yard", (11, 6), floors, [])
 
 
+def draw_lawn() -> None:
+    """A lawn with a terrace and two flower beds."""
+    draw_sample("lawn", (24, 16), [(0.2, 0.2, 23.8, 15.8)], [(0, 12, 7, 16), (6, 4, 10, 6), (15, 8, 18, 11)])
+
+
 def draw_warehouse() -> None:
     """Four aisles between racks, a road along the docks, and offices with two doors."""
     racks: list[Box] = [(x, 4.5, x + 1.2, 12.5) for x in (0.2, 3.0, 5.8, 8.6, 11.4)]
@@ -112,4 +117,5 @@ def draw_office() -> None:
 if __name__ == "__main__":
     draw_office()
     draw_yard()
+    draw_lawn()
     draw_warehouse()
