@@ -80,7 +80,9 @@ impl<'a> Layout<'a> {
 
     fn lay_borders(&mut self) -> Result<(), Error> {
         let (floor, robot) = (self.floor, self.floor.costmap.robot());
-        let spare = floor.cells(SPARE[usize::from(robot.steers())]);
+        let spare = floor
+            .cells(SPARE[usize::from(robot.steers())])
+            .max(floor.swing() + floor.cells(SPARE[0]));
         // A tool that is wider than the robot gets to the wall from farther off.
         let first =
             (floor.half_width() + spare).max(self.brush.radius + self.brush.offset.y.abs() - 0.5);

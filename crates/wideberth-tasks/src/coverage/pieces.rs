@@ -66,6 +66,22 @@ impl Floor {
         (first < last).then(|| &poses[first..=last])
     }
 
+    /// The radius of a gentle turn.
+    fn wide_radius(&self) -> f64 {
+        let robot = self.costmap.robot();
+        2.0 * robot.enclosing_radius().max(robot.turning_radius)
+    }
+
+    /// The cells by which a car's corner swings out as it gently joins a line. It cannot get nearer to a wall than that.
+    pub(super) fn swing(&self) -> f64 {
+        let (robot, side) = (self.costmap.robot(), self.half_width());
+        let overhang_squared = self.cells(robot.enclosing_radius()).powi(2) - side.powi(2);
+        match robot.motion() {
+            Drive::Car => overhang_squared / (2.0 * (self.cells(self.wide_radius()) + side)),
+            _ => 0.0,
+        }
+    }
+
     /// Whether a turn can follow a pose, or with a `sign` of -1 lead up to it.
     fn can_turn(&self, pose: &Pose, sign: f64) -> bool {
         /// The room that it is given beyond the turn itself, as a share of the robot's size.
@@ -73,8 +89,9 @@ impl Floor {
         const STEPS: u32 = 12;
         let robot = self.costmap.robot();
         let (size, is_a_car) = (robot.enclosing_radius(), robot.motion() == Drive::Car);
-        let ahead = Rotation2::new(pose.yaw) * Place::x() * sign;
-        let is_clear = |radius: f64, turn: f64| {
+        // The pose at its far end, if it is clear.
+        let arc = |pose: &Pose, radius: f64, turn: f64| {
+            let ahead = Rotation2::new(pose.yaw) * Place::x() * sign;
             let begins = pose.position + ahead * SPARE * size;
             let centre = begins + Rotation2::new(pose.yaw) * Place::y() * radius * turn.signum();
             let on_the_arc = |step: u32| {
@@ -87,19 +104,21 @@ impl Floor {
             if sign < 0.0 {
                 poses.reverse();
             }
-            self.allows(&poses)
+            self.allows(&poses).then(|| on_the_arc(STEPS))
         };
         let tightest = if is_a_car { robot.turning_radius } else { 0.0 };
-        let wide = 2.0 * size.max(tightest);
-        let turns = [
-            (tightest, if is_a_car { 0.6 * PI } else { FRAC_PI_2 }),
-            (wide, PI / 3.0),
-            (2.0 * wide, PI / 5.0),
-        ];
+        let wide = self.wide_radius();
+        let full = if is_a_car { 0.6 * PI } else { FRAC_PI_2 };
+        let can_turn_fully =
+            |pose: &Pose| [full, -full].into_iter().any(|turn| arc(pose, tightest, turn).is_some());
+        // A car that has edged away from a wall must not then face the next one.
+        let leads_on = |end: Pose| !is_a_car || can_turn_fully(&end);
+        let gentle = [(wide, PI / 3.0), (2.0 * wide, PI / 5.0)];
         !robot.steers()
-            || turns
-                .into_iter()
-                .any(|(radius, turn)| is_clear(radius, turn) || is_clear(radius, -turn))
+            || can_turn_fully(pose)
+            || gentle.into_iter().any(|(radius, turn)| {
+                [turn, -turn].into_iter().filter_map(|turn| arc(pose, radius, turn)).any(leads_on)
+            })
     }
 
     /// A stretch from its other end, if the robot can drive that.

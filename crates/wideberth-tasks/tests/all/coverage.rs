@@ -210,3 +210,17 @@ fn the_body_stays_in_its_area_and_each_missed_patch_has_its_cause() {
         assert!(poses[poses.len() - 1] == start() && coverage.floor.covered_area > 5.0);
     }
 }
+
+#[test]
+fn a_car_with_a_long_nose_mows_along_the_walls_too() {
+    let mut car = rectangle(0.6, 0.2, 0.35);
+    car.robot.turning_radius = 0.6;
+    let costmap = Costmap::new(walled(16.0, 10.0, &[]), &car).unwrap();
+    let request =
+        CoverageRequest::new(Pose::new(2.0, 2.0, 0.0), Tool { width: 0.7, offset: [0.0; 2] });
+    let done = cover(&costmap, &request, |_| ()).unwrap().floor.done;
+    for at in [[8.0, 0.25], [8.0, 9.75], [0.25, 5.0], [15.75, 5.0]] {
+        let cell = costmap.geometry().cell_at(at.into()).unwrap();
+        assert_eq!(done.get(cell), Occupancy::Occupied, "{at:?}");
+    }
+}
