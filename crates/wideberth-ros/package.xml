@@ -42,6 +42,9 @@
   <depend condition="$WIDEBERTH_PARTS != plugin">std_srvs</depend>
   <depend condition="$WIDEBERTH_PARTS != plugin">visualization_msgs</depend>
 
+  <!-- It is used wherever it is installed. The variable has colcon build it first, in a workspace that holds both. -->
+  <depend condition="$WIDEBERTH_OPENNAV == 1">opennav_coverage_msgs</depend>
+
   <!-- The node's launch files -->
   <exec_depend condition="$WIDEBERTH_PARTS != plugin">ament_index_python</exec_depend>
   <exec_depend condition="$WIDEBERTH_PARTS != plugin">launch</exec_depend>
