@@ -40,7 +40,8 @@ def test_bad_jobs_and_fleets_are_named(cli, tmp_path):
 
 
 def test_each_row_of_a_fleet_has_its_own_robot(cli, tmp_path):
-    rows = "id,start,goal,robot,turning_radius,reverse\na,bay 1,office,,,\nb,bay 2,shelf 2,sweeper,,\nc,bay 3,shelf 3,,0.6,TRUE\n"
+    rows = "id,start,goal,robot,turning_radius,reverse\n"
+    rows += "a,bay 1,office,,,\nb,bay 2,shelf 2,sweeper,,\nc,bay 3,shelf 3,,0.6,TRUE\n"
     (tmp_path / "fleet.csv").write_text(rows)
     a, b, c = map(json.loads, cli("traffic", SITE, "fleet.csv", "--json").stdout.splitlines())
     assert a["algorithm"] == c["algorithm"] != b["algorithm"] and b["length"] / b["duration"] <= 0.6 + 1e-6

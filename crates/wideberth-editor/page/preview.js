@@ -2,7 +2,7 @@
 
 import { button, buttons, element, note, numberField, refill, sentence } from "./dom.js";
 import { ask, causeOf, siteKey } from "./server.js";
-import { changed, selectedPlace, selectedZone, state } from "./state.js";
+import { changed, selectedPlace, selectedZone } from "./state.js";
 
 /** @typedef {{text: string, lines: import("./geometry.js").Point[][], is_a_graph: boolean}} Preview */
 

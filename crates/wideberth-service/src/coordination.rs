@@ -311,8 +311,9 @@ impl Coordination {
                 Notice::Routed(robot, _, result)
                     if self.robots[robot].report.after_retreat.is_some() =>
                 {
-                    if result.is_err() {
-                        self.resume(robot);
+                    match *result {
+                        Ok(_) => {}
+                        Err(_) => _ = self.resume(robot),
                     }
                 }
                 Notice::Arrived(robot) if self.resume(robot) => {}

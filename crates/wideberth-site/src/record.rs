@@ -158,7 +158,7 @@ impl Record<'_> {
                     nearest_usable: failure.nearest_usable.map(Into::into),
                     fitting_yaw: failure.misfit.as_ref().and_then(|misfit| misfit.fitting_yaw),
                     zone: failure.zone.clone(),
-                    place: failure.station.clone(),
+                    place: failure.station.as_deref().map(String::from),
                     in_the_way: failure.in_the_way.clone(),
                 },
                 failure.planning_time,

@@ -245,7 +245,7 @@ impl<'a> Line<'a> {
         let Self { costmap, station, .. } = *self;
         let status = if is_departure { Status::NoPath } else { Status::GoalBlocked };
         let mut failure = Failure::new(status, Cause::Approach, Some(station.pose.position));
-        failure.station = Some(station.name.clone());
+        failure.station = Some(station.name.as_str().into());
         if !costmap.geometry().contains(first.at) || !costmap.geometry().contains(last.at) {
             return Err(failure);
         }

@@ -156,17 +156,23 @@ pub struct Failure {
     /// The name of the zone at fault.
     pub zone: Option<String>,
     /// The name of the station whose approach is at fault.
-    pub station: Option<String>,
+    pub station: Option<Box<str>>,
     /// The names of the robots that stand on its way, or will.
     pub in_the_way: Vec<String>,
     /// The time to the verdict, without that to explain it.
     pub planning_time: Duration,
     /// Whether the leg that failed ends at a waypoint.
     pub(crate) is_to_waypoint: bool,
-    /// What the trip would meet next if unknown space were allowed. That remedy is then not offered.
-    pub(crate) despite_unknown: Option<Box<Failure>>,
-    /// The same with the radius that passes the bottleneck.
-    pub(crate) despite_radius: Option<Box<Failure>>,
+    pub(crate) despite: Option<Box<Despite>>,
+}
+
+/// What a trip would meet next if a remedy were taken. That remedy is then not offered.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Despite {
+    /// If unknown space were allowed.
+    pub(crate) unknown: Option<Failure>,
+    /// With the radius that passes the bottleneck.
+    pub(crate) radius: Option<Failure>,
 }
 
 impl Failure {
@@ -211,8 +217,7 @@ impl Failure {
             nearest_usable: None,
             zone: None,
             station: None,
-            despite_unknown: None,
-            despite_radius: None,
+            despite: None,
             in_the_way: Vec::new(),
             planning_time: Duration::ZERO,
             is_to_waypoint: false,

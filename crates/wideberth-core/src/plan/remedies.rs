@@ -1,6 +1,7 @@
 //! Plans a failed request again under the change that its explanation would offer, so that an offer
 //! works when it is typed in.
 
+use super::failure::Despite;
 use super::{Cause, Failure, Plan, Status};
 use crate::{Costmap, CostmapOptions, Occupancy, Unknown};
 
@@ -43,13 +44,12 @@ pub(super) fn try_remedies(
     let unknown = CostmapOptions { unknown: Unknown::Avoid, ..costmap.options().clone() };
     let mut failure_with = |options: CostmapOptions| {
         let next = plan_on(&|| Costmap::with_zones(grid(), &options, costmap.zones()).ok())?.err();
-        next.filter(|next| next.status != Status::Timeout).map(Box::new)
+        next.filter(|next| next.status != Status::Timeout)
     };
-    failure.despite_unknown = offers_unknown.then(|| failure_with(unknown)).flatten();
-    failure.despite_radius = smaller.and_then(failure_with);
-    if let Some(next) =
-        failure.despite_radius.as_ref().filter(|_| failure.cause == Cause::TooNarrow)
-    {
+    let unknown = offers_unknown.then(|| failure_with(unknown)).flatten();
+    let radius = smaller.and_then(failure_with);
+    if let Some(next) = radius.as_ref().filter(|_| failure.cause == Cause::TooNarrow) {
         failure.zone.clone_from(&next.zone);
     }
+    failure.despite = Some(Box::new(Despite { unknown, radius }));
 }

@@ -45,7 +45,7 @@ impl Failure {
         if self.misfit.is_some() {
             return write!(f, " for the width of its body");
         }
-        let Some(next) = &self.despite_radius else {
+        let Some(next) = self.despite.as_ref().and_then(|despite| despite.radius.as_ref()) else {
             return write!(f, ", and a radius of {} {unit} would pass", gap.largest_radius);
         };
         write!(f, ". A smaller robot has no path either, since ")?;
@@ -53,7 +53,7 @@ impl Failure {
     }
 
     fn write_unknown_remedy(&self, f: &mut fmt::Formatter<'_>, unit: Unit) -> fmt::Result {
-        match &self.despite_unknown {
+        match self.despite.as_ref().and_then(|despite| despite.unknown.as_ref()) {
             Some(next) => {
                 write!(f, ". To allow unknown space is not enough, since then ")?;
                 next.write_cause(f, unit)

@@ -141,7 +141,7 @@ class Planner:
         return Traffic(self._native.traffic(starts, goals, robots), names)
 
     def shift(self, jobs: str | PathLike[str], robots: int | Sequence[int], report: File = None) -> list[Report]:
-        """A file of jobs done by fleets of these sizes, as `wideberth shift` simulates it. `report` names an HTML file."""
+        """Simulates fleets of these sizes on a file of jobs, as `wideberth shift` does. `report` names an HTML file."""
         sizes = [robots] if isinstance(robots, int) else list(robots)
         if any(size < 1 for size in sizes):
             raise ValueError(f"robots is {robots!r}, but a fleet has at least one")

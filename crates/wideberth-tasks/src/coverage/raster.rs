@@ -80,7 +80,11 @@ impl Raster<bool> {
     }
 
     pub(super) fn patches(mut self) -> impl Iterator<Item = Vec<usize>> {
-        (0..self.values.len()).filter_map(move |seed| self[seed].then(|| self.take_patch(seed)))
+        let mut seeds = 0..self.values.len();
+        std::iter::from_fn(move || {
+            let seed = seeds.find(|&seed| self[seed])?;
+            Some(self.take_patch(seed))
+        })
     }
 
     /// The exact distance from each centre to the nearest square that is not set, or to the map's

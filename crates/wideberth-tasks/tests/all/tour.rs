@@ -60,7 +60,8 @@ fn a_tour_goes_round_a_one_way_loop_once_and_passes_each_place() {
     let places = [[1.0, 1.0], [1.0, 6.0], [8.0, 6.0], [8.0, 1.0]]
         .map(|[x, y]| Station::new("", Pose::new(x, y, 0.0), false));
     for (options, (heading, order)) in robots().into_iter().flat_map(|robot| {
-        [(0.0, [0, 3, 2, 1]), (3.1416, [0, 1, 2, 3])].map(|case| (robot.clone(), case))
+        [(0.0, [0, 3, 2, 1]), (std::f64::consts::PI, [0, 1, 2, 3])]
+            .map(|case| (robot.clone(), case))
     }) {
         let lane = Zone::new(
             "lane",
