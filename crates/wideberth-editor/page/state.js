@@ -94,6 +94,8 @@ export function select(selection) {
 export function deleteSelection() {
   if (!state.selection) return;
   state.site[state.selection.kind].splice(state.selection.index, 1);
+  // A single place has no trips, and a test of all trips would keep the site from being saved.
+  if (state.site.places.length < 2) state.site.cases = state.site.cases.filter((test) => test.all_pairs !== true);
   state.selection = null;
   commit();
 }
