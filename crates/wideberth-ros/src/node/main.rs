@@ -42,11 +42,5 @@ async fn main() -> ExitCode {
         println!("The parameters are described in config/wideberth.yaml.");
         return ExitCode::SUCCESS;
     }
-    match startup::run().await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
-        }
-    }
+    startup::report(&startup::run().await).into()
 }

@@ -79,8 +79,17 @@ pub(crate) async fn run() -> Result<()> {
     };
     if tokio::time::timeout(FAREWELL, futures::future::join_all(threads)).await.is_err() {
         log(Level::Warn, "leaving while a large message is still being read");
+        // A usual exit would destroy the middleware under the thread that still uses it, which aborts.
+        signal_hook::low_level::exit(report(&outcome).into());
     }
     outcome
+}
+
+/// Prints an error, and gives the exit code.
+pub(crate) fn report(outcome: &Result<()>) -> u8 {
+    let Err(error) = outcome else { return 0 };
+    eprintln!("error: {error:#}");
+    2
 }
 
 /// Under Nav2 the node is `planner_server`, unless it was given another name.
