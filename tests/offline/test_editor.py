@@ -126,7 +126,7 @@ def test_a_site_is_made_on_a_bare_map_saved_and_opened_again(cli, serve, browser
     with (cli.folder / SAVED).open("a") as file:
         file.write("# A colleague's note.\n")
     again.press("Save")
-    again.shows("#failure", "There is no place `<b>dock</b>`")
+    again.shows("#failure", "In the case `<b>dock</b> to office`, there is no place `<b>dock</b>`")
     again.press("Close")
     again.press("Undo")
     again.press("Save")
