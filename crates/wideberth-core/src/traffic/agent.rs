@@ -77,6 +77,8 @@ pub(super) struct PlannedAgent {
     pub(super) makes_way: bool,
     /// The seconds for which it has stood without a way.
     pub(super) waited: f64,
+    /// Whether others cost it much time when it was last planned.
+    pub(super) is_delayed: bool,
     /// Its way if there were no others, once that is known.
     pub(super) alone: Option<Result<TimedPlan, Failure>>,
 }
@@ -86,7 +88,16 @@ impl PlannedAgent {
         // Holds fall on poses, so those must be close together.
         agent.request.options.dense = true;
         let makes_way = agent.request.via.is_empty();
-        Self { agent, committed, so_far: None, stage, makes_way, waited: 0.0, alone: None }
+        Self {
+            agent,
+            committed,
+            so_far: None,
+            stage,
+            makes_way,
+            waited: 0.0,
+            is_delayed: false,
+            alone: None,
+        }
     }
 
     pub(super) fn way(&self, mut plan: Plan) -> TimedPlan {

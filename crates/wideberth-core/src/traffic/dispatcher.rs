@@ -279,6 +279,12 @@ impl Dispatcher {
         self.agents[robot].released()
     }
 
+    /// All the poses of its way that a robot has not passed, whether they are released or not.
+    pub fn ahead(&self, robot: usize) -> &[Pose] {
+        let agent = &self.agents[robot];
+        agent.ahead().filter(|_| agent.way != Way::Nowhere).map_or(&[], |(poses, _)| poses)
+    }
+
     /// Whether what is released to a robot ends at its goal.
     pub fn is_released_to_its_goal(&self, robot: usize) -> bool {
         let agent = &self.agents[robot];
@@ -364,6 +370,7 @@ impl Dispatcher {
             );
             planned.makes_way = !track.is_lost && (live.makes_way || live.goal.is_some());
             planned.waited = if live.is_queueing { live.stood().as_secs_f64() } else { 0.0 };
+            planned.is_delayed = live.is_delayed;
             round.planned_agents.push(planned);
             round.robots.push(robot);
             round.tracks.push(track.clone());
@@ -428,7 +435,7 @@ impl Dispatcher {
     }
 
     fn take_route(&mut self, route: Route, planned_for: Option<Pose>) {
-        let Route { robot, mut track, waits, result, is_queueing } = route;
+        let Route { robot, mut track, waits, result, is_queueing, is_delayed } = route;
         let agent = &mut self.agents[robot];
         let is_new = agent.track.as_ref().is_none_or(|old| old.poses != track.poses);
         (track.is_lost, track.released) =
@@ -451,7 +458,7 @@ impl Dispatcher {
             None if is_new && leads_on => Way::Aside,
             None => agent.way,
         };
-        agent.is_queueing = is_queueing;
+        (agent.is_queueing, agent.is_delayed) = (is_queueing, is_delayed);
         // A disc's turn on the spot takes no room, and so has no piece.
         self.notices.extend(
             turn.filter(|_| matches!(result, Some(Ok(_))))

@@ -12,9 +12,18 @@ const NEIGHBOURS: usize = 2;
 /// A robot that loses these seconds to an oncoming one asks that for room.
 const LONG_WAIT: f64 = 3.0;
 
-/// Plans the robots that lose the most time again, with some that hold them up, and keeps what
-/// is sooner in all. It stops after `rounds`, or when it has done so much `work`.
-pub(super) fn improve(solver: &mut Solver<'_>, rounds: usize, work: usize) {
+/// How hard a timetable is improved.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// It stops after so many rounds, or after so much work.
+    pub(super) rounds: usize,
+    pub(super) work: usize,
+    /// The seconds that a robot may lose without being planned again.
+    pub(super) tolerated_delay: f64,
+}
+
+/// Plans the robots that lose the most time again, with some that hold them up, and keeps what is sooner in all.
+pub(super) fn improve(solver: &mut Solver<'_>, Effort { rounds, work, tolerated_delay }: Effort) {
     let stop_at = solver.router.work() + work;
     for round in 0..rounds {
         schedule_earliest(&mut solver.reservations);
@@ -25,7 +34,7 @@ pub(super) fn improve(solver: &mut Solver<'_>, rounds: usize, work: usize) {
             if solver.router.work() >= stop_at || solver.router.stop().is_some() {
                 return;
             }
-            if lost(solver, robot) <= TOLERATED_DELAY || round == 1 && make_room(solver, robot) {
+            if lost(solver, robot) <= tolerated_delay || round == 1 && make_room(solver, robot) {
                 continue;
             }
             let mut group = crossing(solver, robot, false);
@@ -33,7 +42,7 @@ pub(super) fn improve(solver: &mut Solver<'_>, rounds: usize, work: usize) {
             group.rotate_left(skipped);
             group.truncate(if round == 0 { 0 } else { 1 + (round - 1) % NEIGHBOURS });
             group.insert(0, robot);
-            plan_again_if_sooner(solver, &group, KeepSide::None);
+            plan_again_if_sooner(solver, &group, KeepSide::None, tolerated_delay);
         }
     }
 }
@@ -42,9 +51,9 @@ pub(super) fn improve(solver: &mut Solver<'_>, rounds: usize, work: usize) {
 pub(super) fn make_room(solver: &mut Solver<'_>, robot: usize) -> bool {
     let oncoming =
         (lost(solver, robot) > LONG_WAIT).then(|| crossing(solver, robot, true).first().copied());
-    oncoming
-        .flatten()
-        .is_some_and(|other| plan_again_if_sooner(solver, &[other, robot], KeepSide::Right))
+    oncoming.flatten().is_some_and(|other| {
+        plan_again_if_sooner(solver, &[other, robot], KeepSide::Right, TOLERATED_DELAY)
+    })
 }
 
 /// Takes back the detours whose reason has gone since they were planned.
@@ -66,10 +75,15 @@ pub(super) fn straighten(solver: &mut Solver<'_>) {
     }
 }
 
-fn plan_again_if_sooner(solver: &mut Solver<'_>, group: &[usize], side: KeepSide) -> bool {
+fn plan_again_if_sooner(
+    solver: &mut Solver<'_>,
+    group: &[usize],
+    side: KeepSide,
+    tolerated_delay: f64,
+) -> bool {
     let Ok(before) = solver.plan_again(group, 0.0, side) else { return false };
     let gains = before.iter().map(|(robot, old, _)| old.arrival() - solver.track(*robot).arrival());
-    let is_sooner = gains.sum::<f64>() > TOLERATED_DELAY / 4.0;
+    let is_sooner = gains.sum::<f64>() > tolerated_delay / 4.0;
     if !is_sooner {
         solver.restore(before);
     }
@@ -77,9 +91,9 @@ fn plan_again_if_sooner(solver: &mut Solver<'_>, group: &[usize], side: KeepSide
 }
 
 /// The seconds that others cost a robot.
-fn lost(solver: &Solver<'_>, robot: usize) -> f64 {
+pub(super) fn lost(solver: &Solver<'_>, robot: usize) -> f64 {
     match (&solver.planned_agents[robot].stage, &solver.planned_agents[robot].alone) {
-        (Stage::Routed(_), Some(Ok(alone))) => {
+        (Stage::Routed(_) | Stage::Kept, Some(Ok(alone))) => {
             solver.track(robot).arrival() - alone.track.arrival()
         }
         _ => 0.0,

@@ -42,6 +42,8 @@ pub(super) struct LiveAgent {
     pub(super) way: Way,
     /// Whether it waits for another to leave its goal.
     pub(super) is_queueing: bool,
+    /// Whether others cost it much time when it was last planned.
+    pub(super) is_delayed: bool,
     /// Whether it may be moved while it has no goal.
     pub(super) makes_way: bool,
     /// `None` until it has been seen.
@@ -70,6 +72,7 @@ impl LiveAgent {
             goal: None,
             way: Way::Nowhere,
             is_queueing: false,
+            is_delayed: false,
             makes_way: false,
             track: None,
             done: 0,

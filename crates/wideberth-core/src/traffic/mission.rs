@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::agent::{Agent, PlannedAgent, Stage};
 use super::body::{Body, Turns};
-use super::improve::{improve, straighten};
+use super::filling::fill;
+use super::improve::{Effort, improve, straighten};
 use super::order::{holds, schedule_earliest};
 use super::reservations::Reservation;
-use super::router::Router;
+use super::router::{Router, TOLERATED_DELAY};
 use super::solve::{Remedy, blame, solve};
 use super::solver::Solver;
 use super::track::Track;
@@ -89,9 +90,11 @@ pub fn plan_traffic_with_progress(
     let began = Instant::now();
     router.planner = planners.with(std::mem::take);
     let mut solver = Solver::new(planned_agents, tracks, &mut router);
-    solve(&mut solver, &[Remedy::Reorder], &progress);
+    fill(&mut solver, &progress);
+    solve(&mut solver, &[Remedy::Reorder, Remedy::GoLast], &progress);
     untie_knots(&mut solver, &progress);
-    improve(&mut solver, ROUNDS, (WORK_FOR_A_PIECE * pieces).max(LEAST_WORK));
+    let work = (WORK_FOR_A_PIECE * pieces).max(LEAST_WORK);
+    improve(&mut solver, Effort { rounds: ROUNDS, work, tolerated_delay: TOLERATED_DELAY });
     schedule_earliest(&mut solver.reservations);
     straighten(&mut solver);
     let waits = schedule_earliest(&mut solver.reservations);

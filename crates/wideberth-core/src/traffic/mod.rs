@@ -8,6 +8,7 @@ mod agent;
 mod body;
 mod detour;
 mod dispatcher;
+mod filling;
 mod improve;
 mod knot;
 mod live_agent;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::agent::{PlannedAgent, Stage};
-use super::improve::make_room;
+use super::improve::{Effort, improve, lost, make_room};
 use super::order::{Wait, holds, schedule_earliest};
 use super::queue::{is_taken, overtake, queue};
 use super::reservations::Reservation;
@@ -14,6 +14,9 @@ use super::solver::Solver;
 use super::track::Track;
 use super::verify::{Course, verify_among};
 use crate::{Cancel, Failure, Plan, Planner};
+
+/// A round must be quick, and a real robot loses time by each change of its way.
+const EFFORT: Effort = Effort { rounds: 2, work: 3000, tolerated_delay: 2.0 };
 
 /// The planning that a [`Dispatcher`](super::Dispatcher) needs done. Its work is bounded by a count
 /// of nodes, so its result does not depend on the clock.
@@ -45,6 +48,8 @@ pub(super) struct Route {
     pub(super) result: Option<Result<Plan, Failure>>,
     /// Whether it waits for another to leave its goal.
     pub(super) is_queueing: bool,
+    /// Whether others cost it much time.
+    pub(super) is_delayed: bool,
 }
 
 impl Round {
@@ -80,6 +85,7 @@ impl Round {
                 track: solver.track(index).clone(),
                 waits: waits[index].iter().rev().map(in_the_fleet).collect(),
                 is_queueing: matches!(result, Some(Err(_))) && is_taken(&solver, index),
+                is_delayed: lost(&solver, index) > EFFORT.tolerated_delay,
                 result,
             }
         };
@@ -145,6 +151,14 @@ fn plan(solver: &mut Solver<'_>, progress: &dyn Fn(usize)) {
     if !freed.is_empty() {
         solve(solver, &[Remedy::Reorder, Remedy::Untie], progress);
     }
+    // The robot that one waits for or goes round may have left since.
+    for robot in all.clone() {
+        let (planned, track) = (&solver.planned_agents[robot], solver.track(robot));
+        if planned.is_delayed && track.released < track.pieces.len() {
+            solver.alone(robot);
+        }
+    }
+    improve(solver, EFFORT);
     for robot in all {
         make_room(solver, robot);
     }

@@ -3,9 +3,10 @@
 use super::agent::Stage;
 use super::knot::untie;
 use super::order::schedule_earliest;
-use super::queue::{is_taken, queue};
+use super::queue::{is_taken, queue, step_aside};
 use super::router::Manner;
 use super::solver::Solver;
+use super::track::Track;
 use crate::{Cause, Failure, Status};
 
 /// The work after which no further group is tried, for each robot. The same holds for knots.
@@ -20,6 +21,8 @@ pub(super) enum Remedy {
     Queue,
     /// It is planned again with those in its way, in other orders.
     Reorder,
+    /// It sets off once all others have parked, which leaves the search far less to do.
+    GoLast,
     /// Those step aside.
     Untie,
     /// It goes to wait out of the way of others that have none, or idle ones do that for it.
@@ -62,9 +65,15 @@ fn apply(remedy: Remedy, solver: &mut Solver<'_>, robot: usize) -> bool {
         (Stage::Waiting, Remedy::Reorder) => {
             solver.route(robot, Manner::default()) || solver.reorder_for(robot)
         }
+        (Stage::Waiting, Remedy::GoLast) => {
+            let not_before =
+                solver.reservations.tracks().iter().map(Track::arrival).fold(0.0, f64::max);
+            solver.route(robot, Manner { not_before, ..Manner::default() })
+        }
         (Stage::Waiting, Remedy::Untie) => untie(solver, robot),
         (Stage::Waiting, Remedy::Withdraw) => {
-            clear_the_way(solver, robot) || is_in_the_way(solver, robot) && queue(solver, robot)
+            clear_the_way(solver, robot)
+                || is_in_the_way(solver, robot) && step_aside(solver, robot)
         }
         _ => false,
     }
@@ -79,7 +88,7 @@ fn clear_the_way(solver: &mut Solver<'_>, robot: usize) -> bool {
             .get(other)
             .is_some_and(|it| it.makes_way && matches!(it.stage, Stage::Idle));
         let stands = may_go && solver.track(other).pieces.is_empty();
-        stands && queue(solver, other) && {
+        stands && step_aside(solver, other) && {
             solver.planned_agents[other].stage = Stage::Idle;
             true
         }
@@ -99,7 +108,7 @@ fn is_in_the_way(solver: &mut Solver<'_>, robot: usize) -> bool {
 
 /// Those that wait, the quickest first, unless another has waited long. One that has no path even
 /// alone waits no longer.
-fn waiting(solver: &mut Solver<'_>) -> Vec<usize> {
+pub(super) fn waiting(solver: &mut Solver<'_>) -> Vec<usize> {
     let mut waiting = Vec::new();
     for robot in 0..solver.planned_agents.len() {
         let is_waiting = match solver.planned_agents[robot].stage {

@@ -340,6 +340,21 @@ fn robots_follow_each_other_through_a_corridor_and_one_parks_there_last() {
 }
 
 #[test]
+fn a_crowd_fills_two_long_dead_ends_from_the_back() {
+    let walls = [[14.0, 0.0, 44.0, 2.0], [14.0, 2.8, 44.0, 8.0], [14.0, 8.8, 44.0, 12.0]];
+    let trips: Vec<_> = (0..64)
+        .map(|index| {
+            let start = (1.0 + 1.5 * f64::from(index % 8), 0.7 + 1.5 * f64::from(index / 8));
+            [start, (15.0 + 0.9 * f64::from(index / 2), [2.4, 8.4][index as usize % 2])]
+        })
+        .collect();
+    let robots = fleet(&walled(44.0, 12.0, &walls), &CostmapOptions::for_radius(0.25), &trips);
+    let journeys = plan_traffic(&robots).unwrap();
+    let last = journeys.iter().map(|journey| journey.arrival().unwrap()).fold(0.0, f64::max);
+    assert!(last * robots[0].speed < 100.0, "{last}");
+}
+
+#[test]
 fn a_ring_of_robots_swaps_sides_and_the_result_is_the_same_on_any_threads() {
     let place = |index: usize| {
         (
