@@ -12,7 +12,8 @@ use crate::answer::{Answer, Refusal};
 use crate::costmaps::Costmaps;
 use crate::edit::Snapshot;
 use crate::effect::Effect;
-use crate::handover::{Handover, retreat};
+use crate::guidance::retreat;
+use crate::handover::{Handover, Release};
 use crate::now::Now;
 use crate::outbox::Outbox;
 use crate::readiness::Readiness;
@@ -108,20 +109,18 @@ impl Coordination {
             ..GoalReport::default()
         };
         member.trips += 1;
-        member.handover.has_stalled = false;
         self.after_edits = edits;
     }
 
     pub(crate) fn cancel(&mut self, robot: usize) {
         self.robots[robot].report = GoalReport::default();
         self.robots[robot].trips += 1;
-        self.robots[robot].must_stop = self.robots[robot].handover.is_at_work;
+        self.robots[robot].must_stop = self.robots[robot].handover.is_at_work();
         self.dispatcher.cancel(robot);
     }
 
     pub(crate) fn hear_controller(&mut self, robot: usize, report: ControllerReport) {
-        self.robots[robot].handover.hear(report, self.clock);
-        if report == ControllerReport::Finished {
+        if self.robots[robot].handover.hear(report, self.clock) {
             self.dispatcher.finish(robot);
         }
     }
@@ -131,7 +130,7 @@ impl Coordination {
         let has_failed = report.fails_at.is_some_and(|time| self.clock >= time);
         let (metres, seconds) = self.dispatcher.remaining(robot);
         let progress = match &report.failure {
-            _ if report.has_arrived && !handover.is_at_work => Progress::Arrived,
+            _ if report.has_arrived && !handover.is_at_work() => Progress::Arrived,
             _ if report.has_arrived && has_failed => {
                 Progress::Failed("its controller did not finish at the goal".into())
             }
@@ -213,7 +212,7 @@ impl Coordination {
                 outbox.work(Work::Traffic(round, Arc::clone(&self.planners)));
             }
         }
-        self.tell(scene, snapshot, outbox);
+        self.tell(scene, costmaps.snapshot.as_ref(), outbox);
     }
 
     /// They stay, and are planned once the inputs are there.
@@ -287,15 +286,47 @@ impl Coordination {
             .is_some()
     }
 
-    fn tell(&mut self, scene: Scene<'_>, snapshot: Option<&Snapshot>, outbox: &mut Outbox) {
+    /// What a robot's controller is sent for these released poses.
+    fn hand_over(
+        &mut self,
+        robot: usize,
+        poses: Vec<Pose>,
+        costmap: Option<&Costmap>,
+    ) -> Vec<Pose> {
+        let (dispatcher, handover) = (&self.dispatcher, &mut self.robots[robot].handover);
+        let is_to_its_goal =
+            dispatcher.goal(robot).is_none() || dispatcher.is_released_to_its_goal(robot);
+        let ahead = dispatcher.ahead(robot);
+        let may_turn = !ahead.is_empty() && dispatcher.released(robot).is_empty();
+        match dispatcher.pose(robot).zip(costmap).filter(|_| !poses.is_empty() || may_turn) {
+            Some((robot, costmap)) => {
+                handover.send(Release { poses, ahead, is_to_its_goal, robot, costmap }, self.clock)
+            }
+            None => {
+                handover.stop(self.clock);
+                Vec::new()
+            }
+        }
+    }
+
+    fn tell(&mut self, scene: Scene<'_>, newest: Option<&Snapshot>, outbox: &mut Outbox) {
         let frame = || scene.frame.to_owned();
         let mut notices = self.dispatcher.take_notices();
         for (robot, member) in self.robots.iter_mut().enumerate() {
             let is_told =
                 |notice: &Notice| matches!(notice, Notice::Released(told, _) if *told == robot);
             let must_stop = std::mem::take(&mut member.must_stop);
-            if (member.handover.is_due(self.clock) || must_stop) && !notices.iter().any(is_told) {
-                let goes_on = !must_stop && member.handover.is_at_work;
+            let is_due = member.handover.is_due(self.dispatcher.pose(robot), self.clock);
+            // One that must wait before it sets off turns to its way meanwhile.
+            let is_held = scene.settings.robots[robot].has_nav2
+                && !member.handover.is_at_work()
+                && !self.dispatcher.ahead(robot).is_empty()
+                && self.dispatcher.released(robot).is_empty()
+                && notices
+                    .iter()
+                    .any(|it| matches!(it, Notice::Routed(routed, ..) if *routed == robot));
+            if (is_due || must_stop || is_held) && !notices.iter().any(is_told) {
+                let goes_on = !must_stop && member.handover.is_at_work();
                 notices.push(Notice::Released(
                     robot,
                     if goes_on { self.dispatcher.released(robot).to_vec() } else { Vec::new() },
@@ -306,7 +337,7 @@ impl Coordination {
             match notice {
                 Notice::Stalled(robot) if scene.settings.robots[robot].has_nav2 => {
                     let options = &scene.settings.robots[robot].profile.costmap;
-                    self.back_off(robot, snapshot.and_then(|all| all.costmap(options)));
+                    self.back_off(robot, newest.and_then(|all| all.costmap(options)));
                 }
                 Notice::Routed(robot, _, result)
                     if self.robots[robot].report.after_retreat.is_some() =>
@@ -324,17 +355,9 @@ impl Coordination {
                 }
                 Notice::Released(robot, mut poses) => {
                     let own = &scene.settings.robots[robot];
-                    let is_to_its_goal = self
-                        .dispatcher
-                        .goal(robot)
-                        .is_none_or(|_| self.dispatcher.is_released_to_its_goal(robot));
                     if own.has_nav2 {
-                        self.robots[robot].handover.send(
-                            &mut poses,
-                            !own.profile.costmap.robot.steers(),
-                            is_to_its_goal,
-                            self.clock,
-                        );
+                        let costmap = newest.and_then(|all| all.costmap(&own.profile.costmap));
+                        poses = self.hand_over(robot, poses, costmap);
                     }
                     outbox.push(Effect::Released { robot, frame: frame(), poses })
                 }
@@ -344,7 +367,6 @@ impl Coordination {
                     self.answer(robot, Some(goal), result.map_err(Refusal::Failed), scene, outbox);
                 }
                 Notice::Halted(robot, reason) => {
-                    self.robots[robot].handover.has_stalled = true;
                     let name = &scene.settings.robots[robot].name;
                     outbox.log(Level::Warn, format!("{name}: stopped, since {reason}"));
                 }

@@ -11,6 +11,7 @@ mod edit;
 mod effect;
 mod event;
 mod grids;
+mod guidance;
 mod handover;
 mod health;
 mod job;

@@ -2,6 +2,7 @@
 #![allow(unreachable_pub)]
 
 mod common;
+mod follow_path;
 mod goals;
 mod grids;
 mod inputs;

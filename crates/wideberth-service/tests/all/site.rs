@@ -13,6 +13,8 @@ pub(crate) type Point = Point2<f64>;
 
 pub(crate) struct Simulated {
     pub at: Point,
+    /// Driving does not change it.
+    pub yaw: f64,
     pub ahead: Vec<Point>,
     pub goal: Option<Point>,
     pub speed: f64,
@@ -79,6 +81,7 @@ impl Site {
             "wideberth: {{ros__parameters: {{coordinate: true, tolerance: 0.0, robots: {names:?}, {parameters}}}}}"
         ));
         let robot = |&at: &Point| Simulated {
+            yaw: 0.0,
             at,
             ahead: Vec::new(),
             goal: None,
@@ -144,7 +147,7 @@ impl Site {
                 "map",
                 seconds(100.0 + self.time),
                 [robot.at.x + x, robot.at.y + y, 0.0],
-                [0.0, 0.0, (yaw / 2.0).sin(), (yaw / 2.0).cos()],
+                [0.0, 0.0, ((robot.yaw + yaw) / 2.0).sin(), ((robot.yaw + yaw) / 2.0).cos()],
             );
             links
                 .extend((self.time >= robot.silent).then(|| (format!("r{index}/base_link"), link)));
