@@ -46,6 +46,17 @@ impl Costmap {
         self.field().nearest(&positions).map(|nearest| self.describe(&nearest))
     }
 
+    /// What the planner would pay for a straight line, in metres of open floor. Zones, terrain and
+    /// nearness to obstacles count. It is infinite if an end is off the map.
+    pub fn price(&self, line: [Point2<f64>; 2]) -> f64 {
+        let pricer = crate::smoothing::Pricer::new(self);
+        let [from, to] = line.map(|end| self.geometry().grid_point(end));
+        match pricer.contains(from) && pricer.contains(to) {
+            true => pricer.price(from, to) * self.geometry().resolution(),
+            false => f64::INFINITY,
+        }
+    }
+
     pub(crate) fn on_grid(&self, path: impl IntoIterator<Item = Point2<f64>>) -> Vec<GridPoint> {
         path.into_iter().map(|point| self.geometry().grid_point(point)).collect()
     }

@@ -6,7 +6,7 @@ use wideberth_core::{
 };
 
 use super::graph::Facing;
-use super::segments::{Point, SAME, Segment, bearing, foot};
+use super::segments::{Point, SAME, Segment, are_apart, bearing, foot};
 
 /// The radians of one step of a turn, and those that are no turn at all.
 const TURN_STEP: f64 = 0.1;
@@ -93,6 +93,23 @@ pub(super) fn sweep(costmap: &Costmap, line: &[Point], facing: Facing) -> Verdic
     verdict
 }
 
+/// Whether the robot may drive forwards along a line.
+pub(super) fn is_open(costmap: &Costmap, line: Segment) -> bool {
+    let is_roomy = || {
+        let nearest = costmap.clearance(line);
+        nearest.is_none_or(|it| it.distance > costmap.robot().enclosing_radius() + SAME)
+    };
+    let is_a_one_way_zone_near = costmap.zones().iter().any(|zone| {
+        let bounds = |[low, high]: Segment, at: Point| [low.inf(&at), high.sup(&at)];
+        let around =
+            || zone.corners().fold([f64::MAX, f64::MIN].map(|it| Point::new(it, it)), bounds);
+        let near = 2.0 * costmap.geometry().resolution();
+        matches!(zone.kind(), ZoneKind::OneWay(_)) && !are_apart(line, around(), near)
+    });
+    !is_a_one_way_zone_near && is_roomy()
+        || sweep(costmap, &line, Facing::Along(0.0)).violations.is_empty()
+}
+
 /// The limit of the slowest zone that the robot is in on a line, and that zone's name.
 pub(super) fn speed_limit(
     costmap: &Costmap,
@@ -120,6 +137,28 @@ pub(super) fn can_spin(costmap: &Costmap, at: Point) -> bool {
     !robot.steers() || robot.motion() != Drive::Car && has_room()
 }
 
+/// The metres before a corner at which a car begins to turn.
+fn cut(costmap: &Costmap, angle: f64) -> f64 {
+    costmap.robot().turning_radius * (angle.abs() / 2.0).tan()
+}
+
+/// Whether a car has not the length of lane for a turn. One that stands must be all but aligned.
+pub(super) fn is_too_sharp(costmap: &Costmap, before: Side, after: Side) -> bool {
+    let angle = || wrapped(after.yaw - before.yaw).abs();
+    let shortest = || {
+        [before, after]
+            .map(|it| (it.line[1] - it.line[0]).norm())
+            .into_iter()
+            .fold(f64::MAX, f64::min)
+    };
+    costmap.robot().motion() == Drive::Car
+        && if shortest() < SAME {
+            angle() >= ALIGNED
+        } else {
+            cut(costmap, angle()) > shortest() + SAME
+        }
+}
+
 /// A car rounds the corner on its tightest arc. Any other robot turns on the spot, the shorter way.
 pub(super) fn turn(costmap: &Costmap, before: Side, after: Side) -> Turn {
     let (robot, at, angle) = (costmap.robot(), after.line[0], wrapped(after.yaw - before.yaw));
@@ -130,17 +169,19 @@ pub(super) fn turn(costmap: &Costmap, before: Side, after: Side) -> Turn {
     let turned = (0..=count as u32).map(|step| angle * f64::from(step) / count);
     let poses = if robot.motion() == Drive::Car {
         let [coming, going] = [before, after].map(|side| side.line[1] - side.line[0]);
-        if coming.norm().min(going.norm()) < SAME && angle.abs() < ALIGNED {
+        if is_too_sharp(costmap, before, after) {
+            return Turn::TooSharp;
+        }
+        if coming.norm().min(going.norm()) < SAME {
             return Turn::Fits;
         }
-        let cut = robot.turning_radius * (angle.abs() / 2.0).tan();
         let changes_gear =
             wrapped(bearing(after.line) - bearing(before.line) - angle).abs() > STRAIGHT;
-        if changes_gear || cut > coming.norm().min(going.norm()) + SAME {
+        if changes_gear {
             return Turn::TooSharp;
         }
         let way = coming.normalize();
-        let begins = at - way * cut;
+        let begins = at - way * cut(costmap, angle);
         let centre = begins + Vector2::new(-way.y, way.x) * robot.turning_radius.copysign(angle);
         turned
             .map(|turned| {

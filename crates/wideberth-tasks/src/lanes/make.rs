@@ -1,33 +1,43 @@
 //! Makes a sparse network of lanes between a site's places.
 //!
 //! The free routes are the demand. A trip gets lanes only if those that are there take it too far
-//! round, and the longest trips come first, so that the others merge into their trunks.
+//! round, and the longest trips come first, so that the others merge into their trunks. That first
+//! network is then simplified, and last its long roads get a lane each way.
 
-use wideberth_core::{Cancel, Costmap, Failure, KeepSide, Plan, PlanOptions, Planner, plan_matrix};
+use wideberth_core::{
+    Cancel, Costmap, Failure, KeepSide, Plan, PlanOptions, Planner, Request, Station, plan_matrix,
+};
 
+use super::demand::{Demand, Trip, mean, stretches};
+use super::finish::finish;
 use super::graph::LaneGraph;
 use super::laying::{Manner, lay};
-use super::network::{Network, Trips};
+use super::network::Network;
+use super::routing::{Router, drop_the_unused};
+use super::simplify::simplify;
+use super::stops::with_yaws;
+use super::widen::{Limits, widen};
 use crate::error::Error;
 use crate::trips::between;
 
 /// The most places that lanes are made for.
 pub const MAX_LANE_PLACES: usize = 300;
-/// Trips on the lanes over free ones: on average, and at worst.
-const MEAN: f64 = 1.045;
-const WORST: f64 = 1.24;
+/// Trips on the lanes over free ones, on average and at worst: before roads are widened, and after.
+const MEAN: [f64; 2] = [1.04, 1.049];
+const WORST: [f64; 2] = [1.23, 1.248];
+/// No road is widened once there are so many nodes for each place, or for each of so few places.
+const NODES_FOR_A_PLACE: usize = 11;
+const FEWEST_PLACES: usize = 4;
 /// In each pass, the trips that are so many times too long get lanes. Later ones run only while the mean is too high.
-const PASSES: [f64; 6] = [1.6, WORST, WORST, 1.15, 1.1, 1.07];
+const PASSES: [f64; 6] = [1.6, WORST[0], WORST[0], 1.15, 1.1, 1.07];
 /// The ways of following a route, in the order in which they are tried.
-const MANNERS: [(KeepSide, Manner); 5] = [
-    (KeepSide::Right, Manner { discount: 0.8, spacing: 0.6, is_tidy: true, is_faultless: true }),
-    (KeepSide::None, Manner { discount: 0.95, spacing: 0.35, is_tidy: true, is_faultless: true }),
-    (KeepSide::None, Manner { discount: 0.9, spacing: 0.25, is_tidy: false, is_faultless: true }),
-    (KeepSide::None, Manner { discount: 2.0, spacing: 0.25, is_tidy: false, is_faultless: true }),
-    (KeepSide::None, Manner { discount: 0.9, spacing: 0.15, is_tidy: false, is_faultless: false }),
+const MANNERS: [Manner; 5] = [
+    Manner { discount: 0.8, spacing: 0.6, longest: 10.0, is_tidy: true, is_faultless: true },
+    Manner { discount: 0.95, spacing: 0.35, longest: 6.0, is_tidy: true, is_faultless: true },
+    Manner { discount: 0.9, spacing: 0.25, longest: 3.0, is_tidy: false, is_faultless: true },
+    Manner { discount: 2.0, spacing: 0.25, longest: 3.0, is_tidy: false, is_faultless: true },
+    Manner { discount: 0.9, spacing: 0.15, longest: 2.0, is_tidy: false, is_faultless: false },
 ];
-/// With more places than this, no lane is dropped that some trip takes.
-const MOST_THINNED: usize = 40;
 
 /// A network of lanes, and how good it is.
 #[derive(Clone, Debug)]
@@ -41,23 +51,11 @@ pub struct MadeLanes {
     pub worst_stretch: f64,
 }
 
-/// Two places, and the length of the free route between them.
-type Demand = ([usize; 2], f64);
-
-fn stretch(network: &Network<'_>, demand: &[Demand]) -> [f64; 2] {
-    let trips = network.all_trips();
-    let all = demand
-        .iter()
-        .map(|&([from, to], free)| trips[from].ends[to].map_or(f64::INFINITY, |end| end.0 / free));
-    let [sum, worst] = all.fold([0.0; 2], |[sum, worst], own| [sum + own, own.max(worst)]);
-    [sum / demand.len().max(1) as f64, worst]
-}
-
 /// Makes lanes between the costmap's places. A robot keeps to the side of `options`, and else to the
 /// right. `progress` hears the share that is done.
 pub fn make_lanes(
     costmap: &Costmap,
-    mut options: PlanOptions,
+    options: PlanOptions,
     cancel: &Cancel,
     progress: impl Fn(f64),
 ) -> Result<MadeLanes, Error> {
@@ -68,88 +66,84 @@ pub fn make_lanes(
         2.0,
         MAX_LANE_PLACES as f64,
     )?;
-    (options.explain, options.tolerance, options.dense) = (false, 0.0, true);
-    let trip = |[from, to]: [usize; 2], keep_side: KeepSide| {
-        let mut request = between(&places[from], &places[to], options);
-        request.options.keep_side =
-            if keep_side == KeepSide::Right && options.keep_side == KeepSide::Left {
-                KeepSide::Left
-            } else {
-                keep_side
-            };
+    let trip = |from: &Station, to: &Station| {
+        let mut request = between(from, to, options);
+        let own = &mut request.options;
+        (own.explain, own.tolerance, own.dense, own.keep_side) = (false, 0.0, true, KeepSide::None);
         request.cancel = Some(cancel.clone());
         request
     };
+    let places = with_yaws(costmap, &trip);
+    let request = |from: usize, to: usize| trip(&places[from], &places[to]);
+    let trips = free_trips(costmap, &request);
+    progress(0.2);
+    let mut network = Network::new(costmap, &places);
+    for most in PASSES {
+        if most >= WORST[0] || mean(&stretches(&network, &trips)) > MEAN[0] {
+            serve(&mut network, &trips, most, &request, cancel);
+        }
+    }
+    progress(0.5);
+    let demand = Demand::new(&network, &trips, WORST[0]);
+    simplify(&mut network, &demand, MEAN[0], cancel);
+    if cancel.is_cancelled() {
+        return Err(Error::Cancelled);
+    }
+    progress(0.9);
+    drop_the_unused(&mut network);
+    let demand = Demand::new(&network, &trips, WORST[1]);
+    let nodes = NODES_FOR_A_PLACE * places.len().max(FEWEST_PLACES);
+    widen(&mut network, &demand, options.keep_side, &Limits { mean_stretch: MEAN[1], nodes });
+    drop_the_unused(&mut network);
+    let stretches = stretches(&network, &trips);
+    let worst_stretch = stretches.iter().copied().fold(0.0, f64::max);
+    Ok(MadeLanes { graph: finish(network), mean_stretch: mean(&stretches), worst_stretch })
+}
+
+/// The trips that have a free route, the longest first.
+fn free_trips(costmap: &Costmap, request: &(impl Fn(usize, usize) -> Request + Sync)) -> Vec<Trip> {
+    let count = costmap.zones().stations().len();
     let length = |result: Result<Plan, Failure>| {
         result.ok().filter(|plan| plan.path.escape_poses == 0).map(|plan| plan.length)
     };
-    let lengths =
-        plan_matrix(costmap, places.len(), |from, to| trip([from, to], KeepSide::None), length);
-    let pairs = (0..places.len()).flat_map(|from| (0..places.len()).map(move |to| [from, to]));
-    let mut demand: Vec<Demand> = pairs
-        .filter_map(|[from, to]| Some(([from, to], lengths[from][to]??)))
-        .filter(|trip| trip.1 > 0.01)
+    let lengths = plan_matrix(costmap, count, request, length);
+    let pairs = (0..count).flat_map(|from| (0..count).map(move |to| [from, to]));
+    let mut trips: Vec<Trip> = pairs
+        .filter_map(|places @ [from, to]| Some(Trip { places, free: lengths[from][to]?? }))
+        .filter(|trip| trip.free > 0.01)
         .collect();
-    demand.sort_by(|a, b| b.1.total_cmp(&a.1));
-
-    let (mut network, mut planner) = (Network::new(costmap), Planner::new());
-    for (pass, most) in PASSES.into_iter().enumerate() {
-        if most < WORST && stretch(&network, &demand)[0] <= MEAN {
-            break;
-        }
-        let mut trips = network.all_trips();
-        for &([from, to], free) in &demand {
-            for (side, manner) in MANNERS {
-                let is_served = |trips: &[Trips]| {
-                    trips[from].ends[to]
-                        .is_some_and(|end| end.0 <= most * free || !manner.is_faultless)
-                };
-                if !is_served(&trips) {
-                    trips[from] = network.trips_from(from, &network.graph.lanes_at(0));
-                }
-                if is_served(&trips) || most < WORST && !manner.is_tidy {
-                    break;
-                }
-                if let Ok(route) = planner.plan(costmap, &trip([from, to], side)) {
-                    lay(&mut network, [from, to], &route.path.poses, manner);
-                }
-            }
-            if cancel.is_cancelled() {
-                return Err(Error::Cancelled);
-            }
-        }
-        network.drop_the_unused();
-        progress((pass + 1) as f64 / PASSES.len() as f64);
-    }
-    if places.len() <= MOST_THINNED {
-        thin(&mut network, &demand);
-    }
-    let [mean_stretch, worst_stretch] = stretch(&network, &demand);
-    Ok(MadeLanes { graph: network.finish(), mean_stretch, worst_stretch })
+    trips.sort_by(|a, b| b.free.total_cmp(&a.free));
+    trips
 }
 
-/// Drops each lane whose loss lengthens no trip by much, the least used first.
-fn thin(network: &mut Network<'_>, demand: &[Demand]) {
-    let [mean, worst] = stretch(network, demand);
-    let mut order: Vec<(usize, [usize; 2])> =
-        network.uses().into_iter().zip(network.graph.lanes.iter().map(|lane| lane.ends)).collect();
-    order.sort_unstable();
-    for (_, ends) in
-        order.into_iter().filter(|(uses, _)| worst.is_finite() && 10 * uses < demand.len())
-    {
-        let Some(index) = network
-            .graph
-            .lanes
-            .iter()
-            .position(|lane| lane.ends == ends && !network.is_an_approach(lane))
-        else {
-            continue;
-        };
-        let lane = network.graph.lanes.swap_remove(index);
-        let [new_mean, new_worst] = stretch(network, demand);
-        if new_mean > mean.max(MEAN) || new_worst > worst.max(WORST) {
-            network.graph.lanes.push(lane);
+/// Lays lanes for each trip that is stretched more than `most`.
+fn serve(
+    network: &mut Network<'_>,
+    trips: &[Trip],
+    most: f64,
+    request: &impl Fn(usize, usize) -> Request,
+    cancel: &Cancel,
+) {
+    let (mut planner, mut router) = (Planner::new(), Router::new(network));
+    // New lanes make no trip longer, so these are looked up again only where they are too long.
+    let mut lengths = vec![vec![f64::INFINITY; network.places()]; network.places()];
+    for &Trip { places: [from, to], free } in trips.iter().take_while(|_| !cancel.is_cancelled()) {
+        let mut route = None;
+        for manner in MANNERS.into_iter().filter(|manner| manner.is_tidy || most >= WORST[0]) {
+            let longest = if manner.is_faultless { most * free } else { f64::MAX };
+            if lengths[from][to] > longest {
+                lengths[from] = router.lengths_from(from);
+            }
+            if lengths[from][to] <= longest {
+                break;
+            }
+            let route =
+                route.get_or_insert_with(|| planner.plan(network.costmap, &request(from, to)));
+            if route.as_ref().is_ok_and(|route| lay(network, [from, to], &route.path.poses, manner))
+            {
+                router = Router::new(network);
+            }
         }
     }
-    network.drop_the_unused();
+    drop_the_unused(network);
 }

@@ -16,6 +16,18 @@ pub(super) fn foot([a, b]: Segment, point: Point) -> Point {
     )
 }
 
+pub(super) fn distance(line: Segment, point: Point) -> f64 {
+    (foot(line, point) - point).norm()
+}
+
+/// A quick test of whether two are surely more than these metres apart.
+pub(super) fn are_apart([a, b]: Segment, [c, d]: Segment, metres: f64) -> bool {
+    (0..2).any(|axis| {
+        a[axis].min(b[axis]) > c[axis].max(d[axis]) + metres
+            || c[axis].min(d[axis]) > a[axis].max(b[axis]) + metres
+    })
+}
+
 pub(super) fn bearing([a, b]: Segment) -> f64 {
     (b.y - a.y).atan2(b.x - a.x)
 }
@@ -44,8 +56,24 @@ pub(super) fn too_close([a, b]: Segment, [c, d]: Segment, width: f64) -> Option<
         return None;
     }
     let [first, last] = [d, c].map(|end| along.dot(&(end - a)).clamp(0.0, length));
-    let gap = |metres: f64| (foot([c, d], a + along * metres) - (a + along * metres)).norm();
+    let gap = |metres: f64| distance([c, d], a + along * metres);
     let widest = gap(first).max(gap(last));
     (last - first >= SHORTEST && (SAME..width).contains(&widest))
         .then(|| (a + along * first.midpoint(last), widest))
+}
+
+/// Whether a lane runs nearly along another, in either direction, closer than robots can pass.
+pub(super) fn crowd(line: Segment, other @ [a, b]: Segment, width: f64) -> bool {
+    /// The sine of the least angle between lanes that meet at a node.
+    const NARROWEST_FORK: f64 = 0.26;
+    const SHORTEST: f64 = 0.3;
+    let (own, theirs) = ((line[1] - line[0]).normalize(), (b - a).normalize());
+    if own.perp(&theirs).abs() > NARROWEST_FORK {
+        return false;
+    }
+    let [first, last] =
+        [a, b].map(|end| own.dot(&(end - line[0])).clamp(0.0, (line[1] - line[0]).norm()));
+    let gap = |metres: f64| distance(other, line[0] + own * metres);
+    (last - first).abs() > SHORTEST
+        && (gap(first).min(gap(last)) < width || crossing(line, other).is_some())
 }

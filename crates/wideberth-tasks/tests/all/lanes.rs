@@ -187,3 +187,78 @@ fn a_wide_corridor_gets_a_lane_each_way_on_its_right() {
         .collect();
     assert!(sides.len() == 2 && sides.iter().all(|&right| right > 0.3), "{sides:?}");
 }
+
+fn lanes_between(
+    grid: OccupancyGrid,
+    options: &CostmapOptions,
+    zones: Vec<Zone>,
+    places: &[[f64; 2]],
+) -> (Costmap, MadeLanes) {
+    let place = |(index, &[x, y]): (usize, &[f64; 2])| {
+        Station::new(index.to_string(), Pose::new(x, y, 0.0), false)
+    };
+    let zones =
+        Zones::new(zones).unwrap().with_stations(places.iter().enumerate().map(place).collect());
+    let costmap = Costmap::with_zones(grid, options, &zones.unwrap()).unwrap();
+    let made = make_lanes(&costmap, PlanOptions::default(), &Cancel::default(), |_| ()).unwrap();
+    (costmap, made)
+}
+
+const SCATTERED: [[f64; 2]; 8] = [
+    [1.5, 7.0],
+    [4.0, 12.5],
+    [3.5, 1.5],
+    [10.5, 1.0],
+    [9.5, 6.5],
+    [13.0, 11.0],
+    [18.0, 2.0],
+    [17.0, 8.0],
+];
+
+#[test]
+fn an_open_floor_gets_few_junctions_that_lie_apart_and_the_same_on_any_number_of_threads() {
+    let on = |threads: usize| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| lanes_between(walled(20.0, 14.0, &[]), &robots()[0], vec![], &SCATTERED).1)
+    };
+    let MadeLanes { graph, mean_stretch, worst_stretch, .. } = on(1);
+    assert!(mean_stretch <= 1.05 && worst_stretch <= 1.25);
+    let neighbours = |node: usize| {
+        let own = graph.lanes.iter().filter(|lane| lane.ends.contains(&node));
+        BTreeSet::from_iter(own.flat_map(|lane| lane.ends)).len() - 1
+    };
+    let junctions: Vec<_> = (0..graph.nodes.len())
+        .filter(|&node| node < SCATTERED.len() || neighbours(node) > 3)
+        .map(|node| graph.nodes[node].at)
+        .collect();
+    assert!(junctions.len() <= 2 * SCATTERED.len(), "{}", junctions.len());
+    for (index, at) in junctions.iter().enumerate() {
+        assert!(junctions[..index].iter().all(|other| (other - at).norm() > 1.0), "{at}");
+    }
+    assert_eq!(graph, on(3).graph);
+}
+
+#[test]
+fn lanes_go_round_a_zone_to_avoid() {
+    let corners = [[8.0, 2.0], [12.0, 2.0], [12.0, 8.0], [8.0, 8.0]];
+    let zone = Zone::new("busy", ZoneKind::Avoid(4.0), &corners).unwrap();
+    let (_, made) = lanes_between(
+        walled(20.0, 10.0, &[]),
+        &robots()[0],
+        vec![zone],
+        &[[2.0, 5.0], [18.0, 5.0]],
+    );
+    for line in made.graph.lanes.iter().map(|lane| made.graph.line(lane)) {
+        let along = (0..=100).map(|step| line[0].lerp(&line[1], f64::from(step) / 100.0));
+        let inside = along.filter(|at| (at.x - 10.0).abs() < 1.9 && (at.y - 5.0).abs() < 2.9);
+        assert_eq!(inside.count(), 0, "{line:?}");
+    }
+}
+
+#[test]
+fn a_car_can_leave_every_place_that_has_no_yaw() {
+    let places = [[3.0, 3.0], [11.0, 3.0], [7.0, 8.0]];
+    let (costmap, made) =
+        lanes_between(walled(14.0, 11.0, &[[6.0, 4.0, 8.0, 5.0]]), &robots()[2], vec![], &places);
+    assert_eq!(check_lanes(&costmap, &made.graph).unwrap(), []);
+}
