@@ -8,7 +8,7 @@
     radius: 0.22
     # The robot's outline, as "[[x, y], ...]" in metres, with x forward.
     footprint: ""
-    # The margin around the footprint.
+    # The margin around the footprint. Only in a parameter file does it also pad a radius.
     footprint_padding: 0.0
     # How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint. One of: auto, disc, differential, car, omni.
     drive: auto
@@ -70,7 +70,7 @@
     explain: true
     # Give up on a path and its explanation after this long; 0 is never.
     timeout: 5.0
-    # Stay on the last route until another is cheaper by this share. A parameter only.
+    # Stay on the last route until another is cheaper by this share. Of the commands, only `batch` takes it.
     replan_margin: 0.05
 
     # --- The textbook's grid

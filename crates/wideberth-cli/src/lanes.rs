@@ -26,6 +26,9 @@ pub(crate) struct Arguments {
 #[derive(clap::Subcommand)]
 enum Task {
     /// Sweep the robot along every lane and through every turn
+    #[command(
+        after_help = "Example:\n  wideberth lanes check site.yaml graph.geojson --picture faults.png"
+    )]
     Check {
         #[arg(value_name = "MAP_OR_SITE", help = MAP_OR_SITE)]
         map: PathBuf,
@@ -37,6 +40,9 @@ enum Task {
         common: Common,
     },
     /// Make a sparse network between a site's places
+    #[command(
+        after_help = "Example:\n  wideberth lanes make site.yaml --output graph.geojson --picture lanes.png"
+    )]
     Make {
         /// A site file with at least two places
         site: PathBuf,

@@ -33,9 +33,10 @@ pub(crate) fn run(
         .with_context(|| format!("{}: cannot be made", output.display()))?;
     let [keep_out, slow] = write_masks(&setup, output)?;
     let parameters = mask_files(output).pop().unwrap_or_default();
+    let image = if robot.keep_out.is_some() { ", with the given keep-out mask" } else { "" };
     writeln!(
         out,
-        "wrote the masks of {} and {}; {} has the parameters",
+        "wrote the masks of {} and {}{image}; {} has the parameters",
         counted(keep_out, "keep-out zone"),
         counted(slow, "slow zone"),
         parameters.display()

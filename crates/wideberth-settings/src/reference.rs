@@ -56,7 +56,7 @@ fn help<T>(row: &Row<T>) -> String {
     let note = match row.scope {
         Scope::Anywhere | Scope::Map => "",
         Scope::AtStart => " Read only at the start.",
-        Scope::Node => " A parameter only.",
+        Scope::Node => " Of the commands, only `batch` takes it.",
         Scope::Offline => " Not a parameter.",
     };
     format!("{}.{note}", row.help)
@@ -89,15 +89,14 @@ fn table<T: Clone + Default>(prefix: &str, rows: &[Row<T>], in_a_node: Option<&T
         };
         let unit = if row.unit.is_empty() { String::new() } else { format!(" ({})", row.unit) };
         let default = row.get(&T::default());
+        let shown = match (row.kind(), written(&default)) {
+            (Kind::Choice(_), number) => number.trim_end_matches(".0").into(),
+            (_, other) => other,
+        };
         let other = in_a_node.map(|node| row.get(node)).filter(|other| *other != default);
         let other =
             other.map(|other| format!("; {} in the node", written(&other))).unwrap_or_default();
-        format!(
-            "| `{prefix}{}` | {values}{unit} | {}{other} | {} |\n",
-            row.name,
-            written(&default),
-            help(row)
-        )
+        format!("| `{prefix}{}` | {values}{unit} | {}{other} | {} |\n", row.name, shown, help(row))
     };
     format!(
         "| name | values | default | meaning |\n|---|---|---|---|\n{}",

@@ -57,7 +57,7 @@ pub const MAP_VALUES: Section<Profile> = ("The map's values and its edge", rows!
 pub const COSTS: Section<Profile> = ("The robot and the costs", rows![Profile:
     ("radius", costmap.robot.radius, "The distance to keep from every obstacle. Where a parameter file also has a footprint, the robot is planned to hold both").unit("m"),
     ("footprint", body.footprint, "The robot's outline, as \"[[x, y], ...]\" in metres, with x forward"),
-    ("footprint_padding", body.padding, "The margin around the footprint").unit("m").range(-100.0, 100.0),
+    ("footprint_padding", body.padding, "The margin around the footprint. Only in a parameter file does it also pad a radius").unit("m").range(-100.0, 100.0),
     ("drive", costmap.robot.drive, "How the robot moves. `auto` is `car` with a turning radius, and else `differential` with a footprint"),
     ("turning_radius", costmap.robot.turning_radius, "The radius of a car's tightest turn; 0 is none").unit("m").range(0.0, 1e3),
     ("reverse", costmap.robot.reverse, "Let a car or a differential drive back up"),
