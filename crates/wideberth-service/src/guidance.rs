@@ -13,10 +13,10 @@ const DENSE: f64 = 0.3;
 const SPACING: f64 = 0.01;
 /// MPPI pulls straight at an end that is 1.4 m off. An end within these metres must lie so that the
 /// path stays near that line, within the second figure.
-const PULL: f64 = 1.6;
-const SAG: f64 = 0.15;
+const PULL: f64 = 1.45;
+const SAG: f64 = 0.2;
 /// That line leaves these metres to spare, or half of what the path does.
-const BERTH: f64 = 0.04;
+const BERTH: f64 = 0.025;
 /// A goal checker would take an end that is much nearer than these metres for reached.
 const NEAREST_END: f64 = 0.5;
 /// Nav2's goal checker takes an end within these metres for reached.

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
-use wideberth_core::{Costmap, Path, Pose, wrapped};
+use wideberth_core::{Costmap, Pose, wrapped};
 
 use crate::guidance::{SHORT, aim, as_it_arrives, dense, facing, first_turn, in_sight, leads_on};
 use crate::trip::ControllerReport;
@@ -105,7 +105,8 @@ impl Handover {
             return poses;
         }
         let count = in_sight(costmap, robot, &poses);
-        self.is_at_the_end = Path::new(poses.clone()).length() < SHORT;
+        self.is_at_the_end =
+            poses.iter().all(|pose| (pose.position - robot.position).norm() < SHORT);
         let was_to_turn = self.task == Task::Drive(Then::LastTurn) && count > 1;
         let then = match is_to_its_goal {
             _ if count < poses.len() => Then::TheRest,
