@@ -290,10 +290,18 @@ impl Coordination {
     fn hand_over(
         &mut self,
         robot: usize,
-        poses: Vec<Pose>,
+        mut poses: Vec<Pose>,
         costmap: Option<&Costmap>,
     ) -> Vec<Pose> {
-        let (dispatcher, handover) = (&self.dispatcher, &mut self.robots[robot].handover);
+        let (dispatcher, Member { handover, report, .. }) =
+            (&self.dispatcher, &mut self.robots[robot]);
+        if poses.is_empty() && report.has_arrived && handover.is_at_work() {
+            if dispatcher.is_lost(robot) {
+                handover.interrupt(self.clock);
+                return poses;
+            }
+            poses.extend(handover.goal);
+        }
         let is_to_its_goal =
             dispatcher.goal(robot).is_none() || dispatcher.is_released_to_its_goal(robot);
         let ahead = dispatcher.ahead(robot);

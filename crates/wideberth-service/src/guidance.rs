@@ -27,6 +27,8 @@ const ARRIVAL_POSES: usize = 10;
 const LOOK_AHEAD: f64 = 0.28;
 /// A controller's heading is good to these radians.
 const SLACK: f64 = 0.25;
+/// A shape within these metres of the place of a planned turn is at that place.
+const IN_PLACE: f64 = 0.02;
 /// More metres to spare than these are no better for setting off.
 const ROOMY: f64 = 0.12;
 
@@ -85,11 +87,21 @@ pub(crate) fn dense(robot: Pose, poses: &[Pose]) -> Vec<Pose> {
 
 /// Lets a round robot end facing the way that it came. For another yaw, MPPI swerves or stalls.
 pub(crate) fn as_it_arrives(robot: Pose, poses: &mut [Pose]) {
+    if poses.last_chunk::<2>().is_some_and(|step| is_backwards(step)) {
+        return;
+    }
     let [before @ .., end] = poses else { return };
     let earlier = before.get(before.len().saturating_sub(ARRIVAL_POSES)).unwrap_or(&robot);
     let way = end.position - earlier.position;
     let is_there = (end.position - robot.position).norm() < SHORT;
     end.yaw = if is_there { robot.yaw } else { way.y.atan2(way.x) };
+}
+
+/// Whether a robot backs up on a step, as even a round one does on an approach.
+fn is_backwards(step: &[Pose]) -> bool {
+    let way = step[1].position - step[0].position;
+    step.iter()
+        .all(|pose| way.dot(&Vector2::new(pose.yaw.cos(), pose.yaw.sin())) < -0.5 * way.norm())
 }
 
 /// From a robot to the first of these poses that is not right beside it.
@@ -126,16 +138,23 @@ pub(crate) fn first_turn(
 ) -> Option<f64> {
     let way = way_along(robot, poses)?;
     if costmap.robot().steers() {
-        // A shape makes only a turn that its path begins with, and only if that is the shorter way round.
+        // A shape makes only a turn that its path begins with, where that is planned, and if it is the shorter way round.
         let count = poses.iter().take_while(|pose| pose.position == poses[0].position).count();
         let planned: f64 =
             poses[..count].windows(2).map(|step| wrapped(step[1].yaw - step[0].yaw)).sum();
         let heading = poses[count - 1].yaw;
         let turn = wrapped(heading - robot.yaw);
-        let is_as_planned = turn * planned > 0.0
+        let is_as_planned = (poses[0].position - robot.position).norm() < IN_PLACE
+            && turn * planned > 0.0
             && planned.abs() < PI - SLACK
             && turn.abs() <= planned.abs() + 2.0 * SLACK;
         return (is_as_planned && turn.abs() > askew).then_some(heading);
+    }
+    let mut near = poses
+        .windows(2)
+        .take_while(|step| (step[0].position - robot.position).norm() <= LOOK_AHEAD);
+    if let Some(step) = near.find(|step| is_backwards(step)) {
+        return (wrapped(step[0].yaw - robot.yaw).abs() > askew).then_some(step[0].yaw);
     }
     let room_towards = |yaw: f64| {
         let line = [0.1, 0.4].map(|metres| ahead(robot, yaw, metres));
@@ -176,4 +195,23 @@ pub(crate) fn retreat(costmap: &Costmap, stuck: Pose) -> Option<Pose> {
             >= room(&[stuck.position]).min(costmap.robot().disc_radius()) - 1e-9
     });
     open.max_by(|a, b| room(&[a.position]).total_cmp(&room(&[b.position])))
+}
+
+#[cfg(test)]
+mod tests {
+    use wideberth_core::{CostmapOptions, Geometry, OccupancyGrid};
+
+    use super::*;
+
+    #[test]
+    fn a_round_robot_keeps_its_yaw_where_it_backs_up() {
+        let grid = OccupancyGrid::free(Geometry::new(100, 100, 0.05, Pose::default()).unwrap());
+        let costmap = Costmap::new(grid, &CostmapOptions::default()).unwrap();
+        let backing = (0..20).map(|step| Pose::new(3.0 - 0.05 * f64::from(step), 2.0, 0.0));
+        let mut poses: Vec<Pose> = backing.collect();
+        assert_eq!(first_turn(&costmap, poses[0], &poses, 0.7), None);
+        assert_eq!(first_turn(&costmap, Pose::new(3.0, 2.0, 3.0), &poses, 0.7), Some(0.0));
+        as_it_arrives(poses[0], &mut poses);
+        assert_eq!(poses[19].yaw, 0.0);
+    }
 }

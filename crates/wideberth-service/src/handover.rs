@@ -74,6 +74,8 @@ pub(crate) struct Release<'a> {
 pub(crate) struct Handover {
     resend_at: Option<Duration>,
     task: Task,
+    /// Where the last path that led to a goal ended. The dispatcher forgets that before the robot has turned there.
+    pub(crate) goal: Option<Pose>,
     /// Whether it may have nothing left to do but report.
     is_at_the_end: bool,
 }
@@ -89,10 +91,16 @@ impl Handover {
         (self.resend_at, self.task) = (Some(now + RESEND), Task::Nothing);
     }
 
+    /// The same, but it is to go on with its work afterwards.
+    pub(crate) fn interrupt(&mut self, now: Duration) {
+        self.resend_at = Some(now + RESEND);
+    }
+
     /// The path to send. MPPI leaves a path where it must also turn, so turns and drives are sent apart.
     pub(crate) fn send(&mut self, release: Release<'_>, now: Duration) -> Vec<Pose> {
         let Release { mut poses, ahead, is_to_its_goal, robot, costmap } = release;
         self.resend_at = Some(now + RESEND);
+        self.goal = poses.last().copied().filter(|_| is_to_its_goal);
         let is_round = !costmap.robot().steers();
         // A round robot's turn takes no room, so it need not be released.
         let way = if is_round && leads_on(robot, &poses, ahead) { ahead } else { &poses[..] };

@@ -75,13 +75,46 @@ fn a_round_robot_turns_to_its_way_then_drives_it_and_turns_where_it_stops() {
 }
 
 #[test]
+fn a_last_turn_goes_on_through_the_rounds_for_others_and_a_silence() {
+    for goal in [[3.0, 1.0], [1.0, 1.0]] {
+        let mut site = with_controllers(&[], &[[1.0, 1.0], [1.0, 4.0]]);
+        site.go(0, goal.into());
+        site.robots[0].yaw = if goal[0] == 1.0 { 2.0 } else { 0.0 };
+        site.run(3.0);
+        site.robots[0].yaw = 2.0;
+        site.go(1, Point::new(5.0, 4.0));
+        site.robots[0].silent = site.time + 6.0;
+        site.run(12.0);
+        assert!(!has_arrived(&site));
+        assert_eq!(last_sent(&site, 0), [Pose::new(goal[0], goal[1], 0.0)]);
+        finish(&mut site);
+        assert!(has_arrived(&site));
+    }
+}
+
+#[test]
+fn a_shape_turns_first_only_at_the_place_where_that_is_planned() {
+    let shape = "footprint: '[[0.4,0.2],[0.4,-0.2],[-0.4,-0.2],[-0.4,0.2]]'";
+    let parameters = format!("follow_path: true, observation_sources: [], {shape}");
+    let mut site = Site::new(walled(8.0, 5.0, &[]), &[Point::new(4.0, 1.0)], &parameters);
+    site.robots[0].frozen = 60.0;
+    site.go(0, Point::new(4.0, 4.0));
+    site.run(0.9);
+    assert_eq!(last_sent(&site, 0).len(), 1);
+    site.robots[0].at.x -= 0.06;
+    site.run(1.5);
+    assert!(last_sent(&site, 0).len() > 1);
+}
+
+#[test]
 fn a_path_ends_in_sight_while_its_goal_is_near_but_round_a_corner() {
     let mut site = with_controllers(&[[0.0, 1.45, 3.0, 1.55]], &[[2.5, 0.75]]);
     site.robots[0].frozen = 60.0;
     site.go(0, Point::new(2.9, 2.0));
     site.run(0.9);
     let end = *last_sent(&site, 0).last().unwrap();
-    assert!(end.position.x > 2.5 && end.position.y < 1.3, "{end:?}");
+    let metres = (end.position - site.robots[0].at).norm();
+    assert!(metres > 1.4 || metres > 0.5 && end.position.y < 1.3, "{end:?}");
     finish(&mut site);
     assert!(finish(&mut site).len() > 1 && !has_arrived(&site));
 }

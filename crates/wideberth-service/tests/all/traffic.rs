@@ -359,3 +359,30 @@ fn a_robot_that_swings_past_its_margin_and_stops_short_goes_on_and_arrives() {
     assert!(!site.has_logged("stopped, since"), "{:?}", site.log);
     assert_eq!(site.service.trip(0).unwrap().progress, Progress::Arrived);
 }
+
+#[test]
+fn a_robot_waits_for_a_taken_goal_on_its_way_there_unless_that_shuts_the_other_in() {
+    let dead_end = [[6.0, 0.0, 16.0, 2.0], [6.0, 3.0, 16.0, 5.0]];
+    for walls in [&[][..], &dead_end] {
+        let starts = [[1.0, 2.5], [14.0, 2.5]].map(Point::from);
+        let mut site = Site::new(walled(16.0, 5.0, walls), &starts, "");
+        site.go(0, starts[1]);
+        site.run(20.0);
+        let at = site.robots[0].at;
+        let is_on_its_way = (11.0..13.0).contains(&at.x) && (at.y - 2.5).abs() < 0.1;
+        assert!(if walls.is_empty() { is_on_its_way } else { at.x < 6.0 }, "{at}");
+        site.go(1, Point::new(1.0, 1.0));
+        site.all_arrive_within(40.0);
+    }
+}
+
+#[test]
+fn a_detour_is_dropped_once_the_robot_that_caused_it_has_gone() {
+    let block = [[8.0, 1.0, 12.0, 12.0]];
+    let starts = [[1.0, 0.5], [10.0, 0.5]].map(Point::from);
+    let mut site = Site::new(walled(20.0, 14.0, &block), &starts, "");
+    site.go(0, Point::new(19.0, 0.5));
+    site.run(0.5);
+    site.go(1, Point::new(19.0, 5.0));
+    site.all_arrive_within(24.0);
+}
