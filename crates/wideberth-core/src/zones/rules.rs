@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::station::Station;
-use super::zone::Zone;
+use super::zone::{Zone, ZoneKind};
 use crate::Error;
 
 /// The most zones of one site.
@@ -26,8 +26,11 @@ impl Zones {
     }
 
     /// The same zones with these stations. It refuses a repeated name, and two approaches to one pose.
-    pub fn with_stations(&self, stations: Vec<Station>) -> Result<Self, Error> {
+    pub fn with_stations(&self, mut stations: Vec<Station>) -> Result<Self, Error> {
         stations.iter().try_for_each(Station::validate)?;
+        if self.iter().any(|zone| matches!(zone.kind(), ZoneKind::OneWay(_))) {
+            stations.iter_mut().for_each(Station::square_approach);
+        }
         let approached: Vec<&Station> =
             stations.iter().filter(|it| it.approach.is_some()).collect();
         for (index, station) in approached.iter().enumerate() {

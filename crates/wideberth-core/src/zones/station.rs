@@ -1,7 +1,10 @@
 //! The named places of a site.
 
+use std::f64::consts::FRAC_PI_2;
+
 use nalgebra::{Point2, Vector2};
 
+use super::zone_map::SNAP;
 use crate::{Error, Pose, Robot};
 
 /// A named place.
@@ -42,6 +45,15 @@ impl Station {
         self.approach != other.approach
             && (self.pose.position - other.pose.position).norm() < SAME
             && crate::wrapped(self.pose.yaw - other.pose.yaw).abs() < SAME
+    }
+
+    /// Takes a yaw such as 1.571 for the right angle that it means, as a one-way zone's heading is.
+    /// Otherwise its approach could cross such a zone in one direction only.
+    pub(super) fn square_approach(&mut self) {
+        let square = (self.pose.yaw / FRAC_PI_2).round() * FRAC_PI_2;
+        if self.approach.is_some() && (self.pose.yaw - square).abs() <= SNAP {
+            self.pose.yaw = square;
+        }
     }
 
     /// Refuses an approach that cannot be used.

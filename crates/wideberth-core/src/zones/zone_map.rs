@@ -14,7 +14,7 @@ use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
 /// A heading within this many radians of an axis or a diagonal of the grid is taken for that, and
 /// likewise the opposite of another zone's. Otherwise two lanes could be crossed from one side only.
-const SNAP: f64 = 0.005;
+pub(super) const SNAP: f64 = 0.005;
 /// A keep-out zone takes the cells that it reaches this far into.
 const INSET: f64 = 1e-6;
 

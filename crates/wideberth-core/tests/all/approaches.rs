@@ -211,3 +211,19 @@ fn two_approaches_to_one_pose_are_refused() {
         twins(true).is_ok() && twins(false).unwrap_err().to_string().contains("another approach")
     );
 }
+
+#[test]
+fn an_approach_with_a_rounded_yaw_crosses_a_one_way_zone_both_ways() {
+    let corners = [[2.0, 4.0], [12.0, 4.0], [12.0, 5.5], [2.0, 5.5]];
+    for (options, yaw) in robots()[..2].iter().flat_map(|it| [1.57, 1.571].map(|yaw| (it, yaw))) {
+        let dock = station("dock", [7.0, 6.0, yaw], false);
+        let road = Zone::new("road", ZoneKind::OneWay(0.0), &corners).unwrap();
+        let zones = Zones::new(vec![road]).unwrap().with_stations(vec![dock]).unwrap();
+        let dock = &zones.stations()[0];
+        let costmap = Costmap::with_zones(walled(14.0, 10.0, &[]), options, &zones).unwrap();
+        let outside = Pose::new(3.0, 2.0, 0.0);
+        for request in [Request::new(outside, dock.pose), Request::new(dock.pose, outside)] {
+            Planner::new().plan(&costmap, &request).unwrap();
+        }
+    }
+}
