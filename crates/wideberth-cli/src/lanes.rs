@@ -115,7 +115,7 @@ pub(crate) fn run(Arguments { task }: &Arguments, out: &mut impl Write) -> Resul
                 write_lanes(output, &lanes.graph, format, costmap.robot().speed)?;
             } else {
                 note(format!(
-                    "{} is not written, since the robot would touch something",
+                    "{} is not written, since the robot would touch something or break a zone",
                     output.display()
                 ));
             }

@@ -51,7 +51,8 @@ impl Lanes {
         let made = make_lanes(costmap, setup.plan, cancel, progress)?;
         if made.graph.lanes.is_empty() {
             return Err(Error::Refused(
-                "there is no path between any two places, so there are no lanes".into(),
+                "there is no path between any two places that lie apart, so there are no lanes"
+                    .into(),
             ));
         }
         let stretch = Some([made.mean_stretch, made.worst_stretch]);

@@ -21,7 +21,7 @@ pub(super) fn stretches(network: &Network<'_>, trips: &[Trip]) -> Vec<f64> {
 }
 
 pub(super) fn mean(stretches: &[f64]) -> f64 {
-    stretches.iter().sum::<f64>() / stretches.len().max(1) as f64
+    if stretches.is_empty() { 1.0 } else { stretches.iter().sum::<f64>() / stretches.len() as f64 }
 }
 
 /// What a changed network must still do for the trips that have lanes now.

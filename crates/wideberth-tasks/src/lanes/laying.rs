@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use std::f64::consts::TAU;
 
+use nalgebra::Vector2;
 use rustc_hash::FxHashMap;
 use wideberth_core::{Costmap, Pose, ZoneKind};
 
@@ -176,6 +177,22 @@ impl<'n, 'a> Laying<'n, 'a> {
         let apart = if manner.is_tidy { 2.0 * APART } else { APART / 6.0 };
         let is_clear_of_nodes =
             |at: Point| network.nodes.iter().all(|node| (node - at).norm() > apart);
+        // A route may run along another place's approach, which a lane must go round.
+        for [a, b] in near
+            .iter()
+            .filter(|&&lane| network.is_an_approach(lane))
+            .map(|&lane| network.line(lane))
+        {
+            let aside =
+                Vector2::new(b.y - a.y, a.x - b.x).normalize() * (costmap.robot().width() + APART);
+            for at in [a + aside, b + aside]
+                .into_iter()
+                .filter(|_| nearest(a).0.max(nearest(b).0) < 2.0 * APART)
+            {
+                let stop = Stop { at, kind: Kind::Free, along: nearest(at).1, is_roomy: true };
+                stops.extend((can_spin(costmap, at) && is_clear_of_nodes(at)).then_some(stop));
+            }
+        }
         for (along, &point) in points.iter().enumerate() {
             let feet = near.iter().map(|&lane| (foot(network.line(lane), point), lane));
             let closest = feet.min_by(|a, b| (a.0 - point).norm().total_cmp(&(b.0 - point).norm()));

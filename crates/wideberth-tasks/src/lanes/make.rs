@@ -28,6 +28,8 @@ const WORST: [f64; 2] = [1.23, 1.248];
 /// No road is widened once there are so many nodes for each place, or for each of so few places.
 const NODES_FOR_A_PLACE: usize = 11;
 const FEWEST_PLACES: usize = 4;
+/// Places that are fewer metres apart need no lane between them.
+const SHORTEST_TRIP: f64 = 0.1;
 /// In each pass, the trips that are so many times too long get lanes. Later ones run only while the mean is too high.
 const PASSES: [f64; 6] = [1.6, WORST[0], WORST[0], 1.15, 1.1, 1.07];
 /// The ways of following a route, in the order in which they are tried.
@@ -96,7 +98,7 @@ pub fn make_lanes(
     widen(&mut network, &demand, options.keep_side, &Limits { mean_stretch: MEAN[1], nodes });
     drop_the_unused(&mut network);
     let stretches = stretches(&network, &trips);
-    let worst_stretch = stretches.iter().copied().fold(0.0, f64::max);
+    let worst_stretch = stretches.iter().copied().reduce(f64::max).unwrap_or(1.0);
     Ok(MadeLanes { graph: finish(network), mean_stretch: mean(&stretches), worst_stretch })
 }
 
@@ -110,7 +112,7 @@ fn free_trips(costmap: &Costmap, request: &(impl Fn(usize, usize) -> Request + S
     let pairs = (0..count).flat_map(|from| (0..count).map(move |to| [from, to]));
     let mut trips: Vec<Trip> = pairs
         .filter_map(|places @ [from, to]| Some(Trip { places, free: lengths[from][to]?? }))
-        .filter(|trip| trip.free > 0.01)
+        .filter(|trip| trip.free > SHORTEST_TRIP)
         .collect();
     trips.sort_by(|a, b| b.free.total_cmp(&a.free));
     trips

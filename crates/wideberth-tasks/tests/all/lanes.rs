@@ -256,6 +256,21 @@ fn lanes_go_round_a_zone_to_avoid() {
 }
 
 #[test]
+fn lanes_go_round_the_approaches_of_places_in_a_row() {
+    for options in &robots()[..2] {
+        let dock = |x: f64| {
+            let mut dock = Station::new(x.to_string(), Pose::new(x, 5.0, 0.0), true);
+            dock.approach = Some(Approach { length: 1.0, backwards: false });
+            dock
+        };
+        let zones = Zones::default().with_stations([5.0, 10.0, 15.0].map(dock).into()).unwrap();
+        let costmap = Costmap::with_zones(walled(20.0, 10.0, &[]), options, &zones).unwrap();
+        let made = make_lanes(&costmap, PlanOptions::default(), &Cancel::default(), |_| ());
+        assert_eq!(check_lanes(&costmap, &made.unwrap().graph).unwrap(), []);
+    }
+}
+
+#[test]
 fn a_car_can_leave_every_place_that_has_no_yaw() {
     let places = [[3.0, 3.0], [11.0, 3.0], [7.0, 8.0]];
     let (costmap, made) =
