@@ -17,6 +17,10 @@ const PULL: f64 = 1.45;
 const SAG: f64 = 0.2;
 /// That line leaves these metres to spare, or half of what the path does.
 const BERTH: f64 = 0.025;
+/// Until an end is a metre off, MPPI still keeps away from obstacles. So one past these metres need only lie
+/// ahead, within these radians of the robot's way.
+const WARY: f64 = 1.15;
+const AHEAD: f64 = 0.7;
 /// A goal checker would take an end that is much nearer than these metres for reached.
 const NEAREST_END: f64 = 0.5;
 /// Nav2's goal checker takes an end within these metres for reached.
@@ -49,6 +53,7 @@ pub(crate) fn in_sight(costmap: &Costmap, robot: Pose, poses: &[Pose]) -> usize 
     let half_width = costmap.robot().width() / 2.0;
     let spare = |line: &[Point2<f64>]| room(costmap, line) - half_width;
     let positions = [robot].iter().chain(poses).map(|pose| pose.position).collect::<Vec<_>>();
+    let way = way_along(robot, poses);
     let needed = BERTH.min(spare(&positions) / 2.0);
     let offset = |pose: &Pose| pose.position - robot.position;
     let is_good = |&last: &usize| {
@@ -58,11 +63,19 @@ pub(crate) fn in_sight(costmap: &Costmap, robot: Pose, poses: &[Pose]) -> usize 
             (offset(pose) - chord * share.clamp(0.0, 1.0)).norm() <= SAG
         };
         chord.norm() > PULL
+            || chord.norm() > WARY && way.is_some_and(|way| way.angle(&chord) < AHEAD)
             || before.iter().all(|pose| offset(pose).norm() < NEAREST_END)
             || before.iter().all(is_near)
                 && spare(&[robot.position, poses[last].position]) >= needed
     };
     (0..poses.len()).rfind(is_good).map_or(0, |last| last + 1)
+}
+
+/// How many of these poses lead just out of a goal checker's tolerance. That near its end, MPPI
+/// drops its hold to the path, which is what stalls it at a kink.
+pub(crate) fn next_step(robot: Pose, poses: &[Pose]) -> usize {
+    let is_out = |pose: &Pose| (pose.position - robot.position).norm() > 0.8 * NEAREST_END;
+    poses.iter().position(is_out).map_or(poses.len(), |last| last + 1)
 }
 
 /// The same path with more poses at its start. It begins at a robot that has stopped short of it.

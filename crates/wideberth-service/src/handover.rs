@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use wideberth_core::{Costmap, Pose, wrapped};
 
-use crate::guidance::{SHORT, aim, as_it_arrives, dense, facing, first_turn, in_sight, leads_on};
+use crate::guidance::{
+    SHORT, aim, as_it_arrives, dense, facing, first_turn, in_sight, leads_on, next_step,
+};
 use crate::trip::ControllerReport;
 
 /// A controller that has not taken its path is sent it again after this long, and one that gave up after half of it.
@@ -18,6 +20,10 @@ const REMIND: Duration = Duration::from_millis(1500);
 const NEARLY: f64 = 0.3;
 /// A robot turns first if it is so many radians off its way: at rest, and while it drives.
 const ASKEW: [f64; 2] = [0.7, 1.3];
+
+/// A robot is stalled once it has driven for this long without getting the first metres on, and until it has made the second.
+const STALLED: Duration = Duration::from_millis(1500);
+const HEADWAY: [f64; 2] = [0.12, 0.3];
 
 /// A turn on the spot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +82,8 @@ pub(crate) struct Handover {
     task: Task,
     /// Where the last path that led to a goal ended. The dispatcher forgets that before the robot has turned there.
     pub(crate) goal: Option<Pose>,
+    /// Where and when it last made headway.
+    headway: Option<(Pose, Duration)>,
     /// Whether it may have nothing left to do but report.
     is_at_the_end: bool,
 }
@@ -112,7 +120,10 @@ impl Handover {
             self.task = Task::Nothing;
             return poses;
         }
-        let count = in_sight(costmap, robot, &poses);
+        let mut count = in_sight(costmap, robot, &poses);
+        if is_round && self.is_stalled(robot, now) {
+            count = count.min(next_step(robot, &poses));
+        }
         self.is_at_the_end =
             poses.iter().all(|pose| (pose.position - robot.position).norm() < SHORT);
         let was_to_turn = self.task == Task::Drive(Then::LastTurn) && count > 1;
@@ -127,6 +138,16 @@ impl Handover {
         }
         self.task = Task::Drive(then);
         dense(robot, &poses)
+    }
+
+    fn is_stalled(&mut self, robot: Pose, now: Duration) -> bool {
+        let is_long = |since: Duration| now >= since + STALLED;
+        let is_driving = matches!(self.task, Task::Drive(_));
+        self.headway.take_if(|&mut (place, since)| {
+            !is_driving
+                || (robot.position - place.position).norm() > HEADWAY[usize::from(is_long(since))]
+        });
+        is_long(self.headway.get_or_insert((robot, now)).1)
     }
 
     /// The yaw to send, if the robot is to turn where it stands.

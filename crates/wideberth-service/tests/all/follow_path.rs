@@ -120,6 +120,20 @@ fn a_path_ends_in_sight_while_its_goal_is_near_but_round_a_corner() {
 }
 
 #[test]
+fn a_stalled_robot_is_sent_one_short_step_until_it_makes_headway() {
+    let mut site = with_controllers(&[], &[[1.0, 1.0]]);
+    site.robots[0].frozen = site.time + 3.0;
+    site.go(0, Point::new(7.0, 1.0));
+    let metres_after = |site: &mut Site, seconds: f64| {
+        site.run(seconds);
+        Path::new(last_sent(site, 0).to_vec()).length()
+    };
+    assert!(metres_after(&mut site, 0.9) > 2.0);
+    assert!((0.3..0.5).contains(&metres_after(&mut site, 2.0)));
+    assert!(metres_after(&mut site, 1.5) > 2.0);
+}
+
+#[test]
 fn a_robot_that_must_wait_turns_to_its_way_meanwhile() {
     let corridor = [[0.0, 0.0, 8.0, 0.5], [0.0, 1.4, 8.0, 5.0]];
     let mut site = with_controllers(&corridor, &[[6.0, 0.95], [5.3, 0.95]]);
