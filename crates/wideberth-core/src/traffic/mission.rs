@@ -24,6 +24,8 @@ const ROUNDS: usize = 8;
 /// The work that goes into improving, for each piece of the robots' own paths.
 const WORK_FOR_A_PIECE: usize = 6;
 const LEAST_WORK: usize = 100_000;
+/// Past this, a fleet is so dense that little is gained.
+const MOST_WORK: usize = 200_000;
 
 /// What traffic comes to for one robot.
 #[derive(Clone, Debug)]
@@ -93,7 +95,7 @@ pub fn plan_traffic_with_progress(
     fill(&mut solver, &progress);
     solve(&mut solver, &[Remedy::Reorder, Remedy::GoLast], &progress);
     untie_knots(&mut solver, &progress);
-    let work = (WORK_FOR_A_PIECE * pieces).max(LEAST_WORK);
+    let work = (WORK_FOR_A_PIECE * pieces).clamp(LEAST_WORK, MOST_WORK);
     improve(&mut solver, Effort { rounds: ROUNDS, work, tolerated_delay: TOLERATED_DELAY });
     schedule_earliest(&mut solver.reservations);
     straighten(&mut solver);

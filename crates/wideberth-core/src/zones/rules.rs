@@ -28,8 +28,8 @@ impl Zones {
     /// The same zones with these stations. It refuses a repeated name, and two approaches to one pose.
     pub fn with_stations(&self, mut stations: Vec<Station>) -> Result<Self, Error> {
         stations.iter().try_for_each(Station::validate)?;
-        if self.iter().any(|zone| matches!(zone.kind(), ZoneKind::OneWay(_))) {
-            stations.iter_mut().for_each(Station::square_approach);
+        for zone in self.iter().filter(|zone| matches!(zone.kind(), ZoneKind::OneWay(_))) {
+            stations.iter_mut().for_each(|station| station.square_approach(zone));
         }
         let approached: Vec<&Station> =
             stations.iter().filter(|it| it.approach.is_some()).collect();

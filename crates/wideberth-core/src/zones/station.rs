@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::{Point2, Vector2};
 
-use super::zone_map::SNAP;
+use super::zone::{SNAP, Zone};
 use crate::{Error, Pose, Robot};
 
 /// A named place.
@@ -47,11 +47,17 @@ impl Station {
             && crate::wrapped(self.pose.yaw - other.pose.yaw).abs() < SAME
     }
 
-    /// Takes a yaw such as 1.571 for the right angle that it means, as a one-way zone's heading is.
-    /// Otherwise its approach could cross such a zone in one direction only.
-    pub(super) fn square_approach(&mut self) {
+    /// Takes a yaw such as 1.571 for the right angle that it means, if its approach reaches into the
+    /// bounds of this one-way zone. Otherwise it could cross the zone in one direction only.
+    pub(super) fn square_approach(&mut self, zone: &Zone) {
+        let Some(entry) = self.entry() else { return };
         let square = (self.pose.yaw / FRAC_PI_2).round() * FRAC_PI_2;
-        if self.approach.is_some() && (self.pose.yaw - square).abs() <= SNAP {
+        let overlaps = |axis: usize| {
+            let [a, b] = [entry, self.pose].map(|end| end.position[axis]);
+            zone.corners().any(|it| it[axis] >= a.min(b))
+                && zone.corners().any(|it| it[axis] <= a.max(b))
+        };
+        if (self.pose.yaw - square).abs() <= SNAP && overlaps(0) && overlaps(1) {
             self.pose.yaw = square;
         }
     }

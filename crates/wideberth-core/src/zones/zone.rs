@@ -3,6 +3,9 @@ use nalgebra::Point2;
 use crate::Error;
 use crate::robot::polygon::{self, Corner};
 
+/// A heading within this many radians of an axis or a diagonal of the grid is taken for that, and
+/// likewise the opposite of another zone's. Otherwise two lanes could be crossed from one side only.
+pub(super) const SNAP: f64 = 0.005;
 /// The most corners of one zone.
 pub const MAX_ZONE_CORNERS: usize = 200;
 /// The most metres that a corner may lie from the frame's origin.

@@ -7,14 +7,11 @@ use super::area::Area;
 use super::preferred::Preferred;
 use super::rules::Zones;
 use super::seam::{Seam, seams};
-use super::zone::{Zone, ZoneKind};
+use super::zone::{SNAP, Zone, ZoneKind};
 use crate::map::{Cell, CellRect, Geometry, GridPoint, OccupancyGrid, code};
 use crate::robot::polygon::{bounds, left_of};
 use crate::tolerance::{NO_CHANGE, SAME_PLACE};
 
-/// A heading within this many radians of an axis or a diagonal of the grid is taken for that, and
-/// likewise the opposite of another zone's. Otherwise two lanes could be crossed from one side only.
-pub(super) const SNAP: f64 = 0.005;
 /// A keep-out zone takes the cells that it reaches this far into.
 const INSET: f64 = 1e-6;
 
